@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import * as esbuild from 'esbuild';
+
+const production = process.argv.includes('--production');
+const shared = { bundle: true, outdir: 'dist', minify: production, logLevel: 'warning' };
+
+// esbuild splits only ES modules, and the extension host loads CommonJS fastest. Splitting first and converting each
+// chunk afterwards keeps whatever is behind an import() out of activation.
+const chunksAsCommonJs = {
+  name: 'chunks-as-commonjs',
+  setup(build) {
+    build.onEnd(async ({ outputFiles = [] }) => {
+      for (const file of outputFiles) {
+        const { code } = await esbuild.transform(file.text, {
+          format: 'cjs',
+          platform: 'node',
+          minify: production,
+          sourcemap: production ? false : 'inline',
+          supported: { 'dynamic-import': false },
+          define: { 'import.meta.url': 'importMetaUrl' },
+          banner: 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;',
+        });
+        await mkdir(dirname(file.path), { recursive: true });
+        await writeFile(file.path, code);
+      }
+    });
+  },
+};
+
+const host = {
+  ...shared,
+  entryPoints: Object.fromEntries(
+    Object.entries({
+      extension: 'src/editor/extension.ts',
+      'search-worker': 'src/adapters/disk/search-worker.ts',
+    }).filter(([, file]) => existsSync(file)),
+  ),
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  splitting: true,
+  external: ['vscode'],
+  sourcemap: production ? false : 'inline',
+  write: false,
+  plugins: [chunksAsCommonJs],
+};
+
+const webview = {
+  ...shared,
+  entryPoints: [
+    { in: 'src/webview/main.tsx', out: 'webview' },
+    { in: 'media/styles/index.css', out: 'webview' },
+  ],
+  target: 'es2023',
+  format: 'iife',
+  sourcemap: !production,
+  loader: { '.ttf': 'file' },
+};
+
+await rm('dist', { recursive: true, force: true });
+for (const options of [host, webview]) {
+  if (process.argv.includes('--watch')) await (await esbuild.context(options)).watch();
+  else await esbuild.build(options);
+}
