@@ -1,0 +1,76 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Entry, EntryOf } from './entries';
+import { entriesSince } from './journal';
+import { type Block, type Message, textBlock } from './model';
+
+export type ToolCall = Anthropic.ToolUseBlockParam;
+type Input = EntryOf<'message' | 'note'>;
+
+const isInput = (entry: Entry): entry is Input => entry.type === 'message' || entry.type === 'note';
+
+/** The messages that the API sees. More entries only ever add to the end, except that a summary starts afresh. */
+export function historyOf(entries: readonly Entry[]): Message[] {
+  let messages: Message[] = [];
+  let waiting: Input[] = [];
+  const pinned: Block[] = [];
+  let latestRequest: Block[] = [];
+
+  function add(role: Message['role'], content: Block[]): void {
+    const last = messages.at(-1);
+    if (last?.role === role) last.content.push(...content);
+    else messages.push({ role, content: [...content] });
+  }
+
+  for (const entry of entries) {
+    if (isInput(entry)) {
+      waiting.push(entry);
+    } else if (entry.type === 'delivered') {
+      for (const input of waiting) {
+        add('user', input.content);
+        if (input.type === 'message') latestRequest = input.content;
+        else if (input.pinned) pinned.push(...input.content);
+      }
+      waiting = [];
+    } else if (entry.type === 'reply' && entry.kept) {
+      add('assistant', entry.content);
+    } else if (entry.type === 'reply' && entry.stopReason === 'refusal') {
+      // A refused search can never finish, and would block every later message. Cutting the end keeps the prefix valid.
+      while (hasOpenSearch(messages)) messages.pop();
+    } else if (entry.type === 'result') {
+      add('user', [{ type: 'tool_result', tool_use_id: entry.id, content: entry.content, is_error: entry.isError }]);
+    } else if (entry.type === 'summary') {
+      const summary = `<summary of="the conversation so far, whose latest request is above">\n${entry.text}\n</summary>`;
+      messages = [{ role: 'user', content: [...pinned, ...latestRequest, textBlock(summary)] }];
+    }
+  }
+  return messages;
+}
+
+function hasOpenSearch(messages: readonly Message[]): boolean {
+  const blocks = messages.findLast((message) => message.role === 'assistant')?.content ?? [];
+  const answered = new Set(blocks.map((block) => (block.type === 'web_search_tool_result' ? block.tool_use_id : '')));
+  return blocks.some((block) => block.type === 'server_tool_use' && !answered.has(block.id));
+}
+
+/** While the server is in the middle of its own work, the API takes no text from us. */
+export function takesText(entries: readonly Entry[], messages: readonly Message[]): boolean {
+  const latest = entries.findLast((entry) => entry.type === 'reply' && entry.stopReason !== null);
+  const paused = latest?.type === 'reply' && latest.stopReason === 'pause_turn';
+  return !(paused && messages.at(-1)?.role === 'assistant') && !hasOpenSearch(messages);
+}
+
+export function waitingInputs(entries: readonly Entry[]): Input[] {
+  return entriesSince(entries, 'delivered').filter(isInput);
+}
+
+export function callsIn(content: readonly Block[]): ToolCall[] {
+  return content.filter((block) => block.type === 'tool_use');
+}
+
+/** The latest reply's calls that have no result yet. */
+export function openCalls(entries: readonly Entry[]): ToolCall[] {
+  const reply = entries.findLast((entry) => entry.type === 'reply');
+  if (!reply?.kept) return [];
+  const answered = new Set(entriesSince(entries, 'reply').map((entry) => (entry.type === 'result' ? entry.id : '')));
+  return callsIn(reply.content).filter((call) => !answered.has(call.id));
+}

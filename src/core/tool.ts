@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import type { ApprovalRequest, Consent } from './approval';
+import type { ToolLine } from './entries';
+import { Failure } from './failure';
+import type { InputBlock, ToolDefinition } from './model';
+
+export interface ToolOutput {
+  content: string | InputBlock[];
+  /** Replaces the line that was shown while the tool ran. */
+  line?: ToolLine;
+  isError?: boolean;
+  /** Ends the run once every call of this reply has its result. */
+  finishes?: boolean;
+}
+
+/** A call that is ready to run. Its `approval`, if any, must be granted first, and the loop enforces that. */
+export type PreparedCall =
+  | { line: ToolLine; approval?: undefined; run(): Promise<ToolOutput> }
+  | { line: ToolLine; approval: ApprovalRequest; run(consent: Consent): Promise<ToolOutput> };
+
+export interface Tool {
+  definition: ToolDefinition & { name: string };
+  /** Reads may run together. Everything else runs in order. */
+  readOnly: boolean;
+  /** Has no side effect. To refuse, throw a `Failure` that tells the model what to do next. */
+  prepare(input: unknown, signal: AbortSignal): PreparedCall | Promise<PreparedCall>;
+}
+
+interface ToolSpec<Input> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  readOnly: boolean;
+  prepare(input: Input, signal: AbortSignal): PreparedCall | Promise<PreparedCall>;
+}
+
+export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
+  const schema = z.toJSONSchema(spec.input, {
+    io: 'input',
+    // zod spells out the bounds of every integer, which costs tokens and tells the model nothing.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return {
+    definition: {
+      name: spec.name,
+      description: spec.description,
+      input_schema: { type: 'object', properties: schema.properties, required: schema.required },
+    },
+    readOnly: spec.readOnly,
+    prepare(input, signal) {
+      const parsed = spec.input.safeParse(input);
+      if (parsed.success) return spec.prepare(parsed.data, signal);
+      throw new Failure('refused', `Fix the arguments and call ${spec.name} again.\n${z.prettifyError(parsed.error)}`);
+    },
+  };
+}
