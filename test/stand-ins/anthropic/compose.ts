@@ -1,0 +1,121 @@
+import type { ContentBlock, Message, Usage } from '@anthropic-ai/sdk/resources/messages';
+import { newId, rejectIf } from './errors';
+import type { Model } from './models';
+import { text, thinking, type Interruption, type MessageReply, type Part, type SearchOutcome } from './replies';
+import { searchToolOf, type Prompt, type PromptBlock } from './request';
+import { sealCitation, sealPage, type Prefix } from './signatures';
+import { countTokens } from './usage';
+
+/** What the stream is to do next: send a block, with `json` in place of a call's input if given, or be interrupted. */
+export type Step = { type: 'block'; block: ContentBlock; json?: string } | Interruption;
+
+interface Context {
+  prompt: Prompt;
+  model: Model;
+  prefix: Prefix;
+  inputUsage: Partial<Usage>;
+  /** The ids of the searches that the last response left open. */
+  owed: string[];
+  pendingSearches: Map<string, SearchOutcome>;
+}
+
+const caller = { type: 'direct' } as const;
+
+function searchResult(id: string, outcome: SearchOutcome) {
+  const content =
+    typeof outcome === 'string'
+      ? { type: 'web_search_tool_result_error', error_code: outcome }
+      : outcome.map(({ url, title }) => ({
+          type: 'web_search_result',
+          url,
+          title,
+          page_age: null,
+          encrypted_content: sealPage({ url, title }),
+        }));
+  return { type: 'web_search_tool_result', tool_use_id: id, caller, content } as ContentBlock;
+}
+
+function partsOf(reply: MessageReply, { prompt, model }: Context) {
+  const parts = reply.content.map((part) => (typeof part === 'string' ? text(part) : part));
+  const thinks = prompt.thinking ? prompt.thinking.type !== 'disabled' : model.thinksByDefault;
+  if (!thinks) return parts.filter(({ type }) => type !== 'thinking');
+  return reply.thinking === false || !parts[0] || parts[0].type === 'thinking' ? parts : [thinking(''), ...parts];
+}
+
+function usualStopReason(parts: Part[]) {
+  if (parts.some((part) => part.type === 'tool' && part.cut)) return 'max_tokens';
+  if (parts.some((part) => part.type === 'tool')) return 'tool_use';
+  return parts.some((part) => part.type === 'search' && part.pending) ? 'pause_turn' : 'end_turn';
+}
+
+function stepsOf(parts: Part[], { prompt, prefix, owed, pendingSearches }: Context) {
+  const steps: Step[] = [];
+  const send = (block: ContentBlock, json?: string) => {
+    steps.push({ type: 'block', block, json });
+    prefix.add({ role: 'assistant', block: block as PromptBlock });
+  };
+  const searchTool = searchToolOf(prompt);
+  let searchesLeft = searchTool?.max_uses ?? Infinity;
+
+  for (const id of owed) send(searchResult(id, pendingSearches.get(id) ?? 'unavailable'));
+  for (const part of parts) {
+    if (part.type === 'text') {
+      const citations = part.cites.map(({ url, title }) => ({
+        type: 'web_search_result_location' as const,
+        url,
+        title,
+        cited_text: title.slice(0, 150),
+        encrypted_index: sealCitation(url),
+      }));
+      send({ type: 'text', text: part.text, citations: citations.length ? citations : null });
+    } else if (part.type === 'thinking') {
+      const shown = (prompt.thinking?.display ?? 'omitted') === 'omitted' ? '' : part.text;
+      send({ type: 'thinking', thinking: shown, signature: prefix.sign(shown) });
+    } else if (part.type === 'tool') {
+      send({ type: 'tool_use', id: part.id ?? newId('toolu'), name: part.name, input: part.input, caller }, part.json);
+    } else if (part.type === 'search') {
+      rejectIf(!searchTool, 'The scripted reply searches the web, but the request does not declare web_search');
+      const id = newId('srvtoolu');
+      const outcome = searchesLeft-- > 0 ? part.outcome : 'max_uses_exceeded';
+      send({ type: 'server_tool_use', id, name: 'web_search', input: { query: part.query }, caller });
+      if (part.pending) pendingSearches.set(id, outcome);
+      else send(searchResult(id, outcome));
+    } else steps.push(part);
+  }
+  return steps;
+}
+
+/** Turns a scripted reply into the message that the API would send, advancing `prefix` past it. */
+export function compose(reply: MessageReply, context: Context) {
+  const parts = partsOf(reply, context);
+  const steps = stepsOf(parts, context);
+  const content = steps.flatMap((step) => (step.type === 'block' ? [step.block] : []));
+  const results = content.filter((block) => block.type === 'web_search_tool_result');
+  const searches = results.filter((block) => Array.isArray(block.content)).length;
+  const stopReason = reply.stopReason ?? usualStopReason(parts);
+  const refused = { type: 'refusal', category: reply.refusalCategory ?? null, explanation: null };
+
+  const message = {
+    id: newId('msg'),
+    type: 'message',
+    role: 'assistant',
+    model: context.model.id,
+    content,
+    container: null,
+    diagnostics: null,
+    stop_reason: stopReason,
+    stop_sequence: null,
+    stop_details: stopReason === 'refusal' ? refused : null,
+    usage: {
+      ...context.inputUsage,
+      output_tokens: countTokens(content.filter((block) => block.type !== 'web_search_tool_result')),
+      output_tokens_details: null,
+      server_tool_use: results.length ? { web_search_requests: searches, web_fetch_requests: 0 } : null,
+      service_tier: 'standard',
+      inference_geo: null,
+      speed: null,
+      ...reply.usage,
+    },
+  } as Message;
+  return { message, steps };
+}
