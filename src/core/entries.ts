@@ -78,6 +78,7 @@ export const entrySchema = z.discriminatedUnion('type', [
     /** Keeps a working agent from ending before it has read this. */
     wakes: z.boolean().optional(),
   }),
+  z.object({ type: z.literal('started') }),
   z.object({ type: z.literal('delivered') }),
   z.object({
     type: z.literal('reply'),

@@ -15,6 +15,7 @@ const CUT_NOTE =
 
 /** Works on the journal's waiting messages, or goes on from where it last ended. Faults are endings, not exceptions. */
 export async function runAgent(agent: Agent, signal: AbortSignal): Promise<Ending> {
+  agent.journal.append({ type: 'started' });
   const ending = await takeSteps(agent, signal).catch((error: unknown): Ending =>
     signal.aborted ? { reason: 'stopped' } : { reason: 'failed', failure: describeFailure(error) },
   );
@@ -83,6 +84,6 @@ function endRun(journal: Journal, ending: Ending): void {
 
 /** Ends the run that a crash or a reload cut short, if there is one. */
 export function recover(journal: Journal): void {
-  const wasRunning = entriesSince(journal.entries, 'end').some(({ type }) => type === 'message' || type === 'reply');
+  const wasRunning = entriesSince(journal.entries, 'end').some(({ type }) => type === 'message' || type === 'started');
   if (wasRunning) endRun(journal, { reason: 'interrupted' });
 }

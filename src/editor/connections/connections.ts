@@ -1,0 +1,51 @@
+import * as vscode from 'vscode';
+import { listModels } from '../../adapters/anthropic/catalog';
+import { type Endpoint, SERVICES } from '../../core/endpoint';
+import type { Service } from '../../core/failure';
+import { connectionIntentSchema } from '../../protocol/panel';
+import type { Feature } from '../commands';
+import type { Panel } from '../panel';
+import { promptForKey } from './key-prompt';
+import { ALL_SERVICES, type Keys } from './keys';
+
+const KEY_TESTS: Record<Service, (endpoint: Endpoint) => Promise<unknown>> = {
+  anthropic: listModels,
+  linear: () => Promise.reject(new Error('Linear is not available yet.')),
+};
+
+/** Connecting and signing out. */
+export function startConnections(keys: Keys, panel: Panel): Feature {
+  async function showStatus(): Promise<void> {
+    const [anthropic, linear] = await Promise.all([keys.source('anthropic'), keys.source('linear')]);
+    panel.update({ connected: { anthropic: anthropic !== undefined, linear: linear !== undefined } });
+  }
+
+  async function connect(service: Service): Promise<void> {
+    const url = keys.url(service);
+    const key = await promptForKey(service, (candidate) => KEY_TESTS[service]({ key: candidate, url }));
+    if (key === undefined) return;
+    await keys.store(service, key);
+    vscode.window.setStatusBarMessage(`$(check) ${SERVICES[service].name} is connected`, 4_000);
+  }
+
+  async function signOut(): Promise<void> {
+    const choices = ALL_SERVICES.map((service) => ({ label: SERVICES[service].name, services: [service] }));
+    const both = { label: 'Both', services: ALL_SERVICES };
+    const choice = await vscode.window.showQuickPick([...choices, both], { title: 'Sign out of' });
+    for (const service of choice?.services ?? []) {
+      await keys.forget(service);
+      if ((await keys.source(service)) !== 'environment') continue;
+      const { name, keyVariable } = SERVICES[service];
+      void vscode.window.showInformationMessage(`${name} stays connected while ${keyVariable} is set.`);
+    }
+  }
+
+  panel.handle(connectionIntentSchema, { connect: ({ service }) => connect(service) });
+  const subscription = keys.onDidChange(showStatus);
+  void showStatus();
+
+  return {
+    commands: { setAnthropicKey: () => connect('anthropic'), connectLinear: () => connect('linear'), signOut },
+    dispose: () => void subscription.dispose(),
+  };
+}

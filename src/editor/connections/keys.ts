@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import { cleanKey, type Endpoint, isWellFormedKey, SERVICES, serviceUrl } from '../../core/endpoint';
+import { Failure, type Service } from '../../core/failure';
+import { onSettingChange, setting } from '../settings';
+
+const URL_SETTINGS = { anthropic: 'anthropic.baseUrl', linear: 'linear.apiUrl' } as const;
+export const ALL_SERVICES: Service[] = ['anthropic', 'linear'];
+
+/** The user's keys: SecretStorage first, then the environment. */
+export interface Keys {
+  /** Throws a `not_connected` failure when there is no key. */
+  endpoint(service: Service): Promise<Endpoint>;
+  url(service: Service): string;
+  source(service: Service): Promise<'stored' | 'environment' | undefined>;
+  store(service: Service, key: string): Promise<void>;
+  forget(service: Service): Promise<void>;
+  /** Every key that this window has seen, for redaction. */
+  seen(): string[];
+  /** A key or an address changed, here or in another window. */
+  readonly onDidChange: vscode.Event<Service>;
+  dispose(): void;
+}
+
+export function createKeys(secrets: vscode.SecretStorage): Keys {
+  const changed = new vscode.EventEmitter<Service>();
+  const secretName = (service: Service): string => `${service}.key`;
+  const fromEnvironment = (service: Service): string => cleanKey(process.env[SERVICES[service].keyVariable] ?? '');
+  const seen = new Set(ALL_SERVICES.map(fromEnvironment).filter(Boolean));
+
+  async function fromStorage(service: Service): Promise<string | undefined> {
+    const key = await secrets.get(secretName(service));
+    if (key) seen.add(key);
+    return key;
+  }
+
+  const url = (service: Service): string =>
+    serviceUrl(service, setting(URL_SETTINGS[service]), process.env[SERVICES[service].urlVariable]);
+
+  const subscriptions = ALL_SERVICES.flatMap((service) => [
+    onSettingChange(URL_SETTINGS[service], () => changed.fire(service)),
+    secrets.onDidChange(({ key }) => key === secretName(service) && changed.fire(service)),
+  ]);
+
+  return {
+    url,
+    async endpoint(service) {
+      const key = (await fromStorage(service)) ?? fromEnvironment(service);
+      const { name, keyVariable } = SERVICES[service];
+      if (!key) throw new Failure('not_connected', `${name} is not connected yet.`, { service });
+      if (!isWellFormedKey(key)) throw new Failure('unauthorized', `${keyVariable} does not hold a key.`, { service });
+      return { key, url: url(service) };
+    },
+    async source(service) {
+      if (await fromStorage(service)) return 'stored';
+      return fromEnvironment(service) ? 'environment' : undefined;
+    },
+    async store(service, key) {
+      seen.add(key);
+      await secrets.store(secretName(service), key);
+    },
+    forget: async (service) => secrets.delete(secretName(service)),
+    seen: () => [...seen],
+    onDidChange: changed.event,
+    dispose: () => void vscode.Disposable.from(changed, ...subscriptions).dispose(),
+  };
+}

@@ -1,0 +1,25 @@
+import * as vscode from 'vscode';
+import { describeFailure, type FailureInfo } from '../core/failure';
+import type { Log } from './log';
+
+export const CONNECT_COMMANDS = { anthropic: 'throughline.setAnthropicKey', linear: 'throughline.connectLinear' };
+
+/** Notifications and prompts turn [text](command:…) into a link, and ours quote file names, issues and services. */
+export function plainText(text: string): string {
+  return text.replaceAll('](', ']\u200b(');
+}
+
+/** Says what happened, with the button that fixes it. */
+export async function reportFailure(error: unknown, log: Log): Promise<void> {
+  log.error(error);
+  const failure = describeFailure(error);
+  const remedy = remedyFor(failure);
+  const chosen = await vscode.window.showErrorMessage(plainText(failure.message), ...(remedy ? [remedy] : []));
+  if (chosen) await vscode.commands.executeCommand(chosen.command);
+}
+
+function remedyFor({ kind, service }: FailureInfo): { title: string; command: string } | undefined {
+  if (service && kind === 'not_connected') return { title: 'Connect', command: CONNECT_COMMANDS[service] };
+  if (service && kind === 'unauthorized') return { title: 'Replace key', command: CONNECT_COMMANDS[service] };
+  return kind === 'unexpected' ? { title: 'Show log', command: 'throughline.showLog' } : undefined;
+}

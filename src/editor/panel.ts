@@ -1,0 +1,132 @@
+import * as vscode from 'vscode';
+import type * as z from 'zod';
+import { frameIntentSchema, type HostMessage, type PanelEvent, type PanelState, type Tab } from '../protocol/panel';
+import type { Log } from './log';
+import { reportFailure } from './notify';
+
+const VIEW_ID = 'throughline.panel';
+
+type Handlers<Intent extends { type: string }> = {
+  [Type in Intent['type']]: (intent: Extract<Intent, { type: Type }>) => unknown;
+};
+
+export interface Panel {
+  /** Each feature sets its fields as it starts, and again when they change. */
+  update(state: Partial<PanelState>): void;
+  /** Sends an event. `state` is what the event changes, kept for the next snapshot but not sent. */
+  emit(event: PanelEvent, state?: Partial<PanelState>): void;
+  /** What a handler throws becomes a notification. */
+  handle<Intent extends { type: string }>(schema: z.ZodType<Intent>, handlers: Handlers<Intent>): void;
+  /** Opens the sidebar on a tab and gives it the focus. Call it only in answer to the user. */
+  reveal(tab: Tab): Promise<void>;
+  readonly visible: boolean;
+  readonly onDidChangeVisibility: vscode.Event<boolean>;
+  dispose(): void;
+}
+
+export function createPanel(extensionUri: vscode.Uri, log: Log): Panel {
+  const state: Partial<PanelState> = {};
+  const routes: ((message: unknown) => unknown)[] = [];
+  const visibility = new vscode.EventEmitter<boolean>();
+  let view: vscode.WebviewView | undefined;
+  let ready = false;
+  let awaitingReady: (() => void)[] = [];
+
+  function post(message: HostMessage): void {
+    if (ready) void view?.webview.postMessage(message);
+  }
+
+  function showTab(tab: Tab): void {
+    panel.update({ tab });
+    void vscode.commands.executeCommand('setContext', 'throughline.tab', tab);
+  }
+
+  async function receive(message: unknown): Promise<void> {
+    try {
+      await Promise.all(routes.map((route) => route(message)));
+    } catch (error) {
+      await reportFailure(error, log);
+    }
+  }
+
+  function resolveWebviewView(resolved: vscode.WebviewView): void {
+    view = resolved;
+    const dist = vscode.Uri.joinPath(extensionUri, 'dist');
+    view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
+    view.webview.html = pageFor(view.webview, dist);
+    view.webview.onDidReceiveMessage(receive);
+    view.onDidChangeVisibility(() => visibility.fire(resolved.visible));
+    view.onDidDispose(() => {
+      view = undefined;
+      ready = false;
+      visibility.fire(false);
+    });
+    visibility.fire(true);
+  }
+
+  const registration = vscode.window.registerWebviewViewProvider(
+    VIEW_ID,
+    { resolveWebviewView },
+    { webviewOptions: { retainContextWhenHidden: true } },
+  );
+
+  const panel: Panel = {
+    update(changed) {
+      Object.assign(state, changed);
+      const cleared = Object.entries<unknown>(changed).flatMap(([key, value]) => (value === undefined ? [key] : []));
+      post({ type: 'update', state: changed, cleared });
+    },
+    emit(event, changed) {
+      Object.assign(state, changed);
+      post({ type: 'event', event });
+    },
+    handle(schema, handlers) {
+      routes.push((message) => {
+        const { data: intent } = schema.safeParse(message);
+        return intent && handlers[intent.type as keyof typeof handlers](intent as never);
+      });
+    },
+    async reveal(tab) {
+      showTab(tab);
+      await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+      if (!ready) await new Promise<void>((resolve) => awaitingReady.push(resolve));
+    },
+    get visible() {
+      return view?.visible ?? false;
+    },
+    onDidChangeVisibility: visibility.event,
+    dispose: () => void vscode.Disposable.from(registration, visibility).dispose(),
+  };
+
+  panel.handle(frameIntentSchema, {
+    ready() {
+      ready = true;
+      // Every feature set its fields during activation, before any view could load.
+      post({ type: 'snapshot', state: state as PanelState });
+      for (const resolve of awaitingReady) resolve();
+      awaitingReady = [];
+    },
+    showTab: ({ tab }) => showTab(tab),
+    showLog: () => log.show(),
+  });
+  showTab('issues');
+  return panel;
+}
+
+function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
+  const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
+  const nonce = crypto.randomUUID();
+  // Images are data that the host fetched, so no text on the page can make it call out.
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; img-src data:`;
+  return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Throughline</title>
+    <link rel="stylesheet" href="${asset('webview.css')}">
+  </head>
+  <body><script nonce="${nonce}" src="${asset('webview.js')}"></script></body>
+</html>`;
+}

@@ -1,0 +1,132 @@
+import * as z from 'zod';
+import type { ApprovalRequest } from '../core/approval';
+import type { Spend } from '../core/cost';
+import type { FailureInfo } from '../core/failure';
+import type { Item } from '../core/transcript';
+
+export type { ApprovalField, ApprovalRequest } from '../core/approval';
+export type { Item } from '../core/transcript';
+
+export interface ChatView {
+  /** Undefined until the first message is sent. */
+  id: string | undefined;
+  title: string | undefined;
+  issue: { identifier: string; title: string } | undefined;
+  running: boolean;
+  /** Another window has this chat open, so this one only shows it. */
+  elsewhere: boolean;
+  acceptEdits: boolean;
+  spend: Spend;
+  model: string;
+  /** Why the agent cannot use files in this window, if it cannot. */
+  filesBlocked: 'untrusted' | 'no_folder' | undefined;
+}
+
+/** The newest items of the transcript. `first` is the position of the first of them in the whole. */
+export interface TranscriptWindow {
+  first: number;
+  items: Item[];
+}
+
+/** The reply that is arriving. */
+export interface LiveView {
+  text: string;
+  thinking: string;
+  activity: string;
+  retry: { failure: FailureInfo; at: number } | undefined;
+}
+
+export interface ChangedFile {
+  id: string;
+  name: string;
+  kind: 'edit' | 'create' | 'delete' | 'move';
+  movedTo: string | undefined;
+  added: number;
+  removed: number;
+  /** Set when most of the file would go: how many lines it has now. */
+  massDeletionOf: number | undefined;
+  outOfDate: number;
+  runsCode: boolean;
+}
+
+export interface AttachmentView {
+  id: string;
+  label: string;
+  kind: 'file' | 'selection' | 'issue' | 'image' | 'text';
+}
+
+export interface Mention {
+  kind: 'file' | 'issue';
+  /** What goes after the @. */
+  text: string;
+  detail: string;
+}
+
+export interface ChatSummary {
+  id: string;
+  title: string;
+  issue: string | undefined;
+  updatedAt: number;
+  spend: Spend;
+}
+
+export interface ChatState {
+  chat: ChatView;
+  transcript: TranscriptWindow;
+  live: LiveView | undefined;
+  changes: ChangedFile[];
+  approval: { id: string; request: ApprovalRequest } | undefined;
+  attachments: AttachmentView[];
+  mentions: { query: string; matches: Mention[] } | undefined;
+  /** Set while the list of chats is open. */
+  history: { query: string; chats: ChatSummary[] } | undefined;
+}
+
+export type ChatEvent =
+  // Keeps the webview's items from `first` up to `from`, and puts these after them.
+  | { type: 'transcript'; first: number; from: number; items: Item[] }
+  | { type: 'focusMessage'; suggestion?: string }
+  | { type: 'unsent'; text: string; failure: FailureInfo };
+
+const id = z.string();
+
+export const chatIntentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('send'), text: z.string() }),
+  z.object({ type: z.literal('stop') }),
+  z.object({ type: z.literal('continue') }),
+  z.object({ type: z.literal('newChat') }),
+  z.object({ type: z.literal('chatAboutIssue'), id }),
+  z.object({ type: z.literal('selectModel') }),
+  z.object({ type: z.literal('setAcceptEdits'), on: z.boolean() }),
+  z.object({ type: z.literal('showEarlier') }),
+  z.object({ type: z.literal('unblockFiles') }),
+  // A reference is text from a reply, such as src/app.ts:12. The path guard judges it.
+  z.object({ type: z.literal('openReference'), reference: z.string() }),
+  z.object({ type: z.literal('approve'), id, choice: z.string(), values: z.record(z.string(), z.string()) }),
+  z.object({ type: z.literal('decline'), id, note: z.string() }),
+]);
+
+export const reviewIntentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('review'), file: id.optional() }),
+  z.object({ type: z.literal('acceptAll'), file: id.optional() }),
+  z.object({ type: z.literal('rejectAll'), file: id.optional() }),
+  z.object({ type: z.literal('undo'), turn: z.number() }),
+]);
+
+export const composerIntentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('findMentions'), query: z.string() }),
+  z.object({ type: z.literal('attachImage'), name: z.string(), base64: z.base64() }),
+  z.object({ type: z.literal('detach'), id }),
+]);
+
+export const historyIntentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('searchChats'), query: z.string() }),
+  z.object({ type: z.literal('closeHistory') }),
+  z.object({ type: z.literal('openChat'), id }),
+  z.object({ type: z.literal('deleteChat'), id }),
+  z.object({ type: z.literal('exportChat'), id }),
+]);
+
+export type ChatIntent = z.infer<
+  typeof chatIntentSchema | typeof reviewIntentSchema | typeof composerIntentSchema | typeof historyIntentSchema
+>;

@@ -1,0 +1,2 @@
+export type IssuesState = object;
+export type IssueIntent = { type: 'refreshIssues' };

@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import type { FailureInfo, Service } from '../core/failure';
+import type { ChatEvent, ChatIntent, ChatState } from './chat';
+import type { IssueIntent, IssuesState } from './issues';
+import type { ResourceIntent, ResourcesState } from './resources';
+
+export type { FailureInfo, Service };
+export type { Spend } from '../core/cost';
+
+const tabSchema = z.enum(['issues', 'chat']);
+export type Tab = z.infer<typeof tabSchema>;
+
+/** Everything that the panel shows. The host owns it, and replaces one field at a time. */
+export interface PanelState extends IssuesState, ResourcesState, ChatState {
+  tab: Tab;
+  /** Whether each service has a key. Undefined until the keys have been read. */
+  connected: Record<Service, boolean> | undefined;
+}
+
+export type PanelEvent = ChatEvent;
+
+export type HostMessage =
+  | { type: 'snapshot'; state: PanelState }
+  // JSON drops undefined, so the fields that became undefined are listed.
+  | { type: 'update'; state: Partial<PanelState>; cleared: string[] }
+  | { type: 'event'; event: PanelEvent };
+
+export const frameIntentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('showTab'), tab: tabSchema }),
+  z.object({ type: z.literal('showLog') }),
+]);
+
+export const connectionIntentSchema = z.object({
+  type: z.literal('connect'),
+  service: z.enum(['anthropic', 'linear']),
+});
+
+export type Intent =
+  | z.infer<typeof frameIntentSchema>
+  | z.infer<typeof connectionIntentSchema>
+  | IssueIntent
+  | ResourceIntent
+  | ChatIntent;

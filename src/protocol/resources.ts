@@ -1,0 +1,2 @@
+export type ResourcesState = object;
+export type ResourceIntent = { type: 'findResources'; id: string };

@@ -1,0 +1,66 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { FailureInfo } from '../../protocol/panel';
+import { send } from '../host';
+import { Button } from './button';
+import { Icon } from './icon';
+
+interface NoticeProps {
+  tone: 'info' | 'warning' | 'error';
+  children: ComponentChildren;
+  actions?: ComponentChildren;
+}
+
+export function Notice({ tone, children, actions }: NoticeProps): VNode {
+  return (
+    <div class={`notice ${tone}`} role={tone === 'error' ? 'alert' : 'status'}>
+      <Icon name={tone} />
+      <div class="notice-body">
+        <p>{children}</p>
+        {actions && <div class="actions">{actions}</div>}
+      </div>
+    </div>
+  );
+}
+
+/** What happened, and the button that fixes it. */
+export function FailureNotice({ failure, onRetry }: { failure: FailureInfo; onRetry?: () => void }): VNode {
+  const { kind, service } = failure;
+  const actions = [
+    service && (kind === 'unauthorized' || kind === 'not_connected') && (
+      <Button kind="primary" onClick={() => send({ type: 'connect', service })}>
+        {kind === 'unauthorized' ? 'Replace key' : 'Connect'}
+      </Button>
+    ),
+    service === 'anthropic' && kind === 'not_found' && (
+      <Button kind="primary" onClick={() => send({ type: 'selectModel' })}>
+        Select model
+      </Button>
+    ),
+    onRetry && <Button onClick={onRetry}>Retry</Button>,
+    kind === 'unexpected' && <Button onClick={() => send({ type: 'showLog' })}>Show log</Button>,
+  ].filter(Boolean);
+  return (
+    <Notice tone="error" actions={actions.length > 0 && actions}>
+      {failure.message}
+    </Notice>
+  );
+}
+
+/** Fills a tab that has nothing to list. */
+export function EmptyState({
+  icon,
+  title,
+  children,
+}: {
+  icon: string;
+  title: string;
+  children?: ComponentChildren;
+}): VNode {
+  return (
+    <div class="empty-state">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}

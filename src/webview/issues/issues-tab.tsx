@@ -1,0 +1,3 @@
+export function IssuesTab(): null {
+  return null;
+}
