@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
+import { parseArgs } from 'node:util';
+import { provisionBrowser, provisionEditor, systemProgram } from '../test/support/editor/provision';
+import type { Counts } from '../test/support/mocha/reporter';
+import { repositoryRoot } from '../test/support/paths';
+import { run } from '../test/support/processes';
+import { cleanEnv, tempFolder } from '../test/support/temp';
+import { callersFolder, fail, npmRun } from './common';
+
+const suites = ['unit', 'host', 'e2e'] as const;
+type Suite = (typeof suites)[number];
+
+const usage = 'Usage: npm test -- [unit] [host] [e2e] [FILE or FOLDER ...] [--grep PATTERN]';
+const within = (file: string, path: string): boolean => file === path || file.startsWith(path + sep);
+
+function testFiles(suite: Suite): string[] {
+  const folder = join(repositoryRoot, 'test', suite);
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+  return names
+    .filter((name) => name.endsWith('.test.ts'))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+function select(words: string[]): { suite: Suite; files: string[] }[] {
+  const named = suites.filter((suite) => words.includes(suite));
+  const paths = words.filter((word) => !named.includes(word as Suite)).map((path) => resolve(callersFolder, path));
+  const selection = (named.length ? named : suites).map((suite) => ({
+    suite,
+    files: testFiles(suite).filter((file) => !paths.length || paths.some((path) => within(file, path))),
+  }));
+  const unknown = paths.find((path) => !selection.some(({ files }) => files.some((file) => within(file, path))));
+  if (unknown) throw new Error(`There are no tests at ${unknown}.\n${usage}`);
+  return selection.filter(({ files }) => files.length);
+}
+
+async function runSuite(suite: Suite, files: string[], grep: string | undefined, countsFile: string): Promise<void> {
+  if (suite !== 'unit' && (await provisionEditor()).kind === 'code-server') await provisionBrowser();
+  if (suite === 'host') return (await import('./host-suite')).runHostSuite(files, grep, countsFile);
+
+  const mocha = [process.execPath, join(repositoryRoot, 'node_modules', 'mocha', 'bin', 'mocha.js'), '--forbid-only'];
+  // The e2e suite has to find the provisioned editor, and gives each editor a clean environment itself.
+  const { THROUGHLINE_REFERENCE_DIR } = process.env;
+  const env = suite === 'unit' ? cleanEnv({ THROUGHLINE_REFERENCE_DIR }) : process.env;
+  const options = [...(grep ? ['--grep', grep] : []), ...(suite === 'unit' ? ['--timeout', '60000'] : [])];
+  await run([...mocha, ...options, ...files], {
+    cwd: repositoryRoot,
+    env: { ...env, THROUGHLINE_TEST_COUNTS: countsFile },
+  });
+}
+
+/** A suite that could not run, or ended badly with no failed test to show for it, counts as one failure. */
+async function countSuite(suite: Suite, files: string[], grep: string | undefined): Promise<Counts> {
+  console.log(`\n${suite} tests`);
+  const countsFile = join(tempFolder(), 'counts.json');
+  const error = await runSuite(suite, files, grep, countsFile).catch((error: Error) => error);
+  const counts: Counts | undefined = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, 'utf8')) : undefined;
+  if (counts && (counts.failures || !error)) return counts;
+  console.error(`The ${suite} tests did not finish. ${error?.message ?? 'They ended with no results.'}`);
+  return { passes: 0, pending: 0, ...counts, failures: 1 };
+}
+
+async function main(): Promise<void> {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { grep: { type: 'string', short: 'g' } },
+  });
+  const selection = select(positionals);
+  await systemProgram('git', 'git');
+  await npmRun(selection.some(({ suite }) => suite === 'e2e') ? 'package' : 'build');
+
+  const results: Counts[] = [];
+  for (const { suite, files } of selection) results.push(await countSuite(suite, files, values.grep));
+  const total = (key: keyof Counts): number => results.reduce((sum, counts) => sum + counts[key], 0);
+  console.log(`${total('passes')} passed, ${total('failures')} failed, ${total('pending')} skipped`);
+  process.exit(total('failures') || !total('passes') ? 1 : 0);
+}
+
+main().catch(fail);

@@ -1,0 +1,95 @@
+import type { Page } from 'playwright-core';
+import manifest from '../../../package.json';
+import { eventually } from '../eventually';
+
+const ownCommands = manifest.contributes.commands.map(({ title }) => title);
+
+/** What a person does in the editor's window, by keyboard and mouse. */
+export function workbench(page: Page) {
+  const quickInput = page.locator('.quick-input-widget');
+  const input = quickInput.locator('.quick-input-box input');
+  const sidebar = page.locator('.part.sidebar');
+  const activityItem = page.locator('.part.activitybar').getByRole('tab', { name: /^Throughline/ });
+  const panel = page.frameLocator('iframe.webview[src*="purpose=webviewView"]').frameLocator('#active-frame');
+  const rowOf = (label: string) =>
+    quickInput.locator('.monaco-list-row', { has: page.getByText(label, { exact: true }) }).first();
+
+  /** The list is computed as it opens, and a view that is still loading can take the focus, so this tries again. */
+  async function choose(query: string, label: string) {
+    await eventually(async () => {
+      if (await quickInput.isVisible()) await input.press('Escape', { timeout: 5000 });
+      await page.keyboard.press('F1');
+      await input.fill(query, { timeout: 5000 });
+      await rowOf(label).waitFor({ timeout: 5000 });
+    }, 60_000);
+    await rowOf(label).click();
+  }
+
+  /** Runs a command by its full title in the palette. Throughline's own need no category. */
+  async function runCommand(title: string) {
+    const label = ownCommands.includes(title) ? `Throughline: ${title}` : title;
+    await choose(`>${label}`, label);
+  }
+
+  async function openPanel() {
+    if ((await activityItem.getAttribute('aria-selected')) !== 'true') await activityItem.click();
+    await panel.locator('body *').filter({ visible: true }).first().waitFor({ timeout: 90_000 });
+  }
+
+  return {
+    /** The inside of the sidebar's webview. */
+    panel,
+    quickInput,
+    runCommand,
+    openPanel,
+
+    async openFile(path: string) {
+      const name = path.split('/').at(-1)!;
+      await choose(path, name);
+      await page.locator(`.editor-instance .monaco-editor.focused[data-uri$="/${encodeURIComponent(name)}"]`).waitFor();
+    },
+
+    /** Types into the input box that a command opened, and presses Enter. */
+    async answerInput(text: string) {
+      await eventually(async () => (await input.isVisible()) && !(await input.inputValue()).startsWith('>'));
+      await input.fill(text);
+      await input.press('Enter');
+    },
+
+    /** Clicks the item with this label in the open quick pick. */
+    pick: (label: string) => rowOf(label).click(),
+
+    notification: (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }),
+
+    /** The lenses of this title in the visible editors. Their order in the page is not that of their lines. */
+    lenses: (title: string) =>
+      page.locator('.codelens-decoration a', { hasText: new RegExp(`^\\s*${title}\\s*$`) }).filter({ visible: true }),
+
+    async setSidebarWidth(width: number) {
+      await eventually(async () => {
+        const box = (await sidebar.boundingBox())!;
+        if (Math.abs(box.width - width) <= 1) return true;
+        await page.mouse.move(box.x + box.width, box.y + 20);
+        await page.mouse.down();
+        await page.mouse.move(box.x + width, box.y + 20, { steps: 3 });
+        await page.mouse.up();
+        await page.mouse.move(0, 0);
+        return false;
+      });
+    },
+
+    /** What axe finds wrong with the panel as it is now, one line for each element. */
+    async accessibilityViolations(): Promise<string[]> {
+      const { default: axe } = await import('axe-core');
+      const frame = (await (await panel.locator('body').elementHandle())!.ownerFrame())!;
+      await frame.evaluate(axe.source);
+      // The panel is one part of the editor's page, so the rules for a whole page do not apply.
+      const pageRules = ['landmark-one-main', 'page-has-heading-one', 'region'];
+      const rules = Object.fromEntries(pageRules.map((id) => [id, { enabled: false }]));
+      const { violations } = await frame.evaluate<import('axe-core').AxeResults>(
+        `axe.run(${JSON.stringify({ rules })})`,
+      );
+      return violations.flatMap(({ id, help, nodes }) => nodes.map(({ html }) => `${id}: ${help}: ${html}`));
+    },
+  };
+}
