@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as esbuild from 'esbuild';
@@ -31,12 +30,8 @@ const chunksAsCommonJs = {
 
 const host = {
   ...shared,
-  entryPoints: Object.fromEntries(
-    Object.entries({
-      extension: 'src/editor/extension.ts',
-      'search-worker': 'src/adapters/disk/search-worker.ts',
-    }).filter(([, file]) => existsSync(file)),
-  ),
+  entryPoints: ['src/editor/extension.ts', 'src/adapters/*/*-worker.ts'],
+  entryNames: '[name]',
   platform: 'node',
   target: 'node20',
   format: 'esm',

@@ -13,7 +13,11 @@ export interface Limits {
 
 /** What is happening between journal entries. It is shown, never stored. */
 export type Progress =
-  Delta | { type: 'requesting' } | { type: 'compacting' } | { type: 'retrying'; failure: FailureInfo; at: number };
+  | Delta
+  | { type: 'requesting' }
+  | { type: 'compacting' }
+  | { type: 'working'; activity?: string; output?: string }
+  | { type: 'retrying'; failure: FailureInfo; at: number };
 
 /** Chat, research, planning and backlog runs differ only in these. */
 export interface Agent {

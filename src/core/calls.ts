@@ -3,11 +3,11 @@ import type { ToolLine } from './entries';
 import { describeFailure } from './failure';
 import { openCalls, type ToolCall } from './history';
 import { entriesSince, type Journal } from './journal';
+import { MAX_RESULT_BYTES } from './limits';
 import { type InputBlock, textBlock } from './model';
 import { byteLength, clipToBytes } from './text';
 import type { PreparedCall, Tool, ToolOutput } from './tool';
 
-export const MAX_RESULT_BYTES = 50_000;
 const CUT_MARK = '\n[Cut at 50 KB. Ask for a smaller part to get the rest.]';
 
 /** Runs one reply's calls and says whether one of them finishes the run. */
@@ -34,7 +34,9 @@ async function runCall(
   let output: ToolOutput;
   try {
     if (!tool) throw new Error(`${call.name} is not available here. Use another tool.`);
-    const prepared = await tool.prepare(call.input, signal);
+    const prepared = await tool.prepare(call.input, signal, (progress) =>
+      agent.onProgress?.({ type: 'working', ...progress }),
+    );
     line = prepared.line;
     agent.journal.append({ type: 'call', id: call.id, line: redactLine(line, agent) });
     output = await runApproved(agent, prepared, signal);

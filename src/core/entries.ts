@@ -101,7 +101,7 @@ export const entrySchema = z.discriminatedUnion('type', [
   endingSchema.extend({ type: z.literal('end') }),
   z.object({ type: z.literal('staged'), file: z.string(), change: changeRecordSchema.nullable() }),
   // Written before the workspace is, with the change that would take the write back.
-  z.object({ type: z.literal('writing'), undo: changeRecordSchema }),
+  z.object({ type: z.literal('writing'), turn: z.number(), undo: changeRecordSchema }),
   z.object({ type: z.literal('reviewed'), accepted: z.number(), rejected: z.number() }),
   z.object({ type: z.literal('undone'), turn: z.number() }),
   z.object({ type: z.literal('mode'), acceptEdits: z.boolean() }),

@@ -18,12 +18,15 @@ export type PreparedCall =
   | { line: ToolLine; approval?: undefined; run(): Promise<ToolOutput> }
   | { line: ToolLine; approval: ApprovalRequest; run(consent: Consent): Promise<ToolOutput> };
 
+/** Shown while a slow call runs: what it is doing or waiting for, and the latest of its output, already redacted. */
+export type Report = (progress: { activity?: string; output?: string }) => void;
+
 export interface Tool {
   definition: ToolDefinition & { name: string };
   /** Reads may run together. Everything else runs in order. */
   readOnly: boolean;
   /** Has no side effect. To refuse, throw a `Failure` that tells the model what to do next. */
-  prepare(input: unknown, signal: AbortSignal): PreparedCall | Promise<PreparedCall>;
+  prepare(input: unknown, signal: AbortSignal, report: Report): PreparedCall | Promise<PreparedCall>;
 }
 
 interface ToolSpec<Input> {
@@ -31,7 +34,7 @@ interface ToolSpec<Input> {
   description: string;
   input: z.ZodType<Input>;
   readOnly: boolean;
-  prepare(input: Input, signal: AbortSignal): PreparedCall | Promise<PreparedCall>;
+  prepare(input: Input, signal: AbortSignal, report: Report): PreparedCall | Promise<PreparedCall>;
 }
 
 export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
@@ -50,9 +53,9 @@ export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
       input_schema: { type: 'object', properties: schema.properties, required: schema.required },
     },
     readOnly: spec.readOnly,
-    prepare(input, signal) {
+    prepare(input, signal, report) {
       const parsed = spec.input.safeParse(input);
-      if (parsed.success) return spec.prepare(parsed.data, signal);
+      if (parsed.success) return spec.prepare(parsed.data, signal, report);
       throw new Failure('refused', `Fix the arguments and call ${spec.name} again.\n${z.prettifyError(parsed.error)}`);
     },
   };

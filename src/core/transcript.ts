@@ -86,7 +86,7 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       transcript.idle = true;
       return;
     case 'writing':
-      return reviseTurn(transcript, current.turn, { undo: 'possible' });
+      return reviseTurn(transcript, entry.turn, { undo: 'possible' });
     case 'reviewed': {
       const counts = { accepted: current.accepted + entry.accepted, rejected: current.rejected + entry.rejected };
       return reviseTurn(transcript, current.turn, counts);

@@ -20,6 +20,10 @@ const schemas = {
   'resources.blockedDomains': names,
   'resources.automatic': z.enum(['off', 'find', 'findAndPost']),
   'resources.dailyBudget': z.number().nonnegative(),
+  'commands.allowedHosts': names,
+  'browser.path': z.string(),
+  // Each server is checked on its own, so that one bad entry does not stop the others.
+  mcpServers: z.record(z.string(), z.unknown()),
   'anthropic.baseUrl': z.string(),
   'linear.apiUrl': z.string(),
 };

@@ -33,6 +33,8 @@ export interface LiveView {
   text: string;
   thinking: string;
   activity: string;
+  /** The latest output of the tool that is running. */
+  output: string;
   retry: { failure: FailureInfo; at: number } | undefined;
 }
 

@@ -1,0 +1,105 @@
+import { realpathSync } from 'node:fs';
+import { lstat, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { Failure } from '../../core/failure';
+import type { Place } from '../../core/workspace';
+import { hasCode, unlessMissing } from '../files';
+
+export interface Root {
+  name: string;
+  path: string;
+}
+
+export interface Guard {
+  /** With real paths and distinct names. */
+  roots(): Root[];
+  resolve(path: string): Promise<Place>;
+  nameOf(file: string): string;
+}
+
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** `givenRoots` returns the same array for as long as the roots stay the same. */
+export function createGuard(givenRoots: () => readonly Root[]): Guard {
+  const resolved = new WeakMap<readonly Root[], Root[]>();
+
+  function roots(): Root[] {
+    const given = givenRoots();
+    const known = resolved.get(given) ?? realRoots(given);
+    resolved.set(given, known);
+    return known;
+  }
+
+  function nameWithin(file: string): string | undefined {
+    const all = roots();
+    const root = all.find(({ path }) => isWithin(path, file));
+    if (!root) return undefined;
+    const parts = file.slice(root.path.length).split(sep).filter(Boolean);
+    return (all.length > 1 ? [root.name, ...parts] : parts).join('/');
+  }
+
+  function absolute(path: string): string {
+    const all = roots();
+    const [only] = all;
+    if (!only) throw refuse('No trusted folder is open, so files cannot be used. Tell the user if you need them.');
+    if (all.length === 1 || isAbsolute(path)) return resolve(only.path, path);
+    const [first, ...rest] = path.replace(/^\.\//, '').replaceAll(sep, '/').split('/');
+    const root = all.find(({ name }) => name === first);
+    if (root) return resolve(root.path, ...rest);
+    throw refuse(`Start the path with a root’s name: ${all.map(({ name }) => name).join(', ')}.`);
+  }
+
+  return {
+    roots,
+    nameOf: (file) => nameWithin(file) ?? file,
+    async resolve(path) {
+      const given = absolute(path);
+      const file = await realPathOf(given, path);
+      const name = nameWithin(file);
+      if (name === undefined) throw refuse(`${path} is outside the workspace. Use a path inside it.`);
+      const givenName = nameWithin(given) ?? name;
+      if ([name, givenName].some((it) => /(^|\/)\.git(\/|$)/i.test(it))) {
+        throw refuse(`${path} is inside .git, which is off limits. Work on the files themselves.`);
+      }
+      // Windows drops trailing dots and spaces and reads ":" as a stream, so such a name is really another file.
+      if (process.platform === 'win32' && /:|[. ](\/|$)/.test(name)) throw refuse(`${path} is not a plain file name.`);
+
+      const [target, link] = await Promise.all([unlessMissing(stat(file)), unlessMissing(lstat(given))]);
+      const kind = !target ? 'missing' : target.isDirectory() ? 'folder' : 'file';
+      return { file, name, givenName, kind, isLink: link?.isSymbolicLink() ?? false };
+    },
+  };
+}
+
+const refuse = (message: string): Failure => new Failure('refused', message);
+
+function realRoots(given: readonly Root[]): Root[] {
+  return given.map(({ name, path }, index) => {
+    const twins = given.slice(0, index).filter((other) => other.name === name).length;
+    return { name: name.replace(/[\\/]/g, '-') + (twins > 0 ? `-${twins + 1}` : ''), path: realFolder(path) };
+  });
+}
+
+/** A workspace can list a folder that is gone, and the others must still work. */
+function realFolder(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+/** For a file that does not exist yet, the real path of its nearest folder that does, and the rest. */
+async function realPathOf(file: string, shown: string): Promise<string> {
+  try {
+    return await realpath(file);
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) throw refuse(`${shown} goes through a file as if it were a folder.`);
+    if (!hasCode(error, 'ENOENT') || dirname(file) === file) throw refuse(`${shown} is not a path that can be used.`);
+    // Writing through a broken link would create its target, wherever that is.
+    if ((await unlessMissing(lstat(file)))?.isSymbolicLink()) throw refuse(`${shown} goes through a broken link.`);
+    return join(await realPathOf(dirname(file), shown), basename(file));
+  }
+}

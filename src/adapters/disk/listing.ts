@@ -1,0 +1,108 @@
+import { execFile } from 'node:child_process';
+import { readdir, readFile } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import { promisify } from 'node:util';
+import ignore, { type Ignore } from 'ignore';
+
+export type Wanted = 'visible' | 'ignored';
+
+// Outside a repository there may be no ignore file at all, and the folder may be as large as a home folder.
+const ALWAYS_IGNORED = ['.git', 'node_modules/', '.venv/', '__pycache__/'];
+const MAX_WALKED_FILES = 200_000;
+
+/** The files under `folder`, by git's rules in a repository and by the ignore files under `root` elsewhere. */
+export async function listFiles(root: string, folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
+  const fromGit = await listWithGit(folder, wanted, signal).catch(() => undefined);
+  signal.throwIfAborted();
+  if (fromGit) return fromGit;
+  const found: string[] = [];
+  await walk(root, [{ folder: root, rules: ignore().add(ALWAYS_IGNORED) }], { folder, wanted, found, signal });
+  return found;
+}
+
+async function git(folder: string, args: string[], signal: AbortSignal): Promise<string[]> {
+  // A repository's own config can name a program as its file monitor.
+  const options = { cwd: folder, signal, maxBuffer: 500_000_000, windowsHide: true };
+  const { stdout } = await promisify(execFile)(
+    'git',
+    ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--exclude-standard', ...args],
+    options,
+  );
+  return stdout.split('\0').filter(Boolean);
+}
+
+async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[] | undefined> {
+  const rows = await git(folder, ['-t', '--stage', '--cached', '--deleted', '--others'], signal);
+  // A repository further up may ignore this whole folder, as a dotfiles repository does.
+  if (rows.length === 0) return undefined;
+
+  const files = new Set<string>();
+  const repositories = new Set<string>();
+  for (const row of rows) {
+    const path = row.startsWith('? ') ? row.slice(2) : row.slice(row.indexOf('\t') + 1);
+    const isAbsent = row.startsWith('R ') || row.startsWith('S ');
+    const isRepository = path.endsWith('/') || /^[^?] 160000/.test(row);
+    if (isAbsent) files.delete(path);
+    else (isRepository ? repositories : files).add(path);
+  }
+  // An empty submodule folder lists itself.
+  repositories.delete('./');
+
+  const own =
+    wanted === 'visible'
+      ? [...files]
+      : (await git(folder, ['--others', '--ignored', '--directory'], signal)).filter((path) => !path.endsWith('/'));
+  const nested = [];
+  for (const path of repositories) {
+    const repository = join(folder, path, '.');
+    nested.push(await listFiles(repository, repository, wanted, signal));
+  }
+  return [own.map((path) => folder + sep + path.replaceAll('/', sep)), ...nested].flat();
+}
+
+interface Walk {
+  folder: string;
+  wanted: Wanted;
+  found: string[];
+  signal: AbortSignal;
+}
+
+interface Scope {
+  folder: string;
+  rules: Ignore;
+}
+
+async function walk(current: string, outer: Scope[], options: Walk): Promise<void> {
+  const { folder, wanted, found, signal } = options;
+  signal.throwIfAborted();
+  const entries = await readdir(current, { withFileTypes: true }).catch(() => []);
+  const scopes = [...outer];
+  for (const entry of entries.filter(({ name }) => name === '.gitignore' || name === '.ignore')) {
+    const rules = await readFile(join(current, entry.name), 'utf8').catch(() => '');
+    scopes.push({ folder: current, rules: ignore().add(rules) });
+  }
+
+  for (const entry of entries) {
+    if (found.length >= MAX_WALKED_FILES) return;
+    const path = join(current, entry.name);
+    const leadsToFolder = (folder + sep).startsWith(path + sep);
+    if (!leadsToFolder && !path.startsWith(folder + sep)) continue;
+    const isIgnored = !leadsToFolder && ignoredBy(scopes, path, entry.isDirectory());
+    if (!entry.isDirectory()) {
+      if (isIgnored === (wanted === 'ignored')) found.push(path);
+    } else if (!isIgnored) {
+      // Naming an ignored folder is asking to see inside it.
+      await walk(path, leadsToFolder && ignoredBy(scopes, path, true) ? [] : scopes, options);
+    }
+  }
+}
+
+/** The deepest ignore file that has a word on the path decides. */
+function ignoredBy(scopes: Scope[], path: string, isFolder: boolean): boolean {
+  for (const { folder, rules } of scopes.toReversed()) {
+    const name = relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : '');
+    const { ignored, unignored } = ignore.isPathValid(name) ? rules.test(name) : { ignored: false, unignored: false };
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

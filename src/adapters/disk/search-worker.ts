@@ -1,0 +1,62 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { parentPort, workerData } from 'node:worker_threads';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { withLf } from '../../core/changes/lines';
+import { matchAnywhere } from '../../core/globs';
+import { MAX_FILE_BYTES } from '../../core/limits';
+import { createRedactor } from '../../core/secrets/redaction';
+import type { Match } from '../../core/workspace';
+import type { SearchJob } from './search';
+
+const EXCERPT_LENGTH = 240;
+
+const job = workerData as SearchJob;
+const redact = createRedactor(job.secrets);
+const fitsGlob = job.glob ? matchAnywhere([job.glob]) : () => true;
+const files = job.files.filter((_, index) => fitsGlob(job.names[index] ?? ''));
+
+if (job.pattern) searchAll(job.pattern);
+else parentPort?.postMessage(files.map((file) => ({ file, line: 0, text: '' })));
+
+function searchAll(pattern: RegExp): void {
+  // A pattern that looks past a line's end can fail on the whole text and still match one line alone.
+  const canPrefilter = !/\(\?<?!/.test(pattern.source);
+  // One match past the limit tells the caller that there are more.
+  let room = job.limit + 1;
+  for (const file of files) {
+    const text = withLf(job.texts.get(file) ?? readText(file));
+    if (text === '' || (canPrefilter && !pattern.test(text)) || text.includes('\0')) continue;
+    // What a link leads to is either searched under its own name or not ours to search.
+    if (!job.texts.has(file) && realpathSync.native(file) !== file) continue;
+    // Matching the redacted text keeps a pattern from spelling a secret out.
+    const matches = matchLines(file, redact(text), pattern, room);
+    parentPort?.postMessage(matches);
+    room -= matches.length;
+    if (room === 0) return;
+  }
+}
+
+function readText(file: string): string {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? legacyHookDecode(readFileSync(file)) : '';
+  } catch {
+    return '';
+  }
+}
+
+function matchLines(file: string, text: string, pattern: RegExp, limit: number): Match[] {
+  const matches: Match[] = [];
+  for (const [index, line] of text.replace(/\n$/, '').split('\n').entries()) {
+    const at = line.search(pattern);
+    if (at >= 0 && matches.push({ file, line: index + 1, text: excerpt(line, at) }) === limit) break;
+  }
+  return matches;
+}
+
+function excerpt(line: string, at: number): string {
+  if (line.length <= EXCERPT_LENGTH) return line;
+  const start = Math.max(0, at - EXCERPT_LENGTH / 4);
+  const end = start + EXCERPT_LENGTH;
+  return `${start > 0 ? '…' : ''}${line.slice(start, end).toWellFormed()}${end < line.length ? '…' : ''}`;
+}

@@ -1,0 +1,130 @@
+import { access, chmod, constants, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { writeFile as replaceFile } from 'atomically';
+import { Failure } from '../../core/failure';
+import { MAX_FILE_BYTES } from '../../core/limits';
+import type { FileFormat, FileText, Workspace } from '../../core/workspace';
+import { unlessMissing } from '../files';
+import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
+import type { Guard } from './guard';
+
+/** The editor's unsaved buffers, by real path. */
+export interface Buffers {
+  unsaved(): Map<string, string>;
+  /** Changes an unsaved buffer and leaves it unsaved. False if it no longer holds `before`. */
+  edit(file: string, before: string, after: string): Promise<boolean>;
+}
+
+type TextFiles = Pick<Workspace, 'read' | 'checkExact' | 'write' | 'move'>;
+type Saved = FileText & { bytes: Uint8Array };
+
+const refuse = (message: string): Failure => new Failure('refused', message);
+const tooLarge = (name: string): Failure =>
+  refuse(`${name} is past the limit of 10 MB for a file. Ask the user about it.`);
+
+/** The one writer of the agent's edits. */
+export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buffers): TextFiles {
+  /** A link may have taken the place of the file or a folder since the path was first judged. */
+  async function recheck(file: string): Promise<string> {
+    const place = await guard.resolve(file);
+    if (place.file !== file) throw refuse(`${place.givenName} has become a link, so it was left alone.`);
+    return place.name;
+  }
+
+  async function readSaved(file: string): Promise<Saved | undefined> {
+    const name = await recheck(file);
+    const stats = await unlessMissing(stat(file));
+    if (!stats) return undefined;
+    if (!stats.isFile()) throw refuse(`${name} is not a regular file.`);
+    if (stats.size > MAX_FILE_BYTES) throw tooLarge(name);
+
+    const bytes = await readFile(file);
+    const binary = refuse(`${name} is a binary file, which these tools can only move. Ask the user about it.`);
+    try {
+      const encoding = await encodings.of(file, bytes);
+      const text = await encodings.decode(bytes, encoding);
+      if (!text.includes('\0'))
+        return { bytes, text, format: { encoding, bom: hasBom(bytes), mode: stats.mode & 0o7777 } };
+    } catch (cause) {
+      // The editor declines to decode what it takes for binary.
+      binary.cause = cause;
+    }
+    throw binary;
+  }
+
+  async function newFormat(file: string): Promise<FileFormat> {
+    const encoding = await encodings.of(file, undefined);
+    return { encoding, bom: /bom|utf16/.test(encoding) };
+  }
+
+  /** The bytes that `text` would be saved as. Refuses when saving would lose anything, old or new. */
+  async function encodeOver(
+    file: string,
+    saved: Saved | undefined,
+    text: string | undefined,
+    format?: FileFormat,
+  ): Promise<Uint8Array> {
+    const name = guard.nameOf(file);
+    if (saved) {
+      const again = await encodeAs(saved.text, saved.format, encodings);
+      if (Buffer.compare(again, saved.bytes) !== 0) throw undecodable(name, saved.text, saved.format);
+      await access(file, constants.W_OK).catch(() => Promise.reject(refuse(`${name} is read-only. Tell the user.`)));
+    }
+    if (text?.includes('\0')) throw refuse('A text file cannot hold a NUL character. Write it as an escape.');
+    const bytes = await encodeExactly(name, text ?? '', saved?.format ?? format ?? (await newFormat(file)), encodings);
+    if (bytes.length > MAX_FILE_BYTES) throw tooLarge(name);
+    return bytes;
+  }
+
+  function requireSaved(file: string): void {
+    if (buffers.unsaved().has(file))
+      throw refuse(`${guard.nameOf(file)} has unsaved changes. Save or revert it first.`);
+  }
+
+  return {
+    async read(file) {
+      const saved = await readSaved(file);
+      const text = buffers.unsaved().get(file) ?? saved?.text;
+      return text === undefined ? undefined : { text, format: saved?.format ?? (await newFormat(file)) };
+    },
+
+    async checkExact(file, text) {
+      await encodeOver(file, await readSaved(file), text);
+    },
+
+    async write(file, before, after, format) {
+      const saved = await readSaved(file);
+      const bytes = await encodeOver(file, saved, after, format);
+      const changed = new Failure(
+        'conflict',
+        `${guard.nameOf(file)} changed just now, so nothing was written. Try again.`,
+      );
+
+      if (after === undefined) requireSaved(file);
+      if (buffers.unsaved().has(file)) {
+        if (before === undefined || after === undefined || !(await buffers.edit(file, before, after))) throw changed;
+      } else if (saved?.text !== before) {
+        throw changed;
+      } else if (after === undefined) {
+        await rm(file);
+      } else if (saved) {
+        // A crash leaves the old file or the new one, with its mode and owner.
+        await replaceFile(file, bytes);
+      } else {
+        await mkdir(dirname(file), { recursive: true });
+        await writeFile(file, bytes, { flag: 'wx' });
+        if (format?.mode !== undefined) await chmod(file, format.mode);
+      }
+    },
+
+    async move(file, target) {
+      await recheck(file);
+      const name = await recheck(target);
+      requireSaved(file);
+      if (await unlessMissing(stat(target)))
+        throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
+      await mkdir(dirname(target), { recursive: true });
+      await rename(file, target);
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import type { Workspace } from '../../core/workspace';
+import { unlessMissing } from '../files';
+import { type Encodings, unicodeEncodings } from './encodings';
+import { createGuard, isWithin, type Root } from './guard';
+import { listFiles, type Wanted } from './listing';
+import { searchInWorker } from './search';
+import { type Buffers, createTextFiles } from './text-files';
+
+// Larger ones are state dumps and key stores, with more values than are worth matching.
+const MAX_SECRET_FILE_BYTES = 256_000;
+
+const NO_BUFFERS: Buffers = { unsaved: () => new Map(), edit: () => Promise.resolve(false) };
+
+interface DiskOptions {
+  /** Returns the same array for as long as the roots stay the same. */
+  roots: () => readonly Root[];
+  /** The built search-worker.js. */
+  searchWorker: string;
+  encodings?: Encodings;
+  buffers?: Buffers;
+}
+
+/** The workspace of both hosts. The editor adds its encodings and unsaved buffers. */
+export function createDiskWorkspace(options: DiskOptions): Workspace {
+  const { encodings = unicodeEncodings, buffers = NO_BUFFERS } = options;
+  const guard = createGuard(options.roots);
+
+  async function list(folder: string | undefined, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
+    if (folder !== undefined) {
+      const stats = await unlessMissing(stat(folder));
+      if (!stats?.isDirectory()) return stats ? [folder] : [];
+    }
+    const roots = guard.roots().filter(({ path }) => folder === undefined || isWithin(path, folder));
+    const lists = await Promise.all(roots.map(({ path }) => listFiles(path, folder ?? path, wanted, signal)));
+    // One root can lie inside another.
+    return [...new Set(lists.flat())];
+  }
+
+  return {
+    ...createTextFiles(guard, encodings, buffers),
+    rootNames: () => guard.roots().map(({ name }) => name),
+    resolve: (path) => guard.resolve(path),
+    nameOf: (file) => guard.nameOf(file),
+    list: (folder, signal) => list(folder, 'visible', signal),
+    listIgnored: (signal) => list(undefined, 'ignored', signal),
+    async readSecret(listed) {
+      const file = await realpath(listed).catch(() => undefined);
+      if (file === undefined) return undefined;
+      const stats = await stat(file);
+      const isReadable = stats.isFile() && stats.size <= MAX_SECRET_FILE_BYTES;
+      const saved = isReadable ? await readFile(file).then(legacyHookDecode, () => '') : '';
+      return { file, text: [saved, buffers.unsaved().get(file) ?? ''].join('\n') };
+    },
+    search(search, signal) {
+      const names = search.glob ? search.files.map((file) => guard.nameOf(file)) : [];
+      const texts = new Map([...buffers.unsaved(), ...search.texts]);
+      return searchInWorker(options.searchWorker, { ...search, names, texts }, signal);
+    },
+  };
+}

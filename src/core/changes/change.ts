@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import type { ChangeRecord } from '../entries';
+import type { Journal } from '../journal';
+import { parseJson } from '../json';
+import { fileFormatSchema } from '../workspace';
+import { splicesBetween, withLocalEndings, type Hunk } from './hunks';
+import { splitLines } from './lines';
+
+const linesSchema = z.array(z.string());
+
+const editsSchema = z.object({
+  /** Creating and deleting are one hunk each, which covers the whole file. */
+  kind: z.enum(['edit', 'create', 'delete']),
+  hunks: z.array(z.object({ id: z.string(), start: z.number(), removed: linesSchema, added: linesSchema })),
+  movedTo: z.string().optional(),
+  /** How to write a created file, when it brings back a deleted one. */
+  format: fileFormatSchema.optional(),
+});
+
+/** What is proposed for one file: hunks against `base`, the lines that the file had then, and perhaps a new path. */
+export interface Change extends z.infer<typeof editsSchema> {
+  file: string;
+  base: string[];
+}
+
+/** The change that turns `now` into `proposal`. Undefined means no file. Hunks that are in `earlier` keep their ids. */
+export function changeBetween(
+  file: string,
+  now: string | undefined,
+  proposal: string | undefined,
+  earlier: readonly Hunk[] = [],
+): Change {
+  const base = splitLines(now ?? '');
+  const lines = splitLines(proposal ?? '');
+  const kind = now === proposal ? 'edit' : now === undefined ? 'create' : proposal === undefined ? 'delete' : 'edit';
+  const splices =
+    kind === 'edit'
+      ? splicesBetween(base, lines).map((splice) => withLocalEndings(splice, base))
+      : [{ start: 0, removed: base, added: lines }];
+
+  const keyOf = ({ removed, added }: Omit<Hunk, 'id'>): string => JSON.stringify([removed, added]);
+  const ids = new Map(earlier.toReversed().map((hunk) => [keyOf(hunk), hunk.id]));
+  const hunks = splices.map((splice) => {
+    const id = ids.get(keyOf(splice)) ?? crypto.randomUUID();
+    ids.delete(keyOf(splice));
+    return { id, ...splice };
+  });
+  return { file, base, kind, hunks };
+}
+
+export function saveChange(journal: Journal, { file, base, ...edits }: Change): ChangeRecord {
+  return { file, base: journal.saveSnapshot(JSON.stringify(base)), edits: journal.saveSnapshot(JSON.stringify(edits)) };
+}
+
+/** Undefined when a snapshot is gone or damaged. */
+export function loadChange(journal: Journal, record: ChangeRecord): Change | undefined {
+  const base = parseJson(journal.loadSnapshot(record.base) ?? '', linesSchema);
+  const edits = parseJson(journal.loadSnapshot(record.edits) ?? '', editsSchema);
+  return base && edits && { file: record.file, base, ...edits };
+}

@@ -1,0 +1,76 @@
+import { note } from '../journal';
+import { plural } from '../text';
+import { saveChange } from './change';
+import { applySplices, shiftPast } from './hunks';
+import { MOVE, partsOf, type Review, writeParts } from './review';
+import type { StagingArea } from './staging-area';
+
+/** Writes a file's chosen parts, or all that are up to date, and records how to undo them as part of `turn`. */
+export async function applyParts(area: StagingArea, review: Review, parts: string[], turn: number): Promise<void> {
+  const { journal, workspace } = area;
+  const { change } = review;
+  await writeParts(review, parts, workspace, (undo) =>
+    journal.append({ type: 'writing', turn, undo: saveChange(journal, undo) }),
+  );
+
+  const isOpen = (id: string): boolean => !parts.includes(id) && review.hunks.some((hunk) => hunk.id === id);
+  const settled = change.hunks.filter(({ id }) => !isOpen(id));
+  const rest = {
+    ...change,
+    base: applySplices(change.base, settled),
+    hunks: shiftPast(
+      change.hunks.filter(({ id }) => isOpen(id)),
+      settled,
+    ),
+  };
+  if (review.move && parts.includes(MOVE)) {
+    area.put({ ...rest, file: review.move.target, movedTo: undefined });
+    area.put({ ...rest, hunks: [], movedTo: undefined });
+  } else {
+    area.put(rest);
+  }
+  journal.append({ type: 'reviewed', accepted: parts.length, rejected: 0 });
+}
+
+/** The user accepts one part of a file, or all of it. What is out of date stays staged. */
+export function accept(area: StagingArea, file: string, part: string | undefined, turn: number): Promise<void> {
+  return area.exclusively(async () => {
+    const review = await area.review(file);
+    const parts = review ? partsOf(review, false).filter((id) => part === undefined || id === part) : [];
+    if (!review || parts.length === 0) return;
+    await applyParts(area, review, parts, turn);
+    area.journal.append(note(`The user accepted ${describeParts(review, parts)}.`));
+  });
+}
+
+/** The user rejects one part of a file, or all of it. Returns what that was, in words. */
+export function reject(area: StagingArea, file: string, part: string | undefined): Promise<string | undefined> {
+  return area.exclusively(async () => {
+    const review = await area.review(file);
+    const parts = review ? partsOf(review).filter((id) => part === undefined || id === part) : [];
+    if (!review || parts.length === 0) return undefined;
+    const { change } = review;
+    const isLast = parts.length === partsOf(review).length;
+    area.put({
+      ...change,
+      hunks: isLast ? [] : change.hunks.filter(({ id }) => !parts.includes(id)),
+      movedTo: isLast || parts.includes(MOVE) ? undefined : change.movedTo,
+    });
+    const description = describeParts(review, parts);
+    area.journal.append({ type: 'reviewed', accepted: 0, rejected: parts.length });
+    area.journal.append(note(`The user rejected ${description}. It is no longer staged.`));
+    return description;
+  });
+}
+
+function describeParts({ change, name, hunks, move }: Review, parts: string[]): string {
+  if (change.kind !== 'edit') return `${change.kind === 'create' ? 'creating' : 'deleting'} ${name}`;
+  const chosen = hunks.filter(({ id }) => parts.includes(id));
+  const [first] = chosen;
+  const edits =
+    chosen.length === 1 && first
+      ? `the edit at ${name}:${first.start + 1}`
+      : `${plural(chosen.length, 'edit')} in ${name}`;
+  const moving = move && parts.includes(MOVE) ? [`moving ${name} to ${move.name}`] : [];
+  return [...(first ? [edits] : []), ...moving].join(' and ');
+}

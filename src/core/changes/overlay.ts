@@ -1,0 +1,100 @@
+import { Failure } from '../failure';
+import { note } from '../journal';
+import { changeBetween } from './change';
+import { currentHunks, partsOf, textWith } from './review';
+import type { StagingArea } from './staging-area';
+
+// The workspace as the agent sees it: as if every staged change had been accepted.
+
+/** Where the text of `file` is on disk. Undefined when a staged move takes it away. */
+async function sourceOf(area: StagingArea, file: string): Promise<string | undefined> {
+  for (const change of area.changes()) {
+    if (change.movedTo === undefined || (change.movedTo !== file && change.file !== file)) continue;
+    if ((await area.review(change.file))?.move?.outOfDate === false)
+      return change.file === file ? undefined : change.file;
+  }
+  return file;
+}
+
+export async function readStaged(area: StagingArea, file: string): Promise<string | undefined> {
+  const source = await sourceOf(area, file);
+  if (source === undefined) return undefined;
+  const review = await area.review(source);
+  if (review && currentHunks(review).length > 0) return textWith(review);
+  return (await area.workspace.read(source))?.text;
+}
+
+export async function existsStaged(area: StagingArea, file: string): Promise<boolean> {
+  const source = await sourceOf(area, file);
+  if (source === undefined) return false;
+  const review = await area.review(source);
+  if (review && currentHunks(review).length > 0) return review.change.kind !== 'delete';
+  return (await area.workspace.resolve(source)).kind !== 'missing';
+}
+
+/** The files under a folder, with the staged text of those that have one. */
+export async function listStaged(
+  area: StagingArea,
+  folder: string | undefined,
+  signal: AbortSignal,
+): Promise<{ files: string[]; texts: Map<string, string> }> {
+  const { workspace } = area;
+  const files = new Set(await workspace.list(folder, signal));
+  const texts = new Map<string, string>();
+  const folderName = folder === undefined ? '' : workspace.nameOf(folder);
+  const isInside = (file: string): boolean =>
+    file === folder || folderName === '' || workspace.nameOf(file).startsWith(`${folderName}/`);
+
+  for (const review of await area.reviews()) {
+    if (partsOf(review, false).length === 0) continue;
+    const file = review.move?.outOfDate === false ? review.move.target : review.change.file;
+    files.delete(review.change.file);
+    if (review.change.kind === 'delete' || !isInside(file)) continue;
+    files.add(file);
+    // A moved file may be binary, and is then listed but not searched.
+    texts.set(file, (await readStaged(area, file).catch(() => '')) ?? '');
+  }
+  return { files: [...files], texts };
+}
+
+/** Proposes this text for the file, or its deletion. Returns the path that the change is staged under. */
+export async function stageText(area: StagingArea, file: string, text: string | undefined): Promise<string> {
+  const source = (await sourceOf(area, file)) ?? (await turnMoveIntoCopy(area, file));
+  const review = await area.review(source);
+  const now = await area.workspace.read(source);
+  const change = changeBetween(source, now?.text, text, review?.hunks);
+  if (change.hunks.length > 0) await area.workspace.checkExact(source, text);
+
+  if (review?.hunks.some((hunk) => hunk.outOfDate)) {
+    area.journal.append(note(`Your out-of-date edits to ${review.name} were dropped when you edited it again.`));
+  }
+  area.put({ ...change, movedTo: source !== file && text !== undefined ? file : undefined });
+  return source;
+}
+
+/** The agent wants a file at a path that it is moving away from, so the target becomes a new file instead. */
+async function turnMoveIntoCopy(area: StagingArea, file: string): Promise<string> {
+  const change = area.changes().find((candidate) => candidate.file === file);
+  if (change?.movedTo === undefined) return file;
+  area.put(changeBetween(change.movedTo, undefined, await readStaged(area, change.movedTo)));
+  area.put({ ...change, movedTo: undefined });
+  return file;
+}
+
+/** Returns the path that the change is staged under. */
+export async function stageMove(area: StagingArea, file: string, target: string): Promise<string> {
+  const source = (await sourceOf(area, file)) ?? file;
+  const staged = area.changes().find((change) => change.file === source);
+  const { kind, name } = await area.workspace.resolve(target);
+  if (kind !== 'missing' && target !== source) {
+    throw new Failure('refused', `${name} is on disk until its staged change is accepted. Use write_file for it.`);
+  }
+  const nothing = changeBetween(source, '', '');
+  if (staged?.kind !== 'create') {
+    area.put({ ...(staged ?? nothing), movedTo: target === source ? undefined : target });
+    return source;
+  }
+  area.put({ ...staged, file: target });
+  area.put(nothing);
+  return target;
+}

@@ -1,0 +1,114 @@
+import { Failure } from '../failure';
+import type { FileText, Workspace } from '../workspace';
+import type { Change } from './change';
+import { applySplices, countLines, invert, type PlacedHunk, placeHunks, sameLines, type Splice } from './hunks';
+import { splitLines } from './lines';
+
+/** Stands for a file's move wherever a hunk's id is taken. */
+export const MOVE = 'move';
+
+/** A change, set against the file as it is now. */
+export interface Review {
+  change: Change;
+  name: string;
+  now: FileText | undefined;
+  lines: string[];
+  hunks: PlacedHunk[];
+  move: { name: string; target: string; outOfDate: boolean } | undefined;
+}
+
+export async function reviewChange(change: Change, workspace: Workspace): Promise<Review> {
+  // A file that can no longer be read is as changed as a file can be.
+  const now = change.hunks.length === 0 ? undefined : await workspace.read(change.file).catch(() => null);
+  const lines = splitLines(now?.text ?? '');
+  return {
+    change,
+    name: workspace.nameOf(change.file),
+    now: now ?? undefined,
+    lines,
+    hunks: now === null ? allOutOfDate(change) : place(change, now && lines),
+    move: change.movedTo === undefined ? undefined : await reviewMove(change.file, change.movedTo, workspace),
+  };
+}
+
+function place(change: Change, lines: string[] | undefined): PlacedHunk[] {
+  const asProposed = change.hunks.map((hunk) => ({ ...hunk, removed: lines ?? [], outOfDate: false }));
+  switch (change.kind) {
+    case 'edit':
+      return lines ? placeHunks(change.base, change.hunks, lines) : allOutOfDate(change);
+    case 'create':
+      if (!lines) return asProposed;
+      return sameLines(lines, applySplices([], change.hunks)) ? [] : allOutOfDate(change);
+    case 'delete':
+      if (!lines) return [];
+      return sameLines(lines, change.base) ? asProposed : allOutOfDate(change);
+  }
+}
+
+function allOutOfDate({ hunks }: Change): PlacedHunk[] {
+  return hunks.map((hunk) => ({ ...hunk, start: 0, removed: [], outOfDate: true }));
+}
+
+async function reviewMove(file: string, target: string, workspace: Workspace): Promise<Review['move']> {
+  const kindOf = (path: string): Promise<string> =>
+    workspace.resolve(path).then(
+      ({ kind }) => kind,
+      () => 'refused',
+    );
+  const [from, to] = await Promise.all([kindOf(file), kindOf(target)]);
+  if (from === 'missing' && to === 'file') return undefined;
+  return { name: workspace.nameOf(target), target, outOfDate: from !== 'file' || to !== 'missing' };
+}
+
+export function isSettled({ hunks, move }: Review): boolean {
+  return hunks.length === 0 && !move;
+}
+
+export function currentHunks({ hunks }: Review): PlacedHunk[] {
+  return hunks.filter((hunk) => !hunk.outOfDate);
+}
+
+/** The ids of the review's hunks and move, or of those among them that are, or are not, out of date. */
+export function partsOf({ hunks, move }: Review, outOfDate?: boolean): string[] {
+  const parts = move ? [...hunks, { ...move, id: MOVE }] : hunks;
+  return parts.filter((part) => outOfDate === undefined || part.outOfDate === outOfDate).map(({ id }) => id);
+}
+
+/** The file's text with these hunks in it. Undefined means no file. */
+export function textWith(review: Review, hunks: readonly Splice[] = currentHunks(review)): string | undefined {
+  if (hunks.length === 0) return review.now?.text;
+  return review.change.kind === 'delete' ? undefined : applySplices(review.lines, hunks).join('');
+}
+
+const MASS_DELETION_LINES = 30;
+
+/** Models sometimes write "the rest is unchanged" in place of the rest. */
+export function isMassDeletion(splices: readonly Splice[], lineCount: number): boolean {
+  const { added, removed } = countLines(splices);
+  return removed - added >= Math.max(MASS_DELETION_LINES, lineCount / 2);
+}
+
+const OPPOSITE = { edit: 'edit', create: 'delete', delete: 'create' } as const;
+
+/** Writes the chosen parts that are up to date. `beforeWrite` first gets the change that would take each write back. */
+export async function writeParts(
+  review: Review,
+  parts: readonly string[],
+  workspace: Workspace,
+  beforeWrite: (undo: Change) => void,
+): Promise<void> {
+  const { change, now, lines, move } = review;
+  const hunks = currentHunks(review).filter(({ id }) => parts.includes(id));
+  if (hunks.length > 0) {
+    const text = textWith(review, hunks);
+    await workspace.checkExact(change.file, text);
+    const base = applySplices(lines, hunks);
+    beforeWrite({ file: change.file, kind: OPPOSITE[change.kind], base, hunks: invert(hunks), format: now?.format });
+    await workspace.write(change.file, now?.text, text, change.format);
+  }
+  if (move && parts.includes(MOVE)) {
+    if (move.outOfDate) throw new Failure('conflict', `${review.name} can no longer move to ${move.name}.`);
+    beforeWrite({ file: move.target, kind: 'edit', base: [], hunks: [], movedTo: change.file });
+    await workspace.move(change.file, move.target);
+  }
+}

@@ -1,0 +1,59 @@
+import type { ChangeRecord } from '../entries';
+import type { Journal } from '../journal';
+import { createQueue } from '../waiting';
+import type { Workspace } from '../workspace';
+import { type Change, loadChange, saveChange } from './change';
+import { isSettled, type Review, reviewChange } from './review';
+
+/** A conversation's staged changes, each under the path that its file has on disk. The journal keeps them. */
+export interface StagingArea {
+  readonly journal: Journal;
+  readonly workspace: Workspace;
+  changes(): Change[];
+  /** Undefined when nothing is left to decide for the file. */
+  review(file: string): Promise<Review | undefined>;
+  reviews(): Promise<Review[]>;
+  /** A change with no hunks and no move clears the file's entry. */
+  put(change: Change): void;
+  /** The agent and the user both read a change, decide and put it back, so they take turns. */
+  exclusively: <T>(task: () => Promise<T>) => Promise<T>;
+}
+
+export function stagedRecords({ entries }: Pick<Journal, 'entries'>): ChangeRecord[] {
+  const records = new Map<string, ChangeRecord>();
+  for (const entry of entries) {
+    if (entry.type !== 'staged') continue;
+    if (entry.change) records.set(entry.file, entry.change);
+    else records.delete(entry.file);
+  }
+  return [...records.values()];
+}
+
+export function openStagingArea(journal: Journal, workspace: Workspace): StagingArea {
+  const saved = stagedRecords(journal).flatMap((record) => loadChange(journal, record) ?? []);
+  const changes = new Map(saved.map((change) => [change.file, change]));
+
+  async function review(file: string): Promise<Review | undefined> {
+    const change = changes.get(file);
+    const result = change && (await reviewChange(change, workspace));
+    return result && !isSettled(result) ? result : undefined;
+  }
+
+  return {
+    journal,
+    workspace,
+    changes: () => [...changes.values()],
+    review,
+    reviews: async () => (await Promise.all([...changes.keys()].map(review))).filter((it) => it !== undefined),
+    put(change) {
+      const { file } = change;
+      const isEmpty = change.hunks.length === 0 && change.movedTo === undefined;
+      if (isEmpty && !changes.has(file)) return;
+      const record = isEmpty ? null : saveChange(journal, change);
+      if (isEmpty) changes.delete(file);
+      else changes.set(file, change);
+      journal.append({ type: 'staged', file, change: record });
+    },
+    exclusively: createQueue(),
+  };
+}

@@ -1,0 +1,47 @@
+import type { ChangeRecord, Entry } from '../entries';
+import { note } from '../journal';
+import { loadChange } from './change';
+import { partsOf, reviewChange, writeParts } from './review';
+import type { StagingArea } from './staging-area';
+
+/** The writes of each turn that have not been undone, oldest first. */
+function undoableWrites(entries: readonly Entry[]): Map<number, ChangeRecord[]> {
+  const writes = new Map<number, ChangeRecord[]>();
+  for (const entry of entries) {
+    if (entry.type === 'undone') writes.delete(entry.turn);
+    if (entry.type === 'writing')
+      (writes.get(entry.turn) ?? writes.set(entry.turn, []).get(entry.turn))?.push(entry.undo);
+  }
+  return writes;
+}
+
+export function latestUndoableTurn(entries: readonly Entry[]): number | undefined {
+  return [...undoableWrites(entries).keys()].at(-1);
+}
+
+/**
+ * Takes back what a turn wrote, as a change of its own merged into each file as it is now. Lines that have been
+ * changed since are left alone, and their files are returned by name. It can be run again after a failure.
+ */
+export function undoTurn(area: StagingArea, turn: number): Promise<string[]> {
+  const { journal, workspace } = area;
+  return area.exclusively(async () => {
+    const records = undoableWrites(journal.entries).get(turn) ?? [];
+    if (records.length === 0) return [];
+    const kept = new Set<string>();
+    for (const record of records.toReversed()) {
+      const change = loadChange(journal, record);
+      const review = change && (await reviewChange(change, workspace));
+      if (review) await writeParts(review, partsOf(review, false), workspace, () => undefined);
+      if (!review || partsOf(review, true).length > 0) kept.add(workspace.nameOf(record.file));
+    }
+
+    const names = [...new Set(records.map(({ file }) => workspace.nameOf(file)))];
+    const label = kept.size > 0 ? `Undo left the lines that have changed since in ${[...kept].join(', ')}` : undefined;
+    journal.append({ type: 'undone', turn });
+    journal.append(
+      note(`The user undid your accepted changes to ${names.join(', ')}. Read again before editing.`, { label }),
+    );
+    return [...kept];
+  });
+}

@@ -1,0 +1,58 @@
+import type { Place, Workspace } from '../workspace';
+import { secretNameTest } from './names';
+import { createRedactor, type SecretValue } from './redaction';
+import { secretValuesIn } from './values';
+
+/** Which files to withhold and which values to hide. */
+export interface Secrets {
+  /** Reads the workspace's secret files again. Call it before text is about to leave, when they may have changed. */
+  refresh(signal?: AbortSignal): Promise<void>;
+  withholds(place: Pick<Place, 'file' | 'name'> & { givenName?: string }): boolean;
+  values(): SecretValue[];
+  /** The real paths of the secret files that the last refresh found. */
+  files(): string[];
+  redact: (text: string) => string;
+}
+
+interface SecretSources {
+  workspace: Workspace;
+  extraGlobs: () => string[];
+  ownKeys: () => string[];
+}
+
+export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources): Secrets {
+  let isSecretName = secretNameTest([]);
+  let files = new Set<string>();
+  // A value stays known after it leaves its file, since a rotated key often lives on in logs.
+  const known = new Map<string, SecretValue>();
+  let redactor = { size: 0, redact: createRedactor([]) };
+
+  function values(): SecretValue[] {
+    for (const value of ownKeys()) known.set(value, { name: 'api_key', value });
+    return [...known.values()];
+  }
+
+  return {
+    async refresh(signal = new AbortController().signal) {
+      isSecretName = secretNameTest(extraGlobs());
+      const listed = (await Promise.all([workspace.list(undefined, signal), workspace.listIgnored(signal)])).flat();
+      const found = new Set<string>();
+      for (const file of listed.filter((candidate) => isSecretName(workspace.nameOf(candidate)))) {
+        const secret = await workspace.readSecret(file);
+        if (!secret) continue;
+        found.add(secret.file);
+        for (const it of secretValuesIn(secret.text)) if (!known.has(it.value)) known.set(it.value, it);
+      }
+      files = found;
+    },
+    withholds: ({ file, name, givenName = name }) =>
+      files.has(file) || isSecretName(name) || (givenName !== name && isSecretName(givenName)),
+    values,
+    files: () => [...files],
+    redact(text) {
+      const secrets = values();
+      if (secrets.length !== redactor.size) redactor = { size: secrets.length, redact: createRedactor(secrets) };
+      return redactor.redact(text);
+    },
+  };
+}

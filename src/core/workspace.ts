@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import type { SecretValue } from './secrets/redaction';
+
+/** A path that the guard has passed. */
+export interface Place {
+  /** The real path, after links. It identifies the file. */
+  file: string;
+  /** The real path as the user and the model write it: relative, and starting with the root's name if there are several. */
+  name: string;
+  /** The same for the path as it was given, before links. */
+  givenName: string;
+  isLink: boolean;
+  kind: 'file' | 'folder' | 'missing';
+}
+
+/** What it takes, besides its text, to bring a deleted file back exactly. */
+export const fileFormatSchema = z.object({ encoding: z.string(), bom: z.boolean(), mode: z.number().optional() });
+export type FileFormat = z.infer<typeof fileFormatSchema>;
+
+export interface FileText {
+  /** With its own line endings, and without a BOM. */
+  text: string;
+  format: FileFormat;
+}
+
+export interface Search {
+  files: string[];
+  /** Text to search in place of what is on disk. */
+  texts: Map<string, string>;
+  glob?: string;
+  /** With no pattern, each file that fits the glob is one match. */
+  pattern?: RegExp;
+  secrets: SecretValue[];
+  limit: number;
+}
+
+export interface Match {
+  file: string;
+  line: number;
+  text: string;
+}
+
+export interface SearchResult {
+  matches: Match[];
+  outcome: 'complete' | 'limit' | 'timeout';
+}
+
+/** The user's files as they are now, unsaved buffers included. Only `resolve` takes a path from outside. */
+export interface Workspace {
+  rootNames(): string[];
+  /** The path guard. It refuses whatever lies outside the roots or inside `.git`, judged after links. */
+  resolve(path: string): Promise<Place>;
+  nameOf(file: string): string;
+  /** Undefined for a missing file. Refuses a folder, a binary file and one past the size limit. */
+  read(file: string): Promise<FileText | undefined>;
+  /** Refuses, naming the cause, unless `text` can take the file's place with every other byte kept. */
+  checkExact(file: string, text: string | undefined): Promise<void>;
+  /** Replaces, creates or deletes, and refuses if the file no longer holds `before`. Undefined means no file. */
+  write(file: string, before: string | undefined, after: string | undefined, format?: FileFormat): Promise<void>;
+  move(file: string, target: string): Promise<void>;
+  /** Every file under the folder, or under all roots, that ignore rules let through. */
+  list(folder: string | undefined, signal: AbortSignal): Promise<string[]>;
+  /** The files that ignore rules hide. Ignored folders are not entered. */
+  listIgnored(signal: AbortSignal): Promise<string[]>;
+  /** A listed file's real path and text, wherever its links lead. Only for learning which values to redact. */
+  readSecret(file: string): Promise<{ file: string; text: string } | undefined>;
+  /** Runs off the main thread, since a pattern can take any time. */
+  search(search: Search, signal: AbortSignal): Promise<SearchResult>;
+}

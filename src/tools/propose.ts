@@ -1,0 +1,97 @@
+import { applyParts } from '../core/changes/decisions';
+import { countLines, splicesBetween } from '../core/changes/hunks';
+import { splitLines } from '../core/changes/lines';
+import { readStaged, stageText } from '../core/changes/overlay';
+import { isMassDeletion, partsOf } from '../core/changes/review';
+import { describeFailure, Failure } from '../core/failure';
+import { countPlaceholders } from '../core/secrets/redaction';
+import { plural } from '../core/text';
+import type { ToolOutput } from '../core/tool';
+import type { Place } from '../core/workspace';
+import { type Files, resolveFile } from './files';
+
+// What the tools that change files have in common.
+
+const STAGED = 'Staged for the user’s review.';
+
+export async function resolveEditable(files: Files, path: string): Promise<Place> {
+  const place = await resolveFile(files, path);
+  if (!/\.ipynb$/i.test(place.name)) return place;
+  throw new Failure(
+    'refused',
+    `${place.name} is a notebook, which these tools cannot change. Tell the user what to do.`,
+  );
+}
+
+/** Deleting or moving through a link would act on the file that it points to. */
+export async function resolveRemovable(files: Files, path: string): Promise<Place> {
+  const place = await resolveEditable(files, path);
+  if (!place.isLink) return place;
+  throw new Failure('refused', `${place.givenName} is a link to ${place.name}. Ask the user to move or delete links.`);
+}
+
+/** Runs `stage`, and writes the result at once if the chat accepts edits. Returns what to tell the model. */
+export async function stageAndSettle(files: Files, places: Place[], stage: () => Promise<string>): Promise<string> {
+  const { area } = files;
+  const turn = files.acceptAs(places.flatMap(({ name, givenName }) => [name, givenName]));
+  // An edit on top of one that awaits review would carry that one in with it.
+  const waiting =
+    turn === undefined ? [] : (await area.reviews()).flatMap(({ change }) => [change.file, change.movedTo]);
+  const buildsOnStaged = places.some(({ file }) => waiting.includes(file));
+  const file = await stage();
+  if (turn === undefined || buildsOnStaged) return STAGED;
+  const review = await area.review(file);
+  if (!review) return STAGED;
+  try {
+    await applyParts(area, review, partsOf(review, false), turn);
+    return 'Written.';
+  } catch (error) {
+    return `${STAGED} It could not be written: ${describeFailure(error).message}`;
+  }
+}
+
+/** Stages what `revise` makes of the file's text. Undefined means no file. */
+export function proposeText(
+  files: Files,
+  place: Place,
+  revise: (before: string | undefined) => string | undefined | Promise<string | undefined>,
+): Promise<ToolOutput> {
+  const { area, seen } = files;
+  return area.exclusively(async () => {
+    const before = await readStaged(area, place.file);
+    const after = await revise(before);
+    if (countPlaceholders(after ?? '') > countPlaceholders(before ?? '')) {
+      throw new Failure(
+        'refused',
+        'That would write a [redacted:…] placeholder over a real value. Edit around that text, or read the value from the environment.',
+      );
+    }
+
+    const lines = splitLines(before ?? '');
+    const splices = splicesBetween(lines, splitLines(after ?? ''));
+    const verb = before === undefined ? 'Created' : after === undefined ? 'Deleted' : 'Edited';
+    if (verb === 'Edited' && splices.length === 0) {
+      throw new Failure('refused', `${place.name} already has this text, so nothing changed.`);
+    }
+
+    const outcome = await stageAndSettle(files, [place], () => stageText(area, place.file, after));
+    if (before === undefined || seen.get(place.file) === before)
+      seen.set(place.file, (await readStaged(area, place.file)) ?? '');
+
+    const counts = countLines(splices);
+    const isMass = verb === 'Edited' && isMassDeletion(splices, lines.length);
+    const warning = isMass
+      ? ` This removes ${counts.removed} of its ${plural(lines.length, 'line')}: be sure that you meant to.`
+      : '';
+    return {
+      content: `${verb} ${place.name} (+${counts.added} -${counts.removed}). ${outcome}${warning}`,
+      line: {
+        verb,
+        subject: place.name,
+        isFile: true,
+        ...counts,
+        remark: isMass ? 'most of the file removed' : undefined,
+      },
+    };
+  });
+}

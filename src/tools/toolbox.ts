@@ -1,0 +1,18 @@
+import type { StagingArea } from '../core/changes/staging-area';
+import type { Secrets } from '../core/secrets/secrets';
+import type { Tool } from '../core/tool';
+
+/** What a conversation offers the tools that work in it. */
+export interface ToolScope {
+  /** Its journal, workspace and staged changes. */
+  area: StagingArea;
+  secrets: Secrets;
+  /** Resolves once no staged change is left, for tools that need the real disk. */
+  untilReviewed(signal: AbortSignal): Promise<void>;
+}
+
+/**
+ * Makes a group of tools, before each run. A conversation keeps the definitions that it began with, so a tool that
+ * cannot work just now is still listed, and answers with what to do.
+ */
+export type Toolbox = (scope: ToolScope) => Tool[] | Promise<Tool[]>;
