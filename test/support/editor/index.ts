@@ -1,11 +1,11 @@
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { eventually } from '../eventually';
 import { resultsFolder } from '../paths';
 import { descendantsOf, kill } from '../processes';
 import { cleanEnv, tempFolder, writeFiles, type Files } from '../temp';
 import { saveEvidence, saveOnFailure } from './evidence';
-import { installPackage, quietSettings, readSettings, writeSettings, type Settings } from './profile';
+import { changeSettings, prepareSettings } from './live-settings';
+import { installPackage, quietSettings, readSettings, type Settings } from './profile';
 import { provisionEditor, type EditorProgram } from './provision';
 import { openWindow } from './window';
 import { workbench } from './workbench';
@@ -47,10 +47,6 @@ const testSettings: Settings = {
   'workbench.reduceMotion': 'on',
 };
 
-// Colours that no test shows. The window has read a settings file once the file's colour reaches the page.
-const markers = { user: 'debugIcon.stepBackForeground', machine: 'debugIcon.stepOutForeground' };
-const colours = 'workbench.colorCustomizations';
-
 let installation: Promise<{ program: EditorProgram; extensions: string }> | undefined;
 
 async function install() {
@@ -72,14 +68,14 @@ export async function launchEditor(options: EditorOptions = {}) {
   const { root, workspace } = createWorkspace(options);
   const { home = tempFolder(), trustPrompt = false, openPanel = !trustPrompt, scale } = options;
   const profile = { userData: tempFolder(), extensions };
-  writeSettings(profile, { ...testSettings, ...options.settings });
+  prepareSettings(profile, { ...testSettings, ...options.settings });
 
   const env = cleanEnv({ HOME: home, ...options.env });
   const window = await openWindow(program, { profile, env, workspace, trustPrompt, scale });
   const { page } = window;
   page.setDefaultTimeout(30_000);
   const actions = workbench(page);
-  let settingsVersion = 0;
+  const setSettings = (changes: Settings) => changeSettings(program, profile, page, changes);
 
   async function ready() {
     await page.locator('.monaco-workbench .part.statusbar').waitFor({ timeout: 120_000 });
@@ -90,17 +86,6 @@ export async function launchEditor(options: EditorOptions = {}) {
     const path = join(resultsFolder, `${name}.png`);
     await (sidebarOnly ? page.locator('.part.sidebar') : page).screenshot({ path });
     return path;
-  }
-
-  async function setSettings(changes: Settings) {
-    const colour = `#${String(++settingsVersion).padStart(6, '0')}`;
-    const settings = { ...readSettings(profile), ...changes, [colours]: { [markers.user]: colour } };
-    writeSettings(profile, settings, { [colours]: { [markers.machine]: colour } });
-    for (const marker of program.kind === 'code-server' ? Object.values(markers) : [markers.user]) {
-      const style = `getComputedStyle(document.querySelector('.monaco-workbench'))`;
-      const shown = `${style}.getPropertyValue('--vscode-${marker.replace('.', '-')}')`;
-      await eventually(async () => (await page.evaluate(shown)) === colour);
-    }
   }
 
   const stopWatching = saveOnFailure(async (name) => {
