@@ -1,0 +1,173 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { execute, getOperationAST, parse, type FieldNode, type GraphQLError } from 'graphql';
+import { sendJson, serve } from '../http';
+import { complexityOf, problemsWith, publishedSchema } from './checks';
+import * as errors from './errors';
+import { createQuota } from './quota';
+import { fieldResolver } from './resolvers';
+import { schema } from './schema';
+import { startUploads } from './uploads';
+import { Workspace, type User } from './workspace';
+
+export type Fault =
+  | 'unauthorized'
+  | 'rate-limit-400'
+  | 'rate-limit-429'
+  | 'server-error'
+  /** The connection is cut before anything happens. */
+  | 'drop-request'
+  /** The write is applied, then the connection is cut. */
+  | 'drop-reply'
+  /** As `drop-reply`, and the stand-in stays offline until `goOnline()`. */
+  | 'drop-reply-and-go-offline';
+
+export type FaultOptions = {
+  /** The root field to wait for, such as `commentCreate` or `issues`. Any request by default. */
+  on?: string;
+  times?: number;
+  /** The `retry-after` of a rate limit, in seconds. */
+  retryAfter?: number;
+};
+
+export type LinearRequest = {
+  /** The root field, such as `commentCreate`. */
+  field: string;
+  query: string;
+  variables: Record<string, unknown>;
+  authorization: string | undefined;
+  complexity: number;
+  receivedAt: number;
+};
+
+type Grant = { user: User; canWrite: boolean };
+export type LinearStandIn = Awaited<ReturnType<typeof startLinear>>;
+
+const apiKey = 'lin_api_stand_in';
+const maxComplexity = 10_000;
+
+/** Starts a Linear on loopback: a GraphQL API over `workspace`, and protected uploads on the same origin. */
+export async function startLinear() {
+  const requests: LinearRequest[] = [];
+  const tokens = new Map<string, Grant>();
+  let faults: (FaultOptions & { fault: Fault; times: number })[] = [];
+  let holds: { on?: string; released: Promise<void>; release(): void }[] = [];
+  // Read now, so that the first request is not the slow one.
+  publishedSchema();
+
+  function authenticate(authorization = ''): Grant | undefined {
+    const user = linear.workspace.users.find((candidate) => candidate.apiKey === authorization);
+    return user ? { user, canWrite: true } : tokens.get(authorization);
+  }
+
+  function takeFault(field: string) {
+    const next = faults.find(({ on = field, times }) => on === field && times > 0);
+    if (next) next.times -= 1;
+    return next;
+  }
+
+  async function answer(request: IncomingMessage, response: ServerResponse) {
+    const { query, variables = {} } = (await json(request)) as Pick<LinearRequest, 'query' | 'variables'>;
+    const document = parse(query);
+    const operation = getOperationAST(document)!;
+    const field = (operation.selectionSet.selections[0] as FieldNode).name.value;
+    const problems = problemsWith(document, variables);
+    const complexity = problems.length ? 0 : complexityOf(document, variables);
+    const { authorization } = request.headers;
+    requests.push({ field, query, variables, authorization, complexity, receivedAt: Date.now() });
+
+    const send = (status: number, body: unknown, headers = {}) => {
+      const usage = { ...linear.quota.headers(), 'x-complexity': complexity };
+      sendJson(response, status, body, { ...usage, ...headers });
+    };
+    const refuse = (status: number, error: GraphQLError, headers = {}) => send(status, { errors: [error] }, headers);
+
+    const { fault, retryAfter = 1 } = takeFault(field) ?? {};
+    const grant = authenticate(authorization);
+    if (fault === 'drop-request') return request.socket.destroy();
+    if (fault === 'server-error') return response.writeHead(500).end('Internal Server Error');
+    if (fault === 'rate-limit-429') return response.writeHead(429, { 'retry-after': retryAfter }).end('Slow down');
+    if (fault === 'rate-limit-400') return refuse(400, errors.rateLimited(), { 'retry-after': retryAfter });
+    if (authorization?.startsWith('Bearer lin_api_'))
+      return refuse(400, errors.inputError('Remove the Bearer prefix.'));
+    if (fault === 'unauthorized' || !grant) return refuse(401, errors.unauthenticated());
+    if (problems.length) return refuse(400, errors.invalidQuery(problems.join(' ')));
+    if (complexity > maxComplexity) return refuse(400, errors.inputError(`Query too complex: ${complexity}`));
+    if (operation.operation === 'mutation' && !grant.canWrite) {
+      return refuse(400, errors.forbidden('Invalid scope: `write` required'));
+    }
+    if (!linear.quota.spend(complexity)) return refuse(400, errors.rateLimited());
+
+    const contextValue = { workspace: linear.workspace, user: grant.user };
+    const result = await execute({ schema, document, variableValues: variables, contextValue, fieldResolver });
+    await holds.find(({ on = field }) => on === field)?.released;
+    if (fault === 'drop-reply-and-go-offline') linear.goOffline();
+    if (fault) return request.socket.destroy();
+    send(result.errors ? linear.errorStatus : 200, result);
+  }
+
+  const uploads = await startUploads((authorization) => authenticate(authorization) !== undefined);
+  const api = await serve((request, response) =>
+    (request.url === '/graphql' ? answer : uploads.answer)(request, response),
+  );
+  const servers = [api, uploads.storage];
+
+  const linear = {
+    url: `${api.url}/graphql`,
+    /** The key of `workspace.viewer`. Each user from `addUser` has an `apiKey` too. */
+    apiKey,
+    workspace: new Workspace(apiKey),
+    quota: createQuota(),
+    /** The HTTP status of a conflict or an unknown id. Linear has been seen to use both 200 and 400. */
+    errorStatus: 200,
+    requests,
+    uploadRequests: uploads.requests,
+    /** Stores a file behind the key and returns its URL. */
+    addUpload: (...file: Parameters<typeof uploads.add>) => api.url + uploads.add(...file),
+
+    /** Issues an OAuth token for the viewer. */
+    addToken({ canWrite = true } = {}): string {
+      const token = `lin_oauth_${randomUUID()}`;
+      tokens.set(`Bearer ${token}`, { user: linear.workspace.viewer, canWrite });
+      return token;
+    },
+    expireToken(token: string) {
+      tokens.delete(`Bearer ${token}`);
+    },
+
+    failNext(fault: Fault, options: FaultOptions = {}) {
+      faults.push({ fault, times: 1, ...options });
+    },
+    /** Keeps replies back, after their work is done, until the returned function is called. */
+    hold(on?: string): () => void {
+      let open!: () => void;
+      const released = new Promise<void>((resolve) => (open = resolve));
+      const release = () => {
+        holds = holds.filter((hold) => hold.released !== released);
+        open();
+      };
+      holds.push({ on, released, release });
+      return release;
+    },
+    goOffline: () => servers.forEach((server) => server.goOffline()),
+    goOnline: () => servers.forEach((server) => server.goOnline()),
+
+    /** Empties the workspace and forgets requests and faults. The viewer and the organization keep their ids. */
+    reset() {
+      const { viewer, organization } = linear.workspace;
+      Object.assign(linear, { workspace: new Workspace(apiKey), quota: createQuota(), errorStatus: 200 });
+      linear.workspace.viewer.id = viewer.id;
+      linear.workspace.organization = organization;
+      requests.length = uploads.requests.length = 0;
+      faults = [];
+      tokens.clear();
+      holds.forEach((hold) => hold.release());
+      linear.goOnline();
+    },
+    async close() {
+      await Promise.all(servers.map((server) => server.close()));
+    },
+  };
+  return linear;
+}

@@ -1,0 +1,149 @@
+import { getNamedType, type GraphQLFieldResolver } from 'graphql';
+import { validate as isUuid, version as uuidVersion } from 'uuid';
+import { forbidden, inputError, invalidArgument, notFound } from './errors';
+import type { IssueFields, Team, User, Workspace } from './workspace';
+
+export type Context = { workspace: Workspace; user: User };
+
+const comparators = {
+  eq: (value, wanted) => value === wanted,
+  neq: (value, wanted) => value !== wanted,
+  in: (value, wanted) => wanted.includes(value),
+  nin: (value, wanted) => !wanted.includes(value),
+  gt: (value, wanted) => Date.parse(value) > Date.parse(wanted),
+  gte: (value, wanted) => Date.parse(value) >= Date.parse(wanted),
+  lt: (value, wanted) => Date.parse(value) < Date.parse(wanted),
+  lte: (value, wanted) => Date.parse(value) <= Date.parse(wanted),
+};
+
+function matches(value, filter, user: User): boolean {
+  return Object.entries<never[]>(filter).every(([key, wanted]) => {
+    if (key === 'and') return wanted.every((part) => matches(value, part, user));
+    if (key === 'or') return wanted.some((part) => matches(value, part, user));
+    if (key in comparators) return comparators[key](value, wanted);
+    return value !== null && matches(key === 'isMe' ? value === user : value[key], wanted, user);
+  });
+}
+
+/** Newest first, unless the list is ranked. A cursor names a place in that order, so it outlives its row. */
+function page(all, { first = 50, after, includeArchived, orderBy = 'createdAt', filter }, user: User, ranked: boolean) {
+  if (first < 1 || first > 250) throw invalidArgument('first must be between 1 and 250.');
+  const rows = all
+    .filter((row) => (includeArchived || !row.archivedAt) && (!filter || matches(row, filter, user)))
+    .map((row, rank) => ({ row, cursor: ranked ? String(9e9 - rank) : `${row[orderBy]} ${row.id}` }))
+    .filter(({ cursor }) => !after || cursor < after)
+    .sort((a, b) => (a.cursor < b.cursor ? 1 : -1));
+  const shown = rows.slice(0, first);
+  return {
+    nodes: shown.map(({ row }) => row),
+    pageInfo: { hasNextPage: rows.length > first, endCursor: shown.at(-1)?.cursor },
+  };
+}
+
+function search<T extends { title: string }>(rows: T[], term: string, text: (row: T) => string): T[] {
+  const words = term.toLowerCase().match(/[\p{L}\p{N}-]+/gu) ?? [];
+  const count = (within: string) => words.filter((word) => within.toLowerCase().includes(word)).length;
+  return rows
+    .map((row) => ({ row, score: 2 * count(row.title) + count(text(row)) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ row }) => row);
+}
+
+function found<T>(type: string, entity: T | undefined): T {
+  if (!entity) throw notFound(type);
+  return entity;
+}
+
+function byId<T extends { id: string }>(type: string, list: T[], id: string): T {
+  const entity = list.find((candidate) => candidate.id === id);
+  return found(type, entity);
+}
+
+function checkNewId(type: string, id: string | undefined, workspace: Workspace) {
+  if (id === undefined) return;
+  if (!isUuid(id) || uuidVersion(id) !== 4) throw invalidArgument('id must be a UUID.');
+  if (workspace.usedIds.has(id)) throw inputError(`conflict on insert of ${type}`);
+}
+
+function issueFields(input, team: Team, workspace: Workspace): IssueFields {
+  const { title, description, priority, stateId, assigneeId, parentId, projectId } = input;
+  const fields: IssueFields = {};
+  if (title != null) {
+    if (!title.trim() || title.length > 255) throw invalidArgument('title must be 1 to 255 characters long.');
+    fields.title = title;
+  }
+  if (priority != null) {
+    if (priority < 0 || priority > 4) throw invalidArgument('priority must be between 0 and 4.');
+    fields.priority = priority;
+  }
+  if (description != null) fields.description = description || null;
+  if (stateId) fields.state = byId('WorkflowState', team.states, stateId);
+  if (fields.state?.['type'] === 'duplicate') throw inputError('A duplicate needs a duplicate relation first.');
+  if (assigneeId !== undefined) fields.assignee = assigneeId && byId('User', workspace.users, assigneeId);
+  if (parentId) fields.parent = found('Issue', workspace.findIssue(parentId));
+  if (projectId) fields.project = byId('Project', workspace.projects, projectId);
+  return fields;
+}
+
+const issueResolvers = {
+  children: (issue, _, { workspace }) => workspace.issues.filter(({ parent }) => parent === issue),
+  relations: (issue, _, { workspace }) => workspace.relations.filter((relation) => relation.issue === issue),
+  inverseRelations: (issue, _, { workspace }) => workspace.relations.filter((it) => it.relatedIssue === issue),
+};
+
+const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Context>>> = {
+  Issue: issueResolvers,
+  IssueSearchResult: issueResolvers,
+  User: {
+    isMe: (self, _, { user }) => self === user,
+    organization: (_, __, { workspace }) => workspace.organization,
+    teams: (self, _, { workspace }) => workspace.teams.filter((team) => team.members.includes(self as User)),
+  },
+  Query: {
+    viewer: (_, __, { user }) => user,
+    issue: (_, { id }, { workspace }) => found('Issue', workspace.findIssue(id)),
+    issues: (_, __, { workspace }) => workspace.issues,
+    issueVcsBranchSearch: (_, { branchName }, { workspace }) =>
+      workspace.issues.find((issue) => issue.branchName === branchName),
+    comment: (_, { id }, { workspace }) => byId('Comment', workspace.comments, id),
+    team: (_, { id }, { workspace }) => byId('Team', workspace.teams, id),
+    teams: (_, __, { workspace }) => workspace.teams,
+    searchIssues: (_, { term }, { workspace }) =>
+      search(workspace.issues, term, (issue) => `${issue.identifier} ${issue.description ?? ''}`),
+    searchDocuments: (_, { term }, { workspace }) => search(workspace.documents, term, ({ content }) => content),
+  },
+  Mutation: {
+    issueCreate(_, { input }, { workspace, user }) {
+      checkNewId('Issue', input.id, workspace);
+      const team = byId('Team', workspace.teams, input.teamId);
+      const fields = issueFields({ title: '', ...input }, team, workspace);
+      const defaults = { id: input.id, team, state: team.defaultState, assignee: null, creator: user };
+      return { success: true, issue: workspace.addIssue({ ...defaults, ...fields }) };
+    },
+    issueUpdate(_, { id, input }, { workspace }) {
+      const issue = found('Issue', workspace.findIssue(id));
+      return { success: true, issue: workspace.updateIssue(issue, issueFields(input, issue.team, workspace)) };
+    },
+    commentCreate(_, { input }, { workspace, user }) {
+      checkNewId('Comment', input.id, workspace);
+      if (!input.body?.trim()) throw invalidArgument('body should not be empty.');
+      const issue = found('Issue', workspace.findIssue(input.issueId));
+      return { success: true, comment: workspace.addComment(issue, input.body, { id: input.id, user }) };
+    },
+    commentUpdate(_, { id, input }, { workspace, user }) {
+      const comment = byId('Comment', workspace.comments, id);
+      if (comment.user !== user) throw forbidden('Only its author can edit a comment.');
+      return { success: true, comment: Object.assign(comment, input, { updatedAt: workspace.now() }) };
+    },
+  },
+};
+
+export const isConnection = (typeName: string) => /(Connection|SearchPayload)$/.test(typeName);
+
+export const fieldResolver: GraphQLFieldResolver<object, Context> = (source, args, context, info) => {
+  const resolver = resolvers[info.parentType.name]?.[info.fieldName];
+  const value = resolver ? resolver(source, args, context, info) : source[info.fieldName];
+  const { name } = getNamedType(info.returnType);
+  return isConnection(name) ? page(value, args, context.user, name.endsWith('SearchPayload')) : value;
+};
