@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { listModels } from '../../adapters/anthropic/catalog';
+import { createLinearTracker } from '../../adapters/linear/tracker';
 import { type Endpoint, SERVICES } from '../../core/endpoint';
 import type { Service } from '../../core/failure';
 import { connectionIntentSchema } from '../../protocol/panel';
@@ -10,7 +11,12 @@ import { ALL_SERVICES, type Keys } from './keys';
 
 const KEY_TESTS: Record<Service, (endpoint: Endpoint) => Promise<unknown>> = {
   anthropic: listModels,
-  linear: () => Promise.reject(new Error('Linear is not available yet.')),
+  linear: ({ key, url }) =>
+    createLinearTracker({
+      credential: { kind: 'apiKey', token: key },
+      url,
+      redact: (text) => Promise.resolve(text),
+    }).viewer(),
 };
 
 /** Connecting and signing out. */

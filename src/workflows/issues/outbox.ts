@@ -1,0 +1,183 @@
+import { v4 as randomId } from 'uuid';
+import * as z from 'zod';
+import { describeFailure, type FailureInfo } from '../../core/failure';
+import { valuesOf } from '../../core/issue';
+import type { Comment, DescribedIssue, Issue, IssueChanges, IssueName, NewIssue } from '../../core/issue';
+import type { Store } from '../../core/store';
+import type { Tracker } from '../../core/tracker';
+import { createQueue } from '../../core/waiting';
+import { willPass, writeSchema, type Write, type WriteOf } from '../../core/writes';
+import { deliverTopicComment, redeliver, type TopicComment } from './deliver';
+
+const outboxSchema = z.object({ version: z.literal(1), writes: z.array(writeSchema) });
+
+/** `waiting` means that it is saved, and that a later `flush` will send it. Do not submit it again. */
+export type Delivery<T> = { status: 'sent'; result: T } | { status: 'waiting'; failure: FailureInfo };
+
+/**
+ * The one way to write to Linear. A write is on disk before it is sent and stays there until it has landed, so it lands
+ * exactly once across retries, lost replies and restarts. If Linear refuses it the method throws, and any text in it
+ * is kept for the user to retry or discard.
+ */
+export interface Outbox {
+  comment(issue: IssueName, body: string): Promise<Delivery<Comment>>;
+  /** The issue's one comment about a topic, however many windows or teammates post it. */
+  topicComment(issue: IssueName, topic: string, body: string, replace: boolean): Promise<Delivery<TopicComment>>;
+  createIssue(fields: NewIssue): Promise<Delivery<DescribedIssue>>;
+  /** `issue` is what the user saw. A change that had to wait never overwrites a newer one. */
+  updateIssue(issue: Issue & { description?: string }, changes: IssueChanges): Promise<Delivery<DescribedIssue>>;
+  /** Oldest first. */
+  unsent(): Promise<Write[]>;
+  /** Sends what is waiting, from this process or an earlier one. */
+  flush(): Promise<void>;
+  /** Sends one write again, even if it was refused or overtaken. */
+  retry(id: string): Promise<void>;
+  discard(id: string): Promise<void>;
+}
+
+export interface OutboxOptions {
+  tracker: Tracker;
+  store: Store;
+  /** The viewer's id. Writes belong to the user, so they outlast a key and are never sent as someone else. */
+  userId: () => Promise<string>;
+  onChange?: (unsent: Write[]) => void;
+  /** Called before the write leaves the unsent list. */
+  onSent?: (write: Write, issue: DescribedIssue | undefined) => void;
+}
+
+const issueIdOf = (write: Write): string => (write.kind === 'createIssue' ? write.id : write.issue.id);
+const nameOf = ({ id, identifier, title }: IssueName): IssueName => ({ id, identifier, title });
+
+export function createOutbox({ tracker, store, userId, onChange, onSent }: OutboxOptions): Outbox {
+  const inTurn = createQueue();
+  const inOrder = createQueue();
+  /** Writes whose first attempt is still to come, and belongs to the caller who is waiting for it. */
+  const submitting = new Set<string>();
+  const name = async (): Promise<string> => `outbox/${await userId()}`;
+
+  const edit = (change: (writes: Write[]) => Write[]): Promise<void> =>
+    inOrder(async () => {
+      const saved = await store.update(await name(), outboxSchema, (current) => ({
+        version: 1 as const,
+        writes: change(current?.writes ?? []),
+      }));
+      onChange?.(saved.writes);
+    });
+  const unsent = async (): Promise<Write[]> => (await store.read(await name(), outboxSchema))?.writes ?? [];
+  const discard = (id: string): Promise<void> => edit((writes) => writes.filter((write) => write.id !== id));
+  const amend = (id: string, change: (write: Write) => Write): Promise<void> =>
+    edit((writes) => writes.map((write) => (write.id === id ? change(write) : write)));
+  const markFailed = (id: string, failure: FailureInfo): Promise<void> => amend(id, (write) => ({ ...write, failure }));
+
+  /** Sends the waiting writes in order. Returns what holds up each issue that still has some. */
+  async function sendWaiting(wanted: (write: Write) => boolean): Promise<Map<string, FailureInfo>> {
+    const heldUp = new Map<string, FailureInfo>();
+    const tried = new Set<string>();
+    // The list is read again each time, since the user or another window may have taken a write off it.
+    for (;;) {
+      const write = (await unsent()).find((it) => !tried.has(it.id) && !submitting.has(it.id) && willPass(it.failure));
+      if (!write) return heldUp;
+      tried.add(write.id);
+      if (!wanted(write) || heldUp.has(issueIdOf(write))) continue;
+      try {
+        const issue = await redeliver(tracker, write);
+        onSent?.(write, issue);
+        await discard(write.id);
+      } catch (error) {
+        const failure = describeFailure(error);
+        await markFailed(write.id, failure);
+        if (willPass(failure)) heldUp.set(issueIdOf(write), failure);
+        // Only a server error can be particular to one write. The other faults would stop the rest too.
+        if (willPass(failure) && failure.kind !== 'unavailable') return heldUp;
+      }
+    }
+  }
+
+  async function submit<T>(
+    write: Write,
+    send: () => Promise<T>,
+    issueIn?: (result: T) => DescribedIssue,
+  ): Promise<Delivery<T>> {
+    async function attempt(): Promise<Delivery<T>> {
+      let failure = (await sendWaiting((earlier) => issueIdOf(earlier) === issueIdOf(write))).get(issueIdOf(write));
+      if (!failure) {
+        try {
+          const result = await send();
+          onSent?.(write, issueIn?.(result));
+          await discard(write.id);
+          return { status: 'sent', result };
+        } catch (error) {
+          failure = describeFailure(error);
+          if (!willPass(failure)) {
+            const hasText = write.kind !== 'updateIssue' || write.changes.description !== undefined;
+            await (hasText ? markFailed(write.id, failure) : discard(write.id));
+            throw error;
+          }
+        }
+      }
+      await markFailed(write.id, failure);
+      return { status: 'waiting', failure };
+    }
+
+    submitting.add(write.id);
+    try {
+      await edit((writes) => [...writes.filter((earlier) => !supersedes(write, earlier)), write]);
+      return await inTurn(attempt);
+    } finally {
+      submitting.delete(write.id);
+    }
+  }
+
+  return {
+    comment(issue, body) {
+      const id = randomId();
+      return submit({ kind: 'comment', id, issue: nameOf(issue), body }, () =>
+        tracker.createComment(id, issue.id, body),
+      );
+    },
+    topicComment(issue, topic, body, replace) {
+      const write: WriteOf<'topicComment'> = {
+        kind: 'topicComment',
+        id: randomId(),
+        issue: nameOf(issue),
+        topic,
+        body,
+        replace,
+      };
+      return submit(write, () => deliverTopicComment(tracker, write));
+    },
+    createIssue(fields) {
+      const id = randomId();
+      return submit({ kind: 'createIssue', id, fields }, () => tracker.createIssue(id, fields), itself);
+    },
+    updateIssue(issue, changes) {
+      const write: Write = {
+        kind: 'updateIssue',
+        id: randomId(),
+        issue: nameOf(issue),
+        changes,
+        before: valuesOf(issue),
+      };
+      return submit(write, () => tracker.updateIssue(issue.id, changes), itself);
+    },
+    unsent,
+    async flush() {
+      await inTurn(() => sendWaiting(() => true));
+    },
+    async retry(id) {
+      await amend(id, (write) => {
+        const isOverruling = write.kind === 'updateIssue' && write.failure?.kind === 'conflict';
+        return { ...write, ...(isOverruling && { before: {} }), failure: undefined };
+      });
+      await inTurn(() => sendWaiting(() => true));
+    },
+    discard,
+  };
+}
+
+const itself = (issue: DescribedIssue): DescribedIssue => issue;
+
+function supersedes(write: Write, earlier: Write): boolean {
+  if (write.kind !== 'topicComment' || earlier.kind !== 'topicComment') return false;
+  return write.replace && write.topic === earlier.topic && write.issue.id === earlier.issue.id;
+}
