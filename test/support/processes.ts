@@ -61,20 +61,26 @@ export function startProcess(command: string[], env: NodeJS.ProcessEnv) {
   const child = spawnProgram(command, { env, detached: !windows, stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()).once('error', () => resolve()));
   let output = '';
+  let closed = false;
+  child.on('close', () => (closed = true));
   child.on('error', (error) => (output += error.message));
   for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', (text) => (output += text));
   atExit(() => killTree(child));
 
   return {
     pid: child.pid!,
-    exited,
     output: () => output,
     /** Waits for the program to print `pattern`, and gives the first group. */
     async printed(pattern: RegExp) {
-      await eventually(() => pattern.test(output) || !isRunning(child), 120_000).catch(() => {});
+      await eventually(() => pattern.test(output) || closed, 120_000).catch(() => {});
       const found = pattern.exec(output)?.[1];
       if (found === undefined) throw new Error(`${command[0]} did not start. It printed:\n${output}`);
       return found;
+    },
+    /** Waits for the program to end by itself. */
+    async finished() {
+      await exited;
+      if (child.exitCode !== 0) throw new Error(`${command[0]} ended unexpectedly. It printed:\n${output}`);
     },
     async stop() {
       killTree(child);
@@ -88,6 +94,7 @@ export type StartedProcess = ReturnType<typeof startProcess>;
 /** Runs a program to its end. Its output goes to the terminal, or with `quiet`, into the error if it fails. */
 export async function run(command: string[], { quiet = false, ...options }: SpawnOptions & { quiet?: boolean } = {}) {
   const child = spawnProgram(command, { stdio: quiet ? ['ignore', 'pipe', 'pipe'] : 'inherit', ...options });
+  atExit(() => child.kill());
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream?.on('data', (text) => (output += text));
   const [code, signal] = await once(child, 'close');

@@ -28,9 +28,9 @@ export async function startCodeServer(
   return {
     process: server,
     /** The address of a folder or workspace file. `payload` holds workbench options whose values are paths. */
-    urlOf(workspace: string, payload: Record<string, string> = {}) {
+    urlOf(workspace: string | undefined, payload: Record<string, string> = {}) {
       const url = new URL(origin);
-      url.searchParams.set(workspace.endsWith('.code-workspace') ? 'workspace' : 'folder', workspace);
+      if (workspace) url.searchParams.set(workspace.endsWith('.code-workspace') ? 'workspace' : 'folder', workspace);
       const remote = Object.entries(payload).map(([key, path]) => [
         key,
         `vscode-remote://${url.host}${encodeURI(path)}`,

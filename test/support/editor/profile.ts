@@ -51,7 +51,7 @@ const isMachineSetting = ([key]: [string, unknown]) =>
   (manifest.contributes.configuration.properties as Record<string, { scope?: string }>)[key]?.scope === 'machine';
 
 /** code-server reads settings of machine scope from a second file, which also gets `machineOnly`. */
-export function writeSettings({ userData }: Profile, settings: Settings, machineOnly: Settings = {}) {
+export function writeSettings({ userData }: Pick<Profile, 'userData'>, settings: Settings, machineOnly: Settings = {}) {
   const machine = { ...Object.fromEntries(Object.entries(settings).filter(isMachineSetting)), ...machineOnly };
   writeFiles(userData, {
     'User/settings.json': JSON.stringify(settings, null, 2),

@@ -61,6 +61,8 @@ async function openInBrowser(program: EditorProgram, options: WindowOptions) {
     viewport: { width: 1280, height: 800 },
     deviceScaleFactor: options.scale,
     locale: 'en-US',
+    // Compressing the 16 MB workbench would cost a second on each launch.
+    extraHTTPHeaders: { 'accept-encoding': 'identity' },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   await page.goto(server.urlOf(options.workspace, options.payload), { waitUntil: 'commit', timeout: 120_000 });
