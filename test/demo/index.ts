@@ -1,0 +1,36 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { startAnthropic, type AnthropicOptions } from '../stand-ins/anthropic';
+import { startLinear } from '../stand-ins/linear';
+import { repositoryRoot } from '../support/paths';
+import { initRepository, tempFolder } from '../support/temp';
+import { seedDemoWorkspace } from './issues';
+import { demoModel } from './model';
+
+export const demoSettings = { 'window.title': 'Throughline demo: scripted replies, sample data' };
+
+/** A temporary copy of the sample app, as a git repository. */
+export function copySampleApp() {
+  const folder = join(tempFolder(), 'pinboard');
+  cpSync(join(repositoryRoot, 'test', 'demo', 'sample'), folder, { recursive: true });
+  return initRepository(folder);
+}
+
+/** Both stand-ins, with the sample issues and the scripted model, and a copy of the sample app. */
+export async function startDemo(options: AnthropicOptions = {}) {
+  const [anthropic, linear] = await Promise.all([startAnthropic(options), startLinear()]);
+  anthropic.respondWith(demoModel);
+  seedDemoWorkspace(linear.workspace);
+  const addresses = { ANTHROPIC_BASE_URL: anthropic.url, LINEAR_API_URL: linear.url };
+
+  return {
+    anthropic,
+    linear,
+    folder: copySampleApp(),
+    /** The environment of an editor that still has to be given its keys. */
+    addresses,
+    /** The environment of a connected editor. */
+    env: { ...addresses, ANTHROPIC_API_KEY: anthropic.apiKey, LINEAR_API_KEY: linear.apiKey },
+    close: () => Promise.all([anthropic.close(), linear.close()]),
+  };
+}

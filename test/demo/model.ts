@@ -1,0 +1,79 @@
+import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { thinking, toolUse, webSearch, type MessagesRequest, type Reply } from '../stand-ins/anthropic';
+import { csrfEdits, csrfFiles, csrfSummary } from './csrf-change';
+import { demoIssues } from './issues';
+import { demoResources } from './resources';
+
+const onlyADemo = `This is a scripted demo: no model is running, so I cannot answer that.
+
+Open **ENG-42** on the Issues tab, click **Chat** and send \`implement this\`. **Find resources** works on each of the sample issues.`;
+
+type Message = MessagesRequest['messages'][number];
+
+const blocksIn = ({ content }: Message): ContentBlockParam[] =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+
+const textsIn = (message: Message) => blocksIn(message).flatMap((block) => (block.type === 'text' ? [block.text] : []));
+
+/** The program wraps whatever it adds to a user message in a tag. */
+const typedIn = (message: Message) =>
+  message.role === 'user' ? textsIn(message).filter((text) => !text.startsWith('<')) : [];
+
+/** The sample issue that the conversation names first. */
+function issueOf({ messages }: MessagesRequest) {
+  const mentions = messages
+    .filter(({ role }) => role === 'user')
+    .flatMap(textsIn)
+    .join('\n');
+  const number = Number(/\bENG-(\d+)/i.exec(mentions)?.[1]);
+  return demoIssues.find((issue) => issue.number === number);
+}
+
+function research(request: MessagesRequest): Reply {
+  const issue = issueOf(request);
+  const resources = issue && demoResources[issue.number];
+  if (!resources) return [webSearch('This scripted demo knows only its sample issues', []), onlyADemo];
+  return [webSearch(`${issue.title} Node.js`, resources), toolUse('submit_resources', { resources })];
+}
+
+/** `since` holds the messages after the request to implement. */
+function implement(since: Message[]): Reply {
+  const results = since
+    .slice(-1)
+    .flatMap(blocksIn)
+    .filter((block) => block.type === 'tool_result');
+  if (results.some((result) => result.is_error)) {
+    return 'That step did not work, and a script cannot adapt as a model would. Start the demo again for a fresh copy.';
+  }
+  switch (since.filter(({ role }) => role === 'assistant').length) {
+    case 0:
+      return [
+        thinking('I should see how the form is served and posted before choosing a pattern.'),
+        ...csrfFiles.map((file_path) => toolUse('read_file', { file_path })),
+      ];
+    case 1:
+      if (/csrf|Forged/.test(JSON.stringify(results))) {
+        return 'These files already have the scripted change, or part of it. Reject or undo it to watch it again.';
+      }
+      return [
+        'There are no sessions, so a double-submit cookie fits.',
+        ...csrfEdits.map((edit) => toolUse('edit_file', edit)),
+      ];
+    default:
+      return csrfSummary;
+  }
+}
+
+/** Plays the model in the demo. It keeps no state, so it works across reloads and in any number of chats. */
+export function demoModel(request: MessagesRequest): Reply {
+  if (request.tools?.some((tool) => 'name' in tool && tool.name === 'submit_resources')) return research(request);
+
+  const asked = request.messages.findLastIndex((message) => typedIn(message).length > 0);
+  const typed =
+    request.messages
+      .slice(asked, asked + 1)
+      .flatMap(typedIn)
+      .at(-1) ?? '';
+  const isForCsrf = issueOf(request)?.number === 42 || /\bENG-42\b/i.test(typed);
+  return isForCsrf && /\bimplement/i.test(typed) ? implement(request.messages.slice(asked + 1)) : onlyADemo;
+}
