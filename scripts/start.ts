@@ -37,7 +37,11 @@ function usersOwnEditor(): string | undefined {
 function readEnvironment(): NodeJS.ProcessEnv {
   const file = join(repositoryRoot, '.env');
   const fromFile = existsSync(file) ? parse(readFileSync(file)) : {};
-  return Object.fromEntries([...Object.entries(fromFile), ...Object.entries(process.env)].filter(([, value]) => value));
+  // These describe this npm script and this terminal, and would mislead the programs in the new editor.
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(npm_|INIT_CWD$|VSCODE_IPC_HOOK_CLI$)/.test(name),
+  );
+  return Object.fromEntries([...Object.entries(fromFile), ...inherited].filter(([, value]) => value));
 }
 
 async function editorToOpen(): Promise<EditorProgram> {

@@ -7,7 +7,7 @@ import type { EditorProgram } from './provision';
 export async function startCodeServer(
   program: EditorProgram,
   profile: Profile,
-  env: NodeJS.ProcessEnv,
+  { PORT = '0', ...env }: NodeJS.ProcessEnv,
   more: string[] = [],
 ) {
   const command = [
@@ -15,7 +15,7 @@ export async function startCodeServer(
     ...profileArguments(profile),
     `--config=${join(profile.userData, 'code-server.yaml')}`,
     `--auth=${env.PASSWORD ? 'password' : 'none'}`,
-    '--bind-addr=127.0.0.1:0',
+    `--bind-addr=127.0.0.1:${PORT}`,
     '--disable-telemetry',
     '--disable-update-check',
     '--disable-getting-started-override',
