@@ -93,6 +93,9 @@ export const newIssueSchema = issueChangesSchema.extend({
 });
 export type NewIssue = z.infer<typeof newIssueSchema>;
 
+export const groupingSchema = z.enum(['state', 'priority', 'project', 'cycle']);
+export type Grouping = z.infer<typeof groupingSchema>;
+
 export const MAX_TITLE_LENGTH = 255;
 
 /** Indexed by Linear's number, in which 0 is the least pressing and 1 the most. */

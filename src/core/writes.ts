@@ -24,6 +24,7 @@ export const writeSchema = z.discriminatedUnion('kind', [
   saved.extend({
     kind: z.literal('updateIssue'),
     issue: issueNameSchema,
+    teamId: z.string(),
     changes: issueChangesSchema,
     /** The values that the user saw when they decided. */
     before: issueChangesSchema,

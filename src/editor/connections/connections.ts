@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { listModels } from '../../adapters/anthropic/catalog';
-import { createLinearTracker } from '../../adapters/linear/tracker';
 import { type Endpoint, SERVICES } from '../../core/endpoint';
 import type { Service } from '../../core/failure';
 import { connectionIntentSchema } from '../../protocol/panel';
@@ -8,16 +7,20 @@ import type { Feature } from '../commands';
 import type { Panel } from '../panel';
 import { promptForKey } from './key-prompt';
 import { ALL_SERVICES, type Keys } from './keys';
+import { isLinearConnectInstalled, signInWithLinearConnect, trialTracker } from './linear-connect';
 
 const KEY_TESTS: Record<Service, (endpoint: Endpoint) => Promise<unknown>> = {
   anthropic: listModels,
-  linear: ({ key, url }) =>
-    createLinearTracker({
-      credential: { kind: 'apiKey', token: key },
-      url,
-      redact: (text) => Promise.resolve(text),
-    }).viewer(),
+  linear: ({ key, url }) => trialTracker({ kind: 'apiKey', token: key }, url).viewer(),
 };
+
+async function pickWayToLinear(): Promise<'key' | 'linearConnect' | undefined> {
+  const ways = [
+    { label: '$(key) Paste an API key', way: 'key' as const },
+    { label: '$(account) Sign in with Linear Connect', way: 'linearConnect' as const },
+  ];
+  return (await vscode.window.showQuickPick(ways, { title: 'Connect Linear' }))?.way;
+}
 
 /** Connecting and signing out. */
 export function startConnections(keys: Keys, panel: Panel): Feature {
@@ -28,9 +31,16 @@ export function startConnections(keys: Keys, panel: Panel): Feature {
 
   async function connect(service: Service): Promise<void> {
     const url = keys.url(service);
-    const key = await promptForKey(service, (candidate) => KEY_TESTS[service]({ key: candidate, url }));
-    if (key === undefined) return;
-    await keys.store(service, key);
+    const way = service === 'linear' && isLinearConnectInstalled() ? await pickWayToLinear() : 'key';
+    if (!way) return;
+    if (way === 'linearConnect') {
+      await signInWithLinearConnect(url);
+      await keys.useLinearConnect();
+    } else {
+      const key = await promptForKey(service, (candidate) => KEY_TESTS[service]({ key: candidate, url }));
+      if (key === undefined) return;
+      await keys.store(service, key);
+    }
     vscode.window.setStatusBarMessage(`$(check) ${SERVICES[service].name} is connected`, 4_000);
   }
 

@@ -1,18 +1,26 @@
+import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
 import { cleanKey, type Endpoint, isWellFormedKey, SERVICES, serviceUrl } from '../../core/endpoint';
 import { Failure, type Service } from '../../core/failure';
+import type { Credential } from '../../core/tracker';
 import { onSettingChange, setting } from '../settings';
+import { existingSession, PROVIDER } from './linear-connect';
 
 const URL_SETTINGS = { anthropic: 'anthropic.baseUrl', linear: 'linear.apiUrl' } as const;
+/** Stored in place of a Linear key. No key has a space in it. */
+const LINEAR_CONNECT = 'Linear Connect';
 export const ALL_SERVICES: Service[] = ['anthropic', 'linear'];
 
 /** The user's keys: SecretStorage first, then the environment. */
 export interface Keys {
   /** Throws a `not_connected` failure when there is no key. */
   endpoint(service: Service): Promise<Endpoint>;
+  /** The key or the Linear Connect token. `account` names it without revealing it, and outlasts a renewed token. */
+  linear(): Promise<{ credential: Credential; url: string; account: string }>;
   url(service: Service): string;
   source(service: Service): Promise<'stored' | 'environment' | undefined>;
   store(service: Service, key: string): Promise<void>;
+  useLinearConnect(): Promise<void>;
   forget(service: Service): Promise<void>;
   /** Every key that this window has seen, for redaction. */
   seen(): string[];
@@ -29,7 +37,7 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
 
   async function fromStorage(service: Service): Promise<string | undefined> {
     const key = await secrets.get(secretName(service));
-    if (key) seen.add(key);
+    if (key && key !== LINEAR_CONNECT) seen.add(key);
     return key;
   }
 
@@ -40,9 +48,36 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
     onSettingChange(URL_SETTINGS[service], () => changed.fire(service)),
     secrets.onDidChange(({ key }) => key === secretName(service) && changed.fire(service)),
   ]);
+  subscriptions.push(
+    vscode.authentication.onDidChangeSessions(({ provider }) => provider.id === PROVIDER && changed.fire('linear')),
+  );
 
-  return {
+  async function linearCredential(): Promise<{ credential: Credential; owner: string }> {
+    if ((await fromStorage('linear')) !== LINEAR_CONNECT) {
+      const { key } = await keys.endpoint('linear');
+      return { credential: { kind: 'apiKey', token: key }, owner: key };
+    }
+    const session = await existingSession();
+    if (!session) throw new Failure('not_connected', 'You are signed out of Linear Connect.', { service: 'linear' });
+    seen.add(session.accessToken);
+    return { credential: { kind: 'oauth', token: session.accessToken }, owner: session.account.id };
+  }
+
+  const keys: Keys = {
     url,
+    async linear() {
+      const { credential, owner } = await linearCredential();
+      const account = createHash('sha256')
+        .update(`${url('linear')} ${owner}`)
+        .digest('hex')
+        .slice(0, 32);
+      return { credential, url: url('linear'), account };
+    },
+    async useLinearConnect() {
+      await secrets.store(secretName('linear'), LINEAR_CONNECT);
+      // Storing the same value again is no change to SecretStorage, but the token behind it is new.
+      changed.fire('linear');
+    },
     async endpoint(service) {
       const key = (await fromStorage(service)) ?? fromEnvironment(service);
       const { name, keyVariable } = SERVICES[service];
@@ -63,4 +98,5 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
     onDidChange: changed.event,
     dispose: () => void vscode.Disposable.from(changed, ...subscriptions).dispose(),
   };
+  return keys;
 }

@@ -1,8 +1,24 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { groupingSchema, type Grouping, type Issue, type IssueDetail, type Viewer } from '../../core/issue';
 import type { Store } from '../../core/store';
+import type { Tracker } from '../../core/tracker';
+import { issueIntentSchema } from '../../protocol/issues';
+import type { Outbox } from '../../workflows/issues/outbox';
 import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Log } from '../log';
+import { plainText } from '../notify';
 import type { Panel } from '../panel';
+import { startBranch } from './branch';
+import { connectLinear } from './connection';
+import { createIssue } from './create-issue';
+import { startDetail } from './detail';
+import { findIssue } from './find-issue';
+import { provideInCode, seedFromCode } from './in-code';
+import { pickGrouping, pickPriority, pickState } from './pickers';
+import { showChangesIn } from './show';
+import { listView, unsentView } from './views';
 
 interface Needs {
   keys: Keys;
@@ -12,7 +28,154 @@ interface Needs {
   redact: (text: string) => Promise<string>;
 }
 
-export function startIssues({ log }: Needs): Feature {
-  log.info('Issues');
-  return { commands: {}, dispose: () => undefined };
+/** What the other features may ask of this one. The methods that reach Linear throw when it is not connected. */
+export interface Issues extends Feature {
+  tracker(): Promise<Tracker>;
+  /** What is written through it shows in the panel by itself. */
+  outbox(): Promise<Outbox>;
+  viewer(): Promise<Viewer>;
+  /** My open issues, from the cache. */
+  assigned(): Issue[];
+  readonly onDidSync: vscode.Event<{ manual: boolean }>;
+  /** The issue in the detail view. */
+  readonly openId: string | undefined;
+  readonly onDidOpen: vscode.Event<string | undefined>;
+  /** The detail view has read its issue, from the cache or from Linear. */
+  readonly onDidLoad: vscode.Event<IssueDetail>;
+  /** Reveals an issue, given its id, identifier or URL. */
+  show(reference: string): Promise<void>;
+  /** Has the user choose an issue from the whole workspace. */
+  pick(title: string): Promise<Issue | undefined>;
+}
+
+const PREFERENCES = 'issue-list';
+const preferencesSchema = z.object({ version: z.literal(1), grouping: groupingSchema });
+
+export function startIssues({ keys, panel, store, log, redact }: Needs): Issues {
+  const linear = connectLinear(keys, store, redact);
+  const show = showChangesIn(panel);
+  const detail = startDetail(linear, show, () => panel.visible, log);
+  const branch = startBranch(linear, show, log);
+  const synced = new vscode.EventEmitter<{ manual: boolean }>();
+  let grouping: Grouping = 'state';
+
+  function paint(): void {
+    const issues = linear.current?.assigned();
+    show({
+      issueList: issues && listView(issues, grouping),
+      issueSync: linear.status(),
+      unsent: linear.current?.unsent().map(unsentView) ?? [],
+    });
+  }
+
+  async function reveal(issue: Issue): Promise<void> {
+    await Promise.all([detail.open(issue.id, issue), panel.reveal('issues')]);
+  }
+
+  async function lookUp(reference: string): Promise<Issue> {
+    const session = await linear.session();
+    if (detail.issue?.id === reference) return detail.issue;
+    const listed = session.assigned()?.find(({ id, identifier }) => [id, identifier].includes(reference));
+    return listed ?? session.tracker.issue(reference);
+  }
+
+  const pick = async (title: string, text?: string): Promise<Issue | undefined> =>
+    findIssue(await linear.session(), title, text);
+
+  async function search(text?: string): Promise<void> {
+    const issue = await pick('Open Issue', text);
+    if (issue) await reveal(issue);
+  }
+
+  async function refresh(): Promise<void> {
+    await Promise.all([(await linear.session()).refresh(), detail.reload()]);
+  }
+
+  async function create(uri?: unknown, range?: unknown): Promise<void> {
+    const isFromCode = uri instanceof vscode.Uri && range instanceof vscode.Range;
+    const seed = isFromCode ? seedFromCode(await vscode.workspace.openTextDocument(uri), range) : undefined;
+    const issue = await createIssue(await linear.session(), seed ?? { title: '' });
+    if (!issue) return;
+    await seed?.tag(issue.identifier);
+    const message = plainText(`Created ${issue.identifier}: ${issue.title}`);
+    void vscode.window.showInformationMessage(message, 'Open').then((chosen) => chosen && reveal(issue));
+  }
+
+  panel.handle(issueIntentSchema, {
+    refreshIssues: refresh,
+    createIssue: () => create(),
+    searchIssues: ({ text }) => search(text),
+    showIssue: ({ id }) => detail.open(id),
+    closeIssue: () => detail.open(undefined),
+    startWork: ({ id }) => branch.startWork(id),
+    async groupIssues() {
+      grouping = (await pickGrouping(grouping)) ?? grouping;
+      paint();
+      await store.write(PREFERENCES, { version: 1, grouping });
+    },
+    async changeState({ id }) {
+      const [{ directory, outbox }, issue] = await Promise.all([linear.session(), lookUp(id)]);
+      const stateId = await pickState(
+        `State of ${issue.identifier}`,
+        await directory.states(issue.team.id),
+        issue.state.id,
+      );
+      if (stateId && stateId !== issue.state.id) await outbox.updateIssue(issue, { stateId });
+    },
+    async changePriority({ id }) {
+      const [{ outbox }, issue] = await Promise.all([linear.session(), lookUp(id)]);
+      const priority = await pickPriority(`Priority of ${issue.identifier}`, issue.priority);
+      if (priority !== undefined && priority !== issue.priority) await outbox.updateIssue(issue, { priority });
+    },
+    async postComment({ id, body }) {
+      const [session, issue] = await Promise.all([linear.session(), lookUp(id)]);
+      const isSame = session.unsent().some((it) => it.kind === 'comment' && it.issue.id === id && it.body === body);
+      if (!isSame) await session.outbox.comment(issue, body);
+    },
+    retryWrite: async ({ id }) => (await linear.session()).outbox.retry(id),
+    discardWrite: async ({ id }) => (await linear.session()).outbox.discard(id),
+  });
+
+  const subscriptions = vscode.Disposable.from(
+    linear,
+    detail,
+    branch,
+    synced,
+    provideInCode(linear),
+    linear.onEvent((event) => (event.type === 'synced' ? synced.fire(event) : paint())),
+  );
+  paint();
+  store.read(PREFERENCES, preferencesSchema).then(
+    (preferences) => {
+      grouping = preferences?.grouping ?? grouping;
+      paint();
+    },
+    (error: unknown) => log.error(error),
+  );
+
+  const issues: Issues = {
+    commands: {
+      refreshIssues: refresh,
+      createIssue: create,
+      openIssue: (reference) => (typeof reference === 'string' ? issues.show(reference) : search()),
+      async startWork(reference) {
+        const chosen = typeof reference === 'string' ? reference : (await pick('Start Work on Issue'))?.id;
+        if (chosen) await branch.startWork(chosen);
+      },
+    },
+    tracker: async () => (await linear.session()).tracker,
+    outbox: async () => (await linear.session()).outbox,
+    viewer: async () => (await linear.session()).viewer(),
+    assigned: () => linear.current?.assigned() ?? [],
+    onDidSync: synced.event,
+    get openId() {
+      return detail.id;
+    },
+    onDidOpen: detail.onDidOpen,
+    onDidLoad: detail.onDidLoad,
+    show: async (reference) => reveal(await lookUp(reference)),
+    pick,
+    dispose: () => void subscriptions.dispose(),
+  };
+  return issues;
 }

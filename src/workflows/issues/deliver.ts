@@ -46,18 +46,25 @@ export async function deliverTopicComment(tracker: Tracker, write: WriteOf<'topi
   throw new Failure('refused', `This comment has been deleted from ${issue.identifier} too often to post it again.`);
 }
 
-/** Sends a write that has waited, and that may have landed already. Returns its issue, if that changed. */
-export async function redeliver(tracker: Tracker, write: Write): Promise<DescribedIssue | undefined> {
-  if (write.kind === 'updateIssue') return redeliverUpdate(tracker, write);
+/** What a write left in Linear. */
+export interface Landed {
+  issue?: DescribedIssue;
+  comment?: Comment;
+}
+
+/** Sends a write that has waited, and that may have landed already. */
+export async function redeliver(tracker: Tracker, write: Write): Promise<Landed> {
+  if (write.kind === 'updateIssue') return { issue: await redeliverUpdate(tracker, write) };
+  if (write.kind === 'topicComment') return deliverTopicComment(tracker, write);
   try {
-    if (write.kind === 'createIssue') return await tracker.createIssue(write.id, write.fields);
-    if (write.kind === 'comment') await tracker.createComment(write.id, write.issue.id, write.body);
-    else await deliverTopicComment(tracker, write);
+    return write.kind === 'createIssue'
+      ? { issue: await tracker.createIssue(write.id, write.fields) }
+      : { comment: await tracker.createComment(write.id, write.issue.id, write.body) };
   } catch (error) {
     // A conflict means that it did land, and that someone has deleted it since.
-    if (!failedAs(error, 'conflict')) throw error;
+    if (failedAs(error, 'conflict')) return {};
+    throw error;
   }
-  return undefined;
 }
 
 async function redeliverUpdate(tracker: Tracker, write: WriteOf<'updateIssue'>): Promise<DescribedIssue> {

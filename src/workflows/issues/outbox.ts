@@ -7,7 +7,7 @@ import type { Store } from '../../core/store';
 import type { Tracker } from '../../core/tracker';
 import { createQueue } from '../../core/waiting';
 import { willPass, writeSchema, type Write, type WriteOf } from '../../core/writes';
-import { deliverTopicComment, redeliver, type TopicComment } from './deliver';
+import { deliverTopicComment, redeliver, type Landed, type TopicComment } from './deliver';
 
 const outboxSchema = z.object({ version: z.literal(1), writes: z.array(writeSchema) });
 
@@ -40,9 +40,9 @@ export interface OutboxOptions {
   store: Store;
   /** The viewer's id. Writes belong to the user, so they outlast a key and are never sent as someone else. */
   userId: () => Promise<string>;
-  onChange?: (unsent: Write[]) => void;
+  onChange?: (unsent: Write[]) => Promise<void>;
   /** Called before the write leaves the unsent list. */
-  onSent?: (write: Write, issue: DescribedIssue | undefined) => void;
+  onSent?: (write: Write, landed: Landed) => Promise<void>;
 }
 
 const issueIdOf = (write: Write): string => (write.kind === 'createIssue' ? write.id : write.issue.id);
@@ -61,7 +61,7 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
         version: 1 as const,
         writes: change(current?.writes ?? []),
       }));
-      onChange?.(saved.writes);
+      await onChange?.(saved.writes);
     });
   const unsent = async (): Promise<Write[]> => (await store.read(await name(), outboxSchema))?.writes ?? [];
   const discard = (id: string): Promise<void> => edit((writes) => writes.filter((write) => write.id !== id));
@@ -80,8 +80,8 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
       tried.add(write.id);
       if (!wanted(write) || heldUp.has(issueIdOf(write))) continue;
       try {
-        const issue = await redeliver(tracker, write);
-        onSent?.(write, issue);
+        const landed = await redeliver(tracker, write);
+        await onSent?.(write, landed);
         await discard(write.id);
       } catch (error) {
         const failure = describeFailure(error);
@@ -93,17 +93,13 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
     }
   }
 
-  async function submit<T>(
-    write: Write,
-    send: () => Promise<T>,
-    issueIn?: (result: T) => DescribedIssue,
-  ): Promise<Delivery<T>> {
+  async function submit<T>(write: Write, send: () => Promise<T>, landed: (result: T) => Landed): Promise<Delivery<T>> {
     async function attempt(): Promise<Delivery<T>> {
       let failure = (await sendWaiting((earlier) => issueIdOf(earlier) === issueIdOf(write))).get(issueIdOf(write));
       if (!failure) {
         try {
           const result = await send();
-          onSent?.(write, issueIn?.(result));
+          await onSent?.(write, landed(result));
           await discard(write.id);
           return { status: 'sent', result };
         } catch (error) {
@@ -131,8 +127,10 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
   return {
     comment(issue, body) {
       const id = randomId();
-      return submit({ kind: 'comment', id, issue: nameOf(issue), body }, () =>
-        tracker.createComment(id, issue.id, body),
+      return submit(
+        { kind: 'comment', id, issue: nameOf(issue), body },
+        () => tracker.createComment(id, issue.id, body),
+        (comment) => ({ comment }),
       );
     },
     topicComment(issue, topic, body, replace) {
@@ -144,11 +142,19 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
         body,
         replace,
       };
-      return submit(write, () => deliverTopicComment(tracker, write));
+      return submit(
+        write,
+        () => deliverTopicComment(tracker, write),
+        ({ comment }) => ({ comment }),
+      );
     },
     createIssue(fields) {
       const id = randomId();
-      return submit({ kind: 'createIssue', id, fields }, () => tracker.createIssue(id, fields), itself);
+      return submit(
+        { kind: 'createIssue', id, fields },
+        () => tracker.createIssue(id, fields),
+        (issue) => ({ issue }),
+      );
     },
     updateIssue(issue, changes) {
       const write: Write = {
@@ -157,8 +163,13 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
         issue: nameOf(issue),
         changes,
         before: valuesOf(issue),
+        teamId: issue.team.id,
       };
-      return submit(write, () => tracker.updateIssue(issue.id, changes), itself);
+      return submit(
+        write,
+        () => tracker.updateIssue(issue.id, changes),
+        (issue) => ({ issue }),
+      );
     },
     unsent,
     async flush() {
@@ -174,8 +185,6 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
     discard,
   };
 }
-
-const itself = (issue: DescribedIssue): DescribedIssue => issue;
 
 function supersedes(write: Write, earlier: Write): boolean {
   if (write.kind !== 'topicComment' || earlier.kind !== 'topicComment') return false;

@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { createLinearTracker } from '../../adapters/linear/tracker';
+import { Failure } from '../../core/failure';
+import { failedAs, type Credential, type Tracker } from '../../core/tracker';
+
+export const PROVIDER = 'linear';
+const SCOPES = ['read', 'write'];
+
+const manifestSchema = z.object({ contributes: z.object({ authentication: z.array(z.object({ id: z.string() })) }) });
+
+export function isLinearConnectInstalled(): boolean {
+  return vscode.extensions.all.some(({ packageJSON }) =>
+    manifestSchema.safeParse(packageJSON).data?.contributes.authentication.some(({ id }) => id === PROVIDER),
+  );
+}
+
+/** The session that the user has already allowed us to use. It asks nothing. */
+export async function existingSession(): Promise<vscode.AuthenticationSession | undefined> {
+  return isLinearConnectInstalled() ? vscode.authentication.getSession(PROVIDER, SCOPES, { silent: true }) : undefined;
+}
+
+/** For testing a credential, which sends none of the user's text. */
+export function trialTracker(credential: Credential, url: string): Tracker {
+  return createLinearTracker({ credential, url, redact: (text) => Promise.resolve(text) });
+}
+
+/** Linear Connect hands back the session that it has, whatever was asked for, so an unfit one is replaced once. */
+export async function signInWithLinearConnect(url: string): Promise<void> {
+  const problem = await problemWith(
+    await vscode.authentication.getSession(PROVIDER, SCOPES, { createIfNone: true }),
+    url,
+  );
+  if (!problem) return;
+  const forceNewSession = { detail: `Your Linear sign-in ${problem}.` };
+  const remaining = await problemWith(
+    await vscode.authentication.getSession(PROVIDER, SCOPES, { forceNewSession }),
+    url,
+  );
+  if (!remaining) return;
+  const message = `The sign-in from Linear Connect ${remaining}. Sign out of it in the Accounts menu, or use an API key.`;
+  throw new Failure('unauthorized', message, { service: 'linear' });
+}
+
+async function problemWith({ accessToken }: vscode.AuthenticationSession, url: string): Promise<string | undefined> {
+  const tracker = trialTracker({ kind: 'oauth', token: accessToken }, url);
+  try {
+    await tracker.viewer();
+  } catch (error) {
+    if (failedAs(error, 'unauthorized')) return 'has expired';
+    throw error;
+  }
+  // The scopes that it lists may be the ones asked for. Editing a comment that does not exist shows the real ones.
+  const outcome = await tracker.updateComment(randomUUID(), 'Access check').catch((error: unknown) => error);
+  return failedAs(outcome, 'unauthorized') ? 'is read-only' : undefined;
+}

@@ -1,0 +1,145 @@
+import { basename, sep } from 'node:path';
+import * as vscode from 'vscode';
+import { findRepositories } from '../../adapters/git/repository';
+import type { Issue } from '../../core/issue';
+import type { Repository } from '../../core/repository';
+import { shorten } from '../../core/text';
+import { createQueue } from '../../core/waiting';
+import { issueOfBranch, startWork, type Started, type StartQuestions } from '../../workflows/issues/start-work';
+import type { Log } from '../log';
+import { plainText } from '../notify';
+import type { Linear, LinearEvent } from './connection';
+import type { Show } from './show';
+import { stateIcon, withoutIcons } from './views';
+
+/** None in an untrusted workspace, where a repository's configuration could make git run a program. */
+async function workspaceRepositories(): Promise<Repository[]> {
+  const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+  return findRepositories(folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath));
+}
+
+const questions: StartQuestions = {
+  async whichRepository(repositories) {
+    const items = repositories.map((it) => ({ label: withoutIcons(basename(it.root)), description: it.root, it }));
+    return (await vscode.window.showQuickPick(items, { placeHolder: 'Which repository gets the branch?' }))?.it;
+  },
+  async whatOfUncommittedWork(branch) {
+    const items = [
+      { label: 'Bring my changes along', detail: `They stay uncommitted, on ${branch}.`, answer: 'bring' as const },
+      { label: 'Stash my changes', detail: 'Get them back with “Git: Pop Stash”.', answer: 'stash' as const },
+    ];
+    return (await vscode.window.showQuickPick(items, { placeHolder: 'You have uncommitted changes' }))?.answer;
+  },
+};
+
+function report({ issue, state, branch, waiting }: Started): string {
+  const from = branch?.how === 'created' && branch.base ? `, new from ${branch.base}` : '';
+  const noBranch = vscode.workspace.isTrusted ? 'no git repository is open' : 'the workspace is not trusted';
+  return [
+    waiting
+      ? `${issue.identifier} will move to ${state.name} once Linear takes the change.`
+      : `${issue.identifier} is yours, in ${state.name}.`,
+    branch ? `You are on ${issue.branchName}${from}.` : `There is no branch, since ${noBranch}.`,
+    branch?.stashed && 'Your changes are stashed.',
+    waiting?.message,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export interface Branch {
+  startWork(reference: string): Promise<void>;
+  dispose(): void;
+}
+
+/** Starting work, and the status bar item for the issue of the checked-out branch. */
+export function startBranch(linear: Linear, show: Show, log: Log): Branch {
+  const item = vscode.window.createStatusBarItem('throughline.issue', vscode.StatusBarAlignment.Left, 100);
+  item.name = 'Linear issue of this branch';
+  const inTurn = createQueue();
+  const starting = new Set<string>();
+  let repositories: Repository[] = [];
+  let stopWatching: (() => void)[] = [];
+  let found: { branch: string | undefined; issue: Issue | undefined; isListed?: boolean } | undefined;
+
+  const enqueue = (task: () => Promise<void>): void => void inTurn(task).catch((error: unknown) => log.error(error));
+
+  function paint(): void {
+    const issue = found?.issue && linear.current?.withUnsentChanges(found.issue);
+    show({ branchIssueId: issue?.id });
+    if (!issue) return item.hide();
+    const label = `${issue.identifier} ${issue.title}, ${issue.state.name}`;
+    item.text = `$(${stateIcon(issue.state)}) ${issue.identifier} ${withoutIcons(shorten(issue.title, 32))}`;
+    item.tooltip = label;
+    item.accessibilityInformation = { label, role: 'button' };
+    item.command = { title: 'Open issue', command: 'throughline.openIssue', arguments: [issue.id] };
+    item.show();
+  }
+
+  async function lookUp(): Promise<void> {
+    const file = vscode.window.activeTextEditor?.document.uri.fsPath ?? '';
+    const holding = repositories.filter(({ root }) => file.startsWith(root + sep));
+    const repository = holding.sort((a, b) => b.root.length - a.root.length)[0] ?? repositories[0];
+    const session = linear.current;
+    const branch = session && (await repository?.currentBranch());
+    if (found && found.branch === branch) return;
+    found = undefined;
+    paint();
+    const issue = session && branch ? await issueOfBranch(session, branch) : undefined;
+    found = { branch, issue, isListed: issue && session?.listed(issue.id) !== undefined };
+    paint();
+  }
+
+  async function discover(): Promise<void> {
+    repositories = await workspaceRepositories();
+    for (const stop of stopWatching) stop();
+    stopWatching = repositories.map((repository) => repository.watchBranch(() => enqueue(lookUp)));
+    await lookUp();
+  }
+
+  function follow(event: LinearEvent): void {
+    if (event.type === 'replaced') found = undefined;
+    if (found?.issue) {
+      const listed = linear.current?.listed(found.issue.id);
+      const written = event.type === 'sent' && event.issue?.id === found.issue.id ? event.issue : undefined;
+      // An issue that has left the list was closed or reassigned, so the copy here is out of date.
+      const hasLeft = found.isListed && !listed && !written;
+      found = hasLeft
+        ? undefined
+        : { ...found, issue: written ?? listed ?? found.issue, isListed: listed !== undefined };
+    }
+    if (!found && event.type !== 'changed') enqueue(lookUp);
+    paint();
+  }
+
+  const subscriptions = vscode.Disposable.from(
+    item,
+    linear.onEvent(follow),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => enqueue(discover)),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => enqueue(discover)),
+    vscode.window.onDidChangeActiveTextEditor((editor) => editor && repositories.length > 1 && enqueue(lookUp)),
+  );
+  paint();
+  enqueue(discover);
+
+  return {
+    async startWork(reference) {
+      if (starting.has(reference)) return;
+      starting.add(reference);
+      try {
+        const started = await vscode.window.withProgress(
+          { location: vscode.ProgressLocation.Window, title: 'Starting work' },
+          async () => startWork(await linear.session(), reference, await workspaceRepositories(), questions),
+        );
+        if (started) void vscode.window.showInformationMessage(plainText(report(started)));
+      } finally {
+        starting.delete(reference);
+        enqueue(discover);
+      }
+    },
+    dispose() {
+      for (const stop of stopWatching) stop();
+      subscriptions.dispose();
+    },
+  };
+}

@@ -1,0 +1,147 @@
+import * as vscode from 'vscode';
+import { priorityName, type Issue } from '../../core/issue';
+import { shorten } from '../../core/text';
+import { unlessNotFound } from '../../core/tracker';
+import { findMentions } from '../../workflows/issues/mentions';
+import { findTodo, quoteCode } from '../../workflows/issues/todo';
+import type { Linear } from './connection';
+import type { Seed } from './create-issue';
+import { stateIcon } from './views';
+
+const DOCUMENTS = [{ scheme: 'file' }, { scheme: 'untitled' }, { scheme: 'vscode-scm' }];
+const HOVER_FRESH_MS = 60_000;
+const HOVER_BYTES = 400;
+const CONTEXT_LINES = 5;
+
+const commandLink = (command: string, argument: string): string =>
+  `command:throughline.${command}?${encodeURIComponent(JSON.stringify([argument]))}`;
+
+/** Hovers and links on identifiers, and the action that turns a TODO or a selection into an issue. */
+export function provideInCode(linear: Linear): vscode.Disposable {
+  const lookups = new Map<string, { issue: Promise<(Issue & { description?: string }) | undefined>; at: number }>();
+
+  // With Linear out of reach and nothing cached, the editor just has no links.
+  async function teamKeys(): Promise<string[]> {
+    const teams = await linear.current?.directory.teams().catch(() => undefined);
+    return teams?.map(({ key }) => key) ?? [];
+  }
+
+  async function mentionsIn(
+    document: vscode.TextDocument,
+    range?: vscode.Range,
+  ): Promise<{ identifier: string; range: vscode.Range }[]> {
+    const text = document.getText(range);
+    if (!/[A-Z0-9]-\d/.test(text)) return [];
+    const start = range ? document.offsetAt(range.start) : 0;
+    return findMentions(text, await teamKeys()).map(({ identifier, offset }) => ({
+      identifier,
+      range: new vscode.Range(
+        document.positionAt(start + offset),
+        document.positionAt(start + offset + identifier.length),
+      ),
+    }));
+  }
+
+  async function provideHover(
+    document: vscode.TextDocument,
+    position: vscode.Position,
+  ): Promise<vscode.Hover | undefined> {
+    const mentions = await mentionsIn(document, document.lineAt(position).range);
+    const mention = mentions.find(({ range }) => range.contains(position));
+    const session = linear.current;
+    if (!mention || !session) return undefined;
+    const { identifier, range } = mention;
+    if (Date.now() - (lookups.get(identifier)?.at ?? 0) > HOVER_FRESH_MS) {
+      const listed = session.assigned()?.find((issue) => issue.identifier === identifier);
+      lookups.set(identifier, {
+        issue: unlessNotFound(session.tracker.issue(identifier)).catch(() => listed),
+        at: Date.now(),
+      });
+    }
+    const issue = await lookups.get(identifier)?.issue;
+    return issue && new vscode.Hover(hoverText(issue), range);
+  }
+
+  async function provideDocumentLinks(document: vscode.TextDocument): Promise<vscode.DocumentLink[]> {
+    return (await mentionsIn(document)).map(({ identifier, range }) => {
+      const link = new vscode.DocumentLink(range, vscode.Uri.parse(commandLink('openIssue', identifier)));
+      link.tooltip = `Open ${identifier}`;
+      return link;
+    });
+  }
+
+  async function provideCodeActions(document: vscode.TextDocument, range: vscode.Range): Promise<vscode.CodeAction[]> {
+    const line = document.lineAt(range.start);
+    const isTodo = range.isSingleLine && findTodo(line.text) !== undefined;
+    if (!linear.current || (isTodo ? (await mentionsIn(document, line.range)).length : range.isEmpty)) return [];
+    const title = `Create Linear issue from ${isTodo ? 'this TODO' : 'the selection'}`;
+    const kind = isTodo ? vscode.CodeActionKind.QuickFix : vscode.CodeActionKind.Refactor;
+    const action = new vscode.CodeAction(title, kind);
+    action.command = { title, command: 'throughline.createIssue', arguments: [document.uri, range] };
+    return [action];
+  }
+
+  let providers: vscode.Disposable | undefined;
+  // Registering afresh makes the editor ask again for the links of documents that are already open.
+  function register(): void {
+    providers?.dispose();
+    providers = vscode.Disposable.from(
+      vscode.languages.registerHoverProvider(DOCUMENTS, { provideHover }),
+      vscode.languages.registerDocumentLinkProvider(DOCUMENTS, { provideDocumentLinks }),
+      vscode.languages.registerCodeActionsProvider(DOCUMENTS, { provideCodeActions }),
+    );
+  }
+
+  return vscode.Disposable.from(
+    { dispose: () => void providers?.dispose() },
+    linear.onEvent(({ type }) => {
+      if (type === 'replaced' || type === 'sent') lookups.clear();
+      if (type === 'replaced') register();
+    }),
+  );
+}
+
+/** The issue's own words are in a part that is not trusted, so that they can run no command. */
+function hoverText(issue: Issue & { description?: string }): vscode.MarkdownString[] {
+  const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
+  const facts = [issue.state.name, priorityName(issue.priority), issue.assignee?.name ?? 'Unassigned'];
+  const text = new vscode.MarkdownString('**', true)
+    .appendText(oneLine(`${issue.identifier} ${issue.title}`))
+    .appendMarkdown(`**\n\n$(${stateIcon(issue.state)}) `)
+    .appendText(oneLine(facts.join(' · ')))
+    .appendMarkdown('\n\n');
+  const opening = oneLine(shorten(issue.description ?? '', HOVER_BYTES));
+  // appendText makes every space unbreakable, and a paragraph has to wrap.
+  text.value = text.appendText(opening).value.replaceAll('&nbsp;', ' ');
+  const actions = new vscode.MarkdownString(
+    `[Open](${commandLink('openIssue', issue.id)}) · [Start work](${commandLink('startWork', issue.id)})`,
+  );
+  actions.isTrusted = { enabledCommands: ['throughline.openIssue', 'throughline.startWork'] };
+  return [text, actions];
+}
+
+/** A new issue's title and quoted code, and a way to note its identifier in the TODO that it came from. */
+export function seedFromCode(
+  document: vscode.TextDocument,
+  range: vscode.Range,
+): Seed & { tag(identifier: string): Promise<void> } {
+  const line = document.lineAt(range.start);
+  const todo = findTodo(line.text);
+  const around = document.validateRange(
+    new vscode.Range(line.lineNumber, 0, line.lineNumber + CONTEXT_LINES, Infinity),
+  );
+  const place = `${vscode.workspace.asRelativePath(document.uri)}:${line.lineNumber + 1}`;
+  const code = document.getText(todo && range.isSingleLine ? around : range);
+  return {
+    title: todo?.title ?? '',
+    code: { place, quote: quoteCode(place, document.languageId, code) },
+    async tag(identifier) {
+      const isUnchanged = line.lineNumber < document.lineCount && document.lineAt(line.lineNumber).text === line.text;
+      if (!todo || !isUnchanged) return;
+      const { column, text } = todo.tag(identifier);
+      const edit = new vscode.WorkspaceEdit();
+      edit.insert(document.uri, new vscode.Position(line.lineNumber, column), text);
+      await vscode.workspace.applyEdit(edit);
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { changedFields, priorityName } from '../../core/issue';
+import type { Grouping, Issue, IssueDetail, IssueLink, State } from '../../core/issue';
+import { willPass, type Write } from '../../core/writes';
+import type { IssueBody, IssueRow, IssuesState, IssueSummary, LinkedIssue, Unsent } from '../../protocol/issues';
+import { groupIssues } from '../../workflows/issues/groups';
+
+const STATE_ICONS: Partial<Record<string, string>> = {
+  triage: 'issue-reopened',
+  backlog: 'issue-draft',
+  started: 'color-mode',
+  completed: 'pass-filled',
+  canceled: 'circle-slash',
+  duplicate: 'circle-slash',
+};
+
+export function stateIcon(state: State): string {
+  return STATE_ICONS[state.type] ?? 'circle-large';
+}
+
+/** Quick picks and the status bar draw $(name) as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
+}
+
+function linkView({ id, identifier, title, state }: IssueLink): LinkedIssue {
+  return { id, identifier, title, state: { name: state.name, type: state.type, icon: stateIcon(state) } };
+}
+
+function rowView(issue: Issue): IssueRow {
+  return {
+    ...linkView(issue),
+    priority: { level: issue.priority, name: priorityName(issue.priority) },
+    project: issue.project?.name,
+    cycle: issue.cycle ? (issue.cycle.name ?? `Cycle ${issue.cycle.number}`) : undefined,
+    labels: issue.labels,
+  };
+}
+
+export function listView(issues: Issue[], grouping: Grouping): IssuesState['issueList'] {
+  const groups = groupIssues(issues, grouping).map(({ key, name, issues }) => ({
+    key,
+    name,
+    rows: issues.map(rowView),
+  }));
+  return { grouping, groups };
+}
+
+const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
+
+export function summaryView(issue: Issue): IssueSummary {
+  const { url, project, assignee, archivedAt } = issue;
+  return { ...rowView(issue), url, projectUrl: project?.url, assignee: assignee?.name, archived: archivedAt !== null };
+}
+
+export function bodyView(issue: IssueDetail): IssueBody {
+  const relatives = Object.entries({
+    'Blocked by': issue.blockedBy,
+    Blocks: issue.blocks,
+    Parent: issue.parent ? [issue.parent] : [],
+    'Sub-issues': issue.children,
+  }).flatMap(([heading, links]) => (links.length ? [{ heading, issues: links.map(linkView) }] : []));
+  const attachments = issue.attachments.map((it) => (isWebAddress(it.url) ? it : { ...it, url: '' }));
+  return { description: issue.description, comments: issue.comments, attachments, relatives };
+}
+
+export function unsentView(write: Write): Unsent {
+  const { id, failure } = write;
+  const status = failure ? (willPass(failure) ? 'waiting' : 'stuck') : 'sending';
+  const common = { id, failure, status, isComment: false } as const;
+  if (write.kind === 'createIssue') {
+    const { title, description } = write.fields;
+    return { ...common, label: 'New issue', text: [title, description].filter(Boolean).join('\n\n') };
+  }
+  const { id: issueId, identifier } = write.issue;
+  if (write.kind !== 'updateIssue') {
+    return { ...common, issueId, label: `Comment on ${identifier}`, text: write.body, isComment: true };
+  }
+  const fields = changedFields(write.changes).map((field) => field.replace(/Id$/, ''));
+  const label = `New ${new Intl.ListFormat('en').format(fields)} of ${identifier}`;
+  return { ...common, issueId, label, text: write.changes.description };
+}

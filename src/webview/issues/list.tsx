@@ -1,0 +1,107 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { Button, IconButton } from '../components/button';
+import { EmptyState, FailureNotice } from '../components/notice';
+import { send, useDraft, usePanel } from '../host';
+import { AutomaticResourcesOffer } from '../resources/resources-section';
+import { filterGroups } from './filter';
+import { IssueTree } from './tree';
+import { UnsentWrites } from './unsent';
+
+/** It stays mounted under the detail view, and so keeps its place. */
+export function IssueList({ openId }: { openId: string | undefined }): VNode {
+  const list = usePanel('issueList');
+  const unsent = usePanel('unsent');
+  const [filter, setFilter] = useDraft('issue filter');
+  const groups = useMemo(() => filterGroups(list?.groups ?? [], filter), [list, filter]);
+  const matches = groups.reduce((count, { rows }) => count + rows.length, 0);
+  const isFiltering = filter.trim() !== '';
+  const field = useRef<HTMLInputElement>(null);
+  const tree = useRef<HTMLDivElement>(null);
+
+  const wasOpen = useRef(false);
+  useLayoutEffect(() => {
+    if (wasOpen.current && !openId && document.hasFocus())
+      (tree.current ?? field.current)?.focus({ preventScroll: true });
+    wasOpen.current = openId !== undefined;
+  }, [openId]);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const first = groups[0]?.rows[0];
+    if (event.isComposing) return;
+    if (event.key === 'ArrowDown') tree.current?.focus();
+    else if (event.key === 'Escape' && filter) setFilter('');
+    else if (event.key === 'Enter' && isFiltering)
+      send(first ? { type: 'showIssue', id: first.id } : { type: 'searchIssues', text: filter });
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <div class="issue-list" hidden={openId !== undefined}>
+      <div class="issue-toolbar">
+        <input
+          ref={field}
+          class="field"
+          type="text"
+          aria-label="Filter issues"
+          placeholder="Filter issues"
+          spellcheck={false}
+          value={filter}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+        <IconButton icon="list-tree" label="Group by" onClick={() => send({ type: 'groupIssues' })} />
+        <IconButton icon="add" label="Create issue" onClick={() => send({ type: 'createIssue' })} />
+      </div>
+      <p class="visually-hidden" role="status">
+        {isFiltering && `${matches} matching`}
+      </p>
+      <div class="issue-notices">
+        <SyncFailure hasList={list !== undefined} />
+        {!openId && <UnsentWrites writes={unsent.filter(({ status }) => status !== 'sending')} />}
+        {list && <AutomaticResourcesOffer />}
+      </div>
+      {!list ? (
+        <Placeholder />
+      ) : groups.length > 0 ? (
+        <IssueTree
+          treeRef={tree}
+          groups={groups}
+          grouping={list.grouping}
+          filter={filter.trim()}
+          onType={() => field.current?.focus()}
+        />
+      ) : (
+        <NoIssues filter={filter.trim()} />
+      )}
+    </div>
+  );
+}
+
+/** With a list to show, being offline or rate-limited is only a remark in the line below it. */
+function SyncFailure({ hasList }: { hasList: boolean }): VNode | null {
+  const { failure } = usePanel('issueSync');
+  if (!failure || (hasList && ['offline', 'rate_limited'].includes(failure.kind))) return null;
+  return <FailureNotice failure={failure} onRetry={() => send({ type: 'refreshIssues' })} />;
+}
+
+function Placeholder(): VNode | null {
+  if (usePanel('issueSync').failure) return null;
+  return (
+    <div class="placeholder" role="status" aria-label="Loading issues">
+      {[0, 1, 2, 3, 4, 5].map((line) => (
+        <div key={line} />
+      ))}
+    </div>
+  );
+}
+
+function NoIssues({ filter }: { filter: string }): VNode {
+  return (
+    <EmptyState icon={filter ? 'search' : 'pass'} title={filter ? 'None of your issues matches' : 'No open issues'}>
+      {!filter && <p>Issues that are assigned to you show up here.</p>}
+      <Button onClick={() => send({ type: 'searchIssues', text: filter })}>Search all of Linear</Button>
+    </EmptyState>
+  );
+}

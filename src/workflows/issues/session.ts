@@ -1,0 +1,171 @@
+import { describeFailure, type FailureInfo } from '../../core/failure';
+import { issueSchema, type Issue, type IssueDetail, type State, type Viewer } from '../../core/issue';
+import type { Store } from '../../core/store';
+import type { Tracker } from '../../core/tracker';
+import { createQueue } from '../../core/waiting';
+import { willPass, type Write } from '../../core/writes';
+import { openIssueCache } from './cache';
+import type { Landed } from './deliver';
+import { createDirectory, type Directory } from './directory';
+import { createOutbox, type Outbox } from './outbox';
+import { belongsOnList, nextSyncAt, syncList, withIssues } from './sync';
+
+export interface SyncStatus {
+  syncing: boolean;
+  syncedAt?: number;
+  failure?: FailureInfo;
+  /** When the present wait for the rate limit ends. */
+  waitingUntil?: number;
+}
+
+export type SessionEvent =
+  { type: 'changed' } | { type: 'synced'; manual: boolean } | ({ type: 'sent'; write: Write } & Landed);
+
+/** One user's Linear, under one key: their issues, kept in step and cached, and their writes. */
+export interface IssueSession {
+  tracker: Tracker;
+  outbox: Outbox;
+  directory: Directory;
+  viewer(): Promise<Viewer>;
+  /** My open issues, as they will be once my unsent changes have landed. Undefined before the first sync. */
+  assigned(): Issue[] | undefined;
+  /** One of them as Linear last had it. */
+  listed(id: string): Issue | undefined;
+  withUnsentChanges<T extends Issue>(issue: T): T;
+  status(): SyncStatus;
+  unsent(): Write[];
+  /** Sends what is waiting and syncs in full. A fault shows in the status. */
+  refresh(): Promise<void>;
+  /** Syncs if it is time to. Call it as often as you like. */
+  poll(): Promise<void>;
+  detail(reference: string, signal?: AbortSignal): Promise<IssueDetail>;
+  cachedDetail(id: string): Promise<IssueDetail | undefined>;
+}
+
+interface SessionOptions {
+  tracker: Tracker;
+  store: Store;
+  /** Names the key without revealing it. */
+  account: string;
+  /** Ends the session. */
+  signal: AbortSignal;
+  onEvent: (event: SessionEvent) => void;
+  now?: () => number;
+}
+
+/** Resolves as soon as the cache is read. Nothing is asked of Linear before the first `poll` or `refresh`. */
+export async function openIssueSession(options: SessionOptions): Promise<IssueSession> {
+  const { tracker, store, account, signal, now = Date.now } = options;
+  const cache = await openIssueCache(store, account, signal);
+  const directory = createDirectory(tracker, cache, now);
+  const inTurn = createQueue();
+  const knownStates = new Map<string, State>();
+  let list = await cache.list.read();
+  let status: SyncStatus = { syncing: false, syncedAt: list?.syncedAt };
+  let unsent: Write[] = [];
+  let attemptedAt = -Infinity;
+  /** Copies that arrived during a sync, and so may be newer than what it returns. */
+  let arrived: Issue[] = [];
+
+  const emit = (event: SessionEvent): void => (signal.aborted ? undefined : options.onEvent(event));
+  const viewer = async (): Promise<Viewer> => list?.viewer ?? tracker.viewer(signal);
+
+  const listed = (id: string): Issue | undefined => list?.issues.find((issue) => issue.id === id);
+
+  function setStatus(changed: Partial<SyncStatus>): void {
+    status = { ...status, ...changed };
+    emit({ type: 'changed' });
+  }
+
+  function takeIn(issue: Issue): void {
+    const copy = issueSchema.parse(issue);
+    if (status.syncing) arrived.push(copy);
+    list &&= withIssues(list, [copy]);
+  }
+
+  async function showUnsent(writes: Write[]): Promise<void> {
+    for (const write of writes) {
+      if (write.kind !== 'updateIssue' || !write.changes.stateId) continue;
+      for (const state of (await cache.states(write.teamId).read()) ?? []) knownStates.set(state.id, state);
+    }
+    unsent = writes;
+    emit({ type: 'changed' });
+  }
+
+  const outbox = createOutbox({
+    tracker,
+    store,
+    userId: async () => (await viewer()).id,
+    onChange: showUnsent,
+    async onSent(write, { issue, comment }) {
+      if (issue) takeIn(issue);
+      emit({ type: 'sent', write, issue, comment });
+      if (issue && list) await cache.list.write(list);
+    },
+  });
+
+  function withUnsentChanges<T extends Issue>(issue: T): T {
+    return unsent.reduce((shown, write) => {
+      if (write.kind !== 'updateIssue' || write.issue.id !== issue.id || !willPass(write.failure)) return shown;
+      const { title = shown.title, priority = shown.priority, stateId = '', assigneeId } = write.changes;
+      const assignee = list && assigneeId === list.viewer.id ? list.viewer : shown.assignee;
+      return { ...shown, title, priority, assignee, state: knownStates.get(stateId) ?? shown.state };
+    }, issue);
+  }
+
+  async function sync(full: boolean): Promise<void> {
+    attemptedAt = now();
+    arrived = [];
+    setStatus({ syncing: true });
+    try {
+      const before = list?.issues ?? [];
+      const synced = await syncList(tracker, list, { now: now(), full, signal });
+      list = withIssues(synced, arrived);
+      setStatus({ syncing: false, syncedAt: list.syncedAt, failure: undefined });
+      await cache.list.write(list);
+      const staying = new Set(list.issues.map(({ id }) => id));
+      for (const { id } of before) if (!staying.has(id)) await cache.detail(id).remove();
+      await outbox.flush();
+      await showUnsent(await outbox.unsent());
+      emit({ type: 'synced', manual: full });
+    } catch (error) {
+      setStatus({ syncing: false, failure: describeFailure(error) });
+    }
+  }
+
+  tracker.onWait((waitingUntil) => setStatus({ waitingUntil }));
+  if (list) await showUnsent(await outbox.unsent());
+
+  return {
+    tracker,
+    outbox,
+    directory,
+    viewer,
+    withUnsentChanges,
+    assigned() {
+      const viewerId = list?.viewer.id ?? '';
+      if (!unsent.length) return list?.issues;
+      return list?.issues.map(withUnsentChanges).filter((issue) => belongsOnList(issue, viewerId));
+    },
+    listed,
+    status: () => status,
+    unsent: () => unsent,
+    refresh() {
+      directory.forget();
+      return inTurn(() => sync(true));
+    },
+    poll: () =>
+      inTurn(async () => {
+        const held = unsent.find(({ failure }) => failure && willPass(failure) && failure.kind !== 'unauthorized');
+        if (now() >= nextSyncAt(attemptedAt, status.failure ?? held?.failure)) await sync(false);
+      }),
+    async detail(reference, detailSignal) {
+      const issue = await tracker.issueDetail(reference, detailSignal);
+      takeIn(issue);
+      emit({ type: 'changed' });
+      if (listed(issue.id)) await cache.detail(issue.id).write(issue);
+      return issue;
+    },
+    cachedDetail: (id) => cache.detail(id).read(),
+  };
+}

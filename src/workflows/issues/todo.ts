@@ -1,0 +1,35 @@
+import { MAX_TITLE_LENGTH } from '../../core/issue';
+import { shorten } from '../../core/text';
+
+const QUOTED_BYTES = 8_000;
+const TODO =
+  /(?:^\s*(?:\*|-(?: \[ \])?)?|\/\/+!?|\/\*+|#+|--|;+|%+|<!--|"""|''')\s*@?(TODO|FIXME|HACK|XXX)\b(\([^)]*\))?[\s:–—-]*(.*)/di;
+
+export interface Todo {
+  title: string;
+  /** How to write the new issue's identifier into the line. */
+  tag(identifier: string): { column: number; text: string };
+}
+
+export function findTodo(line: string): Todo | undefined {
+  const match = TODO.exec(line.slice(0, 2_000));
+  const [, , owner = '', rest = ''] = match ?? [];
+  const end = match?.indices?.[1]?.[1];
+  if (end === undefined) return undefined;
+  const words = rest.replace(/\s*(\*\/\}?|-->|"""|''').*$/, '').trim();
+  return {
+    title: shorten(words.charAt(0).toUpperCase() + words.slice(1), MAX_TITLE_LENGTH - 1),
+    tag: (identifier) =>
+      owner
+        ? { column: end + 1, text: owner === '()' ? identifier : `${identifier}, ` }
+        : { column: end, text: `(${identifier})` },
+  };
+}
+
+/** Markdown that says where the code is and quotes it, whatever backticks it holds. */
+export function quoteCode(place: string, language: string, code: string): string {
+  const quoted = shorten(code.replaceAll('\r\n', '\n').trimEnd(), QUOTED_BYTES);
+  const longestRun = Math.max(2, ...(quoted.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = '`'.repeat(longestRun + 1);
+  return `In \`${place.replaceAll('`', "'")}\`:\n\n${fence}${language}\n${quoted}\n${fence}`;
+}
