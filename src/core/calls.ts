@@ -73,7 +73,7 @@ function admit(content: ToolOutput['content'], { redact }: Agent): InputBlock[] 
   const blocks = (typeof content === 'string' ? [textBlock(content)] : content).flatMap((block): InputBlock[] => {
     if (block.type !== 'text') return [block];
     if (room < 0 || !block.text.trim()) return [];
-    const whole = redact(block.text);
+    const whole = redact(block.text.toWellFormed());
     const text = clipToBytes(whole, room);
     const isCut = text.length < whole.length;
     room = isCut ? -1 : room - byteLength(text);

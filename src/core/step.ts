@@ -5,6 +5,7 @@ import type { Entry } from './entries';
 import { describeFailure, Failure } from './failure';
 import { historyOf, takesText, waitingInputs } from './history';
 import { entriesSince, note } from './journal';
+import { wellFormed } from './json';
 import type { Block, Message, Reply } from './model';
 import { recordDiscarded, sendWithRetries } from './request';
 
@@ -35,7 +36,7 @@ async function ask(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {
   const content = reply.content.filter((block) => block.type !== 'text' || block.text !== '');
   const kept = isUsable(reply.stopReason, content);
   const { stopReason, spend } = reply;
-  if (kept) journal.append({ type: 'reply', model: model.id, content, stopReason, spend, kept });
+  if (kept) journal.append({ type: 'reply', model: model.id, content: wellFormed(content), stopReason, spend, kept });
   else recordDiscarded(agent, reply);
 
   if (stopReason === 'model_context_window_exceeded') {

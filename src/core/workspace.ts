@@ -58,9 +58,12 @@ export interface Workspace {
   /** Replaces, creates or deletes, and refuses if the file no longer holds `before`. Undefined means no file. */
   write(file: string, before: string | undefined, after: string | undefined, format?: FileFormat): Promise<void>;
   move(file: string, target: string): Promise<void>;
+  /** The folders that putting a file here would create, innermost first. */
+  missingFolders(file: string): Promise<string[]>;
+  removeIfEmpty(folder: string): Promise<void>;
   /** Every file under the folder, or under all roots, that ignore rules let through. */
   list(folder: string | undefined, signal: AbortSignal): Promise<string[]>;
-  /** The files that ignore rules hide. Ignored folders are not entered. */
+  /** The files that ignore rules hide. Of an ignored folder, which may be huge, only those directly in it. */
   listIgnored(signal: AbortSignal): Promise<string[]>;
   /** A listed file's real path and text, wherever its links lead. Only for learning which values to redact. */
   readSecret(file: string): Promise<{ file: string; text: string } | undefined>;

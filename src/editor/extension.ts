@@ -1,30 +1,72 @@
 import type * as vscode from 'vscode';
 import { dataFolder } from '../adapters/files';
+import { chatsFolder, createJournalStore } from '../adapters/journal-store';
 import { createStore } from '../adapters/store';
+import type { InputBlock } from '../core/model';
+import { createSecrets } from '../core/secrets/secrets';
+import { describeIssue } from '../workflows/issues/describe';
+import { type ChatFeature, startChat } from './chat/chat';
 import { registerCommands } from './commands';
 import { startConnections } from './connections/connections';
 import { createKeys } from './connections/keys';
 import { startIssues } from './issues/issues';
+import { editorLanguage } from './language';
 import { createLog } from './log';
 import { createPanel } from './panel';
+import { setting } from './settings';
+import { createEditorWorkspace, diskFolders } from './workspace';
+
+let chat: ChatFeature | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const keys = createKeys(context.secrets);
-  const log = createLog((text) => keys.seen().reduce((rest, key) => rest.replaceAll(key, '[redacted]'), text));
+  const workspace = createEditorWorkspace(context.extensionUri);
+  const secrets = createSecrets({ workspace, extraGlobs: () => setting('secretFiles'), ownKeys: () => keys.seen() });
+  const log = createLog(secrets.redact);
   const panel = createPanel(context.extensionUri, log);
-
   const store = createStore(dataFolder());
-  const issues = startIssues({ keys, panel, store, log, redact: (text) => Promise.resolve(text) });
-  panel.update({ changes: [], chat: { running: false } as never });
 
-  const features = [startConnections(keys, panel), issues];
+  async function redact(text: string): Promise<string> {
+    await secrets.refresh();
+    return secrets.redact(text);
+  }
 
+  async function issueForChat(reference: string, signal: AbortSignal): Promise<InputBlock[]> {
+    const tracker = await issues.tracker();
+    return describeIssue(await tracker.issueDetail(reference, signal), tracker, signal);
+  }
+
+  const issues = startIssues({ keys, panel, store, log, redact });
+  chat = startChat({
+    keys,
+    panel,
+    log,
+    workspace,
+    secrets,
+    language: editorLanguage,
+    journals: createJournalStore(chatsFolder(dataFolder(), diskFolders()[0]?.uri.fsPath ?? '')),
+    memory: context.workspaceState,
+    toolboxes: [],
+    describeIssue: issueForChat,
+    issues: {
+      assigned: () => issues.assigned(),
+      find: async (id) => issues.assigned().find((issue) => issue.id === id) ?? (await issues.tracker()).issue(id),
+    },
+  });
+
+  const features = [startConnections(keys, panel), issues, chat];
   context.subscriptions.push(
     keys,
+    workspace,
     log,
     panel,
     ...features,
     ...features.flatMap(({ commands }) => registerCommands(commands, log)),
     ...registerCommands({ showLog: () => log.show() }, log),
   );
+}
+
+/** The editor waits for this, unlike for subscriptions, so the next window finds the chat unlocked. */
+export async function deactivate(): Promise<void> {
+  await chat?.close();
 }

@@ -2,9 +2,11 @@ import * as z from 'zod';
 import type { ApprovalRequest } from '../core/approval';
 import type { Spend } from '../core/cost';
 import type { FailureInfo } from '../core/failure';
+import type { Live } from '../core/live';
 import type { Item } from '../core/transcript';
 
 export type { ApprovalField, ApprovalRequest } from '../core/approval';
+export type { Live } from '../core/live';
 export type { Item } from '../core/transcript';
 
 export interface ChatView {
@@ -28,16 +30,6 @@ export interface TranscriptWindow {
   items: Item[];
 }
 
-/** The reply that is arriving. */
-export interface LiveView {
-  text: string;
-  thinking: string;
-  activity: string;
-  /** The latest output of the tool that is running. */
-  output: string;
-  retry: { failure: FailureInfo; at: number } | undefined;
-}
-
 export interface ChangedFile {
   id: string;
   name: string;
@@ -54,13 +46,14 @@ export interface ChangedFile {
 export interface AttachmentView {
   id: string;
   label: string;
-  kind: 'file' | 'selection' | 'issue' | 'image' | 'text';
+  kind: 'selection' | 'image' | 'text';
 }
 
 export interface Mention {
   kind: 'file' | 'issue';
   /** What goes after the @. */
   text: string;
+  label: string;
   detail: string;
 }
 
@@ -70,24 +63,25 @@ export interface ChatSummary {
   issue: string | undefined;
   updatedAt: number;
   spend: Spend;
+  stagedFiles: number;
 }
 
 export interface ChatState {
   chat: ChatView;
   transcript: TranscriptWindow;
-  live: LiveView | undefined;
+  live: Live | undefined;
   changes: ChangedFile[];
   approval: { id: string; request: ApprovalRequest } | undefined;
   attachments: AttachmentView[];
   mentions: { query: string; matches: Mention[] } | undefined;
   /** Set while the list of chats is open. */
-  history: { query: string; chats: ChatSummary[] } | undefined;
+  history: { query: string; chats: ChatSummary[]; more: number } | undefined;
 }
 
 export type ChatEvent =
   // Keeps the webview's items from `first` up to `from`, and puts these after them.
   | { type: 'transcript'; first: number; from: number; items: Item[] }
-  | { type: 'focusMessage'; suggestion?: string }
+  | { type: 'focusMessage' }
   | { type: 'unsent'; text: string; failure: FailureInfo };
 
 const id = z.string();
@@ -104,6 +98,9 @@ export const chatIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('unblockFiles') }),
   // A reference is text from a reply, such as src/app.ts:12. The path guard judges it.
   z.object({ type: z.literal('openReference'), reference: z.string() }),
+]);
+
+export const approvalIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('approve'), id, choice: z.string(), values: z.record(z.string(), z.string()) }),
   z.object({ type: z.literal('decline'), id, note: z.string() }),
 ]);
@@ -130,5 +127,9 @@ export const historyIntentSchema = z.discriminatedUnion('type', [
 ]);
 
 export type ChatIntent = z.infer<
-  typeof chatIntentSchema | typeof reviewIntentSchema | typeof composerIntentSchema | typeof historyIntentSchema
+  | typeof chatIntentSchema
+  | typeof approvalIntentSchema
+  | typeof reviewIntentSchema
+  | typeof composerIntentSchema
+  | typeof historyIntentSchema
 >;

@@ -26,7 +26,10 @@ export async function resolveFile({ area, secrets }: Files, path: string): Promi
 }
 
 /** Undefined for the whole workspace. */
-export async function resolveScope({ area }: Files, path: string | undefined): Promise<Place | undefined> {
+export async function resolveScope(
+  { area }: Pick<Files, 'area'>,
+  path: string | undefined,
+): Promise<Place | undefined> {
   const isEverything = path === undefined || /^\.?\/?$/.test(path);
   return isEverything && area.workspace.rootNames().length > 0 ? undefined : area.workspace.resolve(path ?? '');
 }

@@ -1,12 +1,8 @@
-import type { StagingArea } from '../core/changes/staging-area';
-import type { Secrets } from '../core/secrets/secrets';
 import type { Tool } from '../core/tool';
+import type { Files } from './files';
 
 /** What a conversation offers the tools that work in it. */
-export interface ToolScope {
-  /** Its journal, workspace and staged changes. */
-  area: StagingArea;
-  secrets: Secrets;
+export interface ToolScope extends Files {
   /** Resolves once no staged change is left, for tools that need the real disk. */
   untilReviewed(signal: AbortSignal): Promise<void>;
 }

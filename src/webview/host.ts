@@ -30,7 +30,8 @@ export function connectToHost(onSnapshot: () => void): void {
         from > first ? state.transcript.items.slice(first - state.transcript.first, from - state.transcript.first) : [];
       apply({ transcript: { first, items: [...kept, ...items] } });
     } else {
-      for (const listener of listeners) listener(message.event);
+      // The updates before it render first, since the event may be for a component that they bring.
+      setTimeout(() => listeners.forEach((listener) => listener(message.event)));
     }
   });
   send({ type: 'ready' });

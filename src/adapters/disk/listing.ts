@@ -48,16 +48,22 @@ async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal):
   // An empty submodule folder lists itself.
   repositories.delete('./');
 
-  const own =
-    wanted === 'visible'
-      ? [...files]
-      : (await git(folder, ['--others', '--ignored', '--directory'], signal)).filter((path) => !path.endsWith('/'));
+  const own = wanted === 'visible' ? [...files] : await git(folder, ['--others', '--ignored', '--directory'], signal);
   const nested = [];
+  for (const path of own.filter((it) => it.endsWith('/'))) nested.push(await filesIn(join(folder, path)));
   for (const path of repositories) {
     const repository = join(folder, path, '.');
     nested.push(await listFiles(repository, repository, wanted, signal));
   }
-  return [own.map((path) => folder + sep + path.replaceAll('/', sep)), ...nested].flat();
+  return [
+    own.filter((path) => !path.endsWith('/')).map((path) => folder + sep + path.replaceAll('/', sep)),
+    ...nested,
+  ].flat();
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries.filter((entry) => !entry.isDirectory()).map(({ name }) => join(folder, name));
 }
 
 interface Walk {
@@ -93,6 +99,8 @@ async function walk(current: string, outer: Scope[], options: Walk): Promise<voi
     } else if (!isIgnored) {
       // Naming an ignored folder is asking to see inside it.
       await walk(path, leadsToFolder && ignoredBy(scopes, path, true) ? [] : scopes, options);
+    } else if (wanted === 'ignored') {
+      for (const file of await filesIn(path)) found.push(file);
     }
   }
 }

@@ -1,10 +1,10 @@
-import { access, chmod, constants, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { access, chmod, constants, mkdir, readFile, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { writeFile as replaceFile } from 'atomically';
 import { Failure } from '../../core/failure';
 import { MAX_FILE_BYTES } from '../../core/limits';
 import type { FileFormat, FileText, Workspace } from '../../core/workspace';
-import { unlessMissing } from '../files';
+import { hasCode, unlessMissing } from '../files';
 import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
 import type { Guard } from './guard';
 
@@ -15,7 +15,7 @@ export interface Buffers {
   edit(file: string, before: string, after: string): Promise<boolean>;
 }
 
-type TextFiles = Pick<Workspace, 'read' | 'checkExact' | 'write' | 'move'>;
+type TextFiles = Pick<Workspace, 'read' | 'checkExact' | 'write' | 'move' | 'missingFolders' | 'removeIfEmpty'>;
 type Saved = FileText & { bytes: Uint8Array };
 
 const refuse = (message: string): Failure => new Failure('refused', message);
@@ -125,6 +125,22 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
         throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
       await mkdir(dirname(target), { recursive: true });
       await rename(file, target);
+    },
+
+    async missingFolders(file) {
+      const folders: string[] = [];
+      for (let folder = dirname(file); !(await unlessMissing(stat(folder))); folder = dirname(folder))
+        folders.push(folder);
+      return folders;
+    },
+
+    async removeIfEmpty(folder) {
+      try {
+        await recheck(folder);
+        await rmdir(folder);
+      } catch (error) {
+        if (!hasCode(error, 'ENOTEMPTY', 'ENOENT')) throw error;
+      }
     },
   };
 }

@@ -15,6 +15,8 @@ const editsSchema = z.object({
   movedTo: z.string().optional(),
   /** How to write a created file, when it brings back a deleted one. */
   format: fileFormatSchema.optional(),
+  /** Folders that were made only for the file that this takes away. */
+  folders: z.array(z.string()).optional(),
 });
 
 /** What is proposed for one file: hunks against `base`, the lines that the file had then, and perhaps a new path. */

@@ -5,7 +5,7 @@ import { applySplices, shiftPast } from './hunks';
 import { MOVE, partsOf, type Review, writeParts } from './review';
 import type { StagingArea } from './staging-area';
 
-/** Writes a file's chosen parts, or all that are up to date, and records how to undo them as part of `turn`. */
+/** Writes a file's chosen parts, and records how to undo them as part of `turn`. */
 export async function applyParts(area: StagingArea, review: Review, parts: string[], turn: number): Promise<void> {
   const { journal, workspace } = area;
   const { change } = review;
@@ -32,22 +32,22 @@ export async function applyParts(area: StagingArea, review: Review, parts: strin
   journal.append({ type: 'reviewed', accepted: parts.length, rejected: 0 });
 }
 
-/** The user accepts one part of a file, or all of it. What is out of date stays staged. */
-export function accept(area: StagingArea, file: string, part: string | undefined, turn: number): Promise<void> {
+/** The user accepts some of a file's hunks, or its move. What is out of date stays staged. */
+export function accept(area: StagingArea, file: string, chosen: readonly string[], turn: number): Promise<void> {
   return area.exclusively(async () => {
     const review = await area.review(file);
-    const parts = review ? partsOf(review, false).filter((id) => part === undefined || id === part) : [];
+    const parts = review ? partsOf(review, false).filter((id) => chosen.includes(id)) : [];
     if (!review || parts.length === 0) return;
     await applyParts(area, review, parts, turn);
     area.journal.append(note(`The user accepted ${describeParts(review, parts)}.`));
   });
 }
 
-/** The user rejects one part of a file, or all of it. Returns what that was, in words. */
-export function reject(area: StagingArea, file: string, part: string | undefined): Promise<string | undefined> {
+/** The user rejects some of a file's hunks, or its move. Returns what that was, in words. */
+export function reject(area: StagingArea, file: string, chosen: readonly string[]): Promise<string | undefined> {
   return area.exclusively(async () => {
     const review = await area.review(file);
-    const parts = review ? partsOf(review).filter((id) => part === undefined || id === part) : [];
+    const parts = review ? partsOf(review).filter((id) => chosen.includes(id)) : [];
     if (!review || parts.length === 0) return undefined;
     const { change } = review;
     const isLast = parts.length === partsOf(review).length;

@@ -1,6 +1,8 @@
 import { Failure } from '../failure';
 import { note } from '../journal';
 import { changeBetween } from './change';
+import { applySplices } from './hunks';
+import { withLf } from './lines';
 import { currentHunks, partsOf, textWith } from './review';
 import type { StagingArea } from './staging-area';
 
@@ -64,6 +66,10 @@ export async function stageText(area: StagingArea, file: string, text: string | 
   const now = await area.workspace.read(source);
   const change = changeBetween(source, now?.text, text, review?.hunks);
   if (change.hunks.length > 0) await area.workspace.checkExact(source, text);
+  if (withLf(applySplices(change.base, change.hunks).join('')) !== withLf(text ?? '')) {
+    const name = area.workspace.nameOf(source);
+    throw new Failure('refused', `${name} mixes CR and LF line endings, and this edit would join two. Tell the user.`);
+  }
 
   if (review?.hunks.some((hunk) => hunk.outOfDate)) {
     area.journal.append(note(`Your out-of-date edits to ${review.name} were dropped when you edited it again.`));

@@ -20,7 +20,8 @@ export interface Review {
 export async function reviewChange(change: Change, workspace: Workspace): Promise<Review> {
   // A file that can no longer be read is as changed as a file can be.
   const now = change.hunks.length === 0 ? undefined : await workspace.read(change.file).catch(() => null);
-  const lines = splitLines(now?.text ?? '');
+  // An unchanged file keeps the very lines that the hunks were made for, even where a CR has come to touch an LF.
+  const lines = now?.text === change.base.join('') ? change.base : splitLines(now?.text ?? '');
   return {
     change,
     name: workspace.nameOf(change.file),
@@ -103,12 +104,21 @@ export async function writeParts(
     const text = textWith(review, hunks);
     await workspace.checkExact(change.file, text);
     const base = applySplices(lines, hunks);
-    beforeWrite({ file: change.file, kind: OPPOSITE[change.kind], base, hunks: invert(hunks), format: now?.format });
+    const folders = await workspace.missingFolders(change.file);
+    beforeWrite({
+      file: change.file,
+      kind: OPPOSITE[change.kind],
+      base,
+      hunks: invert(hunks),
+      format: now?.format,
+      folders,
+    });
     await workspace.write(change.file, now?.text, text, change.format);
   }
   if (move && parts.includes(MOVE)) {
     if (move.outOfDate) throw new Failure('conflict', `${review.name} can no longer move to ${move.name}.`);
-    beforeWrite({ file: move.target, kind: 'edit', base: [], hunks: [], movedTo: change.file });
+    const folders = await workspace.missingFolders(move.target);
+    beforeWrite({ file: move.target, kind: 'edit', base: [], hunks: [], movedTo: change.file, folders });
     await workspace.move(change.file, move.target);
   }
 }

@@ -33,6 +33,7 @@ export function undoTurn(area: StagingArea, turn: number): Promise<string[]> {
       const change = loadChange(journal, record);
       const review = change && (await reviewChange(change, workspace));
       if (review) await writeParts(review, partsOf(review, false), workspace, () => undefined);
+      for (const folder of change?.folders ?? []) await workspace.removeIfEmpty(folder);
       if (!review || partsOf(review, true).length > 0) kept.add(workspace.nameOf(record.file));
     }
 

@@ -1,3 +1,4 @@
+import { createQueue, untilAborted } from '../waiting';
 import type { Place, Workspace } from '../workspace';
 import { secretNameTest } from './names';
 import { createRedactor, type SecretValue } from './redaction';
@@ -23,6 +24,8 @@ interface SecretSources {
 export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources): Secrets {
   let isSecretName = secretNameTest([]);
   let files = new Set<string>();
+  let nextScan: Promise<void> | undefined;
+  const inTurn = createQueue();
   // A value stays known after it leaves its file, since a rotated key often lives on in logs.
   const known = new Map<string, SecretValue>();
   let redactor = { size: 0, redact: createRedactor([]) };
@@ -32,19 +35,24 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
     return [...known.values()];
   }
 
+  async function scan(): Promise<void> {
+    nextScan = undefined;
+    isSecretName = secretNameTest(extraGlobs());
+    const { signal } = new AbortController();
+    const listed = (await Promise.all([workspace.list(undefined, signal), workspace.listIgnored(signal)])).flat();
+    const found = new Set<string>();
+    for (const file of listed.filter((candidate) => isSecretName(workspace.nameOf(candidate)))) {
+      const secret = await workspace.readSecret(file);
+      if (!secret) continue;
+      found.add(secret.file);
+      for (const it of secretValuesIn(secret.text)) if (!known.has(it.value)) known.set(it.value, it);
+    }
+    files = found;
+  }
+
   return {
-    async refresh(signal = new AbortController().signal) {
-      isSecretName = secretNameTest(extraGlobs());
-      const listed = (await Promise.all([workspace.list(undefined, signal), workspace.listIgnored(signal)])).flat();
-      const found = new Set<string>();
-      for (const file of listed.filter((candidate) => isSecretName(workspace.nameOf(candidate)))) {
-        const secret = await workspace.readSecret(file);
-        if (!secret) continue;
-        found.add(secret.file);
-        for (const it of secretValuesIn(secret.text)) if (!known.has(it.value)) known.set(it.value, it);
-      }
-      files = found;
-    },
+    // Callers share a scan that has not started. One that has may already have passed the file that just changed.
+    refresh: (signal = new AbortController().signal) => untilAborted((nextScan ??= inTurn(scan)), signal),
     withholds: ({ file, name, givenName = name }) =>
       files.has(file) || isSecretName(name) || (givenName !== name && isSecretName(givenName)),
     values,

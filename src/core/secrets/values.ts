@@ -8,6 +8,7 @@ const TOKEN = /[\w+-][\w+/-]{19,}={0,2}/g;
 
 const SECRET_NAME =
   /secret|token|passw|passphrase|pass$|pwd|key$|key_base|apikey|credential|auth$|private|salt|pepper/i;
+const ABOUT_A_SECRET = /_(header|name|type|file|path|dir|algorithm|issuer|audience|prefix|provider|scopes?)$/i;
 const PUBLIC_NAME = /^(next_public|public|vite|react_app|expo_public)_|public_?key|publishable/i;
 // Words that are the usual local stand-ins for a password. Hiding them would blank them all over the code.
 const EVERYDAY =
@@ -25,7 +26,9 @@ export function secretValuesIn(fileText: string): SecretValue[] {
     const name = assignments[0]?.name.slice(0, 40) ?? 'secret';
     if (PUBLIC_NAME.test(name) && !/secret|private|passw/i.test(name)) return [];
 
-    const named = assignments.filter((it) => SECRET_NAME.test(it.name) && !PATH_OR_REFERENCE.test(it.value));
+    const named = assignments.filter(
+      (it) => SECRET_NAME.test(it.name) && !ABOUT_A_SECRET.test(it.name) && !PATH_OR_REFERENCE.test(it.value),
+    );
     const passwords = [...line.matchAll(URL_PASSWORD), ...line.matchAll(NETRC_PASSWORD)].map((match) => match[1] ?? '');
     // A line of a private key can end in "=", which is no assignment.
     const hasName = assignments.some((it) => /[^=]/.test(it.value));

@@ -1,0 +1,47 @@
+import type { Secrets } from '../../core/secrets/secrets';
+import type { Workspace } from '../../core/workspace';
+import type { Mention } from '../../protocol/chat';
+
+const MAX_FILES = 8;
+const MAX_ISSUES = 4;
+const LISTING_LIFE_MS = 5_000;
+
+/** Suggests what could follow an @. One listing serves a burst of keystrokes. */
+export function createMentionSearch(
+  workspace: Workspace,
+  secrets: Secrets,
+  issues: () => readonly { identifier: string; title: string }[],
+): (query: string) => Promise<Mention[]> {
+  let listing: { at: number; names: Promise<string[]> } | undefined;
+
+  async function listNames(): Promise<string[]> {
+    const files = await workspace.list(undefined, new AbortController().signal);
+    const named = files.map((file) => ({ file, name: workspace.nameOf(file) }));
+    return named.filter((it) => !secrets.withholds(it)).map(({ name }) => name);
+  }
+
+  return async (typed) => {
+    if (!listing || Date.now() - listing.at > LISTING_LIFE_MS) listing = { at: Date.now(), names: listNames() };
+    const query = typed.toLowerCase();
+    const rank = (name: string): number => (name.toLowerCase().includes(query, name.lastIndexOf('/') + 1) ? 0 : 1);
+    const names = (await listing.names)
+      .filter((name) => name.toLowerCase().includes(query))
+      .sort((a, b) => rank(a) - rank(b) || a.length - b.length);
+    const matching = issues().filter(({ identifier, title }) => `${identifier} ${title}`.toLowerCase().includes(query));
+    return [
+      ...names.slice(0, MAX_FILES).map((name): Mention => {
+        const slash = name.lastIndexOf('/');
+        const text = /\s|[.,;:!?)]$/.test(name) ? `"${name}"` : name;
+        return { kind: 'file', text, label: name.slice(slash + 1), detail: name.slice(0, Math.max(0, slash)) };
+      }),
+      ...matching
+        .slice(0, MAX_ISSUES)
+        .map(({ identifier, title }): Mention => ({
+          kind: 'issue',
+          text: identifier,
+          label: identifier,
+          detail: title,
+        })),
+    ];
+  };
+}

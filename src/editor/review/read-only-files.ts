@@ -1,0 +1,43 @@
+import * as vscode from 'vscode';
+
+export interface ReadOnlyFiles {
+  /** Makes open documents read their text again. */
+  refresh(uris: vscode.Uri[]): void;
+  dispose(): void;
+}
+
+/** Unlike a content provider's documents, these cannot be saved, so Ctrl+S and autosave have nothing to act on. */
+export function serveReadOnly(scheme: string, textOf: (uri: vscode.Uri) => string): ReadOnlyFiles {
+  const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  let version = Date.now();
+  // The BOM overrules the user's files.encoding.
+  const bytesOf = (uri: vscode.Uri): Uint8Array => Buffer.from(`\ufeff${textOf(uri)}`);
+  const refuse = (): never => {
+    throw vscode.FileSystemError.NoPermissions();
+  };
+
+  const provider: vscode.FileSystemProvider = {
+    onDidChangeFile: changed.event,
+    watch: () => vscode.Disposable.from(),
+    stat: (uri) => ({ type: vscode.FileType.File, ctime: 0, mtime: version, size: bytesOf(uri).length }),
+    readFile: bytesOf,
+    readDirectory: () => [],
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  const isReadonly = new vscode.MarkdownString('These changes are only proposed. Accept them to edit the file.');
+  const registration = vscode.workspace.registerFileSystemProvider(scheme, provider, {
+    isCaseSensitive: true,
+    isReadonly,
+  });
+
+  return {
+    refresh(uris) {
+      version++;
+      changed.fire(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
+    },
+    dispose: () => void vscode.Disposable.from(registration, changed).dispose(),
+  };
+}

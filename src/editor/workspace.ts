@@ -1,0 +1,81 @@
+import { realpathSync } from 'node:fs';
+import * as vscode from 'vscode';
+import type { Encodings } from '../adapters/disk/encodings';
+import type { Root } from '../adapters/disk/guard';
+import type { Buffers } from '../adapters/disk/text-files';
+import { createDiskWorkspace } from '../adapters/disk/workspace';
+import { splicesBetween } from '../core/changes/hunks';
+import { splitLines } from '../core/changes/lines';
+import type { Workspace } from '../core/workspace';
+
+/** The extension runs where the files are, so a remote workspace has `file` URIs too. */
+export function diskFolders(): vscode.WorkspaceFolder[] {
+  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+}
+
+/** An untrusted workspace has no roots, and so no files. */
+export function createEditorWorkspace(extensionUri: vscode.Uri): Workspace & { dispose(): void } {
+  let roots: Root[] = [];
+  function readRoots(): void {
+    roots = vscode.workspace.isTrusted ? diskFolders().map(({ name, uri }) => ({ name, path: uri.fsPath })) : [];
+  }
+  readRoots();
+  const subscriptions = vscode.Disposable.from(
+    vscode.workspace.onDidChangeWorkspaceFolders(readRoots),
+    vscode.workspace.onDidGrantWorkspaceTrust(readRoots),
+  );
+  const searchWorker = vscode.Uri.joinPath(extensionUri, 'dist', 'search-worker.js').fsPath;
+  return {
+    ...createDiskWorkspace({ roots: () => roots, searchWorker, encodings, buffers }),
+    dispose: () => void subscriptions.dispose(),
+  };
+}
+
+function realPathOf(uri: vscode.Uri): string {
+  try {
+    return realpathSync.native(uri.fsPath);
+  } catch {
+    return uri.fsPath;
+  }
+}
+
+/** The URI that the editor knows a real path by, which differs when a folder was opened through a link. */
+export function uriOf(file: string): vscode.Uri {
+  const uri = vscode.Uri.file(file);
+  for (const folder of diskFolders()) {
+    const root = vscode.Uri.file(realPathOf(folder.uri)).path;
+    if (uri.path.startsWith(`${root}/`))
+      return folder.uri.with({ path: folder.uri.path + uri.path.slice(root.length) });
+  }
+  return uri;
+}
+
+function unsavedDocuments(): Map<string, vscode.TextDocument> {
+  const documents = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
+  return new Map(documents.map((document) => [realPathOf(document.uri), document]));
+}
+
+const buffers: Buffers = {
+  unsaved: () => new Map([...unsavedDocuments()].map(([file, document]) => [file, document.getText()])),
+  async edit(file, before, after) {
+    const document = unsavedDocuments().get(file);
+    if (document?.getText() !== before) return false;
+    // Small edits leave the user's cursor and folds where they are.
+    const edit = new vscode.WorkspaceEdit();
+    for (const { start, removed, added } of splicesBetween(splitLines(before), splitLines(after))) {
+      edit.replace(document.uri, new vscode.Range(start, 0, start + removed.length, 0), added.join(''));
+    }
+    return vscode.workspace.applyEdit(edit);
+  },
+};
+
+const encodings: Encodings = {
+  async of(file, bytes) {
+    const uri = uriOf(file);
+    // Only a document tells what the settings, a BOM, guessing and "Reopen with Encoding" come to.
+    if (bytes) return (await vscode.workspace.openTextDocument(uri)).encoding;
+    return vscode.workspace.getConfiguration('files', uri).get('encoding', 'utf8');
+  },
+  decode: async (bytes, encoding) => vscode.workspace.decode(bytes, { encoding }),
+  encode: async (text, encoding) => vscode.workspace.encode(text, { encoding }),
+};

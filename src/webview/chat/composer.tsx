@@ -1,0 +1,127 @@
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { MAX_IMAGE_BYTES } from '../../protocol/limits';
+import type { FailureInfo } from '../../protocol/panel';
+import { IconButton } from '../components/button';
+import { Icon } from '../components/icon';
+import { FailureNotice } from '../components/notice';
+import { send, useDraft, usePanel, usePanelEvents } from '../host';
+import { useMentionMenu } from './mentions';
+
+const ATTACHMENT_ICONS = { selection: 'selection', image: 'file-media', text: 'link' };
+
+export function Composer(): VNode {
+  const { running, acceptEdits, model } = usePanel('chat');
+  const attachments = usePanel('attachments');
+  const [text, setText] = useDraft('message');
+  const [caret, setCaret] = useState(0);
+  const [failure, setFailure] = useState<FailureInfo>();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const canSend = text.trim() !== '' || attachments.some(({ kind }) => kind === 'image');
+
+  function read(): void {
+    setText(box.current?.value ?? '');
+    setCaret(box.current?.selectionStart ?? 0);
+  }
+
+  const menu = useMentionMenu(text.slice(0, caret), (length, mention) => {
+    box.current?.setRangeText(mention, caret - length, caret, 'end');
+    read();
+  });
+
+  usePanelEvents((event) => {
+    if (event.type === 'focusMessage') box.current?.focus();
+    if (event.type !== 'unsent') return;
+    setText([event.text, text].filter(Boolean).join('\n'));
+    setFailure(event.failure);
+  });
+
+  function submit(): void {
+    if (!canSend) return;
+    send({ type: 'send', text });
+    setText('');
+    setFailure(undefined);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.isComposing) return;
+    if (menu.onKeyDown(event)) {
+      event.preventDefault();
+    } else if (event.key === 'Enter' && !event.shiftKey) {
+      event.preventDefault();
+      submit();
+    } else if (event.key === 'Escape' && running) {
+      send({ type: 'stop' });
+    }
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    // Spreadsheets and word processors put a picture of the text beside the text.
+    if (event.clipboardData?.getData('text/plain')) return;
+    for (const file of event.clipboardData?.files ?? []) {
+      event.preventDefault();
+      if (file.size <= MAX_IMAGE_BYTES) attachImage(file);
+      else setFailure({ kind: 'too_long', message: `${file.name} is past the limit of 20 MB for an image.` });
+    }
+  }
+
+  return (
+    <>
+      {failure && <FailureNotice failure={failure} />}
+      <div class="composer">
+        {menu.list}
+        {attachments.length > 0 && (
+          <div class="chips">
+            {attachments.map(({ id, label, kind }) => (
+              <span key={id} class="chip" title={label}>
+                <Icon name={ATTACHMENT_ICONS[kind]} />
+                <span class="truncate">{label}</span>
+                <IconButton icon="close" label={`Remove ${label}`} onClick={() => send({ type: 'detach', id })} />
+              </span>
+            ))}
+          </div>
+        )}
+        <textarea
+          ref={box}
+          aria-label="Message"
+          aria-autocomplete="list"
+          aria-controls={menu.list && 'mentions'}
+          aria-activedescendant={menu.activeId}
+          placeholder={running ? 'Add to the task' : 'Message'}
+          value={text}
+          onInput={read}
+          onClick={read}
+          onKeyUp={(event) => event.key.startsWith('Arrow') && read()}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+        />
+        <div class="composer-bar">
+          <button
+            class="toggle"
+            role="switch"
+            aria-checked={acceptEdits}
+            title="Write edits as they come, in this chat. Files that can make code run still wait for review."
+            onClick={() => send({ type: 'setAcceptEdits', on: !acceptEdits })}
+          >
+            <span class="toggle-track" />
+            Auto-accept
+          </button>
+          <button class="model truncate" title="Select model" onClick={() => send({ type: 'selectModel' })}>
+            {model.replace(/^claude-/, '')}
+          </button>
+          {running && <IconButton icon="debug-stop" label="Stop" onClick={() => send({ type: 'stop' })} />}
+          {(canSend || !running) && <IconButton icon="arrow-up" label="Send" disabled={!canSend} onClick={submit} />}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function attachImage(file: File): void {
+  const reader = new FileReader();
+  reader.onload = () => {
+    const address = reader.result as string;
+    send({ type: 'attachImage', name: file.name, base64: address.slice(address.indexOf(',') + 1) });
+  };
+  reader.readAsDataURL(file);
+}

@@ -1,0 +1,109 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { Failure } from '../../../src/core/failure';
+import { textBlock } from '../../../src/core/model';
+import { toolUse } from '../../stand-ins/anthropic';
+import { useChats } from './fixture';
+
+describe('What the model is told', () => {
+  const chats = useChats();
+  beforeEach(() => chats.anthropic.respondWith(() => 'Fine.'));
+
+  it('AGENTS.md, or else CLAUDE.md, once', async () => {
+    const both = await chats.start({ 'AGENTS.md': 'Use tabs.', 'CLAUDE.md': 'See the other file.' });
+    await both.say('One');
+    await both.say('Two');
+    const history = JSON.stringify(chats.anthropic.requests.at(-1).messages);
+    assert.equal(history.match(/Use tabs\./g).length, 1);
+    assert.doesNotMatch(history, /See the other file/);
+
+    await (await chats.start({ 'CLAUDE.md': '\ufeffUse spaces.\r\n' })).say('One');
+    assert.match(chats.lastText(), /CLAUDE\.md[^]*Use spaces\./);
+  });
+
+  it('mentioned files and issues, but not addresses or packages', async () => {
+    const looked = [];
+    const describeIssue = async (reference) => (looked.push(reference), [textBlock(`About ${reference}`)]);
+    const { say } = await chats.start(
+      { 'src/a.ts': 'first file', 'my notes.md': 'second file', host: 'third' },
+      { setup: { describeIssue } },
+    );
+    await say('See @src/a.ts, @"my notes.md" and (@eng-7). Mail me@host about @types/node.');
+    assert.match(chats.lastText(), /path="src\/a\.ts">\n1\tfirst file[^]*second file[^]*About eng-7$/);
+    assert.doesNotMatch(chats.lastText(), /third/);
+    assert.deepEqual(looked, ['eng-7']);
+  });
+
+  it('and the user too, when a mention could not be attached', async () => {
+    const { say, transcript } = await chats.start({ 'logo.png': Buffer.from([137, 80, 0, 0]) });
+    await say('@logo.png @ENG-1');
+    const notices = transcript.items.filter(({ kind }) => kind === 'notice').map(({ text }) => text);
+    assert.deepEqual(notices, ['logo.png was not attached', 'ENG-1 was not attached']);
+  });
+
+  it('its issue, and no request is made until that has loaded', async () => {
+    const answers = [
+      () => Promise.reject(new Failure('offline', 'Linear is away.')),
+      async () => [textBlock('Add CSRF prevention')],
+    ];
+    const issue = { id: 'id', identifier: 'ENG-42', title: 'Title' };
+    const { say, chat } = await chats.start({}, { issue, setup: { describeIssue: () => answers.shift()() } });
+    assert.equal((await say('Implement it')).failure.message, 'Linear is away.');
+    assert.equal(chats.anthropic.requests.length, 0);
+    await chat.run();
+    assert.match(chats.lastText(), /Implement it[^]*Add CSRF prevention/);
+  });
+
+  it('what was accepted, rejected, undone or overtaken', async () => {
+    const session = await chats.start({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.txt': 'c\n' });
+    await session.edit('a.txt', 'a', 'A');
+    await session.acceptAll();
+    await session.undo();
+    await session.edit('b.txt', 'b', 'B');
+    await session.rejectAll();
+    await session.edit('c.txt', 'c', 'C');
+    writeFileSync(session.path('c.txt'), 'mine\n');
+    await session.say('Well?');
+    const history = JSON.stringify(chats.anthropic.requests.at(-1).messages);
+    assert.match(
+      history,
+      /accepted the edit at a\.txt:1.*undid.*a\.txt.*rejected the edit at b\.txt:1.*c\.txt changed.*out of date/,
+    );
+  });
+
+  it('errors that accepted edits caused, before it ends its turn, but not older ones', async () => {
+    const problems = [];
+    const session = await chats.start({ 'a.ts': 'a\n' }, { setup: { language: { problems: () => [...problems] } } });
+    const problem = (line, message) => ({ path: session.path('a.ts'), line, message, severity: 'error' });
+    problems.push(problem(1, 'An old error'));
+    session.chat.setAcceptsEdits(true);
+    chats.anthropic.script(toolUse('edit_file', { file_path: 'a.ts', old_content: 'a', new_content: 'b' }), () => {
+      problems.splice(0, 1, problem(2, 'An old error'), problem(1, 'Cannot find b'));
+      return 'All done.';
+    });
+    await session.say('Edit');
+    assert.equal(chats.anthropic.requests.length, 3);
+    assert.match(chats.lastText(), /1 new error[^]*a\.ts:1: error: Cannot find b/);
+    assert.doesNotMatch(chats.sent(), /An old error/);
+  });
+
+  it('diagnostics of visible files only, naming the staged files that they do not cover', async () => {
+    const problems = [];
+    const session = await chats.start(
+      { 'a.ts': 'a\n', '.env': 'A=1' },
+      { setup: { language: { problems: () => problems } } },
+    );
+    for (const path of [session.path('a.ts'), session.path('.env'), '/elsewhere/b.ts']) {
+      problems.push({ path, line: 3, severity: 'warning', message: 'Unused' });
+    }
+    await session.edit('a.ts', 'a', 'b');
+    const { text } = await session.call('get_diagnostics');
+    assert.equal(text, 'a.ts:3: warning: Unused\nThis does not cover your staged changes to a.ts.');
+  });
+
+  it('nothing, of a message past 200 KB', async () => {
+    const { say, journal } = await chats.start();
+    await assert.rejects(say('x'.repeat(200_001)), /at most 200 KB/);
+    assert.deepEqual(journal.entries, []);
+  });
+});
