@@ -1,5 +1,5 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import * as esbuild from 'esbuild';
 
 const production = process.argv.includes('--production');
@@ -54,7 +54,16 @@ const webview = {
   loader: { '.ttf': 'file' },
 };
 
+// Files that libraries read at run time.
+const assets = [
+  'web-tree-sitter/web-tree-sitter.wasm',
+  'tree-sitter-bash/tree-sitter-bash.wasm',
+  '@anthropic-ai/sandbox-runtime/vendor/java-proxy-agent/srt-proxy-agent.jar',
+];
+
 await rm('dist', { recursive: true, force: true });
+await mkdir('dist');
+for (const asset of assets) await copyFile(join('node_modules', asset), join('dist', basename(asset)));
 for (const options of [host, webview]) {
   if (process.argv.includes('--watch')) await (await esbuild.context(options)).watch();
   else await esbuild.build(options);

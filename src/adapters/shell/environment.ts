@@ -1,0 +1,56 @@
+import { delimiter, isAbsolute } from 'node:path';
+import type { SecretValue } from '../../core/secrets/redaction';
+import { isWithin } from '../disk/guard';
+
+export type Env = Record<string, string>;
+
+// Besides our keys: the variables that make a program act as a part of the editor, or let it drive the editor.
+const NEVER_PASSED = /^(ANTHROPIC_|LINEAR_API_KEY$|VSCODE_|ELECTRON_|NODE_CHANNEL_|GIT_ASKPASS$|BROWSER$)/i;
+const CREDENTIAL =
+  /(^|_)(secret|(auth)?token|password|passwd|passphrase|credentials?|(api|access|private)_?key|auth|pat)($|_)/i;
+const MIN_SECRET_LENGTH = 8;
+
+const UNATTENDED: Env = {
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GIT_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PYTHONUNBUFFERED: '1',
+  npm_config_update_notifier: 'false',
+};
+
+const isCredential = (name: string, value: string): boolean =>
+  CREDENTIAL.test(name) && value.length >= MIN_SECRET_LENGTH && !isAbsolute(value);
+
+const entriesOf = (env: NodeJS.ProcessEnv): [string, string][] =>
+  Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
+
+/** The user's environment without our keys, under whatever name, and with nothing that waits for a person. */
+export function commandEnv(env: NodeJS.ProcessEnv, ownKeys: readonly string[]): Env {
+  const passed = entriesOf(env).filter(
+    ([name, value]) => !NEVER_PASSED.test(name) && !ownKeys.some((key) => value.includes(key)),
+  );
+  return { ...Object.fromEntries(passed), ...UNATTENDED };
+}
+
+export function withoutCredentials(env: Env): Env {
+  return Object.fromEntries(entriesOf(env).filter(([name, value]) => !isCredential(name, value)));
+}
+
+export function credentialsIn(env: NodeJS.ProcessEnv): SecretValue[] {
+  return entriesOf(env).flatMap(([name, value]) => {
+    const secret = isCredential(name, value) ? value : /:\/\/[^\s:@/]*:([^\s/]{8,})@/.exec(value)?.[1];
+    return secret ? [{ name, value: secret }] : [];
+  });
+}
+
+/** For the programs that set the sandbox up, which must not come from a folder that commands can write to. */
+export function trustedPath(env: NodeJS.ProcessEnv, roots: readonly string[]): string {
+  const path = entriesOf(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1] ?? '';
+  return path
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder) && !roots.some((root) => isWithin(root, folder)))
+    .join(delimiter);
+}

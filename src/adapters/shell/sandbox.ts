@@ -1,0 +1,118 @@
+import { join } from 'node:path';
+import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
+import { wrapCommandWithSandboxLinux } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
+import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
+import which from 'which';
+import type { Started } from './command-worker';
+import { blankTrackedFiles } from './git';
+import { bridgeLoopback } from './loopback';
+import { connectNamespace } from './namespace';
+import type { Order, SandboxOrder, WorkerMessage } from './orders';
+import { platformOf } from './platform';
+import { isolateFromHost, type Policy, policyFor } from './policy';
+
+const LOOPBACK = 'localhost,127.0.0.1,::1';
+
+// The runtime guards the shell and editor settings of its working folder, and on Linux puts placeholders there that
+// git and the user would see. So it works in the empty scratch folder, with nothing to search, and the policy names
+// what to guard.
+const NO_SEARCH = { command: 'true' };
+
+const platform = platformOf(process.platform);
+
+type Tell = (message: WorkerMessage) => void;
+
+export async function startSandboxed(
+  order: Order,
+  sandbox: SandboxOrder,
+  scratch: string,
+  tell: Tell,
+): Promise<Started> {
+  if (!platform.sandbox) throw new Error('There is no sandbox on this system.');
+  const common = policyFor(order, sandbox, scratch);
+  const policy = platform.sandbox === 'bubblewrap' ? isolateFromHost(common, scratch) : common;
+
+  process.chdir(scratch);
+  Object.assign(process.env, { TMPDIR: scratch, CLAUDE_CODE_TMPDIR: sandbox.temp });
+  await SandboxManager.initialize(
+    {
+      network: {
+        allowedDomains: policy.hosts,
+        deniedDomains: [],
+        allowLocalBinding: true,
+        allowUnixSockets: [sandbox.temp],
+      },
+      filesystem: {
+        denyRead: policy.hidden,
+        allowRead: policy.readable,
+        allowWrite: policy.writable,
+        denyWrite: policy.readOnly,
+      },
+      ripgrep: NO_SEARCH,
+      // Without these two, the runtime starts npm to search its global folder.
+      seccomp: { argv0: 'unused' },
+      javaAgentJarPath: join(__dirname, 'srt-proxy-agent.jar'),
+    },
+    ({ host }) => {
+      tell({ type: 'blocked', host });
+      return Promise.resolve(false);
+    },
+  );
+
+  if (platform.sandbox === 'bubblewrap') return startInNamespace(order, sandbox, policy, scratch, tell);
+  const wrapped = await SandboxManager.wrapWithSandbox(order.command, 'bash');
+  return platform.launch(wrapped, { cwd: order.folder, env: { ...policy.env, BASH_ENV: undefined }, scratch });
+}
+
+async function startInNamespace(
+  order: Order,
+  sandbox: SandboxOrder,
+  policy: Policy,
+  scratch: string,
+  tell: Tell,
+): Promise<Started> {
+  const blanks = blankTrackedFiles(policy, scratch);
+  // The manager's own wrapper takes a folder such as `[id]` for a glob, and cannot put one file in place of another.
+  const wrapped = await wrapCommandWithSandboxLinux({
+    command: quote([process.execPath, join(__dirname, 'namespace-worker.js')]),
+    needsNetworkRestriction: true,
+    httpSocketPath: SandboxManager.getLinuxHttpSocketPath(),
+    socksSocketPath: SandboxManager.getLinuxSocksSocketPath(),
+    proxyAuthToken: SandboxManager.getProxyAuthToken(),
+    javaAgentJarPath: join(__dirname, 'srt-proxy-agent.jar'),
+    readConfig: {
+      denyOnly: policy.hidden.filter((file) => !blanks.binds.some(({ realPath }) => realPath === file)),
+      allowWithinDeny: policy.readable,
+    },
+    writeConfig: { allowOnly: policy.writable, denyWithinAllow: policy.readOnly },
+    maskedFileBinds: blanks.binds,
+    // Everyday tools such as tsx and Chromium need sockets of their own. The policy hides those of other programs.
+    allowAllUnixSockets: true,
+    ripgrepConfig: NO_SEARCH,
+    bwrapPath: which.sync('bwrap'),
+    socatPath: which.sync('socat'),
+  });
+
+  const launched = platform.launch(`exec ${wrapped}`, {
+    cwd: order.folder,
+    env: { ...policy.env, BASH_ENV: undefined, NODE_OPTIONS: undefined, ELECTRON_RUN_AS_NODE: '1' },
+    scratch,
+    ipc: true,
+  });
+  const namespace = connectNamespace(launched.child);
+  const bridge = bridgeLoopback(namespace, sandbox.serves ? (ports) => tell({ type: 'ports', ports }) : undefined);
+  const { NODE_OPTIONS } = policy.env;
+  // The runtime sends private addresses past its proxy, where an allowed registry among them cannot be reached.
+  const env = { ...blanks.env, ...(NODE_OPTIONS && { NODE_OPTIONS }), NO_PROXY: LOOPBACK, no_proxy: LOOPBACK };
+  let hasStarted = false;
+  void bridge.ready.then(async () => (hasStarted = await namespace.start(order.command, env)));
+
+  return {
+    ...launched,
+    interrupt: () => namespace.interrupt(),
+    async finish() {
+      await SandboxManager.reset();
+      if (!hasStarted) throw new Error('The sandbox did not start.');
+    },
+  };
+}

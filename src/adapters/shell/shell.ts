@@ -1,0 +1,143 @@
+import { fork } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { Failure } from '../../core/failure';
+import type { CommandSpec, Process, Shell } from '../../core/shell';
+import { dataFolder, PRIVATE_FOLDER } from '../files';
+import { commandEnv, credentialsIn, trustedPath } from './environment';
+import type { Order, WorkerMessage } from './orders';
+import { platformOf } from './platform';
+
+export interface ShellOptions {
+  /** The real paths of the folders that commands may change. */
+  roots: () => readonly string[];
+  /** The folder with the built workers and the wasm files. */
+  dist: string;
+  /** The user's environment. */
+  env: NodeJS.ProcessEnv;
+  ownKeys: () => readonly string[];
+  /** Besides this machine and the package registries. */
+  allowedHosts: () => readonly string[];
+  /** Whether commands may stage and commit. Git's configuration and hooks are read-only either way. */
+  git: 'writable' | 'read-only';
+  platform?: NodeJS.Platform;
+}
+
+export function createShell(options: ShellOptions): Shell {
+  const platform = platformOf(options.platform ?? process.platform);
+  const running = new Set<Process>();
+  let hasSandbox = false;
+  let temp: string | undefined;
+
+  function tempFolder(): string {
+    temp ??= realpathSync.native(mkdtempSync(join(options.env.TMPDIR ?? tmpdir(), 'throughline-')));
+    // The system clears out old temporary folders, also under a window that is still open.
+    mkdirSync(temp, { recursive: true, mode: PRIVATE_FOLDER });
+    return temp;
+  }
+
+  return {
+    language: platform.language,
+    async sandboxProblem() {
+      // A problem is looked at again each time, so that installing what is missing needs no restart.
+      const problem = hasSandbox ? undefined : await platform.sandboxProblem(trustedPath(options.env, options.roots()));
+      hasSandbox = problem === undefined;
+      return problem;
+    },
+    async parse(command) {
+      if (platform.language !== 'bash') return undefined;
+      return (await import('./syntax')).parseBash(command, options.dist);
+    },
+    secretValues: () => credentialsIn(options.env),
+    start(spec) {
+      const { command, folder, sandbox, serves } = spec;
+      const roots = options.roots();
+      const order: Order = {
+        command,
+        folder,
+        env: commandEnv(options.env, options.ownKeys()),
+        extraEnv: spec.env ?? {},
+        sandbox: sandbox && {
+          hidden: [...sandbox.hidden, dataFolder()],
+          readOnly: sandbox.readOnly,
+          roots,
+          temp: tempFolder(),
+          hosts: options.allowedHosts(),
+          git: options.git,
+          serves,
+        },
+      };
+      const reportsPorts = sandbox !== undefined && platform.sandbox === 'bubblewrap';
+      const started = startWorker(order, options, serves && !reportsPorts ? findingPorts(spec) : spec);
+      running.add(started);
+      void Promise.allSettled([started.exited]).then(() => running.delete(started));
+      return started;
+    },
+    async close() {
+      await Promise.all([...running].map((it) => it.stop()));
+      if (temp) await rm(temp, { recursive: true, force: true });
+    },
+  };
+}
+
+type Listener = Pick<CommandSpec, 'onEvent'>;
+
+/**
+ * Each command gets a process of its own to watch over it. That process outlives a killed host for long enough to end
+ * the command, and keeps the sandbox runtime's global state apart from that of other commands.
+ */
+function startWorker(order: Order, { dist, roots }: ShellOptions, listener: Listener): Process {
+  const worker = fork(join(dist, 'command-worker.js'), {
+    cwd: dist,
+    env: { ...order.env, PATH: trustedPath(order.env, roots()), NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' },
+    execArgv: [],
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+  });
+  let ending: WorkerMessage | undefined;
+  let complaint = '';
+  const tell = (message: Order | 'stop'): void => void worker.send(message, () => undefined);
+
+  worker.stdout?.setEncoding('utf8').on('data', (text: string) => listener.onEvent({ type: 'output', text }));
+  worker.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-1000)));
+  worker.on('message', (message: WorkerMessage) => {
+    if (message.type === 'exited' || message.type === 'failed') ending = message;
+    else listener.onEvent(message);
+  });
+  tell(order);
+
+  const exited = new Promise<number>((resolve, reject) => {
+    const fail = (cause: string): void => reject(new Failure('unavailable', `The command could not run. ${cause}`));
+    worker.on('error', (error) => fail(error.message));
+    worker.on('close', () => {
+      if (ending?.type === 'exited') resolve(ending.code);
+      else fail(ending?.type === 'failed' ? ending.message : `The process that watched it ended. ${complaint}`);
+    });
+  });
+
+  return {
+    exited,
+    async stop() {
+      tell('stop');
+      await Promise.allSettled([exited]);
+    },
+  };
+}
+
+/** Where a command shares the machine's network, its ports are known from the addresses that it prints. */
+function findingPorts(listener: Listener): Listener {
+  const ports = new Set<number>();
+  return {
+    onEvent(event) {
+      listener.onEvent(event);
+      if (event.type !== 'output' || ports.size > 0) return;
+      const address = /(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d{2,5})\b|listening on (?:port )?(\d{2,5})\b(?!\.\d)/gi;
+      for (const [, port, bare] of stripVTControlCharacters(event.text).matchAll(address))
+        ports.add(Number(port ?? bare));
+      if (ports.size > 0) listener.onEvent({ type: 'ports', ports: [...ports] });
+    },
+  };
+}

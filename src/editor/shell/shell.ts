@@ -1,0 +1,72 @@
+import { realpathSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { createShell } from '../../adapters/shell/shell';
+import { storedPermissions } from '../../core/commands/permissions';
+import { createRunner, type Runner } from '../../core/commands/runner';
+import type { Store } from '../../core/store';
+import { runCommandTool } from '../../tools/run-command';
+import type { Toolbox } from '../../tools/toolbox';
+import type { Feature } from '../commands';
+import type { Keys } from '../connections/keys';
+import type { Log } from '../log';
+import { setting } from '../settings';
+import { showBackgroundCommands } from './background';
+import { managePermissions } from './permissions';
+
+interface ShellNeeds {
+  extensionUri: vscode.Uri;
+  keys: Keys;
+  store: Store;
+  log: Log;
+}
+
+export interface ShellFeature extends Feature {
+  toolbox: Toolbox;
+  /** For other tools that start commands, under the same approval. */
+  runner: Runner;
+}
+
+export function startShell({ extensionUri, keys, store, log }: ShellNeeds): ShellFeature {
+  const shell = createShell({
+    roots,
+    dist: vscode.Uri.joinPath(extensionUri, 'dist').fsPath,
+    env: process.env,
+    ownKeys: () => keys.seen(),
+    allowedHosts: () => setting('commands.allowedHosts'),
+    git: 'writable',
+  });
+  const permissions = storedPermissions(store, roots);
+  const runner = createRunner({ shell, permissions, onChange: (job, what) => background.update(job, what) });
+  const background = showBackgroundCommands(runner);
+
+  return {
+    runner,
+    toolbox: (scope) => [runCommandTool({ ...scope, runner, unsavedFiles })],
+    commands: {
+      manageCommandPermissions: () => managePermissions(permissions),
+      showBackgroundCommands: () => background.pick(),
+    },
+    dispose() {
+      background.dispose();
+      shell.close().catch((error: unknown) => log.error(error));
+    },
+  };
+}
+
+function roots(): string[] {
+  const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+  return folders.flatMap(({ uri }) => {
+    try {
+      return uri.scheme === 'file' ? [realpathSync.native(uri.fsPath)] : [];
+    } catch {
+      // A workspace can list a folder that is gone.
+      return [];
+    }
+  });
+}
+
+function unsavedFiles(): string[] {
+  return vscode.workspace.textDocuments
+    .filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file' && vscode.workspace.getWorkspaceFolder(uri))
+    .map(({ uri }) => vscode.workspace.asRelativePath(uri));
+}
