@@ -1,0 +1,137 @@
+import * as vscode from 'vscode';
+import { Failure } from '../../core/failure';
+import type { IssueDetail, IssueName } from '../../core/issue';
+import { createQueue } from '../../core/waiting';
+import { resourceIntentSchema, type ResourcesView } from '../../protocol/resources';
+import { changeSaved, isStale, readSaved } from '../../workflows/resources/saved';
+import { findingsText, postResources, resourcesComment } from '../../workflows/resources/share';
+import type { Feature } from '../commands';
+import type { Panel } from '../panel';
+import { startAutomatic } from './automatic';
+import { createResearcher, type ResearcherNeeds } from './researcher';
+import { findingsHere, findingsView, itemId, keysOf, postView } from './views';
+
+interface Needs extends ResearcherNeeds {
+  panel: Panel;
+  addToChat: (label: string, text: string) => Promise<void>;
+}
+
+export interface Resources extends Feature {
+  /** The issue's resources as text, for a chat that is opened from it. */
+  contextFor: (issueId: string) => Promise<string | undefined>;
+  /** Stops all research in this window. */
+  stop: () => void;
+}
+
+export function startResources(needs: Needs): Resources {
+  const { panel, store, log, issues, workspace, secrets, addToChat } = needs;
+  const researcher = createResearcher(needs, paint);
+  const inOrder = createQueue();
+  const posting = new Set<string>();
+  let loaded: IssueDetail | undefined;
+
+  const detailOf = (id: string): IssueDetail | undefined => (loaded?.id === id ? loaded : undefined);
+  const nameOf = async (id: string): Promise<IssueName> => detailOf(id) ?? (await issues.tracker()).issue(id);
+
+  async function viewOf(issueId: string): Promise<ResourcesView> {
+    // Taken first, so that finished research never shows beside the findings from before it.
+    const attempt = researcher.attempt(issueId);
+    const saved = await readSaved(store, issueId);
+    const findings = await findingsHere(saved, workspace);
+    const detail = detailOf(issueId);
+    const comment = detail && resourcesComment(detail);
+    const isRemarked = attempt?.status === 'empty' && findings?.remarks.includes(attempt.message);
+    return {
+      issueId,
+      attempt: isRemarked ? undefined : attempt,
+      findings: findings && findingsView(findings, saved, detail),
+      post: posting.has(issueId) ? { status: 'posting' } : comment && (await postView(comment, findings)),
+      spend: saved.spend,
+    };
+  }
+
+  function paint(): void {
+    inOrder(async () => {
+      panel.update({ resources: issues.openId === undefined ? undefined : await viewOf(issues.openId) });
+    }).catch((error: unknown) => log.error(error));
+  }
+
+  async function contextFor(issueId: string): Promise<string | undefined> {
+    const findings = await findingsHere(await readSaved(store, issueId), workspace);
+    const text = findings && findingsText(findings, isStale(findings, detailOf(issueId)));
+    return text && secrets.redact(text);
+  }
+
+  async function post(id: string): Promise<void> {
+    if (posting.has(id)) return;
+    posting.add(id);
+    paint();
+    try {
+      await postResources({ store, outbox: await issues.outbox() }, await nameOf(id), { replace: true });
+    } finally {
+      posting.delete(id);
+      paint();
+    }
+  }
+
+  async function openRelated(id: string, item: string): Promise<void> {
+    const { findings } = await readSaved(store, id);
+    const issue = findings?.issues.find((it) => itemId(it.id) === item);
+    const name = findings?.files.find((it) => itemId(it) === item);
+    if (issue) await issues.show(issue.id);
+    if (!name) return;
+    const { file, kind } = await workspace.resolve(name);
+    if (kind !== 'file') throw new Failure('not_found', `${name} is no longer there.`);
+    await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file));
+  }
+
+  panel.handle(resourceIntentSchema, {
+    findResources: ({ id }) => researcher.find(id),
+    stopResources: ({ id }) => researcher.stop(id),
+    postResources: ({ id }) => post(id),
+    openRelated: ({ id, item }) => openRelated(id, item),
+    async addResourcesToChat({ id }) {
+      const text = await contextFor(id);
+      if (text) await addToChat(`Resources for ${(await nameOf(id)).identifier}`, text);
+    },
+    async dismissResource({ id, item }) {
+      await changeSaved(store, id, ({ findings, dismissed }) => {
+        const keys = findings ? keysOf(findings).filter((key) => itemId(key) === item) : [];
+        return { dismissed: [...new Set([...dismissed, ...keys])] };
+      });
+      paint();
+    },
+    async restoreResources({ id }) {
+      await changeSaved(store, id, () => ({ dismissed: [] }));
+      paint();
+    },
+  });
+
+  async function findCommand(reference?: unknown): Promise<void> {
+    const chosen =
+      typeof reference === 'string' ? reference : (issues.openId ?? (await issues.pick('Find Resources'))?.id);
+    if (!chosen) return;
+    await issues.show(chosen);
+    if (issues.openId) await researcher.find(issues.openId);
+  }
+
+  const subscriptions = vscode.Disposable.from(
+    startAutomatic(needs, researcher),
+    issues.onDidOpen(paint),
+    // Another window may have found or dismissed some.
+    issues.onDidSync(paint),
+    issues.onDidLoad((detail) => {
+      loaded = detail;
+      paint();
+    }),
+    { dispose: () => researcher.stopAll() },
+  );
+  panel.update({ resources: undefined });
+
+  return {
+    commands: { findResources: findCommand },
+    contextFor,
+    stop: () => researcher.stopAll(),
+    dispose: () => void subscriptions.dispose(),
+  };
+}

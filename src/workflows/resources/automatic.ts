@@ -1,0 +1,70 @@
+import { describeFailure, Failure, type FailureInfo } from '../../core/failure';
+import { isClosed, type IssueDetail } from '../../core/issue';
+import { type Tracker, unlessNotFound } from '../../core/tracker';
+import type { Outbox } from '../issues/outbox';
+import type { Arrivals } from './arrivals';
+import { type Budget, reserve } from './budget';
+import type { Outcome } from './find';
+import { kept, readSaved } from './saved';
+import { postResources, resourcesComment } from './share';
+
+/** Research that nobody asked for with a click. */
+export interface Automation {
+  tracker: Tracker;
+  budget: Budget;
+  /** Researches and saves, spending at most `usd`. */
+  find: (issue: IssueDetail, usd: number) => Promise<Outcome>;
+  /** Given when the links are to be posted. */
+  outbox: Outbox | undefined;
+}
+
+/** Sees to it that an open issue has resources, paying for no search that the user or a teammate has already made. */
+async function coverIssue(automation: Automation, reference: string, signal: AbortSignal): Promise<'done' | 'capped'> {
+  const { tracker, budget, find, outbox } = automation;
+  const { store } = budget;
+  const issue = await unlessNotFound(tracker.issueDetail(reference, signal));
+  if (!issue || issue.archivedAt || isClosed(issue.state) || resourcesComment(issue)) return 'done';
+
+  if (!(await readSaved(store, issue.id)).findings) {
+    const reservation = await reserve(budget);
+    if (!reservation) return 'capped';
+    const { answer, spend } = await find(issue, reservation.usd);
+    await reservation.settle(spend.usd ?? budget.estimateUsd);
+    if (answer.status === 'failed') {
+      const { kind, message, service } = answer.failure;
+      throw new Failure(kind, `${issue.identifier}: ${message}`, { service });
+    }
+  }
+  signal.throwIfAborted();
+  const hasLinks = kept(await readSaved(store, issue.id))?.links.length;
+  if (outbox && hasLinks) await postResources({ store, outbox }, issue, { replace: false });
+  return 'done';
+}
+
+export type Halt = { reason: 'capped' } | { reason: 'failed'; failure: FailureInfo };
+
+// These cost nothing and are no fault of the issue's, so they use up none of its attempts.
+const NOT_ATTEMPTED: FailureInfo['kind'][] = ['offline', 'unauthorized', 'not_connected', 'spend_limit', 'not_found'];
+
+/** Covers the waiting issues one by one, and says why if it had to halt. */
+export async function coverArrivals(
+  automation: Automation,
+  arrivals: Arrivals,
+  signal: AbortSignal,
+): Promise<Halt | undefined> {
+  while (!signal.aborted) {
+    const id = await arrivals.claim();
+    if (!id) break;
+    const halt = await coverIssue(automation, id, signal).then(
+      (result): Halt | undefined => (result === 'capped' ? { reason: 'capped' } : undefined),
+      (error: unknown): Halt => ({ reason: 'failed', failure: describeFailure(error) }),
+    );
+    if (!halt) {
+      await arrivals.finish(id);
+      continue;
+    }
+    if (halt.reason === 'capped' || NOT_ATTEMPTED.includes(halt.failure.kind)) await arrivals.release(id);
+    return halt;
+  }
+  return undefined;
+}

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { NO_SPEND, spendSchema } from '../../core/cost';
+import { type DescribedIssue, issueNameSchema } from '../../core/issue';
+import type { Store } from '../../core/store';
+import { derivedId } from '../../core/writes';
+import { resourceSchema } from '../../tools/submit-resources';
+
+const findingsSchema = z.object({
+  at: z.number(),
+  /** The issue as it was researched. */
+  basis: z.object({ updatedAt: z.string(), fingerprint: z.string() }),
+  links: z.array(resourceSchema.extend({ description: z.string() })),
+  issues: z.array(issueNameSchema),
+  files: z.array(z.string()),
+  /** The dependencies that the search was aimed at, such as "express 4.21.2". */
+  versions: z.array(z.string()),
+  /** What the user should know about how these were found. */
+  remarks: z.array(z.string()),
+});
+export type Findings = z.infer<typeof findingsSchema>;
+
+const savedSchema = z.object({
+  version: z.literal(1),
+  findings: findingsSchema.optional(),
+  /** Of all research on the issue, failed and stopped attempts included. */
+  spend: spendSchema,
+  /** Addresses of links, ids of issues and names of files. They stay dismissed when the issue is researched again. */
+  dismissed: z.array(z.string()),
+});
+export type Saved = z.infer<typeof savedSchema>;
+
+const NOTHING: Saved = { version: 1, spend: NO_SPEND, dismissed: [] };
+const nameOf = (issueId: string): string => `resources/${issueId}`;
+
+export async function readSaved(store: Store, issueId: string): Promise<Saved> {
+  return (await store.read(nameOf(issueId), savedSchema)) ?? NOTHING;
+}
+
+export function changeSaved(store: Store, issueId: string, change: (saved: Saved) => Partial<Saved>): Promise<Saved> {
+  return store.update(nameOf(issueId), savedSchema, (saved = NOTHING) => ({ ...saved, ...change(saved) }));
+}
+
+/** The findings without what was dismissed. */
+export function kept({ findings, dismissed }: Saved): Findings | undefined {
+  return (
+    findings && {
+      ...findings,
+      links: findings.links.filter(({ url }) => !dismissed.includes(url)),
+      issues: findings.issues.filter(({ id }) => !dismissed.includes(id)),
+      files: findings.files.filter((name) => !dismissed.includes(name)),
+    }
+  );
+}
+
+type IssueText = Pick<DescribedIssue, 'title' | 'description' | 'updatedAt'>;
+
+/** A new state, a comment or a ticked box does not change what there is to look up. */
+export function basisOf({ title, description, updatedAt }: IssueText): Findings['basis'] {
+  const texts = [title, description].map((text) => text.replace(/(?:\[[ x]\]|\s)+/gi, ' ').trim());
+  return { updatedAt, fingerprint: derivedId(...texts) };
+}
+
+/** A cached copy from before the research differs too, but only because it is the older one. */
+export function isStale({ basis }: Pick<Findings, 'basis'>, issue: IssueText | undefined): boolean {
+  return issue !== undefined && issue.updatedAt >= basis.updatedAt && basisOf(issue).fingerprint !== basis.fingerprint;
+}

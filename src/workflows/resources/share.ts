@@ -1,0 +1,74 @@
+import { Failure } from '../../core/failure';
+import type { Comment, IssueDetail, IssueName } from '../../core/issue';
+import type { Store } from '../../core/store';
+import type { Resource } from '../../tools/submit-resources';
+import { findTopicComment, type TopicComment } from '../issues/deliver';
+import type { Delivery, Outbox } from '../issues/outbox';
+import { pageKey } from './links';
+import { quoted } from './prompt';
+import { type Findings, kept, readSaved } from './saved';
+
+// Part of the comment's id on every machine, so it must never change.
+const TOPIC = 'resources';
+
+export function resourcesComment(issue: IssueDetail): Comment | undefined {
+  return findTopicComment(issue, TOPIC);
+}
+
+/** Posts the links that were not dismissed as the issue's one resources comment. `replace` updates one that is there. */
+export async function postResources(
+  { store, outbox }: { store: Store; outbox: Outbox },
+  issue: IssueName,
+  { replace }: { replace: boolean },
+): Promise<Delivery<TopicComment>> {
+  const links = kept(await readSaved(store, issue.id))?.links ?? [];
+  if (links.length === 0) throw new Failure('refused', `${issue.identifier} has no links to post. Find some first.`);
+  return outbox.topicComment(issue, TOPIC, commentBody(links), replace);
+}
+
+/** Related issues and files stay out: whoever reads this issue may have no access to them. */
+export function commentBody(links: Resource[]): string {
+  const items = links.map(({ title, url, description }) =>
+    [`- [${asText(title)}](${asDestination(url)})`, asText(description)].filter(Boolean).join(': '),
+  );
+  return ['### Resources', items.join('\n'), '*Found by Throughline with a web search.*'].join('\n\n');
+}
+
+/** Linear spells Markdown its own way when it stores a comment, so only the addresses are compared. */
+export async function holdsLinks(body: string, links: Resource[]): Promise<boolean> {
+  const { default: MarkdownIt } = await import('markdown-it');
+  const tokens = new MarkdownIt().parse(body, {}).flatMap(({ children }) => children ?? []);
+  const posted = tokens
+    .filter(({ type }) => type === 'link_open')
+    .map((token) => pageKey(String(token.attrGet('href'))));
+  return links.every(({ url }) => posted.includes(pageKey(url))) && posted.length === links.length;
+}
+
+const ENTITY_START = /&(?=#?\w+;)/g;
+
+function asText(text: string): string {
+  return text.replace(/[\\`*_[\]<>~]/g, '\\$&').replace(ENTITY_START, '\\&');
+}
+
+function asDestination(url: string): string {
+  const escaped = url.replace(/[\\<>]/g, '\\$&').replace(ENTITY_START, '\\&');
+  return /[()[\]]/.test(url) ? `<${escaped}>` : escaped;
+}
+
+/** The findings for the model in a chat. Undefined when there is nothing to tell. */
+export function findingsText({ links, issues, files }: Findings, isStale: boolean): string | undefined {
+  const list = (heading: string, lines: string[]): string[] =>
+    lines.length > 0 ? [heading, ...lines.map((line) => `- ${line}`)] : [];
+  const lines = [
+    ...list(
+      `Pages that a web search found for the issue${isStale ? ', before it was last edited' : ''}:`,
+      links.map(({ title, url, description }) => `${title} (${url}): ${description}`),
+    ),
+    ...list(
+      'Issues that may be related:',
+      issues.map(({ identifier, title }) => `${identifier} ${title}`),
+    ),
+    ...list('Files that may be related:', files),
+  ];
+  return lines.length > 0 ? quoted('resources', lines.join('\n')) : undefined;
+}

@@ -1,0 +1,95 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
+import { createDiskWorkspace } from '../../../src/adapters/disk/workspace';
+import { createStore } from '../../../src/adapters/store';
+import { createSecrets } from '../../../src/core/secrets/secrets';
+import { createOutbox } from '../../../src/workflows/issues/outbox';
+import { findResources, type Activity, type Finder } from '../../../src/workflows/resources/find';
+import { readSaved } from '../../../src/workflows/resources/saved';
+import { startAnthropic, toolUse, webSearch, type AnthropicStandIn, type Page } from '../../stand-ins/anthropic';
+import type { IssueFields } from '../../stand-ins/linear/workspace';
+import { tempFolder, type Files } from '../../support/temp';
+import { useLinear } from '../linear/setup';
+
+export const owasp = { url: 'https://owasp.example/csrf', title: 'CSRF Prevention Cheat Sheet' };
+export const express = { url: 'https://docs.express.example/4x/security', title: 'Express security' };
+export const invented = { url: 'https://invented.example/guide', title: 'A guide that no search found' };
+
+export const search = (...pages: Page[]) => webSearch('express 4 csrf', pages);
+export const submit = (...pages: (Page & { description?: string })[]) =>
+  toolUse('submit_resources', { resources: pages.map((page) => ({ description: 'It helps.', ...page })) });
+export const finds = (...pages: Page[]) => [search(...pages), submit(...pages)];
+export const never = new AbortController().signal;
+
+let searchWorker: string | undefined;
+
+/** With no files given there is no root, as in an untrusted window. */
+export function openRepository(files?: Files, extraGlobs: string[] = []) {
+  if (!searchWorker) {
+    searchWorker = join(tempFolder(), 'search-worker.js');
+    const entryPoints = ['src/adapters/disk/search-worker.ts'];
+    buildSync({ entryPoints, outfile: searchWorker, bundle: true, platform: 'node' });
+  }
+  const roots = files ? [{ name: 'project', path: tempFolder(files) }] : [];
+  const workspace = createDiskWorkspace({ roots: () => roots, searchWorker });
+  const secrets = createSecrets({ workspace, extraGlobs: () => extraGlobs, ownKeys: () => [] });
+  return { workspace, secrets, folder: roots[0]?.path };
+}
+
+/** Both stand-ins for the enclosing suite. No test may send a request that the real API would refuse. */
+export function useServices() {
+  const linear = useLinear();
+  let anthropic: AnthropicStandIn;
+  before(async () => (anthropic = await startAnthropic()));
+  beforeEach(() => anthropic.reset());
+  afterEach(() => assert.deepEqual(anthropic.rejections, []));
+  after(() => anthropic.close());
+
+  /** One window of one user. Windows on one machine share `data`. */
+  function open(options: Partial<Finder> & { files?: Files; data?: string; apiKey?: string } = {}) {
+    const { files, data = tempFolder(), apiKey = linear.linear.apiKey, ...overrides } = options;
+    const repository = openRepository(files);
+    const redact = async (text: string) => repository.secrets.redact(text);
+    const tracker = linear.connect({ credential: { kind: 'apiKey', token: apiKey }, redact });
+    const store = createStore(data);
+    const activities: Activity[] = [];
+    const finder: Finder = {
+      ...repository,
+      tracker,
+      store,
+      model: createAnthropicModel({ key: anthropic.apiKey, url: anthropic.url }, 'claude-haiku-5-5'),
+      maxSearches: 1,
+      domains: { allowed: [], blocked: [] },
+      limits: { usd: 1, tokens: 1_000_000 },
+      onActivity: (activity) => activities.push(activity),
+      ...overrides,
+    };
+    return {
+      ...finder,
+      data,
+      folder: repository.folder,
+      activities,
+      outbox: createOutbox({ tracker, store, userId: async () => apiKey }),
+      saved: ({ id }: { id: string }) => readSaved(store, id),
+      find: async ({ id }: { id: string }, signal = never) => findResources(finder, await tracker.issue(id), signal),
+    };
+  }
+
+  return {
+    open,
+    sent: linear.sent,
+    addIssue: (fields: IssueFields = {}) =>
+      linear.workspace.addIssue({ title: 'Add CSRF prevention', description: 'The form has no token.', ...fields }),
+    get anthropic() {
+      return anthropic;
+    },
+    get linear() {
+      return linear.linear;
+    },
+    get workspace() {
+      return linear.workspace;
+    },
+  };
+}
