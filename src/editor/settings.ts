@@ -20,6 +20,7 @@ const schemas = {
   'resources.blockedDomains': names,
   'resources.automatic': z.enum(['off', 'find', 'findAndPost']),
   'resources.dailyBudget': z.number().nonnegative(),
+  'plan.issueCount': z.int().nonnegative(),
   'commands.allowedHosts': names,
   'browser.path': z.string(),
   // Each server is checked on its own, so that one bad entry does not stop the others.
