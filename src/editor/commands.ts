@@ -11,11 +11,12 @@ export interface Feature {
   dispose(): void;
 }
 
-export function registerCommands(commands: Commands, log: Log): vscode.Disposable[] {
-  return Object.entries(commands).map(([id, run]) =>
+/** Several tables may name one command, as all that can be stopped do. Each handler then runs. */
+export function registerCommands(tables: Commands[], log: Log): vscode.Disposable[] {
+  return [...new Set(tables.flatMap((table) => Object.keys(table)))].map((id) =>
     vscode.commands.registerCommand(`throughline.${id}`, async (...args: unknown[]) => {
       try {
-        await run(...args);
+        await Promise.all(tables.map((table) => table[id]?.(...args)));
       } catch (error) {
         void reportFailure(error, log);
       }

@@ -2,9 +2,10 @@ import type * as vscode from 'vscode';
 import { dataFolder } from '../adapters/files';
 import { chatsFolder, createJournalStore } from '../adapters/journal-store';
 import { createStore } from '../adapters/store';
-import type { InputBlock } from '../core/model';
+import { type InputBlock, textBlock } from '../core/model';
 import { createSecrets } from '../core/secrets/secrets';
 import { describeIssue } from '../workflows/issues/describe';
+import { linearToolbox } from '../workflows/issues/toolbox';
 import { type ChatFeature, startChat } from './chat/chat';
 import { registerCommands } from './commands';
 import { startConnections } from './connections/connections';
@@ -13,7 +14,9 @@ import { startIssues } from './issues/issues';
 import { editorLanguage } from './language';
 import { createLog } from './log';
 import { createPanel } from './panel';
+import { startResources } from './resources/resources';
 import { setting } from './settings';
+import { startShell } from './shell/shell';
 import { createEditorWorkspace, diskFolders } from './workspace';
 
 let chat: ChatFeature | undefined;
@@ -33,10 +36,15 @@ export function activate(context: vscode.ExtensionContext): void {
 
   async function issueForChat(reference: string, signal: AbortSignal): Promise<InputBlock[]> {
     const tracker = await issues.tracker();
-    return describeIssue(await tracker.issueDetail(reference, signal), tracker, signal);
+    const issue = await tracker.issueDetail(reference, signal);
+    const found = await resources.contextFor(issue.id);
+    return [...(await describeIssue(issue, tracker, signal)), ...(found ? [textBlock(found)] : [])];
   }
 
   const issues = startIssues({ keys, panel, store, log, redact });
+  const addToChat = async (label: string, text: string): Promise<void> => chat?.addToChat(label, text);
+  const resources = startResources({ keys, panel, store, log, issues, workspace, secrets, addToChat });
+  const shell = startShell({ extensionUri: context.extensionUri, keys, store, log });
   chat = startChat({
     keys,
     panel,
@@ -46,7 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
     language: editorLanguage,
     journals: createJournalStore(chatsFolder(dataFolder(), diskFolders()[0]?.uri.fsPath ?? '')),
     memory: context.workspaceState,
-    toolboxes: [],
+    toolboxes: [linearToolbox(issues, process.env.LINEAR_TEAM_ID), shell.toolbox],
     describeIssue: issueForChat,
     issues: {
       assigned: () => issues.assigned(),
@@ -54,16 +62,9 @@ export function activate(context: vscode.ExtensionContext): void {
     },
   });
 
-  const features = [startConnections(keys, panel), issues, chat];
-  context.subscriptions.push(
-    keys,
-    workspace,
-    log,
-    panel,
-    ...features,
-    ...features.flatMap(({ commands }) => registerCommands(commands, log)),
-    ...registerCommands({ showLog: () => log.show() }, log),
-  );
+  const features = [startConnections(keys, panel), issues, resources, shell, chat];
+  const tables = [...features.map(({ commands }) => commands), { stop: resources.stop, showLog: () => log.show() }];
+  context.subscriptions.push(keys, workspace, log, panel, ...features, ...registerCommands(tables, log));
 }
 
 /** The editor waits for this, unlike for subscriptions, so the next window finds the chat unlocked. */

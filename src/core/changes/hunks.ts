@@ -58,7 +58,19 @@ export function splicesBetween(before: readonly string[], after: readonly string
     if (!isAdded) from += count;
     if (!isRemoved) to += count;
   }
-  return splices;
+  return splices.map((splice, index) => slideDown(splice, before, splices[index + 1]));
+}
+
+/** A new function can be read as starting with the closing brace of the one before. Like git, take the last reading. */
+function slideDown(splice: Splice, before: readonly string[], next: Splice | undefined): Splice {
+  const { start, added, removed } = splice;
+  if (added.length > 0 && removed.length > 0) return splice;
+  const lines = added.length > 0 ? added : removed;
+  const room = (next ? next.start - 1 : before.length) - endOf(splice);
+  let steps = 0;
+  while (steps < Math.min(room, lines.length) && sameLine(lines[steps], before[endOf(splice) + steps])) steps++;
+  const slid = [...lines.slice(steps), ...before.slice(endOf(splice), endOf(splice) + steps)];
+  return { start: start + steps, added: added.length > 0 ? slid : [], removed: removed.length > 0 ? slid : [] };
 }
 
 /** Gives each added line the ending of the line that it replaces, or else of its neighbour. */

@@ -10,8 +10,12 @@ export interface ReadOnlyFiles {
 export function serveReadOnly(scheme: string, textOf: (uri: vscode.Uri) => string): ReadOnlyFiles {
   const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   let version = Date.now();
-  // The BOM overrules the user's files.encoding.
-  const bytesOf = (uri: vscode.Uri): Uint8Array => Buffer.from(`\ufeff${textOf(uri)}`);
+  // A BOM overrules the user's settings. It shows in the status bar, so it is left out where they say UTF-8 anyway.
+  function bytesOf(uri: vscode.Uri): Uint8Array {
+    const files = vscode.workspace.getConfiguration('files', uri);
+    const isUtf8 = files.get('encoding') === 'utf8' && !files.get('autoGuessEncoding');
+    return Buffer.from((isUtf8 ? '' : '\ufeff') + textOf(uri));
+  }
   const refuse = (): never => {
     throw vscode.FileSystemError.NoPermissions();
   };

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { MAX_IMAGE_BYTES } from '../../protocol/limits';
 import type { FailureInfo } from '../../protocol/panel';
-import { IconButton } from '../components/button';
+import { Button, IconButton } from '../components/button';
 import { Icon } from '../components/icon';
 import { FailureNotice } from '../components/notice';
 import { send, useDraft, usePanel, usePanelEvents } from '../host';
@@ -109,7 +109,7 @@ export function Composer(): VNode {
           <button class="model truncate" title="Select model" onClick={() => send({ type: 'selectModel' })}>
             {model.replace(/^claude-/, '')}
           </button>
-          {running && <IconButton icon="debug-stop" label="Stop" onClick={() => send({ type: 'stop' })} />}
+          {running && <Button onClick={() => send({ type: 'stop' })}>Stop</Button>}
           {(canSend || !running) && <IconButton icon="arrow-up" label="Send" disabled={!canSend} onClick={submit} />}
         </div>
       </div>

@@ -153,6 +153,12 @@ describe('Edits', () => {
     });
   });
 
+  it('show a new function as a whole, not from the closing brace of the one before', async () => {
+    const { edit, area, path } = await chats.start({ f: 'x\nf() {\n}\n' });
+    await edit('f', 'x\nf() {\n}\n', 'y\nf() {\n}\n\ng() {\n}\n');
+    assert.deepEqual((await area.review(path('f'))).hunks[1].added, ['\n', 'g() {\n', '}\n']);
+  });
+
   it('say plainly when five lines replace six hundred', async () => {
     const { call } = await chats.start({ f: numbered(600) });
     const { line, text } = await call('write_file', { file_path: 'f', content: 'a\nb\nc\nd\ne\n' });
