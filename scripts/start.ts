@@ -16,6 +16,7 @@ import {
   hasDisplay,
   provisionDisplay,
   provisionEditor,
+  provisionSandbox,
   type EditorProgram,
 } from '../test/support/editor/provision';
 import { repositoryRoot } from '../test/support/paths';
@@ -91,6 +92,7 @@ async function startForReal(env: NodeJS.ProcessEnv, workspace: string | undefine
   const program = await editorToOpen();
   const password = program.kind === 'code-server' && { PASSWORD: randomBytes(12).toString('hex') };
   const userData = join(developmentPaths.data, program.kind);
+  if (!existsSync(userData)) writeSettings({ userData }, quietSettings);
   return openEditor(program, { userData, env: { ...env, ...password }, workspace });
 }
 
@@ -115,6 +117,7 @@ async function main(): Promise<void> {
   const workspace = folder && resolve(callersFolder, folder);
   if (workspace && !existsSync(workspace)) throw new Error(`There is no folder at ${workspace}.`);
 
+  await provisionSandbox().catch((error: Error) => console.warn(`Commands will have no sandbox. ${error.message}`));
   const env = readEnvironment();
   // The script only fits the sample app, so a folder of the user's own never gets the demo.
   if (env.ANTHROPIC_API_KEY || env.LINEAR_API_KEY || workspace) await startForReal(env, workspace);

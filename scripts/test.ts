@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
-import { provisionBrowser, provisionEditor, systemProgram } from '../test/support/editor/provision';
+import { provisionBrowser, provisionEditor, provisionSandbox, systemProgram } from '../test/support/editor/provision';
 import type { Counts } from '../test/support/mocha/reporter';
 import { repositoryRoot } from '../test/support/paths';
 import { run } from '../test/support/processes';
@@ -36,7 +36,9 @@ function select(words: string[]): { suite: Suite; files: string[] }[] {
 }
 
 async function runSuite(suite: Suite, files: string[], grep: string | undefined, countsFile: string): Promise<void> {
-  if (suite !== 'unit' && (await provisionEditor()).kind === 'code-server') await provisionBrowser();
+  // Unit tests drive the browser too, and their clean environment could not install one.
+  if (process.platform === 'linux') await provisionBrowser();
+  if (suite !== 'unit') await provisionEditor();
   if (suite === 'host') return (await import('./host-suite')).runHostSuite(files, grep, countsFile);
 
   const mocha = [process.execPath, join(repositoryRoot, 'node_modules', 'mocha', 'bin', 'mocha.js'), '--forbid-only'];
@@ -68,6 +70,9 @@ async function main(): Promise<void> {
   });
   const selection = select(positionals);
   await systemProgram('git', 'git');
+  await systemProgram('curl', 'curl');
+  if (process.platform === 'linux') await systemProgram('procps', 'ps');
+  await provisionSandbox();
   await npmRun(selection.some(({ suite }) => suite === 'e2e') ? 'package' : 'build');
 
   const results: Counts[] = [];

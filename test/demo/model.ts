@@ -25,8 +25,8 @@ function issueOf({ messages }: MessagesRequest) {
     .filter(({ role }) => role === 'user')
     .flatMap(textsIn)
     .join('\n');
-  const number = Number(/\bENG-(\d+)/i.exec(mentions)?.[1]);
-  return demoIssues.find((issue) => issue.number === number);
+  const position = ({ title }: { title: string }) => mentions.indexOf(title);
+  return demoIssues.filter((issue) => position(issue) >= 0).sort((a, b) => position(a) - position(b))[0];
 }
 
 function research(request: MessagesRequest): Reply {

@@ -1,5 +1,5 @@
-import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { resultsFolder } from '../paths';
 import { descendantsOf, kill } from '../processes';
 import { cleanEnv, tempFolder, writeFiles, type Files } from '../temp';
@@ -23,6 +23,8 @@ export interface EditorOptions {
   env?: NodeJS.ProcessEnv;
   /** The `home` of another editor, to share its stored chats and caches. Stored keys are not shared. */
   home?: string;
+  /** The folders of other extensions to install, for this editor only. */
+  extensions?: string[];
   /** Leaves workspace trust on, and its dialog for the test to answer. The panel is then not opened. */
   trustPrompt?: boolean;
   /** False leaves the sidebar on the Explorer. */
@@ -47,11 +49,20 @@ const testSettings: Settings = {
   'workbench.reduceMotion': 'on',
 };
 
-let installation: Promise<{ program: EditorProgram; extensions: string }> | undefined;
+let installation: Promise<{ program: EditorProgram; installed: string }> | undefined;
 
 async function install() {
   const program = await provisionEditor();
-  return { program, extensions: await installPackage(program) };
+  return { program, installed: await installPackage(program) };
+}
+
+async function withExtensions(installed: string, others: string[]) {
+  const folder = tempFolder();
+  await cp(installed, folder, { recursive: true });
+  for (const other of others) await cp(other, join(folder, basename(other)), { recursive: true });
+  // Without its index, the editor takes whatever is in the folder.
+  await rm(join(folder, 'extensions.json'));
+  return folder;
 }
 
 function createWorkspace({ files = {}, folders, folder }: EditorOptions) {
@@ -64,7 +75,8 @@ function createWorkspace({ files = {}, folders, folder }: EditorOptions) {
 
 /** Opens a real editor with throughline.vsix installed, in a home and profile of its own. */
 export async function launchEditor(options: EditorOptions = {}) {
-  const { program, extensions } = await (installation ??= install());
+  const { program, installed } = await (installation ??= install());
+  const extensions = options.extensions ? await withExtensions(installed, options.extensions) : installed;
   const { root, workspace } = createWorkspace(options);
   const { home = tempFolder(), trustPrompt = false, openPanel = !trustPrompt, scale } = options;
   const profile = { userData: tempFolder(), extensions };

@@ -43,6 +43,13 @@ export async function systemProgram(debianPackage: string, ...programs: string[]
 export const provisionBrowser = () =>
   systemProgram('chromium', 'chromium', 'chromium-browser', 'google-chrome', 'microsoft-edge');
 
+/** What the product's command sandbox needs. macOS has its own, and Windows has none. */
+export async function provisionSandbox() {
+  if (process.platform !== 'linux') return;
+  await systemProgram('bubblewrap', 'bwrap');
+  await systemProgram('socat', 'socat');
+}
+
 async function installCodeServer(micromamba: string, prefix: string) {
   const finished = join(prefix, 'installed');
   if (existsSync(finished)) return;

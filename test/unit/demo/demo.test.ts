@@ -29,9 +29,9 @@ describe('The demo', () => {
   });
 
   it('finds resources for each sample issue', () => {
-    for (const { number } of demoIssues) {
-      const [search, submit] = ask(`ENG-${number}`, [{ name: 'submit_resources' }]);
-      assert.ok(search.outcome.length >= 2, `ENG-${number}`);
+    for (const { title } of demoIssues) {
+      const [search, submit] = ask(`Title: ${title}`, [{ name: 'submit_resources' }]);
+      assert.ok(search.outcome.length >= 2, title);
       assert.deepEqual(submit.input.resources, search.outcome);
     }
   });
