@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { version } from '../../package.json';
 import { dataFolder } from '../adapters/files';
 import { chatsFolder, createJournalStore } from '../adapters/journal-store';
 import { createStore } from '../adapters/store';
@@ -6,13 +7,16 @@ import { type InputBlock, textBlock } from '../core/model';
 import { createSecrets } from '../core/secrets/secrets';
 import { describeIssue } from '../workflows/issues/describe';
 import { linearToolbox } from '../workflows/issues/toolbox';
+import { startBrowser } from './browser/browser';
 import { type ChatFeature, startChat } from './chat/chat';
 import { registerCommands } from './commands';
 import { startConnections } from './connections/connections';
 import { createKeys } from './connections/keys';
+import { interpreterToolbox } from './interpreter/interpreter';
 import { startIssues } from './issues/issues';
 import { editorLanguage } from './language';
 import { createLog } from './log';
+import { startMcp } from './mcp/mcp';
 import { createPanel } from './panel';
 import { startResources } from './resources/resources';
 import { setting } from './settings';
@@ -45,6 +49,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const addToChat = async (label: string, text: string): Promise<void> => chat?.addToChat(label, text);
   const resources = startResources({ keys, panel, store, log, issues, workspace, secrets, addToChat });
   const shell = startShell({ extensionUri: context.extensionUri, keys, store, log });
+  const browser = startBrowser({ runner: shell.runner, workspace, secrets });
+  const mcp = startMcp({ log, version });
   chat = startChat({
     keys,
     panel,
@@ -54,7 +60,13 @@ export function activate(context: vscode.ExtensionContext): void {
     language: editorLanguage,
     journals: createJournalStore(chatsFolder(dataFolder(), diskFolders()[0]?.uri.fsPath ?? '')),
     memory: context.workspaceState,
-    toolboxes: [linearToolbox(issues, process.env.LINEAR_TEAM_ID), shell.toolbox],
+    toolboxes: [
+      linearToolbox(issues, process.env.LINEAR_TEAM_ID),
+      shell.toolbox,
+      interpreterToolbox(context.extensionUri),
+      browser.toolbox,
+      mcp.toolbox,
+    ],
     describeIssue: issueForChat,
     issues: {
       assigned: () => issues.assigned(),
@@ -62,7 +74,7 @@ export function activate(context: vscode.ExtensionContext): void {
     },
   });
 
-  const features = [startConnections(keys, panel), issues, resources, shell, chat];
+  const features = [startConnections(keys, panel), issues, resources, shell, browser, mcp, chat];
   const tables = [...features.map(({ commands }) => commands), { stop: resources.stop, showLog: () => log.show() }];
   context.subscriptions.push(keys, workspace, log, panel, ...features, ...registerCommands(tables, log));
 }

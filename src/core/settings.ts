@@ -1,0 +1,38 @@
+import * as z from 'zod';
+import { priceSchema } from './cost';
+import { Failure } from './failure';
+
+const name = z.string().trim().min(1);
+const names = z.array(z.string());
+
+const settingSchemas = {
+  model: name,
+  'limits.steps': z.int().positive(),
+  'limits.usd': z.number().positive(),
+  'limits.tokens': z.int().positive(),
+  prices: z.record(z.string(), priceSchema),
+  secretFiles: names,
+  'chat.maxSearches': z.int().nonnegative(),
+  'resources.model': name,
+  'resources.maxSearches': z.int().positive(),
+  'resources.allowedDomains': names,
+  'resources.blockedDomains': names,
+  'resources.automatic': z.enum(['off', 'find', 'findAndPost']),
+  'resources.dailyBudget': z.number().nonnegative(),
+  'plan.issueCount': z.int().nonnegative(),
+  'commands.allowedHosts': names,
+  'browser.path': z.string(),
+  // Each server is checked on its own, so that one bad entry does not stop the others.
+  mcpServers: z.record(z.string(), z.unknown()),
+  'anthropic.baseUrl': z.string(),
+  'linear.apiUrl': z.string(),
+};
+
+export type Settings = { [Key in keyof typeof settingSchemas]: z.infer<(typeof settingSchemas)[Key]> };
+
+/** A bad value is an error and not a silent default, since several of these are caps and guards. */
+export function checkSetting<Key extends keyof Settings>(key: Key, value: unknown): Settings[Key] {
+  const parsed = settingSchemas[key].safeParse(value);
+  if (parsed.success) return parsed.data as Settings[Key];
+  throw new Failure('refused', `The setting throughline.${key} is not valid. ${z.prettifyError(parsed.error)}`);
+}
