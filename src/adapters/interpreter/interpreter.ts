@@ -1,0 +1,31 @@
+import { Worker } from 'node:worker_threads';
+import type { Evaluation, Interpreter } from '../../core/interpreter';
+import { untilAborted } from '../../core/waiting';
+
+const TIME_LIMIT_MS = 4000;
+
+/** Console lines leave the worker as they are written, so that they outlive code that has to be stopped. */
+export type WorkerMessage = string | Omit<Evaluation, 'output'>;
+
+/** `workerFile` is the built interpreter-worker.js. Each run has a thread of its own, which can always be ended. */
+export function createInterpreter(workerFile: string): Interpreter {
+  return async (code, signal) => {
+    const worker = new Worker(workerFile, { workerData: code, execArgv: [], env: {} });
+    const lines: string[] = [];
+    let timer: NodeJS.Timeout | undefined;
+    const finished = new Promise<Omit<Evaluation, 'output'>>((resolve, reject) => {
+      worker.on('message', (message: WorkerMessage) =>
+        typeof message === 'string' ? lines.push(message) : resolve(message),
+      );
+      worker.on('error', reject);
+      const result = `Stopped after ${TIME_LIMIT_MS / 1000} s. Look for an endless loop, or do less work.`;
+      timer = setTimeout(resolve, TIME_LIMIT_MS, { result, failed: true });
+    });
+    try {
+      return { ...(await untilAborted(finished, signal)), output: lines.join('\n') };
+    } finally {
+      clearTimeout(timer);
+      void worker.terminate();
+    }
+  };
+}
