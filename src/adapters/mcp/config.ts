@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { isLoopback, isWellFormedKey } from '../../core/endpoint';
+import { Failure } from '../../core/failure';
+import { createRedactor } from '../../core/secrets/redaction';
+
+// Entries are usually pasted from another tool's settings, so numbers count as text and unknown fields are ignored.
+const word = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
+const headerValue = word.refine(
+  (value) => value.split(' ').filter(Boolean).every(isWellFormedKey),
+  'holds a character that a header cannot',
+);
+
+const programSchema = z.object({
+  command: z.string('must be a program, unless there is a url').trim().min(1),
+  args: z.array(word).default([]),
+  env: z.record(z.string(), word).default({}),
+});
+
+const remoteSchema = z.object({
+  url: z.string().refine((address) => {
+    const url = URL.canParse(address) ? new URL(address) : undefined;
+    if (!url || url.username || url.password) return false;
+    return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url));
+  }, 'must be https, or http on this machine, with any credentials in headers'),
+  headers: z.record(z.string(), headerValue).default({}),
+});
+
+export type ServerConfig = z.infer<typeof programSchema | typeof remoteSchema>;
+
+export const isDisabled = (entry: unknown): boolean => z.object({ disabled: z.literal(true) }).safeParse(entry).success;
+
+export function parseServerConfig(name: string, entry: unknown): ServerConfig {
+  const isRemote = typeof entry === 'object' && entry !== null && 'url' in entry;
+  const parsed = (isRemote ? remoteSchema : programSchema).safeParse(entry);
+  if (parsed.success) return parsed.data;
+  const mistakes = parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`.trim());
+  throw new Failure('refused', `The MCP server ${name} is not set up correctly: ${mistakes.join('; ')}.`);
+}
+
+/** Hides the credentials that a server was given, should it repeat them. */
+export function redactorFor(config: ServerConfig): (text: string) => string {
+  const given =
+    'url' in config
+      ? [...Object.entries(config.headers), ...new URL(config.url).searchParams]
+      : Object.entries(config.env);
+  return createRedactor(
+    given
+      .filter(([name]) => /key|token|secret|auth|pass|credential|cookie/i.test(name))
+      .map(([name, value]) => ({ name, value: value.trim().replace(/^(Bearer|Basic|token) +/i, '') }))
+      .filter(({ value }) => value.length >= 6),
+  );
+}

@@ -1,0 +1,76 @@
+import { Failure } from '../../core/failure';
+import type { McpServers } from '../../core/mcp';
+import { untilAborted } from '../../core/waiting';
+import { isDisabled, parseServerConfig } from './config';
+import type { Connection } from './connection';
+
+interface McpOptions {
+  /** The user's entries by name, read again on each use. */
+  settings: () => Record<string, unknown>;
+  /** Ours, which servers are told. */
+  version: string;
+  /** How long a new chat waits for a server's tools. */
+  listingMs?: number;
+  /** How long a server may take over a request without reporting progress. */
+  silenceMs?: number;
+}
+
+export interface RunningMcpServers extends McpServers {
+  /** Stops the servers whose entries have changed or gone. */
+  prune(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function createMcpServers(options: McpOptions): RunningMcpServers {
+  const { settings, version, listingMs = 5000, silenceMs = 60_000 } = options;
+  const running = new Map<string, { entry: string; connection: Connection; hasKeptWaiting: boolean }>();
+  const names = (): string[] => Object.entries(settings()).flatMap(([name, entry]) => (isDisabled(entry) ? [] : name));
+
+  async function stop(isUnwanted: (name: string, entry: string) => boolean): Promise<void> {
+    const unwanted = [...running].filter(([name, { entry }]) => isUnwanted(name, entry));
+    for (const [name] of unwanted) running.delete(name);
+    await Promise.all(unwanted.map(([, { connection }]) => connection.close()));
+  }
+  const prune = (): Promise<void> => stop((name, entry) => JSON.stringify(settings()[name]) !== entry);
+
+  async function serverNamed(name: string): Promise<NonNullable<ReturnType<typeof running.get>>> {
+    const { connect } = await import('./connection');
+    void prune();
+    const known = running.get(name);
+    if (known && !known.connection.isClosed()) return known;
+    const entry = settings()[name];
+    const connection = connect(name, parseServerConfig(name, entry), version, silenceMs);
+    const server = { entry: JSON.stringify(entry), connection, hasKeptWaiting: false };
+    running.set(name, server);
+    return server;
+  }
+
+  return {
+    names,
+    prune,
+    close: () => stop(() => true),
+    async tools(name) {
+      const server = await serverNamed(name);
+      const { connection } = server;
+      // A server that hangs holds up one chat, not each of them.
+      const deadline = AbortSignal.timeout(server.hasKeptWaiting ? 0 : listingMs);
+      try {
+        const tools = await untilAborted(
+          connection.ready.then(() => connection.tools()),
+          deadline,
+        );
+        server.hasKeptWaiting = false;
+        return tools;
+      } catch (error) {
+        if (error !== deadline.reason) throw error;
+        server.hasKeptWaiting = true;
+        throw new Failure('unavailable', `The MCP server ${name} is still starting.`);
+      }
+    },
+    async call(call) {
+      const { connection } = await serverNamed(call.server);
+      await untilAborted(connection.ready, call.signal);
+      return connection.call(call);
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import type { InputBlock } from './model';
+
+export interface McpTool {
+  name: string;
+  description?: string;
+  inputSchema: Record<string, unknown>;
+}
+
+export interface McpCall {
+  server: string;
+  tool: string;
+  input: Record<string, unknown>;
+  signal: AbortSignal;
+  onProgress(text: string): void;
+}
+
+/** The servers in the user's settings. Each starts on first use, and again after it has died. */
+export interface McpServers {
+  names(): string[];
+  /** Waits a few seconds at most. A server that needs longer goes on starting, for the next time. */
+  tools(server: string): Promise<McpTool[]>;
+  call(call: McpCall): Promise<{ content: InputBlock[]; isError: boolean }>;
+}

@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import { createMcpServers } from '../../adapters/mcp/servers';
+import { mcpToolbox } from '../../tools/mcp';
+import type { Toolbox } from '../../tools/toolbox';
+import type { Feature } from '../commands';
+import type { Log } from '../log';
+import { plainText } from '../notify';
+import { onSettingChange, setting } from '../settings';
+
+export function startMcp({ log, version }: { log: Log; version: string }): Feature & { toolbox: Toolbox } {
+  const servers = createMcpServers({ settings: () => setting('mcpServers'), version });
+  const shown = new Set<string>();
+
+  /** Every new chat meets the same fault, and once is enough to say so. */
+  async function warn(message: string): Promise<void> {
+    log.info(message);
+    if (shown.has(message)) return;
+    shown.add(message);
+    if (await vscode.window.showWarningMessage(plainText(message), 'Open settings')) {
+      await vscode.commands.executeCommand('workbench.action.openSettings', 'throughline.mcpServers');
+    }
+  }
+
+  const watcher = onSettingChange('mcpServers', () => {
+    shown.clear();
+    servers.prune().catch((error: unknown) => log.error(error));
+  });
+
+  return {
+    commands: {},
+    toolbox: mcpToolbox(servers, (message) => void warn(message)),
+    dispose() {
+      watcher.dispose();
+      void servers.close();
+    },
+  };
+}
