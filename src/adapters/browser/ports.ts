@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { get } from 'node:http';
+import { type AddressInfo, connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import type { ClaimPort } from '../../core/check';
+import { Failure } from '../../core/failure';
+import { sleep } from '../../core/waiting';
+import { hasCode, PRIVATE_FOLDER } from '../files';
+
+const TURN_POLL_MS = 200;
+const ANSWER_TIMEOUT_MS = 30_000;
+
+async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+async function isTaken(port: number, host: string): Promise<boolean> {
+  const socket = connect({ port, host });
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
+}
+
+/** An HTTP answer, since a port that is passed through to a sandbox takes connections before the app does. */
+async function answers(port: number, signal: AbortSignal): Promise<boolean> {
+  const either = AbortSignal.any([signal, AbortSignal.timeout(ANSWER_TIMEOUT_MS)]);
+  const request = get({ host: 'localhost', port, agent: false, signal: either }).on('error', () => undefined);
+  return once(request, 'response')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => request.destroy());
+}
+
+/** Undefined while another replay holds it. */
+async function tryLock(file: string): Promise<(() => Promise<void>) | undefined> {
+  const { lock } = (await import('proper-lockfile')).default;
+  try {
+    return await lock(file, { realpath: false, onCompromised: () => undefined });
+  } catch (error) {
+    if (hasCode(error, 'ELOCKED')) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * A replay that reached another replay's server would judge the wrong code. So each holds a lock on its port, in a
+ * folder that all of the user's windows and processes share, and replays that need the same port take turns.
+ */
+export function portsLockedIn(folder: string): ClaimPort {
+  return async (fixed, signal) => {
+    await mkdir(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    for (let isFirst = true; ; isFirst = false) {
+      if (!isFirst) await sleep(TURN_POLL_MS, signal);
+      const port = fixed ?? (await freePort());
+      const unlock = await tryLock(join(folder, String(port)));
+      if (!unlock) continue;
+      const release = (): Promise<void> => unlock().catch(() => undefined);
+      if (!(await isTaken(port, '127.0.0.1')) && !(await isTaken(port, '::1'))) {
+        return { port, release, answers: (waiting) => answers(port, waiting) };
+      }
+      await release();
+      if (fixed !== undefined)
+        throw new Failure('conflict', `Port ${fixed} is in use. Stop the server on it, then replay.`);
+    }
+  };
+}

@@ -1,0 +1,77 @@
+import type { Consent } from '../../core/approval';
+import type { CheckResult, SavedCheck } from '../../core/check';
+import { Failure } from '../../core/failure';
+import { textBlock } from '../../core/model';
+import { plural } from '../../core/text';
+import type { ToolOutput } from '../../core/tool';
+import { browserTool, type PrepareReplay } from '../../tools/browser';
+import { jpegBlock } from '../../tools/browser-reports';
+import { slugOf } from '../../tools/browser-save';
+import { type BrowserSession, createBrowserSession } from '../../tools/browser-session';
+import type { Toolbox, ToolScope } from '../../tools/toolbox';
+import { type CheckSetup, explainResult, prepareSuite, summarise } from './suite';
+
+export interface BrowserSetup extends CheckSetup {
+  /** The checks of every root, as they are on disk. */
+  savedChecks(): Promise<SavedCheck[]>;
+}
+
+/** A host works on one conversation at a time, so only the latest keeps a browser running. */
+export function createBrowserToolbox(setup: BrowserSetup): { toolbox: Toolbox; close(): Promise<void> } {
+  const sessions = new Map<string, BrowserSession>();
+
+  async function close(except?: string): Promise<void> {
+    await Promise.all([...sessions].flatMap(([id, session]) => (id === except ? [] : session.close())));
+  }
+
+  return {
+    close: () => close(),
+    toolbox(scope) {
+      const { id } = scope.area.journal.header;
+      const session = sessions.get(id) ?? createBrowserSession(setup.launch);
+      sessions.set(id, session);
+      void close(id);
+      return [browserTool(scope, session, replayAction(scope, session, setup))];
+    },
+  };
+}
+
+function replayAction(scope: ToolScope, session: BrowserSession, setup: BrowserSetup): PrepareReplay {
+  return async (name, signal, report) => {
+    if ((await scope.area.reviews()).length > 0) {
+      report({ activity: 'Waiting for your review: the check needs the changes on disk' });
+      await scope.untilReviewed(signal);
+    }
+    const suite = select(await setup.savedChecks(), name);
+    const prepared = await prepareSuite(suite, setup, session.origins);
+    const line = { verb: 'Replayed', subject: suite.length === 1 ? suite[0]?.name : plural(suite.length, 'check') };
+
+    async function run(consent?: Consent): Promise<ToolOutput> {
+      const { redact } = scope.secrets;
+      const results: CheckResult[] = [];
+      const texts: string[] = [];
+      for (const saved of suite) {
+        report({ activity: `Replaying ${saved.name}` });
+        const result = await prepared.replay(saved, consent, signal);
+        results.push(result);
+        const explanation = result.outcome === 'passed' ? '' : `\n${explainResult(result, redact)}\n`;
+        texts.push(`${saved.name}: ${result.outcome.replace('_', ' ')}${explanation}`);
+      }
+      const { screenshot } = results.find(({ outcome }) => outcome === 'failed') ?? {};
+      return {
+        content: [textBlock(texts.join('\n')), ...(screenshot ? [jpegBlock(screenshot)] : [])],
+        isError: results.some(({ outcome }) => outcome !== 'passed'),
+        line: { ...line, remark: summarise(results) },
+      };
+    }
+    return prepared.approval ? { line, approval: prepared.approval, run } : { line, run };
+  };
+}
+
+function select(all: SavedCheck[], name: string | undefined): SavedCheck[] {
+  const chosen = all.filter((saved) => !name || slugOf(saved.name) === slugOf(name));
+  if (chosen.length > 0) return chosen;
+  const others =
+    all.length > 0 ? `These are: ${all.map((saved) => saved.name).join(', ')}.` : 'Make one with save_check.';
+  throw new Failure('not_found', `No check ${name ? `named ${name} ` : ''}is saved. ${others}`);
+}
