@@ -33,7 +33,7 @@ export function createIssueTool(linear: Linear): Tool {
         ...(parent ? [issueField(parent, 'Parent')] : []),
       ]);
       return {
-        line: { verb: 'Create issue', subject: input.title },
+        line: { verb: 'New issue', subject: input.title },
         approval,
         async run(consent) {
           const title = editedTitle(consent);
@@ -49,7 +49,7 @@ export function createIssueTool(linear: Linear): Tool {
               approval,
               consent,
               delivery,
-              waitingLine: { verb: 'Create issue', subject: title },
+              waitingLine: { verb: 'New issue', subject: title },
               sent: ({ identifier, url }) => ({
                 content: `Created ${identifier}: ${url}`,
                 line: { verb: 'Created', subject: `${identifier} ${title}` },

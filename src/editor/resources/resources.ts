@@ -3,13 +3,13 @@ import { Failure } from '../../core/failure';
 import type { IssueDetail, IssueName } from '../../core/issue';
 import { createQueue } from '../../core/waiting';
 import { resourceIntentSchema, type ResourcesView } from '../../protocol/resources';
-import { changeSaved, isStale, readSaved } from '../../workflows/resources/saved';
-import { findingsText, postResources, resourcesComment } from '../../workflows/resources/share';
+import { changeSaved, findingsHere, readSaved } from '../../workflows/resources/saved';
+import { postResources, resourcesComment, resourcesForChat } from '../../workflows/resources/share';
 import type { Feature } from '../commands';
 import type { Panel } from '../panel';
 import { startAutomatic } from './automatic';
 import { createResearcher, type ResearcherNeeds } from './researcher';
-import { findingsHere, findingsView, itemId, keysOf, postView } from './views';
+import { findingsView, itemId, keysOf, postView } from './views';
 
 interface Needs extends ResearcherNeeds {
   panel: Panel;
@@ -24,7 +24,7 @@ export interface Resources extends Feature {
 }
 
 export function startResources(needs: Needs): Resources {
-  const { panel, store, log, issues, workspace, secrets, addToChat } = needs;
+  const { panel, store, log, issues, workspace, addToChat } = needs;
   const researcher = createResearcher(needs, paint);
   const inOrder = createQueue();
   const posting = new Set<string>();
@@ -32,6 +32,7 @@ export function startResources(needs: Needs): Resources {
 
   const detailOf = (id: string): IssueDetail | undefined => (loaded?.id === id ? loaded : undefined);
   const nameOf = async (id: string): Promise<IssueName> => detailOf(id) ?? (await issues.tracker()).issue(id);
+  const contextFor = (id: string): Promise<string | undefined> => resourcesForChat(needs, id, detailOf(id));
 
   async function viewOf(issueId: string): Promise<ResourcesView> {
     // Taken first, so that finished research never shows beside the findings from before it.
@@ -54,12 +55,6 @@ export function startResources(needs: Needs): Resources {
     inOrder(async () => {
       panel.update({ resources: issues.openId === undefined ? undefined : await viewOf(issues.openId) });
     }).catch((error: unknown) => log.error(error));
-  }
-
-  async function contextFor(issueId: string): Promise<string | undefined> {
-    const findings = await findingsHere(await readSaved(store, issueId), workspace);
-    const text = findings && findingsText(findings, isStale(findings, detailOf(issueId)));
-    return text && secrets.redact(text);
   }
 
   async function post(id: string): Promise<void> {

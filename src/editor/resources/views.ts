@@ -1,8 +1,7 @@
 import type { Comment, IssueDetail } from '../../core/issue';
-import type { Workspace } from '../../core/workspace';
 import { derivedId } from '../../core/writes';
 import type { FindingsView, PostView, RelatedView } from '../../protocol/resources';
-import { type Findings, isStale, kept, type Saved } from '../../workflows/resources/saved';
+import { type Findings, isStale, type Saved } from '../../workflows/resources/saved';
 import { holdsLinks } from '../../workflows/resources/share';
 
 /** The panel names a link, an issue or a file by this, and so can never name one that was not found. */
@@ -10,14 +9,6 @@ export const itemId = (key: string): string => derivedId(key);
 
 export function keysOf({ links, issues, files }: Findings): string[] {
   return [...links.map(({ url }) => url), ...issues.map(({ id }) => id), ...files];
-}
-
-/** Findings are kept for the issue, so their files may belong to a folder that this window does not have. */
-export async function findingsHere(saved: Saved, workspace: Workspace): Promise<Findings | undefined> {
-  const findings = kept(saved);
-  if (!findings) return undefined;
-  const places = await Promise.all(findings.files.map((name) => workspace.resolve(name).catch(() => undefined)));
-  return { ...findings, files: findings.files.filter((_, index) => places[index]?.kind === 'file') };
 }
 
 export function findingsView(findings: Findings, saved: Saved, issue: IssueDetail | undefined): FindingsView {

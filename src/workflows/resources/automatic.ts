@@ -1,7 +1,9 @@
 import { describeFailure, Failure, type FailureInfo } from '../../core/failure';
 import { isClosed, type IssueDetail } from '../../core/issue';
 import { type Tracker, unlessNotFound } from '../../core/tracker';
-import type { Outbox } from '../issues/outbox';
+import type { Resource } from '../../tools/submit-resources';
+import type { TopicComment } from '../issues/deliver';
+import type { Delivery, Outbox } from '../issues/outbox';
 import type { Arrivals } from './arrivals';
 import { type Budget, reserve } from './budget';
 import type { Outcome } from './find';
@@ -18,16 +20,20 @@ export interface Automation {
   outbox: Outbox | undefined;
 }
 
+/** `skipped`: the issue is gone or closed, or has its comment. A covered one may have no links. */
+export type Coverage =
+  { status: 'skipped' | 'capped' } | { status: 'covered'; links: Resource[]; delivery?: Delivery<TopicComment> };
+
 /** Sees to it that an open issue has resources, paying for no search that the user or a teammate has already made. */
-async function coverIssue(automation: Automation, reference: string, signal: AbortSignal): Promise<'done' | 'capped'> {
+export async function coverIssue(automation: Automation, reference: string, signal: AbortSignal): Promise<Coverage> {
   const { tracker, budget, find, outbox } = automation;
   const { store } = budget;
   const issue = await unlessNotFound(tracker.issueDetail(reference, signal));
-  if (!issue || issue.archivedAt || isClosed(issue.state) || resourcesComment(issue)) return 'done';
+  if (!issue || issue.archivedAt || isClosed(issue.state) || resourcesComment(issue)) return { status: 'skipped' };
 
   if (!(await readSaved(store, issue.id)).findings) {
     const reservation = await reserve(budget);
-    if (!reservation) return 'capped';
+    if (!reservation) return { status: 'capped' };
     const { answer, spend } = await find(issue, reservation.usd);
     await reservation.settle(spend.usd ?? budget.estimateUsd);
     if (answer.status === 'failed') {
@@ -36,9 +42,9 @@ async function coverIssue(automation: Automation, reference: string, signal: Abo
     }
   }
   signal.throwIfAborted();
-  const hasLinks = kept(await readSaved(store, issue.id))?.links.length;
-  if (outbox && hasLinks) await postResources({ store, outbox }, issue, { replace: false });
-  return 'done';
+  const links = kept(await readSaved(store, issue.id))?.links ?? [];
+  if (!outbox || links.length === 0) return { status: 'covered', links };
+  return { status: 'covered', links, delivery: await postResources({ store, outbox }, issue, { replace: false }) };
 }
 
 export type Halt = { reason: 'capped' } | { reason: 'failed'; failure: FailureInfo };
@@ -56,7 +62,7 @@ export async function coverArrivals(
     const id = await arrivals.claim();
     if (!id) break;
     const halt = await coverIssue(automation, id, signal).then(
-      (result): Halt | undefined => (result === 'capped' ? { reason: 'capped' } : undefined),
+      ({ status }): Halt | undefined => (status === 'capped' ? { reason: 'capped' } : undefined),
       (error: unknown): Halt => ({ reason: 'failed', failure: describeFailure(error) }),
     );
     if (!halt) {

@@ -12,7 +12,7 @@ articles, libraries or tools.
 1. Work out what they will have to look up, and search for that with web_search. Searches are few, so make each query \
 count: name the technique, the library and its major version. Queries leave the company, so keep internal names, \
 customers and code out of them.
-2. Choose three to ${MAX_LINKS} results that help with this very issue. Prefer official documentation for the versions \
+2. Choose 3 to ${MAX_LINKS} results that help with this very issue. Prefer official documentation for the versions \
 that the repository uses, then standards and well-kept libraries. Leave out pages for another language or major \
 version, content farms and near-duplicates. Fewer is better than padding, and if nothing helps, submit an empty list.
 3. Call submit_resources, and write nothing else. Copy each URL exactly from the search results: any other is dropped. \

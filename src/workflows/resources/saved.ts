@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { NO_SPEND, spendSchema } from '../../core/cost';
 import { type DescribedIssue, issueNameSchema } from '../../core/issue';
 import type { Store } from '../../core/store';
+import type { Workspace } from '../../core/workspace';
 import { derivedId } from '../../core/writes';
 import { resourceSchema } from '../../tools/submit-resources';
 
@@ -52,7 +53,15 @@ export function kept({ findings, dismissed }: Saved): Findings | undefined {
   );
 }
 
-type IssueText = Pick<DescribedIssue, 'title' | 'description' | 'updatedAt'>;
+/** Findings are kept for the issue, so their files may belong to a folder that this window does not have. */
+export async function findingsHere(saved: Saved, workspace: Workspace): Promise<Findings | undefined> {
+  const findings = kept(saved);
+  if (!findings) return undefined;
+  const places = await Promise.all(findings.files.map((name) => workspace.resolve(name).catch(() => undefined)));
+  return { ...findings, files: findings.files.filter((_, index) => places[index]?.kind === 'file') };
+}
+
+export type IssueText = Pick<DescribedIssue, 'title' | 'description' | 'updatedAt'>;
 
 /** A new state, a comment or a ticked box does not change what there is to look up. */
 export function basisOf({ title, description, updatedAt }: IssueText): Findings['basis'] {

@@ -1,12 +1,14 @@
 import { Failure } from '../../core/failure';
 import type { Comment, IssueDetail, IssueName } from '../../core/issue';
+import type { Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
+import type { Workspace } from '../../core/workspace';
 import type { Resource } from '../../tools/submit-resources';
 import { findTopicComment, type TopicComment } from '../issues/deliver';
 import type { Delivery, Outbox } from '../issues/outbox';
 import { pageKey } from './links';
 import { quoted } from './prompt';
-import { type Findings, kept, readSaved } from './saved';
+import { type Findings, findingsHere, isStale, type IssueText, kept, readSaved } from './saved';
 
 // Part of the comment's id on every machine, so it must never change.
 const TOPIC = 'resources';
@@ -55,13 +57,23 @@ function asDestination(url: string): string {
   return /[()[\]]/.test(url) ? `<${escaped}>` : escaped;
 }
 
-/** The findings for the model in a chat. Undefined when there is nothing to tell. */
-export function findingsText({ links, issues, files }: Findings, isStale: boolean): string | undefined {
+/** The issue's resources as text for the model in a chat. Undefined when there is nothing to tell. */
+export async function resourcesForChat(
+  { store, workspace, secrets }: { store: Store; workspace: Workspace; secrets: Secrets },
+  issueId: string,
+  issue: IssueText | undefined,
+): Promise<string | undefined> {
+  const findings = await findingsHere(await readSaved(store, issueId), workspace);
+  const text = findings && findingsText(findings, isStale(findings, issue));
+  return text && secrets.redact(text);
+}
+
+export function findingsText({ links, issues, files }: Findings, wasEdited: boolean): string | undefined {
   const list = (heading: string, lines: string[]): string[] =>
     lines.length > 0 ? [heading, ...lines.map((line) => `- ${line}`)] : [];
   const lines = [
     ...list(
-      `Pages that a web search found for the issue${isStale ? ', before it was last edited' : ''}:`,
+      `Pages that a web search found for the issue${wasEdited ? ', before it was last edited' : ''}:`,
       links.map(({ title, url, description }) => `${title} (${url}): ${description}`),
     ),
     ...list(

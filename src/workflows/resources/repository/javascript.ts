@@ -1,3 +1,5 @@
+import { parse as parseYarn } from '@yarnpkg/lockfile';
+import { parseAllDocuments } from 'yaml';
 import * as z from 'zod';
 import { parseJson } from '../../../core/json';
 import type { Dependency, Lockfile } from './lockfiles';
@@ -39,16 +41,15 @@ function readNpm(text: string, asked: Dependency[]): Dependency[] {
 }
 
 /** Every value stays text, so that version 1.10 does not become the number 1.1. */
-async function parseYaml(text: string): Promise<unknown> {
-  const { parseAllDocuments } = await import('yaml');
+function parseYaml(text: string): unknown {
   // pnpm can put a document about itself before the project's.
   const document = parseAllDocuments(text, { schema: 'failsafe', uniqueKeys: false }).at(-1);
   if (document?.errors[0]) throw document.errors[0];
   return document?.toJS() ?? {};
 }
 
-async function readPnpm(text: string): Promise<Dependency[]> {
-  const lock = pnpmSchema.parse(await parseYaml(text));
+function readPnpm(text: string): Dependency[] {
+  const lock = pnpmSchema.parse(parseYaml(text));
   const indirect = Object.keys(lock.packages).flatMap((key): Dependency[] => {
     const [, name, version] = /^\/?((?:@[^/]+\/)?[^/@]+)[@/](.+)/.exec(key) ?? [];
     return name && version ? [{ name, version, role: 'indirect' }] : [];
@@ -60,10 +61,8 @@ async function readPnpm(text: string): Promise<Dependency[]> {
   }));
 }
 
-async function readYarn(text: string, asked: Dependency[]): Promise<Dependency[]> {
-  const entries = /^__metadata:/m.test(text)
-    ? await parseYaml(text)
-    : ((await import('@yarnpkg/lockfile')).parse(text).object as unknown);
+function readYarn(text: string, asked: Dependency[]): Dependency[] {
+  const entries = /^__metadata:/m.test(text) ? parseYaml(text) : (parseYarn(text).object as unknown);
   const roles = new Map(asked.toReversed().map(({ name, version, role }) => [`${name}@${version}`, role]));
   return Object.entries(byName(lockedSchema).parse(entries)).flatMap(([key, { version }]) => {
     const requests = key.split(', ').map((request) => request.replace('@npm:', '@'));

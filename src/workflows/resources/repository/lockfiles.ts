@@ -1,7 +1,3 @@
-import { readJavaScript } from './javascript';
-import { readPython } from './python';
-import { readCargo, readGo } from './systems';
-
 export interface Dependency {
   name: string;
   version: string;
@@ -19,14 +15,26 @@ export interface Lockfile {
 
 type Reader = (lockfile: Lockfile) => Dependency[] | Promise<Dependency[]>;
 
-const READERS: [RegExp, Reader][] = [
-  [/^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/, readJavaScript],
-  [/^((uv|poetry|pdm|pipfile)\.lock|pylock\.toml|requirements([-_.][\w-]+)?\.txt)$/, readPython],
-  [/^go\.mod$/, readGo],
-  [/^cargo\.lock$/, readCargo],
+// The parsers are large, so each reader loads when a repository needs it.
+const READERS: [RegExp, () => Promise<Reader>][] = [
+  [
+    /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock)$/,
+    async () => (await import('./javascript')).readJavaScript,
+  ],
+  [
+    /^((uv|poetry|pdm|pipfile)\.lock|pylock\.toml|requirements([-_.][\w-]+)?\.txt)$/,
+    async () => (await import('./python')).readPython,
+  ],
+  [/^go\.mod$/, async () => (await import('./systems')).readGo],
+  [/^cargo\.lock$/, async () => (await import('./systems')).readCargo],
 ];
 
-/** A reader throws if its file is damaged. */
-export function readerFor(name: string): Reader | undefined {
-  return READERS.find(([pattern]) => pattern.test(name))?.[1];
+export function isLockfile(name: string): boolean {
+  return READERS.some(([pattern]) => pattern.test(name));
+}
+
+/** Throws if the file is damaged. */
+export async function readLockfile(lockfile: Lockfile): Promise<Dependency[]> {
+  const load = READERS.find(([pattern]) => pattern.test(lockfile.name))?.[1];
+  return load ? (await load())(lockfile) : [];
 }

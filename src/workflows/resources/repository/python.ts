@@ -1,3 +1,4 @@
+import { parse } from 'smol-toml';
 import * as z from 'zod';
 import type { Dependency, Lockfile } from './lockfiles';
 
@@ -20,7 +21,6 @@ const nameIn = (requirement: string): string =>
 
 export async function readPython({ name, text, manifests }: Lockfile): Promise<Dependency[]> {
   if (name.endsWith('.txt')) return readRequirements(text, /dev|test|doc|lint/.test(name) ? 'development' : 'runtime');
-  const { parse } = await import('smol-toml');
   const isPipenv = name === 'pipfile.lock';
   const projects = (await manifests(isPipenv ? 'pipfile' : 'pyproject.toml')).map((toml) => parse(toml));
   const roles = rolesIn(projects);

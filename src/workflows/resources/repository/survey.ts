@@ -2,7 +2,7 @@ import type { DescribedIssue } from '../../../core/issue';
 import type { Secrets } from '../../../core/secrets/secrets';
 import type { Workspace } from '../../../core/workspace';
 import { languagesOf } from './languages';
-import { type Dependency, readerFor } from './lockfiles';
+import { type Dependency, isLockfile, readLockfile } from './lockfiles';
 import { baseName, type ListedFile, relatedFiles } from './related-files';
 
 const MAX_ISSUE_LENGTH = 20_000;
@@ -66,7 +66,7 @@ async function lockedVersions(
   const folderOf = ({ name }: ListedFile): string => name.slice(0, name.lastIndexOf('/') + 1);
   const rank = (lockfile: ListedFile): number =>
     lockfile.name.split('/').length * (related.some(({ name }) => name.startsWith(folderOf(lockfile))) ? -1 : 1);
-  const lockfiles = files.filter(({ name }) => readerFor(baseName(name))).sort((a, b) => rank(a) - rank(b));
+  const lockfiles = files.filter(({ name }) => isLockfile(baseName(name))).sort((a, b) => rank(a) - rank(b));
 
   const all: Dependency[] = [];
   const unreadable: string[] = [];
@@ -78,7 +78,7 @@ async function lockedVersions(
       return Promise.all(found.slice(0, MAX_MANIFESTS).map((file) => read(file).catch(() => '')));
     }
     try {
-      all.push(...((await readerFor(name)?.({ name, text: await read(lockfile), manifests })) ?? []));
+      all.push(...(await readLockfile({ name, text: await read(lockfile), manifests })));
     } catch {
       unreadable.push(lockfile.name);
     }

@@ -1,3 +1,4 @@
+import { parse } from 'smol-toml';
 import * as z from 'zod';
 import type { Dependency, Lockfile } from './lockfiles';
 
@@ -14,8 +15,7 @@ const cargoSchema = z.object({
     .default([]),
 });
 
-export async function readCargo({ text }: Lockfile): Promise<Dependency[]> {
-  const { parse } = await import('smol-toml');
+export function readCargo({ text }: Lockfile): Dependency[] {
   const crates = cargoSchema.parse(parse(text)).package;
   // The project's own crates have no source. They name a dependency's version only when two of it are locked.
   const requests = crates.flatMap(({ source, dependencies }) => (source ? [] : dependencies));
