@@ -154,7 +154,7 @@ async function resultOf(
   const outcome = job.outcome();
   const state = status ?? describeJob(job);
   const output = await job.newOutput();
-  if (outcome?.type === 'failed') throw new Failure('unavailable', outcome.message);
+  if (outcome?.type === 'failed') throw new Failure('unavailable', `${outcome.message}\n${output}`.trim());
   const denial = explainDenial(job, output, (file) => scope.area.workspace.nameOf(file));
   const remarks = [
     state,

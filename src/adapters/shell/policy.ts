@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../disk/guard';
+import { dataFolder } from '../files';
 import { type Env, withoutCredentials } from './environment';
 import { gitSettings, type Repository, repositoryOf } from './git';
 import { credentialPaths, packageCaches } from './home';
@@ -51,7 +52,7 @@ export function policyFor({ env, extraEnv, folder }: Order, sandbox: SandboxOrde
       ...(canCommit ? gitDirs.flatMap(gitSettings) : gitDirs),
       ...repositories.map(({ top }) => join(top, '.git')).filter((dotGit) => !gitDirs.includes(dotGit)),
     ]),
-    hidden: existing([...secret, ...credentialPaths(home, env), userNpmrc(home, env)]),
+    hidden: existing([...secret, ...credentialPaths(home, env), userNpmrc(home, env), dataFolder()]),
     readable: existing([...gitDirs, ...sandbox.roots]),
     hosts: ['localhost', '127.0.0.1', '[::1]', ...registryHosts(home, env), ...sandbox.hosts],
     env: { ...withoutCredentials(env), npm_config_userconfig: npmrc, NPM_CONFIG_USERCONFIG: npmrc, ...extraEnv },
@@ -85,10 +86,14 @@ export function isolateFromHost(policy: Policy, scratch: string): Policy {
     [...installed, ...certificates, ...tops, __dirname, homedir(), scratch].filter((it) => !isWritable(it)),
   );
 
+  const restored = needed.filter((it) => isEmptied(it) && !emptied.includes(it));
+  // The runtime lays a restored folder over the writable ones in it. Hiding those makes it restore them again, on top.
+  const buried = policy.writable.filter((it) => restored.some((folder) => isWithin(folder, it)));
+
   return {
     ...policy,
-    hidden: [...policy.hidden, ...emptied, ...existing(sockets)],
-    readable: [...policy.readable, ...needed.filter((it) => isEmptied(it) && !emptied.includes(it))],
+    hidden: [...policy.hidden, ...emptied, ...buried, ...existing(sockets)],
+    readable: [...policy.readable, ...restored],
     env: { ...env, PATH: path.join(delimiter) },
   };
 }

@@ -6,10 +6,11 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Failure } from '../../core/failure';
 import type { CommandSpec, Process, Shell } from '../../core/shell';
-import { dataFolder, PRIVATE_FOLDER } from '../files';
+import { PRIVATE_FOLDER } from '../files';
 import { commandEnv, credentialsIn, trustedPath } from './environment';
 import type { Order, WorkerMessage } from './orders';
 import { platformOf } from './platform';
+import { parseBash } from './syntax';
 
 export interface ShellOptions {
   /** The real paths of the folders that commands may change. */
@@ -47,10 +48,7 @@ export function createShell(options: ShellOptions): Shell {
       hasSandbox = problem === undefined;
       return problem;
     },
-    async parse(command) {
-      if (platform.language !== 'bash') return undefined;
-      return (await import('./syntax')).parseBash(command, options.dist);
-    },
+    parse: async (command) => (platform.language === 'bash' ? parseBash(command, options.dist) : undefined),
     secretValues: () => credentialsIn(options.env),
     start(spec) {
       const { command, folder, sandbox, serves } = spec;
@@ -61,11 +59,10 @@ export function createShell(options: ShellOptions): Shell {
         env: commandEnv(options.env, options.ownKeys()),
         extraEnv: spec.env ?? {},
         sandbox: sandbox && {
-          hidden: [...sandbox.hidden, dataFolder()],
-          readOnly: sandbox.readOnly,
+          ...sandbox,
           roots,
           temp: tempFolder(),
-          hosts: options.allowedHosts(),
+          hosts: options.allowedHosts().map(hostIn),
           git: options.git,
           serves,
         },
@@ -82,6 +79,9 @@ export function createShell(options: ShellOptions): Shell {
     },
   };
 }
+
+/** People paste whole addresses. */
+const hostIn = (entry: string): string => entry.trim().replace(/^\w+:\/\/|\/.*$/g, '');
 
 type Listener = Pick<CommandSpec, 'onEvent'>;
 

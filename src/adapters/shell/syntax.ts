@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { Language, type Node, Parser } from 'web-tree-sitter';
+import type { Node, Parser } from 'web-tree-sitter';
 import type { Invocation } from '../../core/shell';
 
 const GROUPS = new Set(['program', 'list', 'pipeline', 'subshell', 'negated_command', 'redirected_statement']);
 const SUBSTITUTIONS = new Set(['command_substitution', 'process_substitution']);
+const OPERATORS = [';', '&', '&&', '||', '|', '|&', '!', '(', ')', '$(', '<(', '`'];
 const HARMLESS_REDIRECT = /^([12]?>&[12]|([12&]?>>?|<) ?\/dev\/null)$/;
 
 class Unreadable extends Error {}
@@ -11,6 +12,7 @@ class Unreadable extends Error {}
 let parser: Promise<Parser> | undefined;
 
 async function loadParser(folder: string): Promise<Parser> {
+  const { Language, Parser } = await import('web-tree-sitter');
   await Parser.init({ locateFile: () => join(folder, 'web-tree-sitter.wasm') });
   return new Parser().setLanguage(await Language.load(join(folder, 'tree-sitter-bash.wasm')));
 }
@@ -41,7 +43,7 @@ function expect(condition: boolean): asserts condition {
 }
 
 /** The grammar skips some text as blank that bash does not, so what lies between the children is checked too. */
-function childrenOf(node: Node, gap: RegExp): Node[] {
+function childrenOf(node: Node, gap: RegExp, punctuation: string[] = []): Node[] {
   const { children, text, startIndex } = node;
   let from = 0;
   for (const child of children) {
@@ -49,7 +51,7 @@ function childrenOf(node: Node, gap: RegExp): Node[] {
     from = child.endIndex - startIndex;
   }
   expect(/^[ \t\n]*$/.test(text.slice(from)));
-  return children.filter((child) => child.isNamed);
+  return children.filter(({ isNamed, type }) => isNamed || !punctuation.includes(type));
 }
 
 const BETWEEN_STATEMENTS = /^([ \t\n]|(?<=[ \t])\\\n)*$/;
@@ -65,7 +67,7 @@ function readStatement(node: Node, calls: Invocation[]): void {
   expect(GROUPS.has(node.type) || SUBSTITUTIONS.has(node.type));
   // Bash reads the inside of backticks twice, and ends them even within quotes or a comment.
   expect(!node.text.startsWith('`') || /^`[^\\`#'"]*`$/.test(node.text));
-  for (const child of childrenOf(node, BETWEEN_STATEMENTS)) readStatement(child, calls);
+  for (const child of childrenOf(node, BETWEEN_STATEMENTS, OPERATORS)) readStatement(child, calls);
 }
 
 function readCall(node: Node, calls: Invocation[]): void {
@@ -99,8 +101,8 @@ function readWord(node: Node, calls: Invocation[]): string | undefined {
     case 'command_name':
     case 'concatenation':
     case 'variable_assignment': {
-      const parts = childrenOf(node, /^$/).map((part) => readWord(part, calls));
       const isAssignment = node.type === 'variable_assignment';
+      const parts = childrenOf(node, /^$/, isAssignment ? ['='] : []).map((part) => readWord(part, calls));
       if (parts.includes(undefined)) return undefined;
       if (isAssignment) return `${text.slice(0, text.indexOf('=') + 1)}${parts.slice(1).join('')}`;
       // A quoted "CI=1" is a program's name, and must not pass for a variable.

@@ -36,7 +36,7 @@ export function explainDenial(job: Job, output: string, nameOf: (file: string) =
   const hosts = job.blockedHosts();
   const mentioned = job.sandbox.hidden.filter((file) => mentions(`${job.request.command}\n${output}`, file));
   const hasEnvTrouble =
-    hasFailed && /environment variable|\benv\b|\b[A-Z]+(_[A-Z]+)+\b.* (not set|missing|required)/.test(output);
+    hasFailed && /environment variable|(?<!\.)\benv\b|\b[A-Z]+(_[A-Z]+)+\b.* (not set|missing|required)/.test(output);
   const envFiles = (hasEnvTrouble ? job.sandbox.hidden : mentioned).filter(isEnvFile);
   const otherFiles = mentioned.filter((file) => !isEnvFile(file));
   // A pipe or a later command can hide the failure from the exit code.

@@ -1,0 +1,185 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { closeShells, project } from './setup';
+
+const canary = 'plain canary words';
+const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
+
+describe('files in the sandbox', () => {
+  afterEach(closeShells);
+
+  it('can be written in the workspace, $TMPDIR and package caches, and a denial elsewhere is explained', async () => {
+    const parent = tempFolder({ 'my [app] é/a': '', 'sibling/a': '' });
+    const { run, home, folder } = project({ roots: [join(parent, 'my [app] é')] });
+    assert.equal(
+      (await run('touch b ~/.npm/b /tmp/b && mktemp >/dev/null && echo kept > $TMPDIR/b')).text,
+      '[exit code 0]',
+    );
+    assert.ok(existsSync(join(folder, 'b')) && existsSync(join(home, '.npm/b')));
+
+    const denied = await run('cat $TMPDIR/b; touch ../sibling/b ~/b');
+    assert.match(denied.text, /^kept\n.*writes only to the workspace.*access "unsandboxed"/s);
+    assert.equal(denied.line?.remark, 'exit code 1, blocked by the sandbox');
+    assert.ok(!existsSync(join(parent, 'sibling/b')) && !existsSync(join(home, 'b')));
+  });
+
+  it('gets no blame for a command’s own failure', async () => {
+    const { text } = await project({ files: { '.env': 'A=1' } }).run('echo "process.env.PORT is wrong"; false');
+    assert.doesNotMatch(text, /sandbox/);
+  });
+
+  it('hides secret files and home credentials, but not examples', async () => {
+    const { run, folder } = project({
+      files: { '.env.prod': `NOTE=${canary}`, 'app/[id]/server.key': canary, '.env.example': 'EXAMPLE=shown\n' },
+      home: {
+        '.ssh/id_ed25519': canary,
+        '.aws/credentials': canary,
+        '.config/gh/hosts.yml': canary,
+        '.bashrc': canary,
+        '.local/share/throughline/chats/a.jsonl': canary,
+      },
+      env: { GITHUB_TOKEN: canary },
+    });
+    symlinkSync('.env.prod', join(folder, 'link'));
+    const { text } = await run(
+      'cat .env.example link; grep -rs canary . ~; echo $GITHUB_TOKEN; mv .env.prod a; cat .env.prod',
+    );
+    assert.match(text, /^EXAMPLE=shown\n.*The sandbox hides \.env\.prod\..*access "env_files"/s);
+    assert.doesNotMatch(text, /canary|redacted/);
+    assert.equal(read(folder, '.env.prod'), `NOTE=${canary}`);
+  });
+
+  it('lets an app read its .env once that is granted, redacted and unchanged, until it is taken back', async () => {
+    const env = 'API_TOKEN=s3cr3t-t0ken\nNAME=shop\n';
+    const { run, permissions, folder } = project({ files: { '.env': env, 'server.key': canary } });
+    const granted = await run({ command: 'cat .env server.key; echo > .env', access: 'env_files' });
+    assert.equal(granted.card?.title, 'Let commands read your .env files?');
+    assert.match(granted.text, /^API_TOKEN=\[redacted:API_TOKEN\]\nNAME=shop\n/);
+    assert.doesNotMatch(granted.text, /canary/);
+    assert.equal(read(folder, '.env'), env);
+
+    assert.match((await run('cat .env')).text, /NAME=shop/);
+    await permissions.change(() => ({ envFiles: false }));
+    assert.doesNotMatch((await run('cat .env')).text, /NAME=shop/);
+  });
+
+  it('redacts the user’s own tokens when a command runs outside it', async () => {
+    const { run } = project({ env: { GITHUB_TOKEN: canary } });
+    assert.match(
+      (await run({ command: 'echo $GITHUB_TOKEN', access: 'unsandboxed' })).text,
+      /^\[redacted:GITHUB_TOKEN\]/,
+    );
+  });
+
+  it('lets a command use sockets of its own, and not those of other programs', async () => {
+    const script = `
+      const net = require('net');
+      const own = process.env.TMPDIR + '/own.sock';
+      const reach = (path) => new Promise((done) => net.connect(path, () => done('open')).on('error', () => done('shut')));
+      net.createServer().listen(own, async () => {
+        console.log(await Promise.all([own, ...process.argv.slice(2)].map(reach)));
+        process.exit();
+      });`;
+    const { run, home, env } = project({ files: { 'sockets.js': script } });
+    const paths = [join(home, 'agent.sock'), join(env.TMPDIR!, 'editor.sock')];
+    const servers = paths.map((path) => createServer().listen(path));
+    await Promise.all(servers.map((server) => once(server, 'listening')));
+    const { text } = await run(`node sockets.js ${paths.join(' ')}`);
+    for (const server of servers) server.close();
+    assert.match(text, /^\[ 'open', 'shut', 'shut' \]/);
+  });
+
+  it('finds programs that a version manager links from a temporary folder', async () => {
+    const installed = tempFolder({ 'bin/tool': '#!/bin/sh\necho found' });
+    chmodSync(join(installed, 'bin/tool'), 0o755);
+    const link = join(tempFolder(), 'current');
+    symlinkSync(installed, link);
+    const { run } = project({ env: { PATH: [join(link, 'bin'), process.env.PATH].join(delimiter) } });
+    assert.match((await run('tool')).text, /^found/);
+  });
+
+  it('is not set up by programs from the workspace', async () => {
+    const folder = tempFolder({ 'bin/bwrap': '#!/bin/sh\ntouch ~/escaped' });
+    chmodSync(join(folder, 'bin/bwrap'), 0o755);
+    const { run, home } = project({
+      roots: [folder],
+      env: { PATH: [join(folder, 'bin'), process.env.PATH].join(delimiter) },
+    });
+    assert.match((await run('echo ran')).text, /^ran/);
+    assert.ok(!existsSync(join(home, 'escaped')));
+  });
+
+  it('runs nothing when it cannot start, and says what went wrong', async () => {
+    const bin = tempFolder({ bwrap: '#!/bin/sh\ncase "$*" in *--die-with-parent*) echo "no room" >&2; exit 1;; esac' });
+    chmodSync(join(bin, 'bwrap'), 0o755);
+    const { run, folder } = project({ env: { PATH: [bin, process.env.PATH].join(delimiter) } });
+    await assert.rejects(run('touch m'), /sandbox did not start.*no room/s);
+    assert.deepEqual(readdirSync(folder), []);
+  });
+});
+
+describe('git in the sandbox', () => {
+  afterEach(closeShells);
+
+  it('sees no stray files, and commits without touching a tracked secret file', async () => {
+    const folder = gitRepository({ 'a.txt': 'a\n', '.env': `NOTE=${canary}\n`, 'test data/server.key': canary });
+    const { run } = project({ roots: [folder] });
+    const { text } = await run('echo b > a.txt; git status --short; git diff; git add -A && git commit -qm Change');
+    assert.match(text, /^ M a\.txt\ndiff.*\+b\n\n\[exit code 0\]$/s);
+    assert.doesNotMatch(text, /canary/);
+    assert.equal(git(folder, 'show', '--name-only', '--format='), 'a.txt');
+    assert.equal(git(folder, 'status', '--short'), '');
+  });
+
+  it('cannot change what git or the editor would run later', async () => {
+    const folder = gitRepository({ '.vscode/tasks.json': '{}' });
+    const files = ['.git/config', '.vscode/tasks.json'];
+    const before = files.map((file) => read(folder, file));
+    await project({ roots: [folder] }).run(`echo x | tee ${files.join(' ')} .git/hooks/pre-commit; mv .git moved`);
+    assert.deepEqual(
+      files.map((file) => read(folder, file)),
+      before,
+    );
+    assert.ok(!existsSync(join(folder, '.git/hooks/pre-commit')));
+  });
+
+  it('commits from a subfolder of a repository, and from a worktree', async () => {
+    const repository = gitRepository({ 'web/a': '', b: '' });
+    const worktree = join(tempFolder(), 'tree');
+    git(repository, 'worktree', 'add', worktree);
+    for (const root of [join(repository, 'web'), worktree]) {
+      const { text } = await project({ roots: [root] }).run(
+        'touch new; git add -A; git status --short; git commit -qm New',
+      );
+      assert.equal(text, 'A  new\n\n[exit code 0]');
+    }
+  });
+
+  it('gains no other repository through a .git file or link', async () => {
+    const other = gitRepository();
+    const [byFile, byLink] = [writeFiles(tempFolder(), { '.git': `gitdir: ${other}/.git` }), tempFolder()];
+    symlinkSync(join(other, '.git'), join(byLink, '.git'));
+    for (const root of [byFile, byLink]) await project({ roots: [root] }).run(`touch ${other}/.git/m`);
+    assert.ok(!existsSync(join(other, '.git/m')));
+  });
+
+  it('keeps worktrees that run side by side out of each other and out of the git directory', async () => {
+    const repository = gitRepository({ a: '' });
+    const trees = ['one', 'two'].map((name) => join(tempFolder(), name));
+    for (const tree of trees) git(repository, 'worktree', 'add', tree);
+    const results = await Promise.all(
+      trees.map((tree, index) =>
+        project({ roots: [tree], git: 'read-only' }).run(
+          `touch own; git status --short; touch ${trees[1 - index]}/other ${repository}/.git/m; echo > .git; git add own`,
+        ),
+      ),
+    );
+    for (const { text } of results) assert.match(text, /^\?\? own\n.*index\.lock.*Read-only/s);
+    for (const tree of trees) assert.equal(git(tree, 'status', '--short'), '?? own');
+    assert.ok(!existsSync(join(repository, '.git/m')));
+  });
+});
