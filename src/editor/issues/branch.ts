@@ -33,15 +33,13 @@ const questions: StartQuestions = {
 };
 
 function report({ issue, state, branch, waiting }: Started): string {
-  const from = branch?.how === 'created' && branch.base ? `, new from ${branch.base}` : '';
+  const from = branch?.base ? ` from ${branch.base}` : '';
+  const where = branch?.how === 'created' ? `on a new branch${from}` : 'on its branch';
   const noBranch = vscode.workspace.isTrusted ? 'no git repository is open' : 'the workspace is not trusted';
   return [
-    waiting
-      ? `${issue.identifier} will move to ${state.name} once Linear takes the change.`
-      : `${issue.identifier} is yours, in ${state.name}.`,
-    branch ? `You are on ${issue.branchName}${from}.` : `There is no branch, since ${noBranch}.`,
+    `Started ${issue.identifier} ${branch ? where : `without a branch, since ${noBranch}`}.`,
     branch?.stashed && 'Your changes are stashed.',
-    waiting?.message,
+    waiting && `${waiting.message} The move to ${state.name} is saved and will be sent.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -69,7 +67,7 @@ export function startBranch(linear: Linear, show: Show, log: Log): Branch {
     show({ branchIssueId: issue?.id });
     if (!issue) return item.hide();
     const label = `${issue.identifier} ${issue.title}, ${issue.state.name}`;
-    item.text = `$(${stateIcon(issue.state)}) ${issue.identifier} ${withoutIcons(shorten(issue.title, 32))}`;
+    item.text = `$(${stateIcon(issue.state)}) ${issue.identifier} ${withoutIcons(shorten(issue.title, 24))}`;
     item.tooltip = label;
     item.accessibilityInformation = { label, role: 'button' };
     item.command = { title: 'Open issue', command: 'throughline.openIssue', arguments: [issue.id] };

@@ -4,6 +4,7 @@ import { describeFailure } from '../../core/failure';
 import type { Store } from '../../core/store';
 import { failedAs } from '../../core/tracker';
 import { createQueue } from '../../core/waiting';
+import { willPass } from '../../core/writes';
 import { clearIssueCache } from '../../workflows/issues/cache';
 import {
   openIssueSession,
@@ -38,7 +39,10 @@ export function connectLinear(keys: Keys, store: Store, redact: (text: string) =
     const before = open;
     try {
       const { credential, url, account } = await keys.linear();
-      if (before?.account === account && before.token === credential.token) return;
+      if (before?.account === account && before.token === credential.token) {
+        if (before.session.status().failure) void before.session.refresh();
+        return;
+      }
       before?.end.abort();
       const end = new AbortController();
       const tracker = createLinearTracker({ credential, url, redact });
@@ -56,7 +60,8 @@ export function connectLinear(keys: Keys, store: Store, redact: (text: string) =
   }
 
   function pollIfInUse(): void {
-    if (vscode.window.state.focused) void open?.session.poll();
+    const hasWaitingWrites = open?.session.unsent().some(({ failure }) => willPass(failure));
+    if (vscode.window.state.focused || hasWaitingWrites) void open?.session.poll();
   }
 
   let connecting = inTurn(reconnect);

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { describeFailure, type FailureInfo } from '../../core/failure';
 import type { Issue, IssueDetail } from '../../core/issue';
-import { uploadsIn } from '../../workflows/issues/images';
+import { uploadsIn } from '../../workflows/issues/markdown';
 import type { IssueSession } from '../../workflows/issues/session';
 import { DETAIL_POLL_MS } from '../../workflows/issues/sync';
 import type { Log } from '../log';

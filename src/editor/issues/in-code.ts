@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { priorityName, type Issue } from '../../core/issue';
-import { shorten } from '../../core/text';
 import { unlessNotFound } from '../../core/tracker';
+import { openingOf } from '../../workflows/issues/markdown';
 import { findMentions } from '../../workflows/issues/mentions';
 import { findTodo, quoteCode } from '../../workflows/issues/todo';
 import type { Linear } from './connection';
@@ -59,7 +59,7 @@ export function provideInCode(linear: Linear): vscode.Disposable {
       });
     }
     const issue = await lookups.get(identifier)?.issue;
-    return issue && new vscode.Hover(hoverText(issue), range);
+    return issue && new vscode.Hover(await hoverText(issue), range);
   }
 
   async function provideDocumentLinks(document: vscode.TextDocument): Promise<vscode.DocumentLink[]> {
@@ -102,7 +102,7 @@ export function provideInCode(linear: Linear): vscode.Disposable {
 }
 
 /** The issue's own words are in a part that is not trusted, so that they can run no command. */
-function hoverText(issue: Issue & { description?: string }): vscode.MarkdownString[] {
+async function hoverText(issue: Issue & { description?: string }): Promise<vscode.MarkdownString[]> {
   const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
   const facts = [issue.state.name, priorityName(issue.priority), issue.assignee?.name ?? 'Unassigned'];
   const text = new vscode.MarkdownString('**', true)
@@ -110,13 +110,11 @@ function hoverText(issue: Issue & { description?: string }): vscode.MarkdownStri
     .appendMarkdown(`**\n\n$(${stateIcon(issue.state)}) `)
     .appendText(oneLine(facts.join(' · ')))
     .appendMarkdown('\n\n');
-  const opening = oneLine(shorten(issue.description ?? '', HOVER_BYTES));
+  const opening = await openingOf(issue.description ?? '', HOVER_BYTES);
   // appendText makes every space unbreakable, and a paragraph has to wrap.
   text.value = text.appendText(opening).value.replaceAll('&nbsp;', ' ');
-  const actions = new vscode.MarkdownString(
-    `[Open](${commandLink('openIssue', issue.id)}) · [Start work](${commandLink('startWork', issue.id)})`,
-  );
-  actions.isTrusted = { enabledCommands: ['throughline.openIssue', 'throughline.startWork'] };
+  const actions = new vscode.MarkdownString(`[Start work](${commandLink('startWork', issue.id)})`);
+  actions.isTrusted = { enabledCommands: ['throughline.startWork'] };
   return [text, actions];
 }
 

@@ -26,7 +26,12 @@ export function IssueDetail({ open: { id, summary, body, failure } }: { open: Op
   }
 
   return (
-    <article class="issue-detail" aria-label={summary?.identifier ?? 'Issue'} onKeyDown={onKeyDown}>
+    <article
+      class="issue-detail"
+      aria-label={summary?.identifier ?? 'Issue'}
+      onKeyDown={onKeyDown}
+      onClickCapture={ignoreSecondClick}
+    >
       <div class="issue-toolbar">
         <IconButton icon="arrow-left" label="Back to issues" onClick={() => send({ type: 'closeIssue' })} />
         <span class="identifier truncate">{summary?.identifier}</span>
@@ -69,6 +74,13 @@ export function IssueDetail({ open: { id, summary, body, failure } }: { open: Op
       </div>
     </article>
   );
+}
+
+/** A double click on a row would otherwise press whichever button has taken its place. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 function Summary({ issue }: { issue: IssueSummary }): VNode {

@@ -99,7 +99,7 @@ function Placeholder(): VNode | null {
 
 function NoIssues({ filter }: { filter: string }): VNode {
   return (
-    <EmptyState icon={filter ? 'search' : 'pass'} title={filter ? 'None of your issues matches' : 'No open issues'}>
+    <EmptyState icon={filter ? 'search' : 'pass'} title={filter ? 'No match in your issues' : 'No open issues'}>
       {!filter && <p>Issues that are assigned to you show up here.</p>}
       <Button onClick={() => send({ type: 'searchIssues', text: filter })}>Search all of Linear</Button>
     </EmptyState>

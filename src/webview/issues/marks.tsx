@@ -19,24 +19,25 @@ const NONE = 'M1 6.5h3v1H1zm4.5 0h3v1h-3zm4.5 0h3v1h-3z';
 /** Linear's signal bars, for which there is no codicon. */
 export function PriorityMark({ priority: { level, name } }: Pick<IssueRow, 'priority'>): VNode {
   return (
-    <svg class="priority-mark" data-level={level} viewBox="0 0 14 14" aria-hidden="true">
-      <title>{name}</title>
-      {level < 2 ? (
-        <path d={level === 1 ? URGENT : NONE} fill-rule="evenodd" />
-      ) : (
-        [0, 1, 2].map((bar) => (
-          <rect
-            key={bar}
-            x={1 + bar * 4.5}
-            y={8 - bar * 3}
-            width={3}
-            height={4 + bar * 3}
-            rx={1}
-            opacity={bar <= 4 - level ? 1 : 0.3}
-          />
-        ))
-      )}
-    </svg>
+    <span class="priority-mark" data-level={level} title={name} aria-hidden="true">
+      <svg viewBox="0 0 14 14">
+        {level < 2 ? (
+          <path d={level === 1 ? URGENT : NONE} fill-rule="evenodd" />
+        ) : (
+          [0, 1, 2].map((bar) => (
+            <rect
+              key={bar}
+              x={1 + bar * 4.5}
+              y={8 - bar * 3}
+              width={3}
+              height={4 + bar * 3}
+              rx={1}
+              opacity={bar <= 4 - level ? 1 : 0.3}
+            />
+          ))
+        )}
+      </svg>
+    </span>
   );
 }
 

@@ -103,7 +103,6 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
               class={row ? 'issue-line' : 'issue-line heading'}
               style={{ top: `${index * LINE_HEIGHT}px`, height: `${LINE_HEIGHT}px` }}
               role="treeitem"
-              aria-label={row ? rowLabel(row, isCurrent) : `${group.name}, ${group.rows.length}`}
               aria-level={row ? 2 : 1}
               aria-posinset={line.position}
               aria-setsize={line.siblings}
@@ -116,8 +115,7 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
               ) : (
                 <>
                   <Icon name={folded.has(line.groupKey) ? 'chevron-right' : 'chevron-down'} />
-                  <span class="truncate">{group.name}</span>
-                  <span class="count">{group.rows.length}</span>
+                  <span class="truncate">{group.name}</span> <span class="count">{group.rows.length}</span>
                 </>
               )}
             </div>
@@ -137,10 +135,6 @@ function linesOf(groups: IssueGroup[], grouping: string, folded: Set<string>): L
       ...rows.map((row, at) => ({ key: row.id, group, groupKey, row, position: at + 1, siblings: rows.length })),
     ];
   });
-}
-
-function rowLabel({ identifier, title, state, priority }: IssueRow, isCurrent: boolean): string {
-  return `${identifier} ${title}, ${state.name}, ${priority.name}${isCurrent ? ', current branch' : ''}`;
 }
 
 function RowContent({
@@ -165,6 +159,7 @@ function RowContent({
         {showProject && row.project && <span class="truncate project">{row.project}</span>}
       </span>
       <PriorityMark priority={row.priority} />
+      <span class="visually-hidden">{`, ${row.state.name}, ${row.priority.name}`}</span>
     </>
   );
 }

@@ -17,25 +17,29 @@ export function UnsentWrites({ writes }: { writes: Unsent[] }): VNode {
 /** Why a write has not reached Linear, with the ways out. */
 export function UnsentNotice({ write, quote }: { write: Unsent; quote?: boolean }): VNode {
   const { id, label, text, status, failure } = write;
+  const action = (name: string, onClick: () => void): VNode => (
+    <Button kind="link" onClick={onClick}>
+      {name}
+    </Button>
+  );
   const actions = (
     <>
-      {failure?.kind === 'unauthorized' && (
-        <Button kind="primary" onClick={() => send({ type: 'connect', service: 'linear' })}>
-          Sign in
-        </Button>
-      )}
-      <Button onClick={() => send({ type: 'retryWrite', id })}>
-        {failure?.kind === 'conflict' ? 'Send anyway' : 'Send now'}
-      </Button>
-      {text && <Button onClick={() => void navigator.clipboard.writeText(text)}>Copy</Button>}
-      <Button onClick={() => send({ type: 'discardWrite', id })}>Discard</Button>
+      {failure?.kind === 'unauthorized' && action('Sign in', () => send({ type: 'connect', service: 'linear' }))}
+      {action(failure?.kind === 'conflict' ? 'Send anyway' : 'Send now', () => send({ type: 'retryWrite', id }))}
+      {text && action('Copy', () => void navigator.clipboard.writeText(text))}
+      {action('Discard', () => send({ type: 'discardWrite', id }))}
     </>
   );
+  const outlook =
+    failure?.kind === 'offline'
+      ? 'will be sent when you are back online.'
+      : `${status === 'stuck' ? 'was not sent' : 'will be sent later'}. ${failure?.message ?? ''}`;
   return (
-    <Notice tone={status === 'stuck' ? 'error' : 'warning'} actions={actions}>
-      {label} {status === 'stuck' ? 'was not sent' : 'is saved and will be sent'}.{' '}
-      <span class="muted">{failure?.message}</span>
-      {quote && text && <q class="unsent-text">{text}</q>}
-    </Notice>
+    <div class="unsent">
+      <Notice tone={status === 'stuck' ? 'error' : 'info'} actions={actions}>
+        {label} {outlook}
+        {quote && text && <q class="unsent-text muted">{text}</q>}
+      </Notice>
+    </div>
   );
 }

@@ -3,7 +3,7 @@ import { priorityName, type Comment, type IssueDetail, type IssueLink } from '..
 import type { InputBlock } from '../../core/model';
 import { byteLength, clipToBytes, plural, shorten } from '../../core/text';
 import type { Tracker } from '../../core/tracker';
-import { uploadsIn } from './images';
+import { uploadsIn } from './markdown';
 
 const DESCRIPTION_BYTES = 24_000;
 const COMMENT_BYTES = 6_000;

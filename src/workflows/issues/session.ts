@@ -1,7 +1,7 @@
 import { describeFailure, type FailureInfo } from '../../core/failure';
 import { issueSchema, type Issue, type IssueDetail, type State, type Viewer } from '../../core/issue';
 import type { Store } from '../../core/store';
-import type { Tracker } from '../../core/tracker';
+import { failedAs, type Tracker } from '../../core/tracker';
 import { createQueue } from '../../core/waiting';
 import { willPass, type Write } from '../../core/writes';
 import { openIssueCache } from './cache';
@@ -160,7 +160,11 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
         if (now() >= nextSyncAt(attemptedAt, status.failure ?? held?.failure)) await sync(false);
       }),
     async detail(reference, detailSignal) {
-      const issue = await tracker.issueDetail(reference, detailSignal);
+      const issue = await tracker.issueDetail(reference, detailSignal).catch((error: unknown) => {
+        // The cached copy is shown instead, and the status has to say why.
+        if (failedAs(error, 'offline', 'rate_limited')) setStatus({ failure: error.info });
+        throw error;
+      });
       takeIn(issue);
       emit({ type: 'changed' });
       if (listed(issue.id)) await cache.detail(issue.id).write(issue);

@@ -2,8 +2,11 @@ import { MAX_TITLE_LENGTH } from '../../core/issue';
 import { shorten } from '../../core/text';
 
 const QUOTED_BYTES = 8_000;
-const TODO =
-  /(?:^\s*(?:\*|-(?: \[ \])?)?|\/\/+!?|\/\*+|#+|--|;+|%+|<!--|"""|''')\s*@?(TODO|FIXME|HACK|XXX)\b(\([^)]*\))?[\s:–—-]*(.*)/di;
+const LONGEST_LINE = 1_000;
+const MARK = String.raw`\s*@?(TODO|FIXME|HACK|XXX)(\([^)]*\))?(?:[\s:][\s:–—-]*|$)(.*)`;
+const IN_COMMENT = new RegExp(String.raw`(?:^\s*[*;]+|\/\/+!?|\/\*+|#+|--|%+|"""|'{3})${MARK}`, 'di');
+// Outside a comment's first line only capitals count, since `todo` is also a common name.
+const ON_ITS_OWN = new RegExp(String.raw`^\s*(?:- (?:\[ \])?)?${MARK}`, 'd');
 
 export interface Todo {
   title: string;
@@ -12,7 +15,8 @@ export interface Todo {
 }
 
 export function findTodo(line: string): Todo | undefined {
-  const match = TODO.exec(line.slice(0, 2_000));
+  const start = line.slice(0, LONGEST_LINE);
+  const match = IN_COMMENT.exec(start) ?? ON_ITS_OWN.exec(start);
   const [, , owner = '', rest = ''] = match ?? [];
   const end = match?.indices?.[1]?.[1];
   if (end === undefined) return undefined;

@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import { openingOf } from '../../../src/workflows/issues/markdown';
+import { findMentions } from '../../../src/workflows/issues/mentions';
+import { findTodo, quoteCode } from '../../../src/workflows/issues/todo';
+
+describe('Issues in code', () => {
+  it('are the identifiers of my workspace’s teams and nothing that only looks like one', () => {
+    const text = 'ENG-42, (P2-7) UTF-8 SHA-256 XENG-1 ENG-4x eng-5 ENG-0 test_ENG-9_fails';
+    assert.deepEqual(
+      findMentions(text, ['ENG', 'P2']).map(({ identifier, offset }) => `${offset} ${identifier}`),
+      ['0 ENG-42', '9 P2-7', '60 ENG-9'],
+    );
+  });
+
+  const todos = [
+    ['// TODO: retry the upload', '// TODO(ENG-1): retry the upload'],
+    ['x = 1  # todo retry the upload', 'x = 1  # todo(ENG-1) retry the upload'],
+    ['/* FIXME - retry the upload */ run();', '/* FIXME(ENG-1) - retry the upload */ run();'],
+    [' * @todo retry the upload', ' * @todo(ENG-1) retry the upload'],
+    ['<!-- TODO(web): retry the upload -->', '<!-- TODO(ENG-1, web): retry the upload -->'],
+    ['{/* HACK(): retry the upload */}', '{/* HACK(ENG-1): retry the upload */}'],
+    ['\t-- TODO:  retry the upload  ', '\t-- TODO(ENG-1):  retry the upload  '],
+    ['- [ ] TODO retry the upload', '- [ ] TODO(ENG-1) retry the upload'],
+  ];
+  for (const [line, tagged] of todos) {
+    it(`get a title from, and leave their identifier in, ${line.trim()}`, () => {
+      const todo = findTodo(line)!;
+      const { column, text } = todo.tag('ENG-1');
+      assert.deepEqual([todo.title, line.slice(0, column) + text + line.slice(column)], ['Retry the upload', tagged]);
+    });
+  }
+
+  it('are not offered for code that only has the word in it', () => {
+    const lines = [
+      'const todo = 1;',
+      '// todos are sorted',
+      'add("TODO")',
+      '  todo = 1',
+      'run(); todo()',
+      '#todo-list {',
+    ];
+    assert.deepEqual(lines.filter(findTodo), []);
+  });
+
+  it('quote code whole, whatever backticks it holds', () => {
+    assert.equal(
+      quoteCode('a.md:1', 'markdown', '```js\r\nx\r\n```\r\n'),
+      'In `a.md:1`:\n\n````markdown\n```js\nx\n```\n````',
+    );
+  });
+
+  it('show the first paragraph as plain words in a hover', async () => {
+    const text =
+      '## Problem\n![shot](https://example.com/a.png)\n\nAny **site** can\n[post](command:x) to `/notes`.\n\nMore.';
+    assert.equal(await openingOf(text, 100), 'Any site can post to /notes.');
+  });
+});

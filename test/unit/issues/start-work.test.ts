@@ -1,0 +1,168 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { findRepositories } from '../../../src/adapters/git/repository';
+import { issueOfBranch, startWork } from '../../../src/workflows/issues/start-work';
+import { git, gitRepository, initRepository, tempFolder, writeFiles } from '../../support/temp';
+import { assertFails, until } from '../linear/setup';
+import { useSessions } from './setup';
+
+describe('Start work', () => {
+  const t = useSessions();
+  const unasked = () => assert.fail('Nothing should be asked.');
+  let folder: string;
+  let issue: ReturnType<typeof t.workspace.addIssue>;
+
+  beforeEach(() => {
+    folder = gitRepository({ 'a.txt': 'one\n' });
+    const states = [
+      { name: 'Offen', type: 'unstarted' },
+      { name: 'Review', type: 'started', position: 2 },
+      { name: 'Doing', type: 'started', position: 1 },
+    ];
+    t.workspace.addTeam({ key: 'OPS' });
+    issue = t.workspace.addIssue({ team: t.workspace.addTeam({ states }), title: 'Add tokens', assignee: null });
+  });
+
+  const start = async (answers = {}, folders = [folder]) =>
+    startWork(await t.synced(), issue.id, await findRepositories(folders), {
+      whichRepository: unasked,
+      whatOfUncommittedWork: unasked,
+      ...answers,
+    });
+  const answering = (answer) => ({ whatOfUncommittedWork: async () => answer });
+  const branch = (of = folder) => git(of, 'branch', '--show-current');
+  const read = (name: string) => readFileSync(join(folder, name), 'utf8');
+  const assertUntouched = () => assert.deepEqual([branch(), issue.state.name, issue.assignee], ['main', 'Offen', null]);
+
+  function commitOn(name: string, files) {
+    git(folder, 'switch', '--create', name);
+    writeFiles(folder, files);
+    git(folder, 'add', '--all');
+    git(folder, 'commit', '--message=Work');
+    git(folder, 'switch', 'main');
+  }
+
+  it('assigns me, picks the team’s first started state and creates Linear’s branch, asking nothing', async () => {
+    await start();
+    assert.deepEqual([issue.assignee, issue.state.name], [t.workspace.viewer, 'Doing']);
+    assert.equal(branch(), 'demo/eng-1-add-tokens');
+  });
+
+  it('reuses the branch, and leaves an issue that is in review where it is', async () => {
+    commitOn(issue.branchName, { 'a.txt': 'earlier\n' });
+    t.workspace.updateIssue(issue, { state: 'Review', assignee: t.workspace.viewer });
+    assert.equal((await start())?.branch?.how, 'reused');
+    assert.deepEqual([read('a.txt'), t.sent('issueUpdate').length], ['earlier\n', 0]);
+  });
+
+  it('tracks the branch when only the remote has it', async () => {
+    commitOn(issue.branchName, { 'a.txt': 'pushed\n' });
+    const clone = tempFolder();
+    git(clone, 'clone', folder, '.');
+    await start({}, [clone]);
+    assert.equal(git(clone, 'rev-parse', '--abbrev-ref', '@{upstream}'), `origin/${issue.branchName}`);
+  });
+
+  it('starts from the default branch when another issue’s branch is checked out', async () => {
+    commitOn('demo/eng-7-other', { 'a.txt': 'other\n' });
+    git(folder, 'switch', 'demo/eng-7-other');
+    assert.equal((await start())?.branch?.base, 'main');
+    assert.deepEqual([branch(), read('a.txt')], [issue.branchName, 'one\n']);
+  });
+
+  it('asks about uncommitted work, and changes nothing if I cancel', async () => {
+    writeFiles(folder, { 'new.txt': 'mine\n' });
+    assert.equal(await start(answering(undefined)), undefined);
+    assertUntouched();
+  });
+
+  it('brings uncommitted work along', async () => {
+    writeFiles(folder, { 'a.txt': 'mine\n' });
+    await start(answering('bring'));
+    assert.deepEqual([branch(), read('a.txt')], [issue.branchName, 'mine\n']);
+  });
+
+  it('stashes uncommitted work, new files included', async () => {
+    writeFiles(folder, { 'a.txt': 'mine\n', 'new.txt': 'new\n' });
+    await start(answering('stash'));
+    assert.equal(git(folder, 'status', '--porcelain'), '');
+    git(folder, 'stash', 'pop');
+    assert.deepEqual([read('a.txt'), read('new.txt')], ['mine\n', 'new\n']);
+  });
+
+  it('refuses, naming the file, when the branch would overwrite my work', async () => {
+    commitOn(issue.branchName, { 'a.txt': 'theirs\n' });
+    writeFiles(folder, { 'a.txt': 'mine\n' });
+    await assertFails(start(answering('bring')), 'refused', /a\.txt/);
+    assert.equal(read('a.txt'), 'mine\n');
+    assertUntouched();
+  });
+
+  it('does not overwrite an ignored file, and gives back what it had stashed', async () => {
+    commitOn(issue.branchName, { 'local.json': 'theirs\n' });
+    writeFiles(folder, { '.git/info/exclude': 'local.json\n', 'local.json': 'mine\n', 'a.txt': 'staged\n' });
+    git(folder, 'add', 'a.txt');
+    await assertFails(start(answering('stash')), 'refused', /local\.json/);
+    assert.deepEqual([read('local.json'), git(folder, 'status', '--porcelain')], ['mine\n', 'M  a.txt']);
+    assertUntouched();
+  });
+
+  it('leaves a merge that is under way alone', async () => {
+    commitOn('side', { 'b.txt': 'side\n' });
+    git(folder, 'merge', '--no-ff', '--no-commit', 'side');
+    await assertFails(start(answering('stash')), 'refused', /merge is under way/);
+    assert.ok(git(folder, 'rev-parse', 'MERGE_HEAD'));
+  });
+
+  it('refuses a branch name that git would take for something else', async () => {
+    for (issue.branchName of ['--detach', '@{-1}', 'two words'])
+      await assertFails(start(), 'refused', /does not allow/);
+    assertUntouched();
+  });
+
+  it('asks which repository when a folder holds several', async () => {
+    const parent = tempFolder({ 'api/a': '', 'web/a': '', 'notes/a': '' });
+    const [api, web] = ['api', 'web'].map((name) => initRepository(join(parent, name)));
+    await start({ whichRepository: async (all) => all.find(({ root }) => root === web) }, [parent]);
+    assert.deepEqual([branch(api), branch(web)], ['main', issue.branchName]);
+  });
+
+  it('works with no repository, and in one with no commit', async () => {
+    const empty = tempFolder();
+    assert.equal((await start({}, [empty]))?.branch, undefined);
+    assert.equal(issue.state.name, 'Doing');
+    git(empty, 'init');
+    await start({}, [empty]);
+    assert.equal(branch(empty), issue.branchName);
+  });
+
+  it('makes the branch offline and tells Linear later', async () => {
+    t.workspace.updateIssue(issue, { assignee: t.workspace.viewer });
+    await (await t.synced()).directory.states(issue.team.id);
+    t.linear.goOffline();
+    assert.equal((await start())?.waiting?.kind, 'offline');
+    assert.equal(branch(), issue.branchName);
+    t.linear.goOnline();
+    await t.synced();
+    assert.equal(issue.state.name, 'Doing');
+  });
+
+  it('knows a branch’s issue, and tells Linear of no other branch', async () => {
+    const session = await t.synced();
+    const of = async (name: string) => (await issueOfBranch(session, name))?.id;
+    assert.deepEqual([await of('main'), await of('secret-plan-2')], [undefined, undefined]);
+    assert.equal(t.sent('issueVcsBranchSearch').length, 0);
+    assert.deepEqual([await of(issue.branchName), await of('fix/ENG-1_again')], [issue.id, issue.id]);
+    assert.equal(await of('eng-99'), undefined);
+  });
+
+  it('notices a branch that was switched elsewhere', async () => {
+    const [repository] = await findRepositories([folder]);
+    let hasChanged = false;
+    const stop = repository.watchBranch(() => (hasChanged = true));
+    git(folder, 'switch', '--create', 'other');
+    await until(() => hasChanged).finally(stop);
+    assert.equal(await repository.currentBranch(), 'other');
+  });
+});
