@@ -1,0 +1,30 @@
+import type { JournalStore } from '../journal-store';
+import type { Run, Work } from './records';
+
+export interface Records<T> {
+  read(id: string): Promise<T | undefined>;
+  /** Newest first. */
+  list(): Promise<T[]>;
+  /** Writes land in the order of the calls. */
+  save(record: T): Promise<void>;
+}
+
+/** Being the one process that works on a run or an issue. */
+export interface Hold {
+  /** Aborts if another process has taken over, having found this one dead. */
+  lost: AbortSignal;
+  release(): Promise<void>;
+}
+
+/** The runs of one project folder, kept with the user's own data and shared by the editor and the command line. */
+export interface RunStore {
+  runs: Records<Run>;
+  works: Records<Work>;
+  journals: JournalStore;
+  /** Takes a base64 JPEG, and gives its key. */
+  saveScreenshot(jpeg: string): Promise<string>;
+  screenshot(key: string): Promise<string | undefined>;
+  /** Undefined while a living process holds the run or the work with this id. */
+  hold(id: string): Promise<Hold | undefined>;
+  isHeld(id: string): Promise<boolean>;
+}
