@@ -57,7 +57,7 @@ describe('From a Linear issue to a reviewed change', () => {
 
   it('lists my open issues by state and priority', async () => {
     const listed = async () => (await editor.panel.getByRole('tree').innerText()).match(/(?<=ENG-)\d+/g).join(' ');
-    await eventually(async () => assert.match(await listed(), /^(42 40 38|38 42 40) 43 45 (46 47|47 46) 44 49 51 52$/));
+    await eventually(async () => assert.equal(await listed(), '42 40 38 43 45 46 47 44 49 51 52'));
   });
 
   it('opens an issue, with its description and comments', async () => {
