@@ -12,7 +12,9 @@ const chunksAsCommonJs = {
   setup(build) {
     build.onEnd(async ({ outputFiles = [] }) => {
       for (const file of outputFiles) {
-        const { code } = await esbuild.transform(file.text, {
+        // web-tree-sitter declares a `require` of its own beside this import, which would shadow the one it becomes.
+        const text = file.text.replaceAll('import("module")', 'module.require("module")');
+        const { code } = await esbuild.transform(text, {
           format: 'cjs',
           platform: 'node',
           minify: production,
@@ -22,7 +24,7 @@ const chunksAsCommonJs = {
           banner: 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;',
         });
         await mkdir(dirname(file.path), { recursive: true });
-        await writeFile(file.path, code);
+        await writeFile(file.path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
       }
     });
   },
