@@ -30,7 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const workspace = createEditorWorkspace(context.extensionUri);
   const secrets = createSecrets({ workspace, extraGlobs: () => setting('secretFiles'), ownKeys: () => keys.seen() });
   const log = createLog(secrets.redact);
-  const panel = createPanel(context.extensionUri, log);
+  const panel = createPanel(context.extensionUri, context.workspaceState, log);
   const store = createStore(dataFolder());
 
   async function redact(text: string): Promise<string> {

@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
 import type * as z from 'zod';
-import { frameIntentSchema, type HostMessage, type PanelEvent, type PanelState, type Tab } from '../protocol/panel';
+import {
+  frameIntentSchema,
+  type HostMessage,
+  type PanelEvent,
+  type PanelState,
+  type Tab,
+  tabSchema,
+} from '../protocol/panel';
 import type { Log } from './log';
 import { reportFailure } from './notify';
 
@@ -24,7 +31,7 @@ export interface Panel {
   dispose(): void;
 }
 
-export function createPanel(extensionUri: vscode.Uri, log: Log): Panel {
+export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, log: Log): Panel {
   const state: Partial<PanelState> = {};
   const routes: ((message: unknown) => unknown)[] = [];
   const visibility = new vscode.EventEmitter<boolean>();
@@ -38,7 +45,15 @@ export function createPanel(extensionUri: vscode.Uri, log: Log): Panel {
 
   function showTab(tab: Tab): void {
     panel.update({ tab });
+    void memory.update('tab', tab);
     void vscode.commands.executeCommand('setContext', 'throughline.tab', tab);
+  }
+
+  /** The one sign, outside the panel, that the agent is waiting for the user. */
+  function showBadge(): void {
+    const value = (state.changes?.length ?? 0) + (state.approval ? 1 : 0);
+    const tooltip = state.approval ? 'The agent is waiting for your answer' : 'Changes to review';
+    if (view && value !== (view.badge?.value ?? 0)) view.badge = { value, tooltip };
   }
 
   async function receive(message: unknown): Promise<void> {
@@ -62,6 +77,7 @@ export function createPanel(extensionUri: vscode.Uri, log: Log): Panel {
       visibility.fire(false);
     });
     visibility.fire(true);
+    showBadge();
   }
 
   const registration = vscode.window.registerWebviewViewProvider(
@@ -75,6 +91,7 @@ export function createPanel(extensionUri: vscode.Uri, log: Log): Panel {
       Object.assign(state, changed);
       const cleared = Object.entries<unknown>(changed).flatMap(([key, value]) => (value === undefined ? [key] : []));
       post({ type: 'update', state: changed, cleared });
+      showBadge();
     },
     emit(event, changed) {
       Object.assign(state, changed);
@@ -109,7 +126,7 @@ export function createPanel(extensionUri: vscode.Uri, log: Log): Panel {
     showTab: ({ tab }) => showTab(tab),
     showLog: () => log.show(),
   });
-  showTab('issues');
+  showTab(tabSchema.catch('issues').parse(memory.get('tab')));
   return panel;
 }
 

@@ -7,7 +7,7 @@ import type { ResourceIntent, ResourcesState } from './resources';
 export type { FailureInfo, Service };
 export type { Spend } from '../core/cost';
 
-const tabSchema = z.enum(['issues', 'chat']);
+export const tabSchema = z.enum(['issues', 'chat']);
 export type Tab = z.infer<typeof tabSchema>;
 
 /** Everything that the panel shows. The host owns it, and replaces one field at a time. */
