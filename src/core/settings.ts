@@ -20,6 +20,9 @@ const settingSchemas = {
   'resources.automatic': z.enum(['off', 'find', 'findAndPost']),
   'resources.dailyBudget': z.number().nonnegative(),
   'plan.issueCount': z.int().nonnegative(),
+  'runs.issueBudget': z.number().positive(),
+  'runs.budget': z.number().positive(),
+  'runs.parallel': z.int().positive(),
   'commands.allowedHosts': names,
   'browser.path': z.string(),
   // Each server is checked on its own, so that one bad entry does not stop the others.
