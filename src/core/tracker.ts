@@ -1,5 +1,6 @@
 import { Failure } from './failure';
 import type { Comment, DescribedIssue, Issue, IssueChanges, IssueDetail, NewIssue, State, Team, Viewer } from './issue';
+import type { Projects } from './project';
 
 export interface Credential {
   kind: 'apiKey' | 'oauth';
@@ -23,7 +24,7 @@ export interface Image {
  * Linear. A `reference` is an issue's id, its identifier in any letter case, or its URL. Faults are thrown as
  * `Failure`. Features write through the outbox, which saves each write before it calls the methods here.
  */
-export interface Tracker {
+export interface Tracker extends Projects {
   viewer(signal?: AbortSignal): Promise<Viewer>;
   teams(signal?: AbortSignal): Promise<(Team & { isMine: boolean })[]>;
   /** In workflow order. */

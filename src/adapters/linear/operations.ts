@@ -22,14 +22,14 @@ export interface Page<T> {
 }
 
 /** Every operation has one root field, which is aliased to `result`. */
-function operation<T>(query: string, result: z.ZodType<T>): Operation<T> {
+export function operation<T>(query: string, result: z.ZodType<T>): Operation<T> {
   return { query, reply: z.object({ result }).transform((data) => data.result) };
 }
 
-const nodes = <T>(node: z.ZodType<T>): z.ZodType<T[]> =>
+export const nodes = <T>(node: z.ZodType<T>): z.ZodType<T[]> =>
   z.object({ nodes: z.array(node) }).transform((list) => list.nodes);
 
-const page = <T>(node: z.ZodType<T>): z.ZodType<Page<T>> =>
+export const page = <T>(node: z.ZodType<T>): z.ZodType<Page<T>> =>
   z
     .object({
       nodes: z.array(node),
@@ -37,10 +37,10 @@ const page = <T>(node: z.ZodType<T>): z.ZodType<Page<T>> =>
     })
     .transform(({ nodes, pageInfo }) => ({ nodes, next: (pageInfo.hasNextPage && pageInfo.endCursor) || undefined }));
 
-const paged = (fields: string): string => `nodes { ${fields} } pageInfo { hasNextPage endCursor }`;
+export const paged = (fields: string): string => `nodes { ${fields} } pageInfo { hasNextPage endCursor }`;
 
 const STATE = 'id name type color position';
-const LINK = `id identifier title state { ${STATE} }`;
+export const LINK = `id identifier title state { ${STATE} }`;
 const ISSUE = `${LINK} url branchName priority createdAt updatedAt archivedAt
   team { id key name } assignee { id name } project { id name url } cycle { id name number startsAt }`;
 // Nested lists multiply a query's price, so a row of a long list gets fewer labels than an issue on its own.
@@ -75,14 +75,14 @@ const issuePayload = z.object({ issue: describedIssue }).transform((payload) => 
 const commentPayload = z.object({ comment }).transform((payload) => payload.comment);
 
 /** An issue's lists. One request takes the first page of each, and `moreOf` follows those that go on. */
-const LISTS = {
+export const LISTS = {
   comments: COMMENT,
   children: LINK,
   attachments: 'id title subtitle url',
   relations: `type other: relatedIssue { ${LINK} }`,
   inverseRelations: `type other: issue { ${LINK} }`,
 };
-const relation = z.object({ type: z.string(), other: issueLinkSchema });
+export const relation = z.object({ type: z.string(), other: issueLinkSchema });
 const firstPages = Object.entries(LISTS).map(([list, fields]) => `${list}(first: 50) { ${paged(fields)} }`);
 
 function moreOf<T>(owner: 'issue' | 'team', list: string, fields: string, node: z.ZodType<T>): Operation<Page<T>> {
@@ -94,7 +94,7 @@ function moreOf<T>(owner: 'issue' | 'team', list: string, fields: string, node: 
   );
 }
 
-/** Everything that the product can say to Linear. */
+/** What the product can say to Linear about issues. The rest is in project-operations.ts. */
 export const operations = {
   viewer: operation('query { result: viewer { id name organization { name urlKey } } }', viewerSchema),
   teams: operation(

@@ -16,6 +16,7 @@ import { fitImage, readImage } from '../images';
 import { createClient } from './client';
 import { linearFailure } from './failures';
 import { operations, type Operation, type Page } from './operations';
+import { linearProjects } from './projects';
 import { createRateLimit } from './rate-limit';
 import { download, isUpload } from './uploads';
 
@@ -112,6 +113,7 @@ export function createLinearTracker(options: LinearOptions): Tracker {
   const comment: Tracker['comment'] = (id, signal) => unlessNotFound(read(operations.comment, { id }, signal));
 
   return {
+    ...linearProjects({ read, write, all, redact }),
     viewer: (signal) => read(operations.viewer, {}, signal),
     async teams(signal) {
       const [teams, mine] = await Promise.all([all(operations.teams, {}, signal), all(operations.myTeams, {}, signal)]);

@@ -18,6 +18,7 @@ export type Fault =
   | 'server-error'
   /** The connection is cut before anything happens. */
   | 'drop-request'
+  | 'drop-request-and-go-offline'
   /** The write is applied, then the connection is cut. */
   | 'drop-reply'
   /** As `drop-reply`, and the stand-in stays offline until `goOnline()`. */
@@ -27,6 +28,8 @@ export type FaultOptions = {
   /** The root field to wait for, such as `commentCreate` or `issues`. Any request by default. */
   on?: string;
   times?: number;
+  /** How many such requests go through first. */
+  after?: number;
   /** The `retry-after` of a rate limit, in seconds. */
   retryAfter?: number;
 };
@@ -63,6 +66,7 @@ export async function startLinear() {
 
   function takeFault(field: string) {
     const next = faults.find(({ on = field, times }) => on === field && times > 0);
+    if (next?.after) return void (next.after -= 1);
     if (next) next.times -= 1;
     return next;
   }
@@ -85,7 +89,8 @@ export async function startLinear() {
 
     const { fault, retryAfter = 1 } = takeFault(field) ?? {};
     const grant = authenticate(authorization);
-    if (fault === 'drop-request') return request.socket.destroy();
+    if (fault === 'drop-request-and-go-offline') linear.goOffline();
+    if (fault?.startsWith('drop-request')) return request.socket.destroy();
     if (fault === 'server-error') return response.writeHead(500).end('Internal Server Error');
     if (fault === 'rate-limit-429') return response.writeHead(429, { 'retry-after': retryAfter }).end('Slow down');
     if (fault === 'rate-limit-400') return refuse(400, errors.rateLimited(), { 'retry-after': retryAfter });

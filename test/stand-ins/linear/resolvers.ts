@@ -9,6 +9,7 @@ const comparators = {
   eq: (value, wanted) => value === wanted,
   neq: (value, wanted) => value !== wanted,
   in: (value, wanted) => wanted.includes(value),
+  null: (value, wanted) => (value === null) === wanted,
   nin: (value, wanted) => !wanted.includes(value),
   gt: (value, wanted) => Date.parse(value) > Date.parse(wanted),
   gte: (value, wanted) => Date.parse(value) >= Date.parse(wanted),
@@ -83,7 +84,18 @@ function issueFields(input, team: Team, workspace: Workspace): IssueFields {
   if (assigneeId !== undefined) fields.assignee = assigneeId && byId('User', workspace.users, assigneeId);
   if (parentId) fields.parent = found('Issue', workspace.findIssue(parentId));
   if (projectId) fields.project = byId('Project', workspace.projects, projectId);
+  if (fields.project?.['teams'].includes(team) === false) throw inputError('The project does not include the team.');
+  const usable = workspace.labels.filter((it) => [team, null].includes(it.team) && !it.isGroup && !it.retiredBy);
+  if (input.labelIds) fields.labels = input.labelIds.map((id: string) => byId('IssueLabel', usable, id));
   return fields;
+}
+
+/** Checks everything and changes nothing, so that a batch can be all or nothing. */
+function newIssue(input, { workspace, user }: Context): IssueFields {
+  checkNewId('Issue', input.id, workspace);
+  const team = byId('Team', workspace.teams, input.teamId);
+  const defaults = { id: input.id, team, state: team.defaultState, assignee: null, creator: user };
+  return { ...defaults, ...issueFields({ title: '', ...input }, team, workspace) };
 }
 
 const issueResolvers = {
@@ -109,17 +121,53 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
     comment: (_, { id }, { workspace }) => byId('Comment', workspace.comments, id),
     team: (_, { id }, { workspace }) => byId('Team', workspace.teams, id),
     teams: (_, __, { workspace }) => workspace.teams,
+    project: (_, { id }, { workspace }) => byId('Project', workspace.projects, id),
+    issueLabels: (_, __, { workspace }) => workspace.labels,
     searchIssues: (_, { term }, { workspace }) =>
       search(workspace.issues, term, (issue) => `${issue.identifier} ${issue.description ?? ''}`),
     searchDocuments: (_, { term }, { workspace }) => search(workspace.documents, term, ({ content }) => content),
   },
   Mutation: {
-    issueCreate(_, { input }, { workspace, user }) {
-      checkNewId('Issue', input.id, workspace);
-      const team = byId('Team', workspace.teams, input.teamId);
-      const fields = issueFields({ title: '', ...input }, team, workspace);
-      const defaults = { id: input.id, team, state: team.defaultState, assignee: null, creator: user };
-      return { success: true, issue: workspace.addIssue({ ...defaults, ...fields }) };
+    issueCreate: (_, { input }, context) => ({
+      success: true,
+      issue: context.workspace.addIssue(newIssue(input, context)),
+    }),
+    issueBatchCreate(_, { input: { issues } }, context) {
+      if (issues.length < 1 || issues.length > 50) throw invalidArgument('issues must contain 1 to 50 elements.');
+      const checked: IssueFields[] = issues.map((input) => newIssue(input, context));
+      const ids = checked.flatMap(({ id }) => id ?? []);
+      if (new Set(ids).size < ids.length) throw inputError('conflict on insert of Issue');
+      // Linear does not promise the order of the reply.
+      return { success: true, issues: checked.map((fields) => context.workspace.addIssue(fields)).reverse() };
+    },
+    projectCreate(_, { input: { teamIds, ...fields } }, { workspace }) {
+      checkNewId('Project', fields.id, workspace);
+      if (!fields.name.trim() || fields.name.length > 80)
+        throw invalidArgument('name must be 1 to 80 characters long.');
+      if (fields.description?.length > 255) throw invalidArgument('description must be at most 255 characters long.');
+      if (fields.content?.length > workspace.maxProjectContent) throw invalidArgument('content is too long.');
+      if (teamIds.length === 0) throw invalidArgument('teamIds should not be empty.');
+      const teams = teamIds.map((id: string) => byId('Team', workspace.teams, id));
+      return { success: true, project: workspace.addProject({ ...fields, teams }) };
+    },
+    issueLabelCreate(_, { input: { id, name, teamId } }, { workspace }) {
+      if (!workspace.mayCreateLabels) throw forbidden('Only admins can create labels.');
+      checkNewId('IssueLabel', id, workspace);
+      const team = teamId ? byId('Team', workspace.teams, teamId) : null;
+      const rivals = workspace.labels.filter((label) => !team || [team, null].includes(label.team));
+      if (rivals.some((label) => label.name.toLowerCase() === name.toLowerCase()))
+        throw inputError('duplicate label name');
+      return { success: true, issueLabel: workspace.addLabel({ id, name, team }) };
+    },
+    issueRelationCreate(_, { input: { id, type, issueId, relatedIssueId } }, { workspace }) {
+      checkNewId('IssueRelation', id, workspace);
+      const [issue, related] = [issueId, relatedIssueId].map((it) => found('Issue', workspace.findIssue(it)));
+      if (issue === related) throw invalidArgument('An issue cannot be related to itself.');
+      const exists = workspace.relations.some(
+        (it) => it.issue === issue && it.relatedIssue === related && it.type === type,
+      );
+      if (!exists) workspace.addRelation(issue, type, related, id);
+      return { success: true };
     },
     issueUpdate(_, { id, input }, { workspace }) {
       const issue = found('Issue', workspace.findIssue(id));

@@ -31,8 +31,8 @@ export const schema = buildSchema(`
   type ExternalUser { name: String! }
   type Team { id: ID!  key: String!  name: String!  states(${paging}): WorkflowStateConnection! }
   type WorkflowState { id: ID!  name: String!  type: String!  color: String!  position: Float! }
-  type IssueLabel { id: ID!  name: String!  color: String! }
-  type Project { id: ID!  name: String!  url: String! }
+  type IssueLabel { id: ID!  name: String!  color: String!  isGroup: Boolean!  retiredBy: User }
+  type Project { id: ID!  name: String!  url: String!  trashed: Boolean  teams(${paging}): TeamConnection! }
   type Cycle { id: ID!  name: String  number: Float!  startsAt: DateTime! }
   type Attachment { id: ID!  title: String!  subtitle: String  url: String! }
   type IssueRelation { id: ID!  type: String!  issue: Issue!  relatedIssue: Issue! }
@@ -54,6 +54,8 @@ export const schema = buildSchema(`
   input NullableUserFilter { id: IDComparator  isMe: BooleanComparator }
   input NullableProjectFilter { id: IDComparator }
   input TeamFilter { id: IDComparator  key: StringComparator }
+  input NullableTeamFilter { id: IDComparator  null: Boolean }
+  input IssueLabelFilter { or: [IssueLabelFilter!]  team: NullableTeamFilter }
   input WorkflowStateFilter { id: IDComparator  type: StringComparator }
   input IssueFilter {
     and: [IssueFilter!]  or: [IssueFilter!]  id: IssueIDComparator  createdAt: DateComparator  updatedAt: DateComparator
@@ -67,6 +69,8 @@ export const schema = buildSchema(`
     issues(filter: IssueFilter, ${paging}): IssueConnection!
     issueVcsBranchSearch(branchName: String!): Issue
     comment(id: String): Comment!
+    project(id: String!): Project!
+    issueLabels(filter: IssueLabelFilter, ${paging}): IssueLabelConnection!
     team(id: String!): Team!
     teams(${paging}): TeamConnection!
     searchIssues(term: String!, ${paging}): IssueSearchPayload!
@@ -75,15 +79,28 @@ export const schema = buildSchema(`
 
   input IssueCreateInput {
     id: String  teamId: String!  title: String  description: String  priority: Int
-    stateId: String  assigneeId: String  parentId: String  projectId: String
+    stateId: String  assigneeId: String  parentId: String  projectId: String  labelIds: [String!]
   }
+  input IssueBatchCreateInput { issues: [IssueCreateInput!]! }
+  input ProjectCreateInput { id: String  name: String!  teamIds: [String!]!  description: String  content: String }
+  input IssueLabelCreateInput { id: String  name: String!  teamId: String }
+  enum IssueRelationType { blocks duplicate related }
+  input IssueRelationCreateInput { id: String  type: IssueRelationType!  issueId: String!  relatedIssueId: String! }
   input IssueUpdateInput { title: String  description: String  priority: Int  stateId: String  assigneeId: String }
   input CommentCreateInput { id: String  issueId: String  body: String }
   input CommentUpdateInput { body: String }
   type IssuePayload { success: Boolean!  issue: Issue }
   type CommentPayload { success: Boolean!  comment: Comment! }
+  type IssueBatchPayload { success: Boolean!  issues: [Issue!]! }
+  type ProjectPayload { success: Boolean!  project: Project }
+  type IssueLabelPayload { success: Boolean!  issueLabel: IssueLabel! }
+  type IssueRelationPayload { success: Boolean! }
 
   type Mutation {
+    issueBatchCreate(input: IssueBatchCreateInput!): IssueBatchPayload!
+    projectCreate(input: ProjectCreateInput!): ProjectPayload!
+    issueLabelCreate(input: IssueLabelCreateInput!): IssueLabelPayload!
+    issueRelationCreate(input: IssueRelationCreateInput!): IssueRelationPayload!
     issueCreate(input: IssueCreateInput!): IssuePayload!
     issueUpdate(id: String!, input: IssueUpdateInput!): IssuePayload!
     commentCreate(input: CommentCreateInput!): CommentPayload!

@@ -4,8 +4,22 @@ type Entity = { id: string; createdAt: string; updatedAt: string; archivedAt: st
 export type User = Entity & { name: string; apiKey: string };
 export type State = Entity & { name: string; type: string; position: number; color: string };
 export type Team = Entity & { key: string; name: string; states: State[]; defaultState: State; members: User[] };
-export type Label = Entity & { name: string; color: string };
-export type Project = Entity & { name: string; url: string };
+export type Label = Entity & {
+  name: string;
+  color: string;
+  /** Null for a label of the whole workspace. */
+  team: Team | null;
+  isGroup: boolean;
+  retiredBy: User | null;
+};
+export type Project = Entity & {
+  name: string;
+  url: string;
+  description: string;
+  content: string | null;
+  teams: Team[];
+  trashed: true | null;
+};
 export type Cycle = Entity & { name: string | null; number: number; startsAt: string };
 export type Attachment = Entity & { title: string; subtitle: string | null; url: string };
 export type Relation = Entity & { type: string; issue: Issue; relatedIssue: Issue };
@@ -42,7 +56,7 @@ export type Issue = Entity & {
 /** States, labels and projects may be given by name, and a cycle by its number. */
 export type IssueFields = Partial<Omit<Issue, 'state' | 'labels' | 'project' | 'cycle'>> & {
   state?: State | string;
-  labels?: string[];
+  labels?: (Label | string)[];
   project?: Project | string | null;
   cycle?: number | null;
   number?: number;
@@ -85,6 +99,10 @@ export class Workspace {
   /** Every id ever given out: Linear does not free one when its record is deleted. */
   usedIds = new Set<string>();
   viewer: User;
+  /** Workspaces and teams can keep this to their admins. */
+  mayCreateLabels = true;
+  /** Linear publishes no such limit, so the product has to cope with any. */
+  maxProjectContent = Infinity;
   private lastTime = 0;
   private lastNumbers = new Map<Team, number>();
 
@@ -145,6 +163,10 @@ export class Workspace {
     this.updateIssue(issue, { archivedAt: this.now() });
   }
 
+  trashIssue(issue: Issue): void {
+    this.updateIssue(issue, { archivedAt: this.now(), trashed: true });
+  }
+
   /** Removes an issue for good, which no query for changes can see. */
   purgeIssue(issue: Issue): void {
     this.issues = this.issues.filter((other) => other !== issue);
@@ -172,8 +194,26 @@ export class Workspace {
     return this.add(issue.attachments, { subtitle: null, ...fields });
   }
 
-  addRelation(issue: Issue, type: 'blocks' | 'related' | 'duplicate', relatedIssue: Issue): Relation {
-    return this.add(this.relations, { issue, type, relatedIssue });
+  addRelation(issue: Issue, type: 'blocks' | 'related' | 'duplicate', relatedIssue: Issue, id?: string): Relation {
+    return this.add(this.relations, { id, issue, type, relatedIssue });
+  }
+
+  /** By default the project is open to every team, those added later included. */
+  addProject(fields: Pick<Project, 'name'> & Partial<Project>): Project {
+    const url = `${site}/project/${slug(fields.name)}`;
+    return this.add<Project>(this.projects, {
+      url,
+      description: '',
+      content: null,
+      teams: this.teams,
+      trashed: null,
+      ...fields,
+    });
+  }
+
+  addLabel(fields: Pick<Label, 'name'> & Partial<Label>): Label {
+    const color = labelColors[this.labels.length % labelColors.length];
+    return this.add<Label>(this.labels, { color, team: null, isGroup: false, retiredBy: null, ...fields });
   }
 
   addDocument(fields: { title: string; content: string }): Document {
@@ -207,20 +247,18 @@ export class Workspace {
       fields.state = typeof state === 'string' ? team.states.find(({ name }) => name === state) : state;
       if (!fields.state) throw new Error(`Team ${team.key} has no state named ${state}.`);
     }
-    if (labels) fields.labels = labels.map((name) => this.label(name));
+    if (labels) fields.labels = labels.map((label) => (typeof label === 'string' ? this.label(label) : label));
     if (project !== undefined) fields.project = typeof project === 'string' ? this.project(project) : project;
     if (cycle !== undefined) fields.cycle = cycle === null ? null : this.cycle(cycle);
     return fields;
   }
 
   private label(name: string): Label {
-    const color = labelColors[this.labels.length % labelColors.length];
-    return this.labels.find((label) => label.name === name) ?? this.add(this.labels, { name, color });
+    return this.labels.find((label) => label.name === name) ?? this.addLabel({ name });
   }
 
   private project(name: string): Project {
-    const url = `${site}/project/${slug(name)}`;
-    return this.projects.find((project) => project.name === name) ?? this.add(this.projects, { name, url });
+    return this.projects.find((project) => project.name === name) ?? this.addProject({ name });
   }
 
   private cycle(number: number): Cycle {

@@ -3,10 +3,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getNamedType, isInputObjectType, parse, TypeInfo, validate, visit, visitWithTypeInfo } from 'graphql';
 import { operations } from '../../../src/adapters/linear/operations';
+import { createLabels, createRelations, projectOperations } from '../../../src/adapters/linear/project-operations';
 import { complexityOf, publishedSchema } from '../../stand-ins/linear/checks';
 import { schema } from '../../stand-ins/linear/schema';
 
-const documents = Object.entries(operations).map(([name, { query }]) => ({ name, document: parse(query) }));
+const all = { ...operations, ...projectOperations, createLabels: createLabels(1), createRelations: createRelations(1) };
+const documents = Object.entries(all).map(([name, { query }]) => ({ name, document: parse(query) }));
 
 /** The fields of each type in the installed SDK's declarations, which follow Linear's current schema. */
 function sdkTypes() {
@@ -27,7 +29,7 @@ describe('What the product says to Linear', () => {
   it('stays under the price limit of one query', () => {
     for (const { name, document } of documents) {
       const first = name === 'issues' ? 250 : 50;
-      const price = complexityOf(document, { first, id: '', term: '', branch: '', filter: {}, input: {} });
+      const price = complexityOf(document, { first, id: '', term: '', branch: '', filter: {}, input: {}, input0: {} });
       assert.ok(price > 1 && price < 10_000, `${name} costs ${price}`);
     }
   });

@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import { plannedIssueSchema } from './project';
+
+export const PROJECT_FILE = '.linear_project.json';
+export const PROJECT_FILE_VERSION = 1;
+
+const plannedSpecSchema = z.object({
+  /** Relative to the project's root. */
+  path: z.string(),
+  fingerprint: z.string(),
+});
+
+/** What the user confirmed. It is saved before the first write to Linear and removed after the last. */
+const unfinishedSchema = z.object({ fingerprint: z.string(), issues: z.array(plannedIssueSchema) });
+
+/**
+ * The Python harness has a model write this file, so only the project's id is insisted on, and other fields are kept.
+ * What is ours sits under one name, the version too, where it cannot clash with a field that the model made up.
+ */
+export const projectFileSchema = z.looseObject({
+  initialized: z.boolean().optional(),
+  team_id: z.string().nullish(),
+  project_id: z.string().trim().min(1),
+  project_name: z.string().nullish(),
+  /** An id, or an identifier such as ENG-51. */
+  meta_issue_id: z.string().nullish(),
+  throughline: z
+    .object({
+      version: z.literal(PROJECT_FILE_VERSION),
+      /** In the order in which they were planned. */
+      specs: z.array(plannedSpecSchema),
+      unfinished: unfinishedSchema.optional(),
+    })
+    .optional(),
+});
+export type ProjectFile = z.infer<typeof projectFileSchema>;
+
+export interface SpecSource {
+  /** The file's name, without folders. */
+  name: string;
+  text: string;
+  /** Its absolute path, if it is on disk. */
+  file?: string;
+}
+
+/** The root of a project on disk. */
+export interface ProjectFolder {
+  path: string;
+  name: string;
+  /** Undefined only when there is no file. One that is damaged is a `Failure`. */
+  read(): Promise<ProjectFile | undefined>;
+  /** Sets these fields and leaves the others as they are. */
+  save(fields: Partial<ProjectFile>): Promise<void>;
+  /** The spec's path from the root. One from outside is copied in first, over no other file. */
+  keepSpec(spec: SpecSource): Promise<string>;
+}
+
+/** The most that a spec may hold: about 2,000 features of the usual length. */
+export const MAX_SPEC_MEGABYTES = 4;
