@@ -14,6 +14,9 @@ import type { ToolScope } from './toolbox';
 const DEFAULT_SECONDS = { foreground: 120, background: 10 };
 const LIVE = { bytes: 8000, everyMs: 100 };
 
+const ENDS_TOGETHER =
+  'What it started with & has ended with it. To keep that running, use background "start" and no &.';
+
 const inputSchema = z.object({
   command: z.string(),
   directory_path: z.string().optional(),
@@ -98,21 +101,21 @@ async function execute(
     hasNews = false;
   }, LIVE.everyMs);
   const waited = new AbortController();
-  try {
-    await Promise.race([job.ended, job.listening, sleep(seconds * 1000, AbortSignal.any([signal, waited.signal]))]);
-  } catch (error) {
-    await job.stop();
-    throw error;
-  } finally {
-    waited.abort();
-    clearInterval(live);
-  }
+  const timeIsUp = sleep(seconds * 1000, AbortSignal.any([signal, waited.signal])).catch(() => undefined);
+  await Promise.race([job.ended, job.listening, timeIsUp]);
+  waited.abort();
+  clearInterval(live);
 
+  const verb = request.background ? 'Started' : 'Ran';
   const notes = unsaved.length > 0 ? [`It did not see the unsaved changes in ${unsaved.slice(0, 5).join(', ')}.`] : [];
-  if (request.background || job.outcome()) return resultOf(scope, job, request.background ? 'Started' : 'Ran', notes);
+  if (job.outcome() && /[^&]&\s*$/.test(request.command)) notes.push(ENDS_TOGETHER);
+  if (job.outcome() || (request.background && !signal.aborted)) return resultOf(scope, job, verb, notes);
+
+  // What it printed until now is still worth having, also after Stop.
+  const status = signal.aborted ? 'stopped by the user' : `timed out after ${seconds} s`;
+  if (!signal.aborted) notes.push('Raise timeout_seconds, or use background "start" if it is meant to keep running.');
   await job.stop();
-  notes.push('Raise timeout_seconds, or use background "start" if it is meant to keep running.');
-  return { ...(await resultOf(scope, job, 'Ran', notes, `timed out after ${seconds} s`)), isError: true };
+  return { ...(await resultOf(scope, job, verb, notes, status)), isError: true };
 }
 
 function attend(scope: CommandScope, job: Job, action: 'read' | 'stop'): PreparedCall {

@@ -1,14 +1,13 @@
 import { delimiter, isAbsolute } from 'node:path';
 import type { SecretValue } from '../../core/secrets/redaction';
+import { secretValuesIn } from '../../core/secrets/values';
 import { isWithin } from '../disk/guard';
 
 export type Env = Record<string, string>;
 
 // Besides our keys: the variables that make a program act as a part of the editor, or let it drive the editor.
 const NEVER_PASSED = /^(ANTHROPIC_|LINEAR_API_KEY$|VSCODE_|ELECTRON_|NODE_CHANNEL_|GIT_ASKPASS$|BROWSER$)/i;
-const CREDENTIAL =
-  /(^|_)(secret|(auth)?token|password|passwd|passphrase|credentials?|(api|access|private)_?key|auth|pat)($|_)/i;
-const MIN_SECRET_LENGTH = 8;
+const CREDENTIAL = /secret|passw|passphrase|credential|apikey|token($|_)|_(key|auth|pat)$/i;
 
 const UNATTENDED: Env = {
   PAGER: 'cat',
@@ -21,8 +20,9 @@ const UNATTENDED: Env = {
   npm_config_update_notifier: 'false',
 };
 
+/** The name alone is not enough: `POSTGRES_PASSWORD=postgres` and `TOKEN_URL=https://…` are no secrets. */
 const isCredential = (name: string, value: string): boolean =>
-  CREDENTIAL.test(name) && value.length >= MIN_SECRET_LENGTH && !isAbsolute(value);
+  CREDENTIAL.test(name) && !isAbsolute(value) && secretValuesIn(`secret=${value}`).length > 0;
 
 const entriesOf = (env: NodeJS.ProcessEnv): [string, string][] =>
   Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);

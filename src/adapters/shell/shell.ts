@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -90,11 +90,11 @@ type Listener = Pick<CommandSpec, 'onEvent'>;
  * the command, and keeps the sandbox runtime's global state apart from that of other commands.
  */
 function startWorker(order: Order, { dist, roots }: ShellOptions, listener: Listener): Process {
-  const worker = fork(join(dist, 'command-worker.js'), {
+  const worker = spawn(process.execPath, [join(dist, 'command-worker.js')], {
     cwd: dist,
     env: { ...order.env, PATH: trustedPath(order.env, roots()), NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' },
-    execArgv: [],
     detached: true,
+    windowsHide: true,
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });
   let ending: WorkerMessage | undefined;
@@ -113,6 +113,8 @@ function startWorker(order: Order, { dist, roots }: ShellOptions, listener: List
     const fail = (cause: string): void => reject(new Failure('unavailable', `The command could not run. ${cause}`));
     worker.on('error', (error) => fail(error.message));
     worker.on('close', () => {
+      // A worker that was killed has not ended its own helpers.
+      if (!ending) platformOf(process.platform).treeOf(worker)('SIGKILL');
       if (ending?.type === 'exited') resolve(ending.code);
       else fail(ending?.type === 'failed' ? ending.message : `The process that watched it ended. ${complaint}`);
     });

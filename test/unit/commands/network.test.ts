@@ -114,9 +114,11 @@ describe('the network in the sandbox', () => {
     });
     const tarball = execFileSync('tar', ['-cz', 'package'], { cwd: source });
     const credentials: unknown[] = [];
-    const registry: string = await answering(async ({ url, headers }, response) => {
+    // It answers as the user's proxy, so that npm takes the same way through the sandbox as to a real registry.
+    const registry = 'http://registry.invalid';
+    const proxy = await answering(async ({ url, headers }, response) => {
       if (headers.authorization) credentials.push(headers.authorization);
-      if (url === '/tiny.tgz') return void response.end(tarball);
+      if (url?.endsWith('/tiny.tgz')) return void response.end(tarball);
       const dist = { tarball: `${registry}/tiny.tgz`, shasum: createHash('sha1').update(tarball).digest('hex') };
       sendJson(response, 200, { name: 'tiny', versions: { '1.0.0': { name: 'tiny', version: '1.0.0', dist } } });
     });
@@ -127,7 +129,7 @@ describe('the network in the sandbox', () => {
       '.npmrc': `save-exact=true\n${token}\n`,
     });
     const home = { '.npmrc': `\ufeffregistry=${registry}\r\naudit=false\r\n${token}\r\n` };
-    const { text } = await project({ roots: [folder], home }).run(
+    const { text } = await project({ roots: [folder], home, env: { HTTP_PROXY: proxy } }).run(
       'npm install tiny && npm test && git status --short && cat $npm_config_userconfig',
     );
     assert.match(text, /added 1 package.*\n7\n M package\.json\n\?\? package-lock\.json\n.*\[exit code 0\]$/s);

@@ -52,8 +52,8 @@ for (const access of [undefined, 'unsandboxed']) {
       );
       await eventually(() => live === '[redacted:api_key]ready\n');
       assert.ok(isRunning(mark));
-      stop.abort(new Error('Stopped'));
-      await assert.rejects(running, /Stopped/);
+      stop.abort();
+      assert.equal((await running).text, '[redacted:api_key]ready\n\n[stopped by the user]');
       await eventually(() => !isRunning(mark));
       assert.ok(isRunning(bystanderMark));
       await bystander.stop();
@@ -132,9 +132,8 @@ describe('a command', () => {
 
   it('that never stops printing can be stopped', async () => {
     const stop = new AbortController();
-    const report = ({ output }: { output?: string }) =>
-      output?.includes('output cut') && stop.abort(new Error('Stopped'));
-    await assert.rejects(project().run('yes', { signal: stop.signal, report }), /Stopped/);
+    const report = ({ output }: { output?: string }) => output?.includes('output cut') && stop.abort();
+    assert.match((await project().run('yes', { signal: stop.signal, report })).text, /y\n\n\[stopped by the user\]$/);
   });
 
   it('that writes a new secret file and prints it is redacted', async () => {
@@ -145,6 +144,10 @@ describe('a command', () => {
   it('that fails at once in the background says why', async () => {
     const result = await project().run({ command: 'echo broken; exit 1', background: 'start', timeout_seconds: 60 });
     assert.deepEqual([result.text, result.isError], ['broken\n\n[exit code 1]', true]);
+  });
+
+  it('that ends in & is told how to keep running', async () => {
+    assert.match((await project().run('sleep 600 &')).text, /has ended with it.*background "start"/);
   });
 
   it('says which unsaved files it did not see', async () => {

@@ -68,11 +68,15 @@ describe('files in the sandbox', () => {
   });
 
   it('redacts the user’s own tokens when a command runs outside it', async () => {
-    const { run } = project({ env: { GITHUB_TOKEN: canary } });
-    assert.match(
-      (await run({ command: 'echo $GITHUB_TOKEN', access: 'unsandboxed' })).text,
-      /^\[redacted:GITHUB_TOKEN\]/,
-    );
+    const env = {
+      GITHUB_TOKEN: canary,
+      DB: 'pg://app:p4ss-w0rd@db/a',
+      PGPASSWORD: 'postgres',
+      TOKEN_URL: 'http://a/b',
+    };
+    const command = 'echo $GITHUB_TOKEN $DB $PGPASSWORD $TOKEN_URL';
+    const { text } = await project({ env }).run({ command, access: 'unsandboxed' });
+    assert.equal(text.split('\n')[0], '[redacted:GITHUB_TOKEN] pg://app:[redacted:DB]@db/a postgres http://a/b');
   });
 
   it('lets a command use sockets of its own, and not those of other programs', async () => {
