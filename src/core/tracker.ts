@@ -56,6 +56,8 @@ export interface Tracker extends Projects {
   image(url: string, signal?: AbortSignal): Promise<Image>;
   /** The same, scaled down to what the model accepts. */
   imageForModel(url: string, signal?: AbortSignal): Promise<Image>;
+  /** Stores a base64 JPEG on the upload host, and gives its address for Markdown. */
+  uploadJpeg(base64: string, signal?: AbortSignal): Promise<string>;
 
   /** Reports when a wait for the rate limit will end, then undefined once it has. Returns a function that stops it. */
   onWait(listener: (until: number | undefined) => void): () => void;

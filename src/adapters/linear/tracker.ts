@@ -13,6 +13,7 @@ import {
 } from '../../core/issue';
 import { unlessNotFound, type Credential, type Tracker } from '../../core/tracker';
 import { fitImage, readImage } from '../images';
+import { uploadJpeg } from './backlog-uploads';
 import { createClient } from './client';
 import { linearFailure } from './failures';
 import { operations, type Operation, type Page } from './operations';
@@ -167,6 +168,7 @@ export function createLinearTracker(options: LinearOptions): Tracker {
     isUpload: (address) => isUpload(address, url),
     image: async (address, signal) => readImage(await download(address, connection, signal)),
     imageForModel: async (address, signal) => fitImage(await download(address, connection, signal)),
+    uploadJpeg: (base64, signal) => uploadJpeg(write, connection, base64, signal),
     onWait: (listener) => rateLimit.onWait(listener),
   };
 }

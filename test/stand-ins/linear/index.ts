@@ -104,7 +104,8 @@ export async function startLinear() {
     }
     if (!linear.quota.spend(complexity)) return refuse(400, errors.rateLimited());
 
-    const contextValue = { workspace: linear.workspace, user: grant.user };
+    const expectUpload = (type: string, size: number) => uploads.expect(api.url, type, size);
+    const contextValue = { workspace: linear.workspace, user: grant.user, expectUpload };
     const result = await execute({ schema, document, variableValues: variables, contextValue, fieldResolver });
     await holds.find(({ on = field }) => on === field)?.released;
     if (fault === 'drop-reply-and-go-offline') linear.goOffline();

@@ -3,7 +3,7 @@ import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { forbidden, inputError, invalidArgument, notFound } from './errors';
 import type { IssueFields, Team, User, Workspace } from './workspace';
 
-export type Context = { workspace: Workspace; user: User };
+export type Context = { workspace: Workspace; user: User; expectUpload(type: string, size: number): object };
 
 const comparators = {
   eq: (value, wanted) => value === wanted,
@@ -179,6 +179,10 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
       const issue = found('Issue', workspace.findIssue(input.issueId));
       return { success: true, comment: workspace.addComment(issue, input.body, { id: input.id, user }) };
     },
+    fileUpload: (_, { contentType, size }, { expectUpload }) => ({
+      success: true,
+      uploadFile: expectUpload(contentType, size),
+    }),
     commentUpdate(_, { id, input }, { workspace, user }) {
       const comment = byId('Comment', workspace.comments, id);
       if (comment.user !== user) throw forbidden('Only its author can edit a comment.');

@@ -90,6 +90,9 @@ export const schema = buildSchema(`
   input CommentCreateInput { id: String  issueId: String  body: String }
   input CommentUpdateInput { body: String }
   type IssuePayload { success: Boolean!  issue: Issue }
+  type UploadFileHeader { key: String!  value: String! }
+  type UploadFile { uploadUrl: String!  assetUrl: String!  headers: [UploadFileHeader!]! }
+  type UploadPayload { success: Boolean!  uploadFile: UploadFile }
   type CommentPayload { success: Boolean!  comment: Comment! }
   type IssueBatchPayload { success: Boolean!  issues: [Issue!]! }
   type ProjectPayload { success: Boolean!  project: Project }
@@ -104,6 +107,7 @@ export const schema = buildSchema(`
     issueCreate(input: IssueCreateInput!): IssuePayload!
     issueUpdate(id: String!, input: IssueUpdateInput!): IssuePayload!
     commentCreate(input: CommentCreateInput!): CommentPayload!
+    fileUpload(contentType: String!, filename: String!, size: Int!): UploadPayload!
     commentUpdate(id: String!, input: CommentUpdateInput!): CommentPayload!
   }
 `);

@@ -2,12 +2,19 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getNamedType, isInputObjectType, parse, TypeInfo, validate, visit, visitWithTypeInfo } from 'graphql';
+import { uploadOperations } from '../../../src/adapters/linear/backlog-uploads';
 import { operations } from '../../../src/adapters/linear/operations';
 import { createLabels, createRelations, projectOperations } from '../../../src/adapters/linear/project-operations';
 import { complexityOf, publishedSchema } from '../../stand-ins/linear/checks';
 import { schema } from '../../stand-ins/linear/schema';
 
-const all = { ...operations, ...projectOperations, createLabels: createLabels(1), createRelations: createRelations(1) };
+const all = {
+  ...operations,
+  ...projectOperations,
+  ...uploadOperations,
+  createLabels: createLabels(1),
+  createRelations: createRelations(1),
+};
 const documents = Object.entries(all).map(([name, { query }]) => ({ name, document: parse(query) }));
 
 /** The fields of each type in the installed SDK's declarations, which follow Linear's current schema. */
