@@ -62,8 +62,8 @@ export const workSchema = z.object({
   step: z.enum(['claim', 'prepare', 'implement', 'prove', 'merge', 'report', 'ended']),
   /** The id of the comment that holds its claim. */
   claimId: z.string(),
-  /** Work of another run that was merged but never closed, and that this one closes. */
-  closes: z.string().optional(),
+  /** The id of the work whose claim had lapsed, if this one goes on from it. */
+  takesOver: z.string().optional(),
   /** What the model is told besides the issue: a regression's evidence, or a person's note. */
   brief: z.string().optional(),
   journalId: z.uuid().optional(),

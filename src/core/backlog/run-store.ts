@@ -7,6 +7,7 @@ export interface Records<T> {
   list(): Promise<T[]>;
   /** Writes land in the order of the calls. */
   save(record: T): Promise<void>;
+  remove(id: string): Promise<void>;
 }
 
 /** Being the one process that works on a run or an issue. */

@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { basename, join } from 'node:path';
+import type { Bench } from '../../core/backlog/bench';
+import type { ProjectGit, Worktree } from '../../core/backlog/git';
+import type { RunStore } from '../../core/backlog/run-store';
+import type { ProjectFolder } from '../../core/project-file';
+import { createSecrets, type Secrets } from '../../core/secrets/secrets';
+import type { Settings } from '../../core/settings';
+import type { Shell } from '../../core/shell';
+import { browserParts } from '../browser/parts';
+import { createDiskWorkspace } from '../disk/workspace';
+import { dataFolder } from '../files';
+import { createRepository, openProjectGit } from '../git/project-git';
+import { openProjectFolder } from '../project-folder';
+import { createShell } from '../shell/shell';
+import { createRunStore } from './run-store';
+
+export interface BacklogOptions {
+  /** The real path of the project's folder. */
+  root: string;
+  /** The folder with the built workers. */
+  dist: string;
+  env: NodeJS.ProcessEnv;
+  /** Those of the user's checkout. */
+  secrets: Secrets;
+  ownKeys: () => string[];
+  setting: <Key extends 'secretFiles' | 'commands.allowedHosts' | 'browser.path'>(key: Key) => Settings[Key];
+}
+
+interface BacklogParts {
+  folder: ProjectFolder;
+  runs: RunStore;
+  git(): Promise<ProjectGit | undefined>;
+  createRepository(paths: string[]): Promise<void>;
+  sandboxProblem(): Promise<string | undefined>;
+  openBench(worktree: Worktree): Bench;
+}
+
+/** What any host needs for backlog runs in one folder. */
+export function backlogParts(options: BacklogOptions): BacklogParts {
+  const { root, env } = options;
+  const key = createHash('sha256').update(root).digest('hex').slice(0, 16);
+  // Beside the data folder and not in it, since that one is hidden from commands.
+  const gitOptions = { root, env, worktrees: join(`${dataFolder()}-worktrees`, key) };
+  return {
+    folder: openProjectFolder(root),
+    runs: createRunStore(join(dataFolder(), 'runs', key)),
+    git: () => openProjectGit(gitOptions),
+    createRepository: (paths) => createRepository(gitOptions, paths),
+    sandboxProblem: () => shellIn(root, options).sandboxProblem(),
+    openBench: (worktree) => openBench(worktree, options),
+  };
+}
+
+function shellIn(top: string, { dist, env, ownKeys, setting }: BacklogOptions): Shell {
+  const allowedHosts = (): string[] => setting('commands.allowedHosts');
+  return createShell({ roots: () => [top], dist, env, ownKeys, allowedHosts, git: 'read-only' });
+}
+
+function openBench({ top, folder }: Worktree, options: BacklogOptions): Bench {
+  const { root, dist, ownKeys, setting } = options;
+  const roots = [{ name: basename(root), path: folder }];
+  const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: join(dist, 'search-worker.js') });
+  const own = createSecrets({ workspace, extraGlobs: () => setting('secretFiles'), ownKeys });
+  return {
+    ...browserParts(workspace, () => setting('browser.path')),
+    workspace,
+    secrets: withUsers(own, options.secrets),
+    shell: shellIn(top, options),
+  };
+}
+
+/** A command can read outside its worktree, so the secret files of the user's checkout are hidden from it too. */
+function withUsers(own: Secrets, users: Secrets): Secrets {
+  return {
+    refresh: async (signal) => void (await Promise.all([own.refresh(signal), users.refresh(signal)])),
+    withholds: (place) => own.withholds(place),
+    values: () => [...own.values(), ...users.values()],
+    files: () => [...own.files(), ...users.files()],
+    redact: (text) => users.redact(own.redact(text)),
+  };
+}

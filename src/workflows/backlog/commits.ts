@@ -1,0 +1,32 @@
+import * as z from 'zod';
+import type { ProjectGit } from '../../core/backlog/git';
+import { proofSchema, RECORD_VERSION, type Work } from '../../core/backlog/records';
+import { parseJson } from '../../core/json';
+
+// Each commit of a run ends with its issue and proof, so that any clone can tell whose feature has broken.
+const TRAILER = 'Throughline: ';
+
+const stampSchema = z.object({
+  version: z.literal(RECORD_VERSION),
+  issue: z.uuid(),
+  work: z.string(),
+  proof: proofSchema.optional(),
+});
+export type Stamp = z.infer<typeof stampSchema> & { commit: string };
+
+/** A commit that the model has not handed in is marked as unfinished. */
+export function commitMessage({ id, kind, issue, submission }: Work, isHandedIn: boolean): string {
+  const title = kind === 'set_up' ? 'Set up the project' : `${issue.identifier} ${issue.title.replace(/\s+/g, ' ')}`;
+  const { summary, proof } = (isHandedIn && submission) || {};
+  const stamp = JSON.stringify({ version: RECORD_VERSION, issue: issue.id, work: id, proof });
+  return `${[isHandedIn ? title : `Unfinished: ${title}`, summary, TRAILER + stamp].filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Newest first. With a path, of the commits that added it. */
+export async function stampsIn(git: ProjectGit, tip: string, path?: string): Promise<Stamp[]> {
+  return (await git.log(tip, TRAILER, path)).flatMap(({ id, message }) => {
+    const lastLine = message.trimEnd().split('\n').at(-1) ?? '';
+    const stamp = parseJson(lastLine.trim().slice(TRAILER.length), stampSchema);
+    return stamp ? [{ ...stamp, commit: id }] : [];
+  });
+}

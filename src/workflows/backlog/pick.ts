@@ -1,0 +1,195 @@
+import { RECORD_VERSION, type Work } from '../../core/backlog/records';
+import { NO_SPEND } from '../../core/cost';
+import type { IssueDetail } from '../../core/issue';
+import { inBatches } from '../../core/project';
+import { unlessNotFound } from '../../core/tracker';
+import { listBacklog, type Listed, nameOf, openBacklog } from './backlog';
+import { BRANCH_PREFIX, issueBranch } from './branches';
+import { claim, claimIdAfter, claimsOn } from './claim';
+import { askingOnce, openTask, type Running, type Task } from './context';
+import { isUnfinished } from './history';
+import type { BacklogHost } from './host';
+import { integrationOf, obstacleTo, type Surroundings, waitsFor } from './readiness';
+
+/** What was passed over and why, such as "ENG-4 waits for ENG-2". */
+export type Obstacles = string[];
+
+/** Step 3. Our own interrupted work, or else the most pressing issue that is ready and that we win the claim for. */
+export async function pickAndClaim(
+  run: Running,
+  accepted: Set<string>,
+  obstacles: Obstacles,
+): Promise<Task | undefined> {
+  const resumed = await resumeOwn(run, ({ kind }) => kind !== 'set_up');
+  if (resumed) return resumed;
+  for await (const issue of readyFor(run, accepted, obstacles)) {
+    const task = await take(run, issue);
+    if (task) return task;
+    obstacles.push(`${issue.identifier} is being worked on by another run`);
+  }
+  return undefined;
+}
+
+/** The same for one issue that was asked for. Gives the obstacle if it cannot be had. */
+export async function claimOne(run: Running, reference: string, fields: Partial<Work> = {}): Promise<Task | string> {
+  const issue = await run.linear((tracker, signal) => tracker.issueDetail(reference, signal));
+  const resumed = await resumeOwn(run, (work) => work.issue.id === issue.id && work.kind !== 'set_up');
+  if (resumed) return resumed;
+  // A repair that has failed once waits for a person, like any other failed work.
+  const obstacle = await obstacleTo(issue, { ...run, clone: run }, fields.kind !== 'regression');
+  const task = obstacle === undefined ? await take(run, issue, fields) : undefined;
+  return task ?? `${issue.identifier} ${obstacle ?? 'is being worked on by another run'}.`;
+}
+
+export async function* readyFor(
+  run: Running,
+  accepted: Set<string>,
+  obstacles: Obstacles,
+): AsyncGenerator<IssueDetail> {
+  const { open, progress } = await listBacklog(run);
+  await run.save({ project: progress });
+  const had = new Set(run.works.filter(({ outcome }) => outcome?.status !== 'lost').map(({ issue }) => issue.id));
+  yield* readyAmong(
+    open.filter(({ id }) => !had.has(id)),
+    { ...run, clone: run },
+    accepted,
+    obstacles,
+  );
+}
+
+/** Reads as it goes, since the first is usually all that is needed, and others may be taking issues meanwhile. */
+async function* readyAmong(
+  open: Listed[],
+  around: Surroundings,
+  accepted: Set<string>,
+  obstacles: Obstacles,
+): AsyncGenerator<IssueDetail> {
+  const candidates = open.filter(
+    ({ state, assignee }) =>
+      ['unstarted', 'started'].includes(state.type) && (!assignee || assignee.id === around.viewerId),
+  );
+  const wasAccepted = ({ id }: Listed): number => Number(accepted.has(id));
+  for (const batch of inBatches(candidates.sort((a, b) => wasAccepted(b) - wasAccepted(a)))) {
+    const blockers = await around.linear((tracker, signal) =>
+      tracker.blockersOf(
+        batch.map(({ id }) => id),
+        signal,
+      ),
+    );
+    for (const { id, identifier } of batch) {
+      const waiting = waitsFor(blockers.get(id) ?? []);
+      const issue = waiting
+        ? undefined
+        : await around.linear((tracker, signal) => unlessNotFound(tracker.issueDetail(id, signal)));
+      // Accepting an offer is no reason to repeat what another run has done since.
+      const obstacle = issue
+        ? await obstacleTo(issue, around, accepted.has(id) && claimsOn(issue).length === 0)
+        : waiting;
+      if (obstacle) obstacles.push(`${identifier} ${obstacle}`);
+      else if (issue) yield issue;
+    }
+  }
+}
+
+/** What a run would take now, in order. It changes nothing, and needs no model. */
+export async function listReady(
+  host: BacklogHost,
+  { push }: { push: boolean },
+  signal: AbortSignal,
+): Promise<IssueDetail[]> {
+  const [backlog, git] = await Promise.all([openBacklog(host, askingOnce(host, signal)), host.git()]);
+  const head = await git?.head();
+  if (push) await git?.fetch(BRANCH_PREFIX);
+  const around = { ...backlog, clone: git && head?.commit ? { git, head, push: false } : undefined };
+
+  const ready = new Map<string, IssueDetail>();
+  for (const { id, issue, kind } of (await host.runs.works.list()).filter(isUnfinished).reverse()) {
+    if (kind === 'set_up' || (await host.runs.isHeld(id))) continue;
+    const detail = await backlog.linear((tracker) => unlessNotFound(tracker.issueDetail(issue.id, signal)));
+    if (detail) ready.set(issue.id, detail);
+  }
+  for await (const issue of readyAmong((await listBacklog(backlog)).open, around, new Set(), []))
+    ready.set(issue.id, issue);
+  return [...ready.values()];
+}
+
+/** The ids of the issues that were left in progress with no claim, and that the user wants taken up. */
+export async function offerLeftovers(run: Running): Promise<Set<string>> {
+  const { project, viewerId } = run;
+  if (!project) return new Set();
+  const leftovers: IssueDetail[] = [];
+  for (const { id, state, assignee } of (await listBacklog(run)).open) {
+    const couldBeOurs = !assignee || (project.isAdopted && assignee.id === viewerId);
+    if (state.type !== 'started' || !couldBeOurs) continue;
+    const issue = await run.linear((tracker, signal) => tracker.issueDetail(id, signal));
+    if (claimsOn(issue).length === 0) leftovers.push(issue);
+  }
+  return new Set((leftovers.length > 0 ? await run.host.offerResume(leftovers) : []).map(({ id }) => id));
+}
+
+/** The oldest work of this folder that no living process is doing. */
+export async function resumeOwn(run: Running, isWanted: (work: Work) => boolean): Promise<Task | undefined> {
+  const { runs } = run.host;
+  const had = new Set(run.works.map(({ id }) => id));
+  const left = (await runs.works.list()).filter((work) => isUnfinished(work) && !had.has(work.id) && isWanted(work));
+  for (const { id } of left.reverse()) {
+    const hold = await runs.hold(id);
+    // Its owner may have finished it since it was listed.
+    const work = hold && (await runs.works.read(id));
+    const task = hold && work && isUnfinished(work) ? await enlist(openTask(run, work, hold)) : await hold?.release();
+    if (task) return task;
+  }
+  return undefined;
+}
+
+/** Starts new work on the issue, unless someone else gets there first. */
+export async function take(run: Running, issue: IssueDetail, fields: Partial<Work> = {}): Promise<Task | undefined> {
+  const { runs } = run.host;
+  const earlier = claimsOn(issue).at(-1);
+  const isLapsed = earlier?.status === 'lapsed';
+  // A process on this machine that has only lost touch with Linear still has the worktree.
+  if (isLapsed && (await runs.works.list()).some((work) => work.issue.id === issue.id && isUnfinished(work)))
+    return undefined;
+
+  const work: Work = {
+    version: RECORD_VERSION,
+    id: crypto.randomUUID(),
+    runId: run.record.id,
+    kind: 'issue',
+    issue: nameOf(issue),
+    mergesInto: integrationOf(run, issue),
+    branch: issueBranch(issue.identifier),
+    startedAt: Date.now(),
+    step: 'claim',
+    claimId: claimIdAfter(issue, earlier?.id),
+    takesOver: isLapsed ? earlier.workId : undefined,
+    conflicts: [],
+    checks: [],
+    setbacks: [],
+    spend: NO_SPEND,
+    isApproved: false,
+    ...fields,
+  };
+  const hold = await runs.hold(work.id);
+  return hold && enlist(openTask(run, work, hold));
+}
+
+/** The record comes before the claim, so that a claim is never left without work that knows of it. */
+async function enlist(task: Task): Promise<Task | undefined> {
+  const { run, work, hold } = task;
+  try {
+    await task.save({ runId: work.outcome ? work.runId : run.record.id });
+    if (work.step === 'claim' && !(await claim(task))) {
+      await run.host.runs.works.remove(work.id);
+      await hold.release();
+      return undefined;
+    }
+    run.works.push(work);
+    await run.save({ workIds: run.works.map(({ id }) => id) });
+    if (work.step === 'claim') await task.save({ step: 'prepare' });
+    return task;
+  } catch (error) {
+    await hold.release();
+    throw error;
+  }
+}

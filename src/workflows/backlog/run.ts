@@ -1,0 +1,116 @@
+import type { RunEnding, RunOptions, Work } from '../../core/backlog/records';
+import { checkWhatIsThere, closeAgain, type Regression } from './check-base';
+import type { Running } from './context';
+import { Halt } from './control';
+import { isUnfinished } from './history';
+import type { ActiveRun, BacklogHost, RunListener } from './host';
+import { launch } from './launch';
+import { moneyCap, reachedLimit } from './limits';
+import { claimOne, type Obstacles, offerLeftovers, pickAndClaim, readyFor } from './pick';
+import { integrationOf } from './readiness';
+import { setUpIfNeeded } from './set-up';
+import { evidenceOf, OUTCOME_NAMES } from './text';
+import { workOn } from './work';
+
+const MAX_OBSTACLES_SHOWN = 5;
+
+/** "Work on Backlog", "Hand to agent" and `throughline run`. */
+export function startRun(host: BacklogHost, options: RunOptions, listener: RunListener = {}): ActiveRun {
+  return launch(host, options, listener, workBacklog);
+}
+
+/** The whole of a run. `workOn` has the steps that each issue goes through. `fields` are for the issue that was asked for. */
+export async function workBacklog(run: Running, fields: Partial<Work> = {}): Promise<RunEnding> {
+  const { issue: reference, model } = run.options;
+  await run.host.model(model);
+  const asked = reference ? await run.linear((tracker, signal) => tracker.issueDetail(reference, signal)) : undefined;
+  const integration = asked ? integrationOf(run, asked) : run.project?.branch;
+  const accepted = asked ? new Set<string>() : await offerLeftovers(run);
+
+  await setUpIfNeeded(run, integration);
+  const regressions = await checkWhatIsThere(run, integration);
+  await run.save({ step: 'work' });
+  if (regressions.length > 0) await repair(run, regressions);
+  return asked ? workOne(run, asked.id, fields) : workAll(run, accepted);
+}
+
+/** No other issue could pass its checks until this is done. */
+async function repair(run: Running, regressions: Regression[]): Promise<void> {
+  const obstacles: Obstacles = [];
+  for (const { issue, checks } of regressions) {
+    const task = await claimOne(run, issue.id, { kind: 'regression', brief: evidenceOf(checks) });
+    if (typeof task === 'string') {
+      obstacles.push(task);
+      continue;
+    }
+    await workOn(task);
+    const { outcome, commit = '' } = task.work;
+    if (!outcome) throw moneyCap(run);
+    if (outcome.status !== 'done')
+      throw new Halt('broken', `${issue.identifier} is still broken, so no other issue could pass its checks.`);
+    for (const other of regressions) await closeAgain(run, other, { identifier: issue.identifier, commit });
+    return;
+  }
+  throw new Halt('broken', `No issue can pass its checks until a regression is repaired. ${obstacles.join(' ')}`);
+}
+
+export async function workOne(run: Running, issueId: string, fields: Partial<Work>): Promise<RunEnding> {
+  let work = run.works.find(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
+  if (!work) {
+    const limit = reachedLimit(run);
+    if (limit) throw limit;
+    const task = await claimOne(run, issueId, fields);
+    if (typeof task === 'string') return { reason: 'not_ready', message: task };
+    await workOn(task);
+    work = task.work;
+  }
+  if (work.outcome)
+    return { reason: 'finished', message: `${work.issue.identifier}: ${OUTCOME_NAMES[work.outcome.status]}.` };
+  throw reachedLimit(run) ?? new Halt('not_ready', `Another process has ${work.issue.identifier}.`);
+}
+
+/** Keeps up to `parallel` issues going until none is ready, or a limit is reached. */
+async function workAll(run: Running, accepted: Set<string>): Promise<RunEnding> {
+  const { control, options } = run;
+  const working = new Set<Promise<void>>();
+  try {
+    for (;;) {
+      await control.proceed(control.signal);
+      // An issue that ends during the search may free others, so what counts is who was at work before it.
+      const before = [...working];
+      const obstacles: Obstacles = [];
+      const limit = reachedLimit(run);
+      const task =
+        limit || before.length >= options.parallel ? undefined : await pickAndClaim(run, accepted, obstacles);
+      if (task) {
+        const job: Promise<void> = workOn(task)
+          .catch((error: unknown) => control.halt(error))
+          .finally(() => working.delete(job));
+        working.add(job);
+      } else if (before.length > 0) {
+        await Promise.race(before);
+      } else if (limit && (await hasMore(run, accepted, obstacles))) {
+        throw limit;
+      } else {
+        return nothingReady(obstacles);
+      }
+    }
+  } catch (error) {
+    control.halt(error);
+    await Promise.all(working);
+    throw error;
+  }
+}
+
+async function hasMore(run: Running, accepted: Set<string>, obstacles: Obstacles): Promise<boolean> {
+  return run.works.some(isUnfinished) || !(await readyFor(run, accepted, obstacles).next()).done;
+}
+
+function nothingReady(obstacles: Obstacles): RunEnding {
+  const more = obstacles.length - MAX_OBSTACLES_SHOWN;
+  const shown = [...obstacles.slice(0, MAX_OBSTACLES_SHOWN), ...(more > 0 ? [`and ${more} more cannot be taken`] : [])];
+  return {
+    reason: 'nothing_ready',
+    message: shown.length > 0 ? `Nothing is ready: ${shown.join('; ')}.` : 'Nothing is left to work on.',
+  };
+}

@@ -1,0 +1,77 @@
+import { describeFailure, Failure } from '../../core/failure';
+import { ClaimLost, confirmClaim, releaseClaim, withHeartbeat } from './claim';
+import { askingOnce, conclude, remark, type Task } from './context';
+import { Halt } from './control';
+import { type Conversation, openConversation } from './conversation';
+import { type Desk, openDesk, publish } from './desk';
+import { merge, report } from './finish';
+import { implement, prepareWorktree } from './implement';
+import { prove } from './prove';
+
+const PARTING_MS = 3_000;
+
+/** Steps 4 to 7 for one claimed issue, from whichever it had reached. Work that must stop is left fit to resume. */
+export async function workOn(task: Task): Promise<void> {
+  try {
+    if (!task.work.outcome) await withHeartbeat(task, () => reachOutcome(task));
+    // The task's own signal may have aborted, when the issue was taken away.
+    await report({ ...task, signal: task.run.control.signal, linear: task.run.linear });
+  } catch (error) {
+    if (task.hold.lost.aborted)
+      return await remark(task.run, `Another process took over ${task.work.issue.identifier}.`);
+    const parting = askingOnce(task.run.host, AbortSignal.timeout(PARTING_MS));
+    // If Linear cannot be told, the claim lapses by itself. Work that only lacks its report stays ours until then.
+    if (!task.work.outcome) await releaseClaim(parting, task.work, 'lapsed').catch(() => undefined);
+    // At the money cap, the run's other issues may still finish their checks.
+    if (!(error instanceof Halt && error.reason === 'money_cap')) throw error;
+  } finally {
+    await task.hold.release();
+  }
+}
+
+async function reachOutcome(task: Task): Promise<void> {
+  const { work } = task;
+  let desk: Desk | undefined;
+  let conversation: Conversation | undefined;
+  try {
+    // Resumed work may have lost its claim while nobody kept it alive. Merging sees to that itself.
+    if (work.base && work.step !== 'merge') await confirmClaim(task);
+    desk = await openDesk(task);
+    if (desk.isNew && work.step === 'implement') await task.save({ step: 'prepare' });
+    conversation = work.isApproved ? undefined : await openConversation(task, desk);
+
+    while (!work.outcome) {
+      await task.run.control.proceed(task.signal);
+      if (work.step === 'prepare') await prepareWorktree(task, desk);
+      else if (work.step === 'implement' && conversation) await implement(task, conversation);
+      else if (work.step === 'merge') await merge(task);
+      else await prove(task, desk, conversation);
+    }
+  } catch (error) {
+    const cause: unknown = task.signal.aborted ? task.signal.reason : error;
+    if (cause instanceof ClaimLost) await conclude(task, 'lost', cause.message);
+    else if (task.signal.aborted || work.step === 'merge' || stopsRun(cause)) throw cause;
+    else await conclude(task, 'failed', describeFailure(cause).message);
+  } finally {
+    await conversation?.close();
+    await desk?.shell.close();
+    if (desk && !task.hold.lost.aborted) await putAway(task, desk);
+  }
+}
+
+/** A fault of a service or of the remote would be the same for the next issue. */
+function stopsRun(error: unknown): boolean {
+  return (
+    error instanceof Halt ||
+    (error instanceof Failure && (error.info.service !== undefined || error.info.kind === 'unavailable'))
+  );
+}
+
+/** However the work ended, what was written is kept on its branch. */
+async function putAway(task: Task, desk: Desk): Promise<void> {
+  const { outcome, step } = task.work;
+  if (outcome?.status === 'done' || step === 'merge') return;
+  await desk.commit({ isHandedIn: step === 'prove' });
+  if (outcome?.status === 'lost') return;
+  await publish(task).catch((error: unknown) => remark(task.run, describeFailure(error).message));
+}
