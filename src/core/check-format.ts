@@ -40,13 +40,23 @@ const checkSchema = z.strictObject({
 
 const refuse = (message: string): Failure => new Failure('refused', message);
 
+/** Text copied from a page or a chat brings no-break spaces and code fences. Every line keeps its number. */
+const unpasted = (source: string): string =>
+  source
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .replace(/^```\w*$/gm, '');
+
 export function parseCheck(source: string): Check {
   const lineCounter = new LineCounter();
   const at = (offset = 0): string => `Line ${lineCounter.linePos(offset).line}:`;
   // The failsafe schema keeps every value as it was typed: 1.50 and 007 are text that a page shows, not numbers.
-  const document = parseDocument(source, { schema: 'failsafe', lineCounter, prettyErrors: false });
+  const document = parseDocument(unpasted(source), { schema: 'failsafe', lineCounter, prettyErrors: false });
   const [mistake] = [...document.errors, ...document.warnings];
-  if (mistake) throw refuse(`${at(mistake.pos[0])} this is not valid YAML. ${mistake.message}. ${QUOTING}`);
+  if (mistake)
+    throw refuse(
+      `${at(mistake.pos[0])} this is not valid YAML. ${mistake.message}. ${mistake.code === 'TAB_AS_INDENT' ? 'Use spaces.' : QUOTING}`,
+    );
   // YAML would read `expect: Order #12` as "Order" and `&more here` as "here", and the check would quietly prove less.
   visit(document, (_, node) => {
     if (isAlias(node) || (isScalar(node) && (node.anchor ?? node.tag)))
@@ -115,6 +125,7 @@ export function formatCheck({ serve, port, origins, steps }: Check): string {
 
 /** The line, counted from 0, on which a step begins. */
 export function lineOfStep(source: string, step: number): number {
-  const node = parseDocument(source).getIn(['steps', step - 1], true);
-  return source.slice(0, isNode(node) ? (node.range?.[0] ?? 0) : 0).split('\n').length - 1;
+  const lineCounter = new LineCounter();
+  const node = parseDocument(unpasted(source), { lineCounter }).getIn(['steps', step - 1], true);
+  return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line - 1 : 0;
 }

@@ -17,7 +17,8 @@ export interface McpCall {
 /** The servers in the user's settings. Each starts on first use, and again after it has died. */
 export interface McpServers {
   names(): string[];
-  /** Waits a few seconds at most. A server that needs longer goes on starting, for the next time. */
   tools(server: string): Promise<McpTool[]>;
+  /** Waits a few seconds at most. A server that needs longer goes on starting, for the next time. */
+  toolsSoon(server: string): Promise<McpTool[]>;
   call(call: McpCall): Promise<{ content: InputBlock[]; isError: boolean }>;
 }

@@ -3,6 +3,7 @@ import type { Step } from '../core/check';
 import { Failure } from '../core/failure';
 
 const PATIENCE_MS = 5000;
+const IDLE_MS = 15 * 60_000;
 
 /** One conversation's browser, and what has been done in it since its profile was fresh. */
 export interface BrowserSession {
@@ -23,15 +24,19 @@ export function createBrowserSession(launch: LaunchBrowser, patienceMs = PATIENC
   const origins = new Set<string>();
   let running: Browser | undefined;
   let starting: Promise<unknown> | undefined;
+  let idle: ReturnType<typeof setTimeout> | undefined;
   let steps: Step[] = [];
 
   function browser(): Browser {
-    if (running?.isOpen()) return running;
-    throw new Failure('refused', 'No page is open. Use the open action first.');
+    if (!running?.isOpen()) throw new Failure('refused', 'No page is open. Use the open action first.');
+    clearTimeout(idle);
+    idle = setTimeout(() => void close(), IDLE_MS);
+    return running;
   }
 
   async function close(): Promise<void> {
     await starting?.catch(() => undefined);
+    clearTimeout(idle);
     const closing = running;
     running = undefined;
     await closing?.close();
@@ -50,8 +55,7 @@ export function createBrowserSession(launch: LaunchBrowser, patienceMs = PATIENC
     },
     async perform(step, signal) {
       await browser().perform(step, signal);
-      const isReload = 'open' in step && JSON.stringify(steps.at(-1)) === JSON.stringify(step);
-      if (!isReload) steps.push(step);
+      steps.push(step);
     },
   };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ApprovalRequest } from '../core/approval';
-import { isLocal, StepFailure, webAddress } from '../core/browser';
+import { type Browser, isLocal, StepFailure, webAddress } from '../core/browser';
 import type { Step } from '../core/check';
 import type { ToolLine } from '../core/entries';
 import { Failure } from '../core/failure';
@@ -138,17 +138,18 @@ function askingFor(url: URL, { session }: Call, line: ToolLine, run: () => Promi
 }
 
 function prepareOpen(call: Call, url: URL, fresh: boolean): PreparedCall {
-  const line = { verb: 'Opened', subject: url.href.replace(/^https?:\/\/|\/$/g, '') };
+  const line = { verb: 'Open', subject: url.href.replace(/^https?:\/\/|\/$/g, '') };
   return askingFor(url, call, line, async () => {
     await untilAborted(call.session.start(fresh), call.signal);
     call.session.lastSeen = undefined;
-    return perform(call, { open: url.href }, line);
+    return perform(call, { open: url.href }, { ...line, verb: 'Opened' });
   });
 }
 
 function prepareAllow(call: Call, url: URL): PreparedCall {
   const content = `${url.origin} is allowed. Open the page again.`;
-  return askingFor(url, call, { verb: 'Allowed', subject: url.origin }, () => Promise.resolve({ content }));
+  const line = { verb: 'Allow', subject: url.origin };
+  return askingFor(url, call, line, () => Promise.resolve({ content, line: { ...line, verb: 'Allowed' } }));
 }
 
 async function perform(call: Call, step: Step, line: ToolLine): Promise<ToolOutput> {
@@ -164,23 +165,24 @@ async function perform(call: Call, step: Step, line: ToolLine): Promise<ToolOutp
     signal,
   );
   const page = view && describePage(view, GLANCE_BYTES, scope.secrets.redact);
-  const isNew = fault !== undefined || page !== session.lastSeen;
+  const isNew = fault !== undefined || page === undefined || page !== session.lastSeen;
   session.lastSeen = page;
 
-  const { news, remark } = takeNews(call);
+  const { news, remark } = takeNews(browser, scope);
   // Only then is it worth the tokens: a server shows what is on disk.
   const isStale = (fault !== undefined || 'open' in step) && (await scope.area.reviews()).length > 0;
   const content = paragraphs(
     fault ?? ('expect' in step || 'expect_no' in step ? 'As expected.' : 'Done.'),
     isStale && 'Your staged edits are not on disk yet, so the page does not have them.',
     news,
+    !browser.isOpen() && 'The page stopped responding, so the browser was closed.',
     isNew ? page : 'The page is unchanged.',
   );
   return { content, isError: fault !== undefined, line: { ...line, remark } };
 }
 
-function takeNews({ scope, session }: Call): { news: string; remark: string | undefined } {
-  const events = session.browser().takeEvents();
+function takeNews(browser: Browser, scope: ToolScope): { news: string; remark: string | undefined } {
+  const events = browser.takeEvents();
   const blocked = blockedOrigins(events);
   const errors = events.filter(({ kind }) => kind === 'console error' || kind === 'failed request').length;
   const advice =
@@ -197,12 +199,13 @@ function takeNews({ scope, session }: Call): { news: string; remark: string | un
 
 async function read(call: Call, text = ''): Promise<ToolOutput> {
   const { redact } = call.scope.secrets;
-  const view = await call.session.browser().read();
+  const browser = call.session.browser();
+  const view = await browser.read();
   const lines = redact(view.outline)
     .split('\n')
     .filter((line) => line.toLowerCase().includes(text.toLowerCase()));
   const outline = lines.length > 0 ? lines.join('\n') : `No line holds "${text}".`;
-  const news = takeNews(call).news || 'No new console errors or failed requests.';
+  const news = takeNews(browser, call.scope).news || 'No new console errors or failed requests.';
   return { content: paragraphs(news, describePage({ ...view, outline }, READ_BYTES, redact)) };
 }
 

@@ -14,7 +14,7 @@ export function mcpToolbox(servers: McpServers, warn: (message: string) => void)
 
   async function definitionsOf(server: string): Promise<Tool['definition'][]> {
     try {
-      const { definitions, leftOut } = defineMcpTools(server, await servers.tools(server));
+      const { definitions, leftOut } = defineMcpTools(server, await servers.toolsSoon(server));
       if (leftOut.length > 0) {
         const tools = `${plural(leftOut.length, 'tool')} of the MCP server ${server} (${shorten(leftOut.join(', '), 200)})`;
         warn(`This chat goes without ${tools}: too large, or in a form that the model does not take.`);
@@ -40,31 +40,28 @@ export function mcpToolbox(servers: McpServers, warn: (message: string) => void)
 }
 
 function mcpTool(definition: Tool['definition'], servers: McpServers, trusted: Set<string>): Tool {
-  async function locate(): Promise<{ server: string; tool: string }> {
-    const server = servers.names().find((name) => definition.name.startsWith(prefixOf(name)));
-    if (server === undefined)
-      throw new Failure('not_found', 'That MCP server is no longer in the user’s settings. Do without it.');
-    const tool = (await servers.tools(server)).find(({ name }) => nameOf(server, name) === definition.name);
-    if (!tool) throw new Failure('not_found', `The MCP server ${server} no longer offers this tool. Do without it.`);
-    return { server, tool: tool.name };
-  }
-
   return {
     definition,
     // A server's word that a tool only reads is not proof.
     readOnly: false,
     async prepare(given, signal, report) {
       const input = z.record(z.string(), z.unknown()).parse(given);
-      const { server, tool } = await untilAborted(locate(), signal);
-      const line = { verb: 'Called', subject: shorten(tool, 100), remark: server };
-      const run = (): Promise<ToolOutput> =>
-        servers.call({
-          server,
-          tool,
-          input,
-          signal,
-          onProgress: (output) => report({ activity: `Waiting for ${server}`, output: output.slice(0, 500) }),
-        });
+      const server = servers.names().find((name) => definition.name.startsWith(prefixOf(name)));
+      if (server === undefined)
+        throw new Failure('not_found', 'That MCP server is no longer in the user’s settings. Do without it.');
+      const activity = `Waiting for ${server}`;
+      report({ activity });
+      const offered = await untilAborted(servers.tools(server), signal);
+      const tool = offered.find(({ name }) => nameOf(server, name) === definition.name)?.name;
+      if (tool === undefined)
+        throw new Failure('not_found', `The MCP server ${server} no longer offers this tool. Do without it.`);
+
+      const line = { verb: 'Call', subject: shorten(tool, 100), remark: server };
+      const onProgress = (text: string): void => report({ activity, output: shorten(text, 500) });
+      const run = async (): Promise<ToolOutput> => ({
+        ...(await servers.call({ server, tool, input, signal, onProgress })),
+        line: { ...line, verb: 'Called' },
+      });
       if (trusted.has(definition.name)) return { line, run };
       return {
         line,

@@ -1,4 +1,4 @@
-import { type Browser, type BrowserOptions, StepFailure } from '../../core/browser';
+import { type Browser, type BrowserOptions, type PageView, StepFailure } from '../../core/browser';
 import type { Step } from '../../core/check';
 import { untilAborted } from '../../core/waiting';
 import { collectEvents } from './events';
@@ -45,6 +45,14 @@ export async function launchChrome(path: string, { origins, patienceMs }: Browse
     await assertLoaded();
   }
 
+  async function read(): Promise<PageView> {
+    const tab = await tabs.current();
+    const unreachable = await unreachableIn(tab);
+    if (unreachable !== undefined) return { url: unreachable, title: 'Not loaded', outline: '' };
+    const root = await treeOf(tab);
+    return { url: tab.url(), title: root.name ?? '', outline: formatOutline(linesOf(root)) };
+  }
+
   async function giveUpIfFrozen(error: unknown): Promise<never> {
     if (!isUnresponsive(error)) throw error;
     await stop();
@@ -53,13 +61,7 @@ export async function launchChrome(path: string, { origins, patienceMs }: Browse
 
   return {
     perform: (step, signal) => untilAborted(perform(step, signal).catch(giveUpIfFrozen), signal),
-    async read() {
-      const tab = await tabs.current();
-      const unreachable = await unreachableIn(tab);
-      if (unreachable !== undefined) return { url: unreachable, title: 'Not loaded', outline: '' };
-      const root = await treeOf(tab);
-      return { url: tab.url(), title: root.name ?? '', outline: formatOutline(linesOf(root)) };
-    },
+    read: () => read().catch(giveUpIfFrozen),
     screenshot: async () => (await tabs.current()).screenshot({ type: 'jpeg', quality: 80, encoding: 'base64' }),
     takeEvents: () => events.take(),
     isOpen: () => chrome.connected,

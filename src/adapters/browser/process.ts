@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
@@ -9,6 +9,7 @@ import type { Browser as Chrome } from 'puppeteer-core/internal/api/Browser.js';
 import { _connectToCdpBrowser } from 'puppeteer-core/internal/cdp/BrowserConnector.js';
 import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js';
 import { describeFailure, Failure } from '../../core/failure';
+import { hasCode } from '../files';
 
 const WINDOW = { width: 1280, height: 800 };
 const PROTOCOL_TIMEOUT_MS = 30_000;
@@ -45,8 +46,26 @@ export interface RunningChrome {
   stop: () => Promise<void>;
 }
 
+function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return hasCode(error, 'ESRCH');
+  }
+}
+
+/** A window that is closed or killed has no time to remove its own. */
+async function removeAbandonedProfiles(): Promise<void> {
+  const abandoned = (await readdir(tmpdir())).filter((name) => {
+    const owner = /^throughline-browser-(\d+)-\w{6}$/.exec(name)?.[1];
+    return owner !== undefined && hasEnded(Number(owner));
+  });
+  await Promise.allSettled(abandoned.map((name) => rm(join(tmpdir(), name), { recursive: true })));
+}
+
 export async function startChrome(program: string, extraFlags: string[]): Promise<RunningChrome> {
-  const profile = await mkdtemp(join(tmpdir(), 'throughline-browser-'));
+  await removeAbandonedProfiles();
+  const profile = await mkdtemp(join(tmpdir(), `throughline-browser-${process.pid}-`));
   // Chromium refuses to start its own sandbox as root.
   const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const child = spawn(program, [...FLAGS, ...asRoot, ...extraFlags, `--user-data-dir=${profile}`, 'about:blank'], {

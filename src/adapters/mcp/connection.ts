@@ -25,9 +25,8 @@ const MAX_CALL_MS = 600_000;
 const FLOOD = { messages: 10_000, withinMs: 60_000 };
 
 export interface Connection {
-  /** Resolves once the server has answered and listed its tools. */
-  ready: Promise<void>;
   isClosed(): boolean;
+  /** The first call starts the server. */
   tools(): Promise<McpTool[]>;
   call: (call: McpCall) => ReturnType<McpServers['call']>;
   close(): Promise<void>;
@@ -40,6 +39,8 @@ export function connect(name: string, config: ServerConfig, version: string, sil
   let log = '';
   let isClosed = false;
   let closedBecause: string | undefined;
+  let waiting = 0;
+  let started: Promise<void> | undefined;
   let listing: Promise<McpTool[]> | undefined;
 
   function close(because?: string): Promise<void> {
@@ -72,7 +73,6 @@ export function connect(name: string, config: ServerConfig, version: string, sil
   };
   client.onclose = () => (isClosed = true);
   client.setNotificationHandler(ToolListChangedNotificationSchema, () => void (listing = undefined));
-  let waiting = 0;
 
   function explain(error: unknown): Failure {
     const lastWords = isClosed && log.trim() ? ` It last wrote: ${redact(log).trim().slice(-400)}` : '';
@@ -81,6 +81,7 @@ export function connect(name: string, config: ServerConfig, version: string, sil
   }
 
   async function list(): Promise<McpTool[]> {
+    await (started ??= client.connect(transport, { timeout: silenceMs }));
     const tools: McpTool[] = [];
     let cursor: string | undefined;
     for (let page = 0; page < MAX_TOOL_PAGES && client.getServerCapabilities()?.tools; page++) {
@@ -101,16 +102,7 @@ export function connect(name: string, config: ServerConfig, version: string, sil
       throw explain(error);
     }));
 
-  async function start(): Promise<void> {
-    await client.connect(transport, { timeout: silenceMs }).catch((error: unknown) => {
-      void close();
-      throw explain(error);
-    });
-    await tools();
-  }
-
   return {
-    ready: start(),
     isClosed: () => isClosed,
     tools,
     close: () => close('was stopped'),

@@ -15,6 +15,13 @@ interface McpOptions {
   silenceMs?: number;
 }
 
+interface Server {
+  /** Its settings when it started, as JSON. */
+  entry: string;
+  connection: Connection;
+  hasKeptWaiting: boolean;
+}
+
 export interface RunningMcpServers extends McpServers {
   /** Stops the servers whose entries have changed or gone. */
   prune(): Promise<void>;
@@ -23,7 +30,7 @@ export interface RunningMcpServers extends McpServers {
 
 export function createMcpServers(options: McpOptions): RunningMcpServers {
   const { settings, version, listingMs = 5000, silenceMs = 60_000 } = options;
-  const running = new Map<string, { entry: string; connection: Connection; hasKeptWaiting: boolean }>();
+  const running = new Map<string, Server>();
   const names = (): string[] => Object.entries(settings()).flatMap(([name, entry]) => (isDisabled(entry) ? [] : name));
 
   async function stop(isUnwanted: (name: string, entry: string) => boolean): Promise<void> {
@@ -33,7 +40,7 @@ export function createMcpServers(options: McpOptions): RunningMcpServers {
   }
   const prune = (): Promise<void> => stop((name, entry) => JSON.stringify(settings()[name]) !== entry);
 
-  async function serverNamed(name: string): Promise<NonNullable<ReturnType<typeof running.get>>> {
+  async function serverNamed(name: string): Promise<Server> {
     const { connect } = await import('./connection');
     void prune();
     const known = running.get(name);
@@ -49,16 +56,13 @@ export function createMcpServers(options: McpOptions): RunningMcpServers {
     names,
     prune,
     close: () => stop(() => true),
-    async tools(name) {
+    tools: async (name) => (await serverNamed(name)).connection.tools(),
+    async toolsSoon(name) {
       const server = await serverNamed(name);
-      const { connection } = server;
       // A server that hangs holds up one chat, not each of them.
       const deadline = AbortSignal.timeout(server.hasKeptWaiting ? 0 : listingMs);
       try {
-        const tools = await untilAborted(
-          connection.ready.then(() => connection.tools()),
-          deadline,
-        );
+        const tools = await untilAborted(server.connection.tools(), deadline);
         server.hasKeptWaiting = false;
         return tools;
       } catch (error) {
@@ -69,7 +73,7 @@ export function createMcpServers(options: McpOptions): RunningMcpServers {
     },
     async call(call) {
       const { connection } = await serverNamed(call.server);
-      await untilAborted(connection.ready, call.signal);
+      await untilAborted(connection.tools(), call.signal);
       return connection.call(call);
     },
   };

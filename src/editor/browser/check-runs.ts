@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { ApprovalRequest, Consent } from '../../core/approval';
 import { type CheckResult, CHECKS_FOLDER, type SavedCheck } from '../../core/check';
 import { Failure } from '../../core/failure';
-import { explainResult, prepareSuite, summarise } from '../../workflows/checks/suite';
+import { explainResult, prepareSuite, reportOf, summarise } from '../../workflows/checks/suite';
 import type { BrowserSetup } from '../../workflows/checks/toolbox';
 import { uriOf } from '../workspace';
 
@@ -51,7 +51,13 @@ export function createCheckRuns(setup: BrowserSetup): { runAll(): Promise<void>;
       for (const { saved, item } of chosen) {
         run.started(item);
         const began = Date.now();
-        const result = await suite.replay(saved, consent, stop.signal);
+        const replaying = suite.replay(saved, consent, stop.signal);
+        vscode.window.setStatusBarMessage(
+          `$(sync~spin) Replaying ${saved.name}`,
+          replaying.catch(() => undefined),
+        );
+        const result = await replaying;
+        run.appendOutput(forTerminal(reportOf(saved.name, result, setup.secrets.redact)));
         results.push(result);
         if (result.outcome === 'passed') run.passed(item, Date.now() - began);
         else
@@ -88,6 +94,11 @@ async function ask({ title, fields, choices, caution }: ApprovalRequest): Promis
   const buttons = choices.map(({ id, label }) => ({ id, title: label }));
   const chosen = await vscode.window.showInformationMessage(title, { modal: true, detail }, ...buttons);
   return chosen && { choice: chosen.id, values: {} };
+}
+
+/** Pages and servers wrote some of this, and must not steer the terminal. */
+function forTerminal(text: string): string {
+  return `${text}\n`.replace(/[^\P{Cc}\n\t]/gu, '').replaceAll('\n', '\r\n');
 }
 
 function announce(results: CheckResult[]): void {

@@ -121,3 +121,9 @@ export function explainResult(
     serverOutput?.trim() && `The server’s last output:\n${serverOutput.trim().slice(-2000).toWellFormed()}`,
   );
 }
+
+/** One line for a check that passed, and the evidence too for any other. */
+export function reportOf(name: string, result: CheckResult, redact: (text: string) => string): string {
+  const verdict = `${name}: ${result.outcome.replace('_', ' ')}`;
+  return result.outcome === 'passed' ? verdict : `${verdict}\n${explainResult(result, redact)}\n`;
+}

@@ -9,7 +9,7 @@ import { jpegBlock } from '../../tools/browser-reports';
 import { slugOf } from '../../tools/browser-save';
 import { type BrowserSession, createBrowserSession } from '../../tools/browser-session';
 import type { Toolbox, ToolScope } from '../../tools/toolbox';
-import { type CheckSetup, explainResult, prepareSuite, summarise } from './suite';
+import { type CheckSetup, prepareSuite, reportOf, summarise } from './suite';
 
 export interface BrowserSetup extends CheckSetup {
   /** The checks of every root, as they are on disk. */
@@ -44,24 +44,22 @@ function replayAction(scope: ToolScope, session: BrowserSession, setup: BrowserS
     }
     const suite = select(await setup.savedChecks(), name);
     const prepared = await prepareSuite(suite, setup, session.origins);
-    const line = { verb: 'Replayed', subject: suite.length === 1 ? suite[0]?.name : plural(suite.length, 'check') };
+    const line = { verb: 'Replay', subject: suite.length === 1 ? suite[0]?.name : plural(suite.length, 'check') };
 
     async function run(consent?: Consent): Promise<ToolOutput> {
-      const { redact } = scope.secrets;
       const results: CheckResult[] = [];
       const texts: string[] = [];
       for (const saved of suite) {
         report({ activity: `Replaying ${saved.name}` });
         const result = await prepared.replay(saved, consent, signal);
         results.push(result);
-        const explanation = result.outcome === 'passed' ? '' : `\n${explainResult(result, redact)}\n`;
-        texts.push(`${saved.name}: ${result.outcome.replace('_', ' ')}${explanation}`);
+        texts.push(reportOf(saved.name, result, scope.secrets.redact));
       }
       const { screenshot } = results.find(({ outcome }) => outcome === 'failed') ?? {};
       return {
         content: [textBlock(texts.join('\n')), ...(screenshot ? [jpegBlock(screenshot)] : [])],
         isError: results.some(({ outcome }) => outcome !== 'passed'),
-        line: { ...line, remark: summarise(results) },
+        line: { ...line, verb: 'Replayed', remark: summarise(results) },
       };
     }
     return prepared.approval ? { line, approval: prepared.approval, run } : { line, run };
