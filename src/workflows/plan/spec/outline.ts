@@ -37,10 +37,11 @@ export function outline(text: string): Element[] {
   /** The index of the first tag that is no longer part of an element that was left open, or of its own closing tag. */
   function endOfUnclosed(open: Tag, from: number, to: number): { index: number; closes: boolean } {
     const ends = isFeatureName(open.name) ? isFeatureName : isStructure;
+    const isShort = ['title', 'priority', 'category'].includes(open.name);
     for (let index = from; index < to; index++) {
       const tag = tags[index] as Tag;
       if (tag.kind !== 'open') continue;
-      if (tag.leads && ends(tag.name)) return { index, closes: false };
+      if ((tag.leads || isShort) && ends(tag.name)) return { index, closes: false };
       // Its own name came up in a sentence, and that mention took its closing tag.
       if (tag.name === open.name && tag.closedBy) return { index: tag.closedBy, closes: true };
       index = tag.closedBy ?? index;

@@ -41,7 +41,7 @@ export function markdownOf(text: string, element: Element): string {
   const { children, innerStart, innerEnd } = element;
   const isList =
     children.length > 0 &&
-    children.every(({ name }) => LIST_ITEM.test(name)) &&
+    children.every((child) => LIST_ITEM.test(child.name) && child.children.length === 0) &&
     textAround(text, element, children).every((gap) => !withoutComments(gap).trim());
   if (!isList) return dedented(unescaped(text.slice(innerStart, innerEnd)));
   const items = children.map((child) => markdownOf(text, child));

@@ -17,7 +17,7 @@ export interface Tag {
   closedBy?: number;
 }
 
-const TAG = String.raw`<(\/?)([ \t]*)(\p{L}[\p{L}\p{M}\p{N}_.:-]*)(\s[^<>]{0,500}|\/)?>`;
+const TAG = String.raw`<([ \t]?\/|)([ \t]{0,8})(\p{L}[\p{L}\p{M}\p{N}_.:-]*)(\s[^<>]{0,500}|\/)?>`;
 export const COMMENT = String.raw`<!--(?:(?!<!--)[^]){0,100000}?-->`;
 export const CDATA = String.raw`<!\[CDATA\[(?:(?!<!\[CDATA\[)[^]){0,100000}?\]\]>`;
 export const CODE = '(?<![`~])(?:```(?!`)[^]*?```|~~~(?!~)[^]*?~~~|````(?!`)[^]*?````|`[^`\\n]+`)';

@@ -1,0 +1,99 @@
+import * as vscode from 'vscode';
+import { openProjectFolder } from '../../adapters/project-folder';
+import { Failure } from '../../core/failure';
+import { createPlan } from '../../workflows/plan/create';
+import { draftPlan } from '../../workflows/plan/draft';
+import type { Created, Draft, Planner, PlanProgress, PlanRequest } from '../../workflows/plan/planner';
+import { createdSummary, planHeadline } from '../../workflows/plan/text';
+import { chatModel, turnLimits } from '../models';
+import { plainText } from '../notify';
+import { setting } from '../settings';
+import { checkFolders, chooseFolder, chooseSpec, chooseTeam, loadSpec } from './choose';
+import type { PlanningNeeds } from './plan';
+import { preview } from './preview';
+
+const RESUME = 'Plan the same spec again to finish: nothing will be created twice.';
+
+export async function planFromSpec(
+  needs: PlanningNeeds,
+  given: vscode.Uri | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    checkFolders();
+    const uri = given ?? (await chooseSpec());
+    const spec = await loadSpec(uri);
+    const planner = {
+      tracker: () => needs.issues.tracker(),
+      model: chatModel(needs.keys),
+      folder: openProjectFolder(await chooseFolder(uri)),
+      store: needs.store,
+      secrets: needs.secrets,
+      limits: turnLimits(),
+    };
+    const request = {
+      spec,
+      team: process.env.LINEAR_TEAM_ID,
+      pickTeam: chooseTeam,
+      issueCount: setting('plan.issueCount'),
+    };
+    await plan(planner, request, signal);
+  } catch (error) {
+    if (!signal.aborted && !(error instanceof vscode.CancellationError)) throw error;
+  }
+}
+
+async function plan(means: Omit<Planner, 'onProgress'>, request: PlanRequest, signal: AbortSignal): Promise<void> {
+  const draft = await showingProgress(signal, (onProgress, stop) => draftPlan({ ...means, onProgress }, request, stop));
+  if (draft.isUpToDate) return void sayUpToDate(draft);
+  const chosen = await preview(draft, signal);
+  if (chosen === 'again') return plan(means, { ...request, team: draft.team?.id, again: true }, signal);
+  if (!chosen || signal.aborted) return;
+  try {
+    void announce(
+      await showingProgress(signal, (onProgress, stop) => createPlan({ ...means, onProgress }, draft, chosen, stop)),
+    );
+  } catch (error) {
+    if (error instanceof vscode.CancellationError) return void vscode.window.showWarningMessage(`Stopped. ${RESUME}`);
+    if (!(error instanceof Failure) || !error.info.service) throw error;
+    const { kind, message, ...details } = error.info;
+    throw new Failure(kind, `${message} ${RESUME}`, details);
+  }
+}
+
+/** Cancel, like the Stop command, ends the task with a `CancellationError`. */
+async function showingProgress<T>(
+  signal: AbortSignal,
+  task: (onProgress: (progress: PlanProgress) => void, stop: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title: 'Planning', cancellable: true };
+  return vscode.window.withProgress(options, async (progress, token) => {
+    const cancel = new AbortController();
+    token.onCancellationRequested(() => cancel.abort());
+    const stop = AbortSignal.any([signal, cancel.signal]);
+    let shown = 0;
+    try {
+      return await task(({ text, done, total }) => {
+        const percent = done && total ? (100 * done) / total : shown;
+        progress.report({ message: plainText(text), increment: percent - shown || undefined });
+        shown = percent;
+      }, stop);
+    } catch (error) {
+      throw stop.aborted ? new vscode.CancellationError() : error;
+    }
+  });
+}
+
+function sayUpToDate(draft: Draft): Promise<void> {
+  return offerProject([`${planHeadline(draft)}.`, ...draft.remarks], draft.project?.url);
+}
+
+function announce(created: Created): Promise<void> {
+  return offerProject([createdSummary(created), ...created.remarks], created.project.url);
+}
+
+async function offerProject(sentences: string[], url = ''): Promise<void> {
+  const buttons = /^https?:/.test(url) ? ['Open in Linear'] : [];
+  const chosen = await vscode.window.showInformationMessage(plainText(sentences.join(' ')), ...buttons);
+  if (chosen) await vscode.env.openExternal(vscode.Uri.parse(url));
+}

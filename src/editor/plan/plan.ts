@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { Secrets } from '../../core/secrets/secrets';
+import type { Store } from '../../core/store';
+import type { Feature } from '../commands';
+import type { Keys } from '../connections/keys';
+import type { Issues } from '../issues/issues';
+
+export interface PlanningNeeds {
+  keys: Keys;
+  store: Store;
+  secrets: Secrets;
+  issues: Pick<Issues, 'tracker'>;
+}
+
+export function startPlanning(needs: PlanningNeeds): Feature {
+  let running: { stop: AbortController; ended: Promise<unknown> } | undefined;
+  const stop = (): void => running?.stop.abort();
+
+  /** A new plan takes over from the one under way, whose preview may be out of sight. What that had confirmed is kept. */
+  async function planProject(target: unknown): Promise<void> {
+    stop();
+    const before = running?.ended;
+    const controller = new AbortController();
+    const work = Promise.all([import('./flow'), before]).then(([{ planFromSpec }]) =>
+      planFromSpec(needs, target instanceof vscode.Uri ? target : undefined, controller.signal),
+    );
+    running = { stop: controller, ended: work.catch(() => undefined) };
+    await work;
+  }
+
+  async function newSpec(): Promise<void> {
+    const { SPEC_TEMPLATE } = await import('../../workflows/plan/spec/template');
+    // Not XML, in which an editor would flag the bare & and < that a spec may hold.
+    const document = await vscode.workspace.openTextDocument({ language: 'markdown', content: SPEC_TEMPLATE });
+    await vscode.window.showTextDocument(document);
+  }
+
+  return { commands: { planProject, newSpec, stop }, dispose: stop };
+}

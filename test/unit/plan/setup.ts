@@ -1,0 +1,113 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
+import { createDiskWorkspace } from '../../../src/adapters/disk/workspace';
+import { openProjectFolder, readSpec } from '../../../src/adapters/project-folder';
+import { createStore } from '../../../src/adapters/store';
+import { META_TITLE } from '../../../src/core/project';
+import { createSecrets } from '../../../src/core/secrets/secrets';
+import { createPlan } from '../../../src/workflows/plan/create';
+import { draftPlan } from '../../../src/workflows/plan/draft';
+import type { Planner, PlanProgress, PlanRequest } from '../../../src/workflows/plan/planner';
+import { startAnthropic, toolUse, type AnthropicStandIn } from '../../stand-ins/anthropic';
+import { tempFolder, type Files } from '../../support/temp';
+import { useLinear } from '../linear/setup';
+
+export const never = new AbortController().signal;
+
+export function feature(title: string, fields: Record<string, string | number> = {}) {
+  const tags = Object.entries({ title, ...fields }).map(([name, value]) => `  <${name}>${value}</${name}>\n`);
+  return `<feature>\n${tags.join('')}</feature>`;
+}
+
+export const spec = (...features: string[]) => `<project_specification>
+<project_name>Shop</project_name>
+<overview>Sells things.</overview>
+<features>
+${features.join('\n')}
+</features>
+</project_specification>`;
+
+export const proposed = (title: string, fields = {}) => ({
+  title,
+  description: `Build ${title}.`,
+  priority: 2,
+  category: 'core',
+  test_steps: [`Try ${title}`],
+  ...fields,
+});
+export const submit = (issues: object[], more?: boolean) => toolUse('submit_plan', { issues, more });
+
+/** Both stand-ins, with one team, for the enclosing suite. */
+export function usePlanning() {
+  const linear = useLinear();
+  let anthropic: AnthropicStandIn;
+  before(async () => (anthropic = await startAnthropic()));
+  after(() => anthropic.close());
+  afterEach(() => assert.deepEqual(anthropic.rejections, []));
+  beforeEach(() => {
+    anthropic.reset();
+    linear.workspace.addTeam();
+  });
+
+  /** A project's folder on one machine. Each call to `draft` or `plan` is a new process there. */
+  function open(files: Files | string, overrides: Partial<Planner> = {}) {
+    const path = tempFolder(typeof files === 'string' ? { 'spec.txt': files } : files);
+    const store = createStore(tempFolder());
+    const progress: PlanProgress[] = [];
+
+    function planner(): Planner {
+      const workspace = createDiskWorkspace({ roots: () => [{ name: 'project', path }], searchWorker: '' });
+      const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys: () => [] });
+      const tracker = linear.connect({ redact: async (text) => secrets.redact(text) });
+      return {
+        tracker: async () => tracker,
+        model: async () => createAnthropicModel({ key: anthropic.apiKey, url: anthropic.url }, 'claude-sonnet-5-6', {}),
+        folder: openProjectFolder(path),
+        store,
+        secrets,
+        limits: { usd: 5, tokens: 1e6 },
+        onProgress: (step) => progress.push(step),
+        ...overrides,
+      };
+    }
+    async function draft(request: Partial<PlanRequest> = {}, signal = never) {
+      const source = request.spec ?? (await readSpec(join(path, 'spec.txt')));
+      return draftPlan(
+        planner(),
+        { spec: source, pickTeam: () => assert.fail('Asked for a team'), ...request },
+        signal,
+      );
+    }
+    const create = (drafted, chosen = drafted.issues, signal = never) => createPlan(planner(), drafted, chosen, signal);
+    async function plan(request: Partial<PlanRequest> = {}) {
+      const drafted = await draft(request);
+      return drafted.isUpToDate ? undefined : create(drafted);
+    }
+    const read = (name: string) => readFileSync(join(path, name), 'utf8');
+    return { path, progress, draft, create, plan, read, file: () => JSON.parse(read('.linear_project.json')) };
+  }
+
+  return {
+    open,
+    sent: linear.sent,
+    get linear() {
+      return linear.linear;
+    },
+    get workspace() {
+      return linear.workspace;
+    },
+    get anthropic() {
+      return anthropic;
+    },
+    /** The titles in Linear, without the META issue's and deleted ones. */
+    titles: () =>
+      linear.workspace.issues.filter((it) => !it.trashed && it.title !== META_TITLE).map(({ title }) => title),
+    issue: (title: string) => linear.workspace.issues.findLast((issue) => issue.title === title)!,
+    metas: () => linear.workspace.issues.filter(({ title }) => title === META_TITLE),
+    relations: () =>
+      linear.workspace.relations.map((it) => `${it.issue.title} ${it.type} ${it.relatedIssue.title}`).sort(),
+    mutations: () => linear.linear.requests.filter(({ query }) => query.startsWith('mutation')),
+  };
+}
