@@ -1,0 +1,46 @@
+import { addAbortSignal } from 'node:stream';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { type Outcome, UsageError } from '../arguments';
+import type { ChatArgs } from '../commands';
+import type { Host } from '../host';
+import { openSession } from './session';
+
+// Past the limit for a message in any encoding, so that an endless input is refused as too long.
+const ENOUGH_INPUT_BYTES = 1_000_000;
+
+export async function chat(args: ChatArgs, host: Host): Promise<Outcome> {
+  if (args.continue && args.issue) throw new UsageError('A chat keeps its issue, so --continue takes no --issue.');
+  const { dialog, signal } = host;
+  const model = host.model(args.model ?? host.setting('model'));
+  if (dialog && args.operands.length === 0) {
+    const { converse } = await import('./conversation');
+    return converse(await openSession(args, model, host), dialog, host);
+  }
+
+  const task = (await taskIn(args.operands, signal)) || (args.issue ? 'Implement this issue.' : undefined);
+  if (task === undefined && !args.continue) {
+    throw new UsageError('Give the task as PROMPT or on standard input. A conversation needs a terminal.');
+  }
+  const session = await openSession(args, model, host);
+  const isAnswered = await session.work(task, signal);
+  const isAnythingLeft = await session.reportLeftovers();
+  return isAnswered && !isAnythingLeft ? 'done' : 'unfinished';
+}
+
+/** Beside a prompt, input is read only where "-" asks for it, since CI often leaves a pipe open for ever. */
+async function taskIn(operands: string[], signal: AbortSignal): Promise<string> {
+  const words = operands.filter((word) => word !== '-');
+  const wantsInput = operands.includes('-') || (operands.length === 0 && !process.stdin.isTTY);
+  return [words.join(' '), wantsInput ? await readInput(signal) : ''].join('\n\n').trim();
+}
+
+async function readInput(signal: AbortSignal): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of addAbortSignal(signal, process.stdin) as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > ENOUGH_INPUT_BYTES) break;
+  }
+  return legacyHookDecode(Buffer.concat(chunks));
+}

@@ -1,0 +1,82 @@
+import { latestUndoableTurn, undoTurn } from '../../core/changes/undo';
+import { titleOf } from '../../workflows/chat/history';
+import type { Outcome } from '../arguments';
+import type { Host } from '../host';
+import { type Dialog, isQuit } from '../terminal/choose';
+import { costText } from '../terminal/format';
+import { plainLine } from '../terminal/text';
+import type { Session } from './session';
+
+const HELP = `review     Go through the changes that are still staged
+undo       Take back the latest turn’s accepted changes
+continue   Go on after a limit, a fault or a stop
+quit       Leave, as Ctrl+D does
+
+Ctrl+C stops the agent. @path attaches a file, and @ENG-42 an issue.
+End a line with \\ to add another.`;
+
+export async function converse(session: Session, dialog: Dialog, host: Host): Promise<Outcome> {
+  const { screen, keyboard } = dialog;
+  const { chat } = session;
+  const { err } = screen;
+
+  async function review(signal: AbortSignal): Promise<void> {
+    if ((await chat.area.reviews()).length === 0) screen.note('Nothing is staged.');
+    const remarks = await session.review(signal);
+    if (remarks) await session.work(remarks, signal);
+  }
+
+  async function undo(): Promise<void> {
+    const turn = latestUndoableTurn(chat.journal.entries);
+    if (turn !== undefined) await undoTurn(chat.area, turn);
+    screen.note(turn === undefined ? 'There is nothing to undo.' : 'Changes undone.');
+  }
+
+  const words = new Map<string, (signal: AbortSignal) => unknown>([
+    ['help', () => screen.say(HELP)],
+    ['review', review],
+    ['undo', undo],
+    ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
+  ]);
+
+  /** Ctrl+C ends this action, not the conversation. */
+  async function act(action: (signal: AbortSignal) => unknown): Promise<void> {
+    const stop = new AbortController();
+    const signal = AbortSignal.any([stop.signal, host.signal]);
+    keyboard.onInterrupt = () => stop.abort();
+    try {
+      await action(signal);
+    } catch (error) {
+      if (!signal.aborted) screen.problem(host.explain(error));
+    }
+    screen.status();
+  }
+
+  greet(session, host);
+  if ((await chat.area.reviews()).length > 0) await act(review);
+  while (!host.signal.aborted) {
+    screen.say('');
+    const typed = await keyboard.message(err(['bold', 'cyan'], '> '), host.signal).catch((error: unknown) => {
+      if (!host.signal.aborted) throw error;
+    });
+    const word = typed?.trim().toLowerCase().replace(/^\//, '') ?? 'quit';
+    if (isQuit(word)) break;
+    if (word) await act(words.get(word) ?? ((signal) => session.work(typed ?? '', signal)));
+  }
+
+  if (chat.transcript.current.turn > 1) screen.note(`In all: ${costText(chat.transcript.spend)}`);
+  return (await session.reportLeftovers()) || host.signal.aborted ? 'unfinished' : 'done';
+}
+
+function greet({ chat, modelId }: Session, { screen, folder }: Host): void {
+  const { err } = screen;
+  const { journal } = chat;
+  const facts = [folder, modelId, chat.acceptsEdits && 'edits are written without review'].filter(Boolean);
+  screen.say(`${err('bold', 'Throughline')} ${err('dim', plainLine(facts.join(' · ')))}`);
+  if (journal.header.issue ?? chat.transcript.items.length > 0) {
+    screen.say(
+      `${err('cyan', plainLine(journal.header.issue?.identifier ?? 'Continuing:'))} ${plainLine(titleOf(journal))}`,
+    );
+  }
+  screen.note('Type a task or a question. help lists the commands, and quit leaves.');
+}

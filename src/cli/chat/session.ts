@@ -1,0 +1,152 @@
+import { dataFolder } from '../../adapters/files';
+import { chatsFolder, createJournalStore } from '../../adapters/journal-store';
+import { type ApprovalRequest, type Approver, refuseAll } from '../../core/approval';
+import type { Header } from '../../core/entries';
+import { Failure } from '../../core/failure';
+import type { OpenJournal } from '../../core/journal-store';
+import { recover } from '../../core/loop';
+import type { Model } from '../../core/model';
+import { type Chat, openChat } from '../../workflows/chat/chat';
+import { chatHeader, type ChatSetup } from '../../workflows/chat/setup';
+import type { ChatArgs } from '../commands';
+import type { Host } from '../host';
+import { reportRefused, reportStaged, reportUnsent } from './leftovers';
+import { createPrinter } from './printer';
+import { chatToolboxes, describeIssueWith } from './tools';
+
+/** One chat, as the terminal drives it. */
+export interface Session {
+  readonly chat: Chat;
+  readonly modelId: string;
+  /** Runs a turn and offers its review. With no text it goes on with the last one. Says whether the agent finished. */
+  work(text: string | undefined, signal: AbortSignal): Promise<boolean>;
+  /** Offers the staged changes. What the user says in rejecting some is returned, for the agent. */
+  review(signal: AbortSignal): Promise<string | undefined>;
+  /** Says what is still undone, if anything. */
+  reportLeftovers(): Promise<boolean>;
+}
+
+export async function openSession(args: ChatArgs, model: Model, host: Host): Promise<Session> {
+  const { screen, dialog, setting, workspace, secrets } = host;
+  const refused: ApprovalRequest[] = [];
+  let writesLinear = false;
+
+  const approver: Approver = {
+    async decide(request, signal) {
+      if (!dialog) {
+        refused.push(request);
+        return refuseAll.decide(request, signal);
+      }
+      const verdict = await (await import('./approvals')).askApproval(dialog, request, signal);
+      writesLinear ||= verdict.approved && request.kind === 'linear';
+      return verdict;
+    },
+  };
+
+  async function review(signal: AbortSignal, isAwaited = false): Promise<string | undefined> {
+    if (!dialog || (await chat.area.reviews()).length === 0) return undefined;
+    return (await import('./review')).reviewChanges(chat, dialog, { isAwaited, signal });
+  }
+
+  /** In the editor a command waits beside the review. Here the review has to come to the user, or the wait to end. */
+  async function untilReviewed(signal: AbortSignal): Promise<void> {
+    const remarks = await review(signal, true);
+    if (remarks) await chat.post(remarks);
+    if (dialog || (await chat.area.reviews()).length === 0) return;
+    const message = 'Your edits are not on the disk, and nobody is here to review them, so this did not run.';
+    throw new Failure('refused', `${message} Finish without it, and say what is left to check.`);
+  }
+
+  const toolboxes = chatToolboxes(host);
+  const limits = {
+    steps: args['max-steps'] ?? setting('limits.steps'),
+    usd: args.budget ?? setting('limits.usd'),
+    tokens: setting('limits.tokens'),
+  };
+  const setup: ChatSetup = {
+    workspace,
+    secrets,
+    approver,
+    toolboxes: toolboxes.map((toolbox) => (scope) => toolbox({ ...scope, untilReviewed })),
+    model: () => Promise.resolve(model),
+    limits: () => limits,
+    describeIssue: describeIssueWith(host),
+  };
+
+  const printer = createPrinter(host, limits, () => chat.transcript);
+  const chat = openChat(await openJournal(args, setup, host), setup, printer);
+  printer.skipEarlier();
+  const acceptsEdits = args['accept-edits'] ?? false;
+  if (chat.acceptsEdits !== acceptsEdits) chat.setAcceptsEdits(acceptsEdits);
+
+  async function work(text: string | undefined, signal: AbortSignal): Promise<boolean> {
+    if (text !== undefined) await chat.post(text);
+    const stop = (): void => void chat.stop().catch(() => undefined);
+    const running = chat.run();
+    signal.addEventListener('abort', stop);
+    if (signal.aborted) stop();
+    const { reason } = await running.finally(() => signal.removeEventListener('abort', stop));
+    if (signal.aborted) return false;
+    try {
+      const remarks = await review(signal);
+      if (!remarks) return reason === 'answered' || reason === 'finished';
+      return await work(remarks, signal);
+    } catch (error) {
+      if (error !== signal.reason) throw error;
+      return false;
+    }
+  }
+
+  return {
+    chat,
+    modelId: model.id,
+    work,
+    review,
+    async reportLeftovers() {
+      const reports = [
+        await reportStaged(chat, screen),
+        reportRefused(refused, host),
+        writesLinear && (await reportUnsent(host)),
+      ];
+      return reports.includes(true);
+    },
+  };
+}
+
+/** The editor keeps this folder's chats in the same place, so each host can open the other's. */
+async function openJournal(args: ChatArgs, setup: ChatSetup, host: Host): Promise<OpenJournal> {
+  const journals = createJournalStore(chatsFolder(dataFolder(), host.folder));
+  if (!args.continue) {
+    const issue = args.issue === undefined ? undefined : await issueNamed(args.issue, host);
+    const journal = await journals.create(await chatHeader(setup, host.setting('chat.maxSearches'), issue));
+    host.onClose(async () => {
+      await journal.close();
+      if (!journal.entries.some(({ type }) => type === 'message')) await journals.remove(journal.header.id);
+    });
+    return journal;
+  }
+
+  const [latest] = await journals.list();
+  if (!latest) throw new Failure('not_found', 'This folder has no chat to continue.');
+  const journal = await journals.open(latest.id);
+  host.onClose(() => journal.close());
+  if (!journal.writable) {
+    throw new Failure(
+      'conflict',
+      'The latest chat is open in the editor or in another terminal. Close it there first.',
+    );
+  }
+  recover(journal);
+  return journal;
+}
+
+async function issueNamed(reference: string, host: Host): Promise<Header['issue']> {
+  const { tracker } = await host.linear();
+  host.screen.status('Reading the issue');
+  const [{ id, identifier, title }] = await Promise.all([
+    tracker.issue(reference, host.signal),
+    host.secrets.refresh(host.signal),
+  ]);
+  host.screen.status();
+  return { id, identifier, title: host.secrets.redact(title) };
+}

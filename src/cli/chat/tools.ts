@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { version } from '../../../package.json';
+import { browserParts } from '../../adapters/browser/parts';
+import { createInterpreter } from '../../adapters/interpreter/interpreter';
+import { createMcpServers } from '../../adapters/mcp/servers';
+import { createShell } from '../../adapters/shell/shell';
+import { storedPermissions } from '../../core/commands/permissions';
+import { createRunner } from '../../core/commands/runner';
+import { textBlock } from '../../core/model';
+import { codeInterpreterTool } from '../../tools/code-interpreter';
+import { mcpToolbox } from '../../tools/mcp';
+import { runCommandTool } from '../../tools/run-command';
+import type { Toolbox } from '../../tools/toolbox';
+import type { DescribeIssue } from '../../workflows/chat/mentions';
+import { createBrowserToolbox } from '../../workflows/checks/toolbox';
+import { describeIssue } from '../../workflows/issues/describe';
+import { linearToolbox } from '../../workflows/issues/toolbox';
+import type { Host } from '../host';
+import { withQuickExit } from '../shell';
+
+/** The editor's tools, without those that need an editor. Whatever they start ends when the host closes. */
+export function chatToolboxes(host: Host): Toolbox[] {
+  const { dist, keys, screen, secrets, setting, store, workspace } = host;
+  const roots = (): string[] => [host.root];
+  const shell = createShell({
+    roots,
+    dist,
+    env: process.env,
+    ownKeys: () => keys.seen(),
+    allowedHosts: () => setting('commands.allowedHosts'),
+    git: 'writable',
+  });
+  const runner = createRunner({ shell: withQuickExit(shell), permissions: storedPermissions(store, roots) });
+  const parts = browserParts(workspace, () => setting('browser.path'));
+  const browser = createBrowserToolbox({ runner, workspace, secrets, ...parts });
+  const servers = createMcpServers({ settings: () => setting('mcpServers'), version });
+  host.onClose(() => Promise.all([shell.close(), browser.close(), servers.close()]));
+  const linear = {
+    tracker: async () => (await host.linear()).tracker,
+    outbox: async () => (await host.linear()).outbox,
+  };
+  return [
+    linearToolbox(linear, keys.defaultTeam),
+    (scope) => [runCommandTool({ ...scope, runner })],
+    () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))],
+    browser.toolbox,
+    mcpToolbox(servers, (message) => screen.warn(message)),
+  ];
+}
+
+export function describeIssueWith(host: Host): DescribeIssue {
+  return async (reference, signal) => {
+    const [{ tracker }, { resourcesForChat }] = await Promise.all([
+      host.linear(),
+      import('../../workflows/resources/share'),
+    ]);
+    const issue = await tracker.issueDetail(reference, signal);
+    const found = await resourcesForChat(host, issue.id, issue);
+    return [...(await describeIssue(issue, tracker, signal)), ...(found ? [textBlock(found)] : [])];
+  };
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env -S node --
+// Without "--" above, Node takes --env-file for itself, and obeys any NODE_OPTIONS in that file.
+import { version } from '../../package.json';
+import { parseCall, UsageError } from './arguments';
+import { commands } from './commands';
+import { helpFor } from './help';
+import { createScreen } from './terminal/screen';
+
+const EXIT = { done: 0, unfinished: 1, wrongCall: 2 };
+const GRACE_MS = 5_000;
+
+const screen = createScreen();
+const stopping = new AbortController();
+
+// A second signal does not force the exit, since npx and some libraries repeat the first.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopping.abort());
+stopping.signal.addEventListener('abort', () => {
+  screen.status('Stopping');
+  setTimeout(() => process.exit(EXIT.unfinished), GRACE_MS);
+});
+
+async function main(): Promise<keyof typeof EXIT> {
+  const call = parseCall(process.argv.slice(2), commands);
+  if (call.kind !== 'run') {
+    screen.result(call.kind === 'version' ? version : helpFor(call.name, commands, screen.out));
+    return 'done';
+  }
+  const [{ openHost }, run] = await Promise.all([import('./host'), call.command.load()]);
+  const host = await openHost(call.args, screen, stopping);
+  try {
+    return await run(call.args, host);
+  } catch (error) {
+    if (error instanceof UsageError) throw new UsageError(error.message, call.name);
+    screen.problem(stopping.signal.aborted ? 'Stopped.' : host.explain(error));
+    return 'unfinished';
+  } finally {
+    await host.close();
+  }
+}
+
+function report(error: unknown): keyof typeof EXIT {
+  screen.problem(error instanceof Error ? error.message : String(error));
+  if (!(error instanceof UsageError)) return 'unfinished';
+  screen.note(`Run ${['throughline', error.command, '--help'].filter(Boolean).join(' ')} for the usage.`);
+  return 'wrongCall';
+}
+
+void main()
+  .catch(report)
+  .then(async (outcome) => {
+    const isPrinted = await screen.close();
+    process.exit(isPrinted ? EXIT[outcome] : EXIT.unfinished);
+  });

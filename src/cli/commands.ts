@@ -1,0 +1,88 @@
+import { type AnyCommand, type Args, defineCommand, type Options } from './arguments';
+
+// This file loads on every call, --help included. A command's code belongs behind its `load`.
+
+const json = { type: 'flag', help: 'Print one JSON value' } as const;
+const model = { type: 'text', placeholder: 'ID', help: 'Use this model' } as const;
+
+const issuesOptions = { json } satisfies Options;
+export type IssuesArgs = Args<typeof issuesOptions>;
+
+const resourcesOptions = {
+  post: { type: 'flag', help: 'Post the links as the issue’s one resources comment' },
+  refresh: { type: 'flag', help: 'Search again, even if earlier results still fit the issue' },
+  new: { type: 'flag', help: 'Cover recent issues that have no resources comment yet' },
+  team: { type: 'text', placeholder: 'KEY', help: 'With --new: the team (default: LINEAR_TEAM_ID)' },
+  days: { type: 'count', placeholder: 'N', help: 'With --new: how far back to look (default: 7)' },
+  budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend; with --new, in a day' },
+  model,
+  json,
+} satisfies Options;
+export type ResourcesArgs = Args<typeof resourcesOptions>;
+
+const chatOptions = {
+  issue: { type: 'text', placeholder: 'ISSUE', help: 'Open with this issue and its resources' },
+  continue: { type: 'flag', short: 'c', help: 'Go on with the latest chat in this folder' },
+  'accept-edits': { type: 'flag', help: 'Write edits without review, except to files that run code' },
+  'max-steps': { type: 'count', placeholder: 'N', help: 'Pause a turn after N requests to the model' },
+  budget: { type: 'usd', placeholder: 'USD', help: 'Pause a turn once it has cost this much' },
+  model,
+} satisfies Options;
+export type ChatArgs = Args<typeof chatOptions>;
+
+const planOptions = {
+  team: { type: 'text', placeholder: 'KEY', help: 'The team for a new project (default: LINEAR_TEAM_ID)' },
+  'dry-run': { type: 'flag', help: 'Show the list, and write nothing' },
+  yes: { type: 'flag', short: 'y', help: 'Create the issues without asking' },
+  issues: { type: 'count', placeholder: 'N', help: 'Ask the model for about N issues' },
+  again: { type: 'flag', help: 'Ask the model anew, even if it has seen this spec' },
+  budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend' },
+  model,
+  json,
+} satisfies Options;
+export type PlanArgs = Args<typeof planOptions>;
+
+export const commands = new Map<string, AnyCommand>(
+  Object.entries({
+    issues: defineCommand({
+      summary: 'List my open issues',
+      usage: ['[--json]'],
+      description: 'Lists the open issues that are assigned to you, by state and then by priority.',
+      maxOperands: 0,
+      options: issuesOptions,
+      load: async () => (await import('./issues')).listIssues,
+    }),
+    resources: defineCommand({
+      summary: 'Find documentation for an issue',
+      usage: ['ISSUE [--post] [--json]', '--new --team KEY [--post] [--json]'],
+      description:
+        'Searches the web for pages that help with an issue, aimed at the versions that\n' +
+        'this folder uses. ISSUE is an identifier, such as ENG-42, or a Linear URL.',
+      maxOperands: 1,
+      options: resourcesOptions,
+      load: async () => (await import('./resources/command')).resources,
+    }),
+    chat: defineCommand({
+      summary: 'Give the agent a task, or talk with it',
+      usage: ['[PROMPT] [options]'],
+      description:
+        'With PROMPT, or with text on standard input, does that one task. With neither,\n' +
+        'opens a conversation. On a terminal you accept or reject each edit and command.\n' +
+        'Without one, nothing is asked, and what needs approval is refused.',
+      maxOperands: Infinity,
+      options: chatOptions,
+      load: async () => (await import('./chat/command')).chat,
+    }),
+    plan: defineCommand({
+      summary: 'Turn a spec into a Linear project',
+      usage: ['SPEC [--team KEY] [--dry-run] [--yes] [--json]'],
+      description:
+        'Lists the issues that the file SPEC calls for, and creates them once you confirm.\n' +
+        'In a folder that has a project, it adds only what is new. If it is cut short,\n' +
+        'run it again: nothing is created twice.',
+      maxOperands: 1,
+      options: planOptions,
+      load: async () => (await import('./plan/command')).plan,
+    }),
+  }),
+);

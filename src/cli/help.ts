@@ -1,0 +1,48 @@
+import { type AnyCommand, COMMON_OPTIONS, type Options } from './arguments';
+import type { Paint } from './terminal/screen';
+
+type Row = [term: string, meaning: string];
+
+const VARIABLES: Row[] = [
+  ['ANTHROPIC_API_KEY', 'For whatever asks the model'],
+  ['LINEAR_API_KEY', 'For whatever reads or writes Linear'],
+  ['LINEAR_TEAM_ID', 'The team, when --team is not given'],
+];
+
+const EXIT_CODES = 'Exits with 0 on success, 1 if the work failed or is unfinished, 2 on a wrong call.';
+
+export function helpFor(name: string | undefined, commands: Map<string, AnyCommand>, paint: Paint): string {
+  const command = commands.get(name ?? '');
+  const usage = command?.usage.map((form) => `${name ?? ''} ${form}`) ?? ['COMMAND [options]', 'COMMAND --help'];
+  const tables: Record<string, Row[]> = command
+    ? { Options: rowsOf(command.options), 'Common options': rowsOf(COMMON_OPTIONS) }
+    : {
+        Commands: [...commands].map(([each, { summary }]) => [each, summary]),
+        Options: rowsOf(COMMON_OPTIONS),
+        Environment: VARIABLES,
+      };
+  const width = Math.max(...Object.values(tables).flatMap((rows) => rows.map(([term]) => term.length)));
+  const section = (title: string, lines: string[]): string => [paint('bold', title), ...lines].join('\n  ');
+
+  return [
+    command?.description ?? 'Throughline takes you from a Linear issue to a reviewed change.',
+    section(
+      'Usage',
+      usage.map((form) => `throughline ${form}`),
+    ),
+    ...Object.entries(tables).map(([title, rows]) =>
+      section(
+        title,
+        rows.map(([term, meaning]) => `${paint('cyan', term.padEnd(width))}  ${meaning}`),
+      ),
+    ),
+    EXIT_CODES,
+  ].join('\n\n');
+}
+
+function rowsOf(options: Options): Row[] {
+  return Object.entries(options).map(([name, option]) => [
+    `${option.short ? `-${option.short}, ` : ''}--${name}${option.type === 'flag' ? '' : ` ${option.placeholder}`}`,
+    option.help,
+  ]);
+}

@@ -1,0 +1,105 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
+import { createAnthropicModel } from '../adapters/anthropic/model';
+import { createDiskWorkspace } from '../adapters/disk/workspace';
+import { dataFolder } from '../adapters/files';
+import { createStore } from '../adapters/store';
+import { SERVICES } from '../core/endpoint';
+import { describeFailure, type FailureInfo } from '../core/failure';
+import type { Model } from '../core/model';
+import { createSecrets, type Secrets } from '../core/secrets/secrets';
+import type { Store } from '../core/store';
+import type { Workspace } from '../core/workspace';
+import { type CommonArgs, UsageError } from './arguments';
+import { type Keys, readKeys } from './keys';
+import type { Linear } from './linear';
+import { readSettings, type Setting } from './settings';
+import type { Dialog } from './terminal/choose';
+import { secondsUntil } from './terminal/format';
+import type { Screen } from './terminal/screen';
+
+/** What every command starts with. Making it sends nothing and needs no key. */
+export interface Host {
+  /** The project's folder as it was named, and its real path. */
+  folder: string;
+  root: string;
+  /** The folder with the built workers. */
+  dist: string;
+  screen: Screen;
+  /** Undefined with no terminal, where nothing may be asked. */
+  dialog: Dialog | undefined;
+  /** Aborts on Ctrl+C, and when the process is told to end. */
+  signal: AbortSignal;
+  keys: Keys;
+  setting: Setting;
+  store: Store;
+  workspace: Workspace;
+  secrets: Secrets;
+  model(id: string): Model;
+  linear(): Promise<Linear>;
+  /** A fault's message, with what to do about it on the command line. */
+  explain(error: unknown): string;
+  explainFailure(failure: FailureInfo): string;
+  onClose(release: () => unknown): void;
+  close(): Promise<void>;
+}
+
+export async function openHost(args: CommonArgs, screen: Screen, stopping: AbortController): Promise<Host> {
+  const folder = resolve(args['project-dir'] ?? '.');
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) {
+    throw new UsageError(`--project-dir names ${folder}, which is not a folder.`);
+  }
+  const root = realpathSync.native(folder);
+  const [keys, setting] = await Promise.all([readKeys(args['env-file'], screen), readSettings(folder)]);
+  const roots = [{ name: basename(folder), path: root }];
+  const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: join(__dirname, 'search-worker.js') });
+  const secretFiles = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
+  const secrets = createSecrets({ workspace, extraGlobs: () => secretFiles, ownKeys: () => keys.seen() });
+
+  const quit = (): void => stopping.abort();
+  const keyboard =
+    process.stdin.isTTY && process.stderr.isTTY
+      ? (await import('./terminal/keyboard')).openKeyboard(screen, quit)
+      : undefined;
+  const releases: (() => unknown)[] = [() => keyboard?.close()];
+  let linear: Promise<Linear> | undefined;
+
+  const host: Host = {
+    folder,
+    root,
+    dist: __dirname,
+    screen,
+    dialog: keyboard && { screen, keyboard, quit },
+    signal: stopping.signal,
+    keys,
+    setting,
+    store: createStore(dataFolder()),
+    workspace,
+    secrets,
+    model: (id) => createAnthropicModel(keys.endpoint('anthropic'), id, setting('prices')),
+    linear: () => (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(host))),
+    explain: (error) => host.explainFailure(describeFailure(error)),
+    explainFailure: (failure) => secrets.redact([failure.message, adviceFor(failure)].filter(Boolean).join(' ')),
+    onClose: (release) => void releases.unshift(release),
+    async close() {
+      for (const release of releases) {
+        await Promise.resolve()
+          .then(release)
+          .catch((error: unknown) => screen.warn(host.explain(error)));
+      }
+    },
+  };
+  return host;
+}
+
+/** The file with the keys is a secret file, whatever it is called. A pipe, as in `<(…)`, has no real path. */
+function globsFor(envFile: string | undefined, root: string): string[] {
+  if (envFile === undefined || !statSync(envFile).isFile()) return [];
+  return [relative(root, realpathSync.native(envFile)).replace(/[()[\]{}*!+@|]/g, '?')];
+}
+
+function adviceFor({ kind, service, retryAt }: FailureInfo): string | undefined {
+  if (kind === 'unauthorized' && service) return `Check ${SERVICES[service].keyVariable}.`;
+  if (kind === 'rate_limited' && retryAt) return `Try again in ${secondsUntil(retryAt)} s.`;
+  return undefined;
+}

@@ -1,0 +1,56 @@
+import { cleanKey, type Endpoint, isWellFormedKey, SERVICES, serviceUrl } from '../core/endpoint';
+import { Failure, type Service } from '../core/failure';
+import { UsageError } from './arguments';
+import type { Screen } from './terminal/screen';
+import { readUserFile } from './user-files';
+
+export interface Keys {
+  /** Throws a `not_connected` failure that names the variable. */
+  endpoint(service: Service): Endpoint;
+  /** Every key that this process was given, for redaction. */
+  seen(): string[];
+  defaultTeam: string | undefined;
+}
+
+const KEY_VARIABLES: string[] = Object.values(SERVICES).map(({ keyVariable }) => keyVariable);
+const VARIABLES = [
+  ...KEY_VARIABLES,
+  ...Object.values(SERVICES).map(({ urlVariable }) => urlVariable),
+  'LINEAR_TEAM_ID',
+];
+
+/**
+ * The environment, and under it the one file that the user named. A repository's own .env is never read, since it
+ * could send the user's key to another address. Nothing of the file enters the environment that commands get.
+ */
+export async function readKeys(envFile: string | undefined, screen: Screen): Promise<Keys> {
+  const file = envFile === undefined ? {} : await readEnvFile(envFile);
+  const given = (name: string): string[] => [process.env[name], file[name]].flatMap((value) => value?.trim() || []);
+  for (const name of VARIABLES.filter((it) => new Set(given(it)).size > 1)) {
+    screen.warn(`${name} is set in the environment, so the one in ${envFile ?? ''} is not used.`);
+  }
+  const seen = KEY_VARIABLES.flatMap(given).map(cleanKey).filter(Boolean);
+
+  return {
+    seen: () => seen,
+    defaultTeam: given('LINEAR_TEAM_ID')[0],
+    endpoint(service) {
+      const { keyVariable, urlVariable, keysPage } = SERVICES[service];
+      const key = cleanKey(given(keyVariable)[0] ?? '');
+      if (!key) {
+        const where = envFile === undefined ? 'export it, or name its file with --env-file' : `add it to ${envFile}`;
+        throw new Failure('not_connected', `${keyVariable} is not set. Get a key at ${keysPage}, then ${where}.`);
+      }
+      if (!isWellFormedKey(key)) {
+        throw new Failure('unauthorized', `${keyVariable} has a space or another character that no key has.`);
+      }
+      return { key, url: serviceUrl(service, ...given(urlVariable)) };
+    },
+  };
+}
+
+async function readEnvFile(path: string): Promise<Record<string, string | undefined>> {
+  const text = await readUserFile(path);
+  if (text === undefined) throw new UsageError(`--env-file names ${path}, which does not exist.`);
+  return (await import('dotenv')).default.parse(text);
+}

@@ -1,0 +1,29 @@
+import { createLinearTracker } from '../adapters/linear/tracker';
+import type { Tracker } from '../core/tracker';
+import { createOutbox, type Outbox } from '../workflows/issues/outbox';
+import type { Host } from './host';
+import { retryText } from './terminal/format';
+
+export interface Linear {
+  tracker: Tracker;
+  /** Shared with the editor, which also sends what a command had to leave waiting. */
+  outbox: Outbox;
+}
+
+export function connectLinear({ keys, secrets, store, screen, signal }: Host): Linear {
+  const { key, url } = keys.endpoint('linear');
+  const tracker = createLinearTracker({
+    credential: { kind: 'apiKey', token: key },
+    url,
+    async redact(text) {
+      await secrets.refresh();
+      return secrets.redact(text);
+    },
+  });
+  tracker.onWait((at) => {
+    if (at) screen.warn(retryText({ failure: { message: 'Linear’s rate limit was reached.' }, at }));
+  });
+  let viewerId: string | undefined;
+  const userId = async (): Promise<string> => (viewerId ??= (await tracker.viewer(signal)).id);
+  return { tracker, outbox: createOutbox({ tracker, store, userId }) };
+}

@@ -1,0 +1,101 @@
+import { openProjectFolder, readSpec } from '../../adapters/project-folder';
+import { describeFailure, Failure } from '../../core/failure';
+import type { Team } from '../../core/issue';
+import type { PlannedIssue } from '../../core/project';
+import { createPlan } from '../../workflows/plan/create';
+import { draftPlan } from '../../workflows/plan/draft';
+import type { Created, Draft, Planner } from '../../workflows/plan/planner';
+import { createdSummary } from '../../workflows/plan/text';
+import { type Outcome, UsageError } from '../arguments';
+import type { PlanArgs } from '../commands';
+import type { Host } from '../host';
+import { pick } from '../terminal/choose';
+import { plainLine } from '../terminal/text';
+import { confirmPlan, previewOf } from './preview';
+
+export async function plan(args: PlanArgs, host: Host): Promise<Outcome> {
+  const { screen, dialog, signal, setting } = host;
+  const [path] = args.operands;
+  if (!path) throw new UsageError('Name the file that holds the spec.');
+  const spec = await readSpec(path).catch((error: unknown) => {
+    const { kind, message } = describeFailure(error);
+    throw kind === 'not_found' ? new UsageError(message) : error;
+  });
+
+  const planner: Planner = {
+    tracker: async () => (await host.linear()).tracker,
+    model: () => Promise.resolve(host.model(args.model ?? setting('model'))),
+    folder: openProjectFolder(host.folder),
+    store: host.store,
+    secrets: host.secrets,
+    limits: { usd: args.budget ?? setting('limits.usd'), tokens: setting('limits.tokens') },
+    onProgress: ({ text }) => screen.progress(text),
+  };
+  const request = {
+    spec,
+    team: args.team ?? host.keys.defaultTeam,
+    pickTeam: (teams: Team[]) => pickTeam(teams, host),
+    issueCount: args.issues ?? setting('plan.issueCount'),
+    again: args.again,
+    dryRun: args['dry-run'],
+  };
+  const draft = await draftPlan(planner, request, signal);
+  screen.status();
+  for (const remark of draft.remarks) screen.warn(remark);
+
+  const isOnlyShown = args['dry-run'] ?? draft.isUpToDate;
+  if (isOnlyShown || (!args.yes && !dialog)) {
+    if (args.json) screen.json(jsonOf(draft, draft.issues));
+    else screen.result(previewOf(draft, draft.issues, screen.out));
+    if (isOnlyShown) return 'done';
+    screen.warn('Nothing was created, since there is no terminal to confirm on. Add --yes to create this.');
+    return 'unfinished';
+  }
+
+  const chosen = dialog && !args.yes ? await confirmPlan(draft, dialog, signal) : draft.issues;
+  if (!chosen) throw new Failure('refused', 'Nothing was created.');
+  try {
+    printCreated(draft, await createPlan(planner, draft, chosen, signal), args, host);
+    return 'done';
+  } catch (error) {
+    screen.problem(signal.aborted ? 'Stopped.' : host.explain(error));
+    screen.note('Run the same command again to finish. Nothing is created twice.');
+    return 'unfinished';
+  }
+}
+
+async function pickTeam(teams: Team[], { screen, dialog, signal }: Host): Promise<Team> {
+  if (dialog) screen.say(screen.err('bold', 'Which team is the project for?'));
+  const team = dialog && (await pick(dialog, teams, ({ key, name }) => `${name} (${key})`, signal));
+  if (team) return team;
+  throw new UsageError(`Name the team with --team or LINEAR_TEAM_ID: ${teams.map(({ key }) => key).join(', ')}.`);
+}
+
+function printCreated(draft: Draft, created: Created, args: PlanArgs, { screen }: Host): void {
+  const { out } = screen;
+  const { project, issues, remarks } = created;
+  screen.status();
+  for (const remark of remarks) screen.warn(remark);
+  if (args.json) return screen.json(jsonOf({ ...draft, project }, issues));
+  const width = issues.reduce((widest, { identifier }) => Math.max(widest, identifier.length), 0);
+  const rows = issues.map(
+    ({ identifier, title }) => `  ${out('cyan', plainLine(identifier).padEnd(width))}  ${plainLine(title)}`,
+  );
+  screen.result([out('bold', plainLine(createdSummary(created))), ...rows, plainLine(project.url)].join('\n'));
+}
+
+function jsonOf(draft: Draft, issues: (PlannedIssue & { identifier?: string; url?: string })[]): object {
+  const titles = new Map([...draft.titles, ...issues.map(({ key, title }) => [key, title] as const)]);
+  return {
+    project: { name: draft.projectName, url: draft.project?.url ?? null },
+    issues: issues.map(({ title, description, priority, category, blockedBy, identifier, url }) => ({
+      title,
+      description,
+      priority,
+      category: category ?? null,
+      blockedBy: blockedBy.flatMap((key) => titles.get(key) ?? []),
+      identifier: identifier ?? null,
+      url: url ?? null,
+    })),
+  };
+}

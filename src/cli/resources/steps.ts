@@ -1,0 +1,61 @@
+import { totalTokens } from '../../core/cost';
+import type { DescribedIssue, IssueName } from '../../core/issue';
+import type { Resource } from '../../tools/submit-resources';
+import type { TopicComment } from '../../workflows/issues/deliver';
+import type { Delivery } from '../../workflows/issues/outbox';
+import { parseDomains } from '../../workflows/resources/domains';
+import { type Finder, findResources, type Outcome } from '../../workflows/resources/find';
+import type { ResourcesArgs } from '../commands';
+import type { Host } from '../host';
+import { costText, retryText } from '../terminal/format';
+import type { Paint } from '../terminal/screen';
+import { plainLine } from '../terminal/text';
+
+export const modelIdOf = (args: ResourcesArgs, host: Host): string => args.model ?? host.setting('resources.model');
+
+export async function research(issue: DescribedIssue, usd: number, args: ResourcesArgs, host: Host): Promise<Outcome> {
+  const { screen, setting, store, workspace, secrets } = host;
+  const finder: Finder = {
+    store,
+    workspace,
+    secrets,
+    tracker: (await host.linear()).tracker,
+    model: host.model(modelIdOf(args, host)),
+    maxSearches: setting('resources.maxSearches'),
+    domains: parseDomains(setting('resources.allowedDomains'), setting('resources.blockedDomains')),
+    limits: { usd, tokens: setting('limits.tokens') },
+    onActivity: ({ text, retry }) =>
+      retry ? screen.warn(retryText(retry)) : screen.progress(`${issue.identifier}: ${text}`),
+  };
+  const outcome = await findResources(finder, issue, host.signal);
+  screen.status();
+  if (totalTokens(outcome.spend) > 0) screen.note(`${issue.identifier}: ${costText(outcome.spend)}`);
+  return outcome;
+}
+
+export function linkLines({ title, url, description }: Resource, paint: Paint): string {
+  const lines = [paint('bold', plainLine(title)), paint('cyan', plainLine(url)), plainLine(description)];
+  return `  ${lines.filter(Boolean).join('\n  ')}`;
+}
+
+const OUTCOMES = {
+  created: 'Posted to',
+  updated: 'Updated the comment on',
+  kept: 'Left as it is: there is already a resources comment on',
+};
+
+/** Says what became of the comment, and returns whether the issue has one now. */
+export function reportDelivery({ identifier }: IssueName, delivery: Delivery<TopicComment>, host: Host): boolean {
+  if (delivery.status === 'sent') {
+    const { outcome, comment } = delivery.result;
+    host.screen.say(plainLine(`${OUTCOMES[outcome]} ${identifier}: ${comment.url}`));
+  } else {
+    const cause = host.explainFailure(delivery.failure);
+    host.screen.problem(`${cause} The comment for ${identifier} is saved: run this again to post it.`);
+  }
+  return delivery.status === 'sent';
+}
+
+export function commentOf(delivery: Delivery<TopicComment> | undefined): { url: string; outcome: string } | null {
+  return delivery?.status === 'sent' ? { url: delivery.result.comment.url, outcome: delivery.result.outcome } : null;
+}

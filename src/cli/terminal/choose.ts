@@ -1,0 +1,59 @@
+import type { Keyboard } from './keyboard';
+import type { Screen } from './screen';
+import { plainLine } from './text';
+
+export interface Dialog {
+  screen: Screen;
+  keyboard: Keyboard;
+  /** Stops the whole command, which aborts every signal. */
+  quit: () => void;
+}
+
+export interface Choice {
+  key: string;
+  label: string;
+  /** Text may follow the key, such as the reason after a no. */
+  takesText?: boolean;
+}
+
+const WORDS: Record<string, string> = { yes: 'y', no: 'n', all: 'a', edit: 'e', accept: 'y', reject: 'n' };
+
+export const isQuit = (typed: string): boolean => /^\/?(quit|exit)$/i.test(typed);
+
+/** Asks until the answer is one of the choices. There is no default, so a stray Enter decides nothing. */
+export async function choose(
+  { screen, keyboard, quit }: Dialog,
+  choices: Choice[],
+  signal: AbortSignal,
+): Promise<{ key: string; text: string }> {
+  const { err } = screen;
+  screen.say(choices.map(({ key, label }) => `${err(['bold', 'cyan'], `[${key}]`)} ${plainLine(label)}`).join('  '));
+  for (;;) {
+    const answer = await keyboard.answer(err(['bold', 'cyan'], '? '), signal);
+    if (isQuit(answer)) quit();
+    signal.throwIfAborted();
+    const [, first = '', text = ''] = /^([^\s,]*)[\s,]*(.*)$/s.exec(answer) ?? [];
+    const key = WORDS[first.toLowerCase()] ?? first.toLowerCase();
+    if (choices.some((choice) => choice.key === key && (choice.takesText === true || !text))) return { key, text };
+    screen.note(`Type one of ${choices.map((choice) => choice.key).join(', ')}, then Enter.`);
+  }
+}
+
+/** Undefined if the user gives no answer. */
+export async function pick<T>(
+  { screen, keyboard }: Dialog,
+  items: T[],
+  nameOf: (item: T) => string,
+  signal: AbortSignal,
+): Promise<T | undefined> {
+  const { err } = screen;
+  screen.say(
+    items.map((item, index) => `${err('cyan', String(index + 1).padStart(3))}  ${plainLine(nameOf(item))}`).join('\n'),
+  );
+  for (;;) {
+    const answer = await keyboard.answer(err(['bold', 'cyan'], '? '), signal);
+    const item = items[Number(answer) - 1];
+    if (item !== undefined || !answer) return item;
+    screen.note(`Type a number from 1 to ${items.length}, then Enter.`);
+  }
+}

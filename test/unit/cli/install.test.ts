@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { version } from '../../../package.json';
+import { toolUse } from '../../stand-ins/anthropic';
+import { repositoryRoot } from '../../support/paths';
+import { run } from '../../support/processes';
+import { cleanEnv, git, initRepository, tempFolder } from '../../support/temp';
+import { command, edit, useCli } from './setup';
+
+(process.platform === 'win32' ? describe.skip : describe)('installing the command line', function () {
+  // With an empty cache, npm has to download all that the build needs.
+  this.timeout(600_000);
+  const cli = useCli();
+
+  /** The source as it is now, with nothing built or installed. Building in the checkout would disturb other tests. */
+  function copySource() {
+    const copy = tempFolder();
+    const names = git(repositoryRoot, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+    for (const name of names.filter((it) => it && existsSync(join(repositoryRoot, it)))) {
+      cpSync(join(repositoryRoot, name), join(copy, name));
+    }
+    return copy;
+  }
+
+  // npm alone gets the real home, for its cache and its registry.
+  const npm = (cwd: string, ...args: string[]) =>
+    run(['npm', ...args, '--prefer-offline', '--no-audit', '--no-fund'], {
+      cwd,
+      quiet: true,
+      env: cleanEnv({ HOME: userInfo().homedir }),
+    });
+
+  /** Uses the workers, the wasm files and both SDKs, which a package could each lack. */
+  async function assertWorks(installed: string) {
+    assert.equal((await cli.launch([installed, '--version']).ended).stdout, `${version}\n`);
+    cli.workspace.addIssue({ title: 'Reached Linear' });
+    cli.write({ 'a.txt': 'a needle\n' });
+    cli.anthropic.script(
+      [
+        toolUse('search_files', { pattern: 'needle' }),
+        toolUse('code_interpreter', { code: '6 * 7007' }),
+        edit('a.txt', 'needle', 'thread'),
+        command('ls'),
+      ],
+      'Done.',
+    );
+    const { stdout, stderr } = await cli.launch([installed, 'chat', 'go', '--issue', 'ENG-1', '--accept-edits']).ended;
+    assert.deepEqual([stdout, cli.read('a.txt')], ['Done.\n', 'a thread\n'], stderr);
+    assert.match(cli.told(), /Reached Linear.*a needle.*42042/);
+    assert.match(stderr, /Run this command\? ls/);
+  }
+
+  it('works from npm pack, with no dependencies and no source', async () => {
+    const [source, packed, prefix] = [copySource(), tempFolder(), tempFolder()];
+    symlinkSync(join(repositoryRoot, 'node_modules'), join(source, 'node_modules'));
+    await npm(source, 'pack', '--pack-destination', packed);
+    rmSync(source, { recursive: true });
+    await npm(packed, 'install', '--global', '--prefix', prefix, `./throughline-${version}.tgz`);
+
+    const contents = readdirSync(join(prefix, 'lib', 'node_modules', 'throughline'));
+    assert.deepEqual(contents.filter((name) => !name.endsWith('.md')).sort(), ['LICENSE', 'dist', 'package.json']);
+    await assertWorks(join(prefix, 'bin', 'throughline'));
+  });
+
+  it('works from a git URL', async () => {
+    const [source, prefix] = [initRepository(copySource()), tempFolder()];
+    await npm(prefix, 'install', '--global', '--prefix', prefix, `git+${pathToFileURL(source)}`);
+    rmSync(source, { recursive: true });
+    await assertWorks(join(prefix, 'bin', 'throughline'));
+  });
+});
