@@ -18,8 +18,14 @@ const CREATED_POLL_MS = 5 * 60_000;
 
 const now = (): Date => new Date();
 
-/** Offers automatic mode once, and while it is on, covers new issues after each sync. */
-export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, researcher: Researcher): vscode.Disposable {
+export interface Automatic {
+  /** Makes the one-time offer, unless it has been answered. */
+  offer(): Promise<void>;
+  dispose(): void;
+}
+
+/** While automatic mode is on, covers new issues after each sync. */
+export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, researcher: Researcher): Automatic {
   const { panel, store, log, issues, keys } = needs;
   const inTurn = createQueue();
   let turn = new AbortController();
@@ -64,7 +70,8 @@ export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, resear
     if (wasOn !== undefined && wasOn !== isOn) await forgetArrivals(store);
     if (isOn && !wasOn) await store.write(OFFER, { version: 1, answered: true });
     wasOn = isOn;
-    if (!isOn) return (await store.read(OFFER, offerSchema))?.answered ? undefined : { status: 'offer', dailyUsd };
+    if (!isOn)
+      return (await store.read(OFFER, offerSchema))?.answered === false ? { status: 'offer', dailyUsd } : undefined;
     if (!(await keys.source('linear'))) return undefined;
     const halt = await cover(mode === 'findAndPost', maxAgeMs, signal);
     return halt?.reason === 'capped' ? { status: 'capped', dailyUsd } : halt && { status: 'failed', ...halt };
@@ -106,10 +113,18 @@ export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, resear
   show(undefined);
   restart();
 
-  return vscode.Disposable.from(
+  const subscriptions = vscode.Disposable.from(
     issues.onDidSync(({ manual }) => work(manual ? 0 : CREATED_POLL_MS)),
     onSettingChange('resources.automatic', restart),
     onSettingChange('resources.dailyBudget', () => void work(CREATED_POLL_MS)),
     { dispose: () => turn.abort() },
   );
+  return {
+    async offer() {
+      if (wasOn) return;
+      await store.update(OFFER, offerSchema, (offer) => offer ?? { version: 1 as const, answered: false });
+      await work(CREATED_POLL_MS);
+    },
+    dispose: () => void subscriptions.dispose(),
+  };
 }

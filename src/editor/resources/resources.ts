@@ -26,6 +26,7 @@ export interface Resources extends Feature {
 export function startResources(needs: Needs): Resources {
   const { panel, store, log, issues, workspace, addToChat } = needs;
   const researcher = createResearcher(needs, paint);
+  const automatic = startAutomatic(needs, researcher);
   const inOrder = createQueue();
   const posting = new Set<string>();
   let loaded: IssueDetail | undefined;
@@ -57,6 +58,12 @@ export function startResources(needs: Needs): Resources {
     }).catch((error: unknown) => log.error(error));
   }
 
+  /** Automatic mode is offered once the user has seen what it would bring. */
+  async function find(id: string): Promise<void> {
+    const { answer } = await researcher.find(id);
+    if (answer.status === 'found') await automatic.offer();
+  }
+
   async function post(id: string): Promise<void> {
     if (posting.has(id)) return;
     posting.add(id);
@@ -81,7 +88,7 @@ export function startResources(needs: Needs): Resources {
   }
 
   panel.handle(resourceIntentSchema, {
-    findResources: ({ id }) => researcher.find(id),
+    findResources: ({ id }) => find(id),
     stopResources: ({ id }) => researcher.stop(id),
     postResources: ({ id }) => post(id),
     openRelated: ({ id, item }) => openRelated(id, item),
@@ -107,11 +114,11 @@ export function startResources(needs: Needs): Resources {
       typeof reference === 'string' ? reference : (issues.openId ?? (await issues.pick('Find Resources'))?.id);
     if (!chosen) return;
     await issues.show(chosen);
-    if (issues.openId) await researcher.find(issues.openId);
+    if (issues.openId) await find(issues.openId);
   }
 
   const subscriptions = vscode.Disposable.from(
-    startAutomatic(needs, researcher),
+    automatic,
     issues.onDidOpen(paint),
     // Another window may have found or dismissed some.
     issues.onDidSync(paint),

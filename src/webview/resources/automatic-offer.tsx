@@ -9,9 +9,8 @@ const dollars = (usd: number): string => `$${Number.isInteger(usd) ? usd : usd.t
 /** The one-time offer of automatic mode, and later the reason if it has had to halt. */
 export function AutomaticResourcesOffer(): VNode | null {
   const view = usePanel('automaticResources');
-  const connected = usePanel('connected');
   if (!view) return null;
-  if (view.status === 'offer') return connected?.anthropic ? <Offer dailyUsd={view.dailyUsd} /> : null;
+  if (view.status === 'offer') return <Offer dailyUsd={view.dailyUsd} />;
 
   const actions = (
     <>

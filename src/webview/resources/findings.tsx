@@ -36,6 +36,8 @@ export function Findings({ issueId: id, findings }: { issueId: string; findings:
           ))}
         </ul>
       )}
+      {links.length > 0 && versions.length > 0 && <p class="muted small">Aimed at {versions.join(', ')}</p>}
+      {related.length > 0 && <h4 class="muted small">Related</h4>}
       {related.length > 0 && (
         <ul class="resource-list" aria-label="Related issues and files">
           {related.map(({ id: item, kind, label, detail }) => (
@@ -56,7 +58,6 @@ export function Findings({ issueId: id, findings }: { issueId: string; findings:
           ))}
         </ul>
       )}
-      {links.length > 0 && versions.length > 0 && <p class="muted small">Aimed at {versions.join(', ')}</p>}
       {dismissed > 0 && (
         <div>
           <Button kind="link" onClick={() => send({ type: 'restoreResources', id })}>

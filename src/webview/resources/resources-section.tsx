@@ -31,9 +31,13 @@ function Resources({ view }: { view: ResourcesView }): VNode {
           Resources
         </h3>
         <span class="muted small truncate">
-          {findings && <Ago at={findings.at} />}
-          {findings && spend.usd !== 0 && ' · '}
           {spend.usd !== 0 && <Cost spend={spend} />}
+          {hasLinks && !isRunning && (
+            <>
+              {spend.usd !== 0 && ' · '}
+              <Ago at={findings.at} />
+            </>
+          )}
         </span>
         {isRunning ? (
           <Button onClick={() => send({ type: 'stopResources', id })}>Stop</Button>

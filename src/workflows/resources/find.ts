@@ -84,13 +84,19 @@ function activityReporter(onActivity: Finder['onActivity']): (progress: Progress
   };
 }
 
-/** Linear's search always answers with something, so a result must also share enough words with the title. */
+/** Linear's search always answers with something, so a result must share two of the title's words, or a term like CSRF. */
 async function relatedIssues(tracker: Tracker, issue: DescribedIssue, signal: AbortSignal): Promise<IssueName[]> {
-  const words = new Set(wordsOf(issue.title));
-  const shared = (text: string): number => new Set(wordsOf(text).filter((word) => words.has(word))).size;
+  const words = [...new Set(wordsOf(issue.title))];
+  const terms = wordsOf(issue.title.match(/\b\w+[A-Z_]\w+/g)?.join(' ') ?? '');
+  function isRelated({ id, title, description }: DescribedIssue): boolean {
+    const [inTitle, inText] = [new Set(wordsOf(title)), new Set(wordsOf(`${title} ${description}`))];
+    const sharesWords = words.filter((word) => inText.has(word)).length >= Math.min(2, words.length);
+    const sharesTitle = (sharesWords ? words : terms).some((word) => inTitle.has(word));
+    return id !== issue.id && sharesTitle;
+  }
   const inTime = AbortSignal.any([signal, AbortSignal.timeout(RELATED_TIMEOUT_MS)]);
   return (await tracker.searchIssues(issue.title, 10, inTime))
-    .filter(({ id, title, description }) => id !== issue.id && shared(title) + shared(`${title} ${description}`) >= 2)
+    .filter(isRelated)
     .slice(0, MAX_RELATED_ISSUES)
     .map(({ id, identifier, title }) => ({ id, identifier, title }));
 }

@@ -82,6 +82,15 @@ describe('Related files', () => {
     assert.deepEqual(result.languages, ['TypeScript', 'Python']);
   });
 
+  it('include the code that holds a quoted route, ahead of docs that do', async () => {
+    const routed = { 'README.md': 'POST /notes', 'src/app.js': "app.post('/notes', save);", 'src/other.js': '' };
+    for (const description of ['Anyone can call `/notes`.', 'Guard `POST /notes` and `a[0]+(`.']) {
+      const { files } = await survey(routed, 'Forged requests', description);
+      assert.deepEqual(files.toSorted(), ['README.md', 'src/app.js']);
+    }
+    assert.equal((await survey(routed, 'Forged requests', '`/notes`')).files[0], 'src/app.js');
+  });
+
   it('are none when nothing fits, or no trusted folder is open', async () => {
     assert.deepEqual((await survey(files, 'Add the new dark theme')).files, []);
     const empty = { languages: [], relevant: [], others: [], files: [], unreadable: [] };

@@ -214,7 +214,7 @@ describe('Finding resources', () => {
 
   it('lists related issues, but not the issue itself or a loose match', async () => {
     const related = services.addIssue({ title: 'CSRF token missing on logout', state: 'Done' });
-    services.addIssue({ title: 'Add dark mode', description: 'Prevention of glare.' });
+    services.addIssue({ title: 'Add glare prevention', description: 'A dark mode.' });
     const { window, issue } = await research([finds(owasp)]);
     const { id, identifier, title } = related;
     assert.deepEqual((await window.saved(issue)).findings!.issues, [{ id, identifier, title }]);

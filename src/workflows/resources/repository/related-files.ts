@@ -6,10 +6,11 @@ const MAX_FILES = 4;
 const MAX_SYMBOLS = 12;
 const MAX_MATCHES = 300;
 const MAX_SEARCHED_FILES = 20_000;
+const OTHER_FILE_WEIGHT = 0.7;
 const POINTS = { named: 100, symbol: 6, titleWord: 4, otherWord: 1.5, enough: 2.5 };
 
 // Quoted code, camelCase, snake_case and capitals such as CSRF.
-const SYMBOL = /(?<=`)[\w.-]{4,60}(?=(?:\(\))?`)|\b(?:[A-Za-z][a-z\d]+[A-Z]\w+|[A-Za-z\d]+_\w+|[A-Z]{4,})\b/g;
+const SYMBOL = /`[^`\s]{4,60}`|\b(?:[A-Za-z][a-z\d]+[A-Z]\w+|[A-Za-z\d]+_\w+|[A-Z]{4,})\b/g;
 
 export interface ListedFile {
   file: string;
@@ -29,7 +30,10 @@ export async function relatedFiles(
   /** What many files share says little about each. */
   function award(holders: Iterable<ListedFile>, points: number): void {
     const distinct = new Set(holders);
-    for (const file of distinct) scores.set(file, (scores.get(file) ?? 0) + points / distinct.size ** 0.25);
+    for (const file of distinct) {
+      const weight = (languageOf(file.name) ? 1 : OTHER_FILE_WEIGHT) / distinct.size ** 0.25;
+      scores.set(file, (scores.get(file) ?? 0) + points * weight);
+    }
   }
 
   const paths = [...new Set(text.toLowerCase().match(/[\p{L}\p{N}_@./-]+/gu))]
@@ -72,10 +76,12 @@ async function symbolHolders(
   text: string,
   signal: AbortSignal,
 ): Promise<ListedFile[][]> {
-  const symbols = [...new Set(text.match(SYMBOL))].slice(0, MAX_SYMBOLS);
+  // "`POST /notes`" quotes two symbols, and "`save(note)`" one.
+  const quoted = text.replace(/`[^`\n]+`/g, (code) => code.replace(/\([^`]*/, '').replaceAll(' ', '` `'));
+  const symbols = [...new Set(quoted.match(SYMBOL)?.map((it) => it.replaceAll('`', '')))].slice(0, MAX_SYMBOLS);
   const searched = new Map(code.slice(0, MAX_SEARCHED_FILES).map((listed) => [listed.file, listed]));
   if (symbols.length === 0 || searched.size === 0) return [];
-  const pattern = new RegExp(`\\b(?:${symbols.join('|').replaceAll('.', '\\.')})\\b`);
+  const pattern = new RegExp(symbols.map((symbol) => symbol.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'));
   const { matches } = await workspace.search(
     { files: [...searched.keys()], texts: new Map(), pattern, secrets: [], limit: MAX_MATCHES },
     signal,
