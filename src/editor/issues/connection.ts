@@ -49,7 +49,11 @@ export function connectLinear(keys: Keys, store: Store, redact: (text: string) =
       const onEvent = (event: SessionEvent): void => events.fire(event);
       const session = await openIssueSession({ tracker, store, account, signal: end.signal, onEvent });
       open = { session, account, token: credential.token, end };
-      void session.poll();
+      // With the teams cached, links in code and Create Issue work offline. A fault here shows in the sync too.
+      session
+        .poll()
+        .then(() => session.directory.teams())
+        .catch(() => undefined);
     } catch (error) {
       before?.end.abort();
       open = undefined;

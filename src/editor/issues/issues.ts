@@ -61,10 +61,11 @@ export function startIssues({ keys, panel, store, log, redact }: Needs): Issues 
 
   function paint(): void {
     const issues = linear.current?.assigned();
+    const status = linear.status();
     show({
       issueList: issues && listView(issues, grouping),
-      issueSync: linear.status(),
-      unsent: linear.current?.unsent().map(unsentView) ?? [],
+      issueSync: status,
+      unsent: linear.current?.unsent().map((write) => unsentView(write, status.failure)) ?? [],
     });
   }
 

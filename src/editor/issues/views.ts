@@ -1,3 +1,4 @@
+import type { FailureInfo } from '../../core/failure';
 import { changedFields, priorityName } from '../../core/issue';
 import type { Grouping, Issue, IssueDetail, IssueLink, State } from '../../core/issue';
 import { willPass, type Write } from '../../core/writes';
@@ -63,8 +64,9 @@ export function bodyView(issue: IssueDetail): IssueBody {
   return { description: issue.description, comments: issue.comments, attachments, relatives };
 }
 
-export function unsentView(write: Write): Unsent {
-  const { id, failure } = write;
+/** A write that a crash cut short has no failure of its own, and waits for whatever the sync waits for. */
+export function unsentView(write: Write, syncFailure: FailureInfo | undefined): Unsent {
+  const { id, failure = willPass(syncFailure) ? syncFailure : undefined } = write;
   const status = failure ? (willPass(failure) ? 'waiting' : 'stuck') : 'sending';
   const common = { id, failure, status, isComment: false } as const;
   if (write.kind === 'createIssue') {

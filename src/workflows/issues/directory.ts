@@ -3,6 +3,8 @@ import { failedAs, type Tracker } from '../../core/tracker';
 import type { IssueCache, Slot } from './cache';
 
 const FRESH_MS = 60 * 60_000;
+// Links in code ask for the teams at every edit, which must not become a request each while Linear is failing.
+const FAILED_MS = 15_000;
 
 /** Teams and their states, which seldom change: read once an hour, and from the cache when Linear is out of reach. */
 export interface Directory {
@@ -13,24 +15,24 @@ export interface Directory {
 }
 
 export function createDirectory(tracker: Tracker, cache: IssueCache, now: () => number): Directory {
-  const recent = new Map<string, { value: Promise<unknown>; at: number }>();
+  const recent = new Map<string, { value: Promise<unknown>; until: number }>();
 
   function recall<T>(key: string, slot: Slot<T>, fetch: () => Promise<T>): Promise<T> {
     const known = recent.get(key);
-    if (known && now() - known.at < FRESH_MS) return known.value as Promise<T>;
-    const value = fetch().then(
+    if (known && now() < known.until) return known.value as Promise<T>;
+    const value: Promise<T> = fetch().then(
       async (fetched) => {
         await slot.write(fetched);
         return fetched;
       },
       async (error: unknown) => {
-        recent.delete(key);
+        recent.set(key, { value, until: now() + FAILED_MS });
         const cached = isOutOfReach(error) ? await slot.read() : undefined;
         if (cached === undefined) throw error;
         return cached;
       },
     );
-    recent.set(key, { value, at: now() });
+    recent.set(key, { value, until: now() + FRESH_MS });
     return value;
   }
 

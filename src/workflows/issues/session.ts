@@ -121,6 +121,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
       const before = list?.issues ?? [];
       const synced = await syncList(tracker, list, { now: now(), full, signal });
       list = withIssues(synced, arrived);
+      if (status.failure) directory.forget();
       setStatus({ syncing: false, syncedAt: list.syncedAt, failure: undefined });
       await cache.list.write(list);
       const staying = new Set(list.issues.map(({ id }) => id));

@@ -115,6 +115,14 @@ describe('My issues', () => {
     assert.equal(session.status().failure, undefined);
   });
 
+  it('do not ask a failing Linear for the teams again and again', async () => {
+    const { directory } = await t.open();
+    t.linear.failNext('unauthorized', { on: 'teams' });
+    for (let edit = 0; edit < 3; edit++) await assert.rejects(directory.teams());
+    t.clock += MINUTE;
+    assert.deepEqual([await directory.teams(), t.sent('teams').length], [[], 2]);
+  });
+
   it('leave the disk when the key changes', async () => {
     t.workspace.addIssue();
     await t.synced();
