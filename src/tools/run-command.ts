@@ -87,7 +87,7 @@ async function execute(
   prepared: PreparedCommand,
   { consent, seconds, signal, report }: Execution,
 ): Promise<ToolOutput> {
-  const activity = `${request.background ? 'Starting' : 'Running'} ${subjectOf(scope, request)}`;
+  const activity = request.background ? 'Starting' : 'Running';
   report({ activity });
   if (request.background) {
     await Promise.all(jobsFor(scope.runner, request.command, request.folder.file).map((earlier) => earlier.stop()));
@@ -159,15 +159,11 @@ async function resultOf(
   const output = await job.newOutput();
   if (outcome?.type === 'failed') throw new Failure('unavailable', `${outcome.message}\n${output}`.trim());
   const denial = explainDenial(job, output, (file) => scope.area.workspace.nameOf(file));
-  const remarks = [
-    state,
-    ...(denial?.isCertain ? ['blocked by the sandbox'] : []),
-    ...(job.sandbox ? [] : ['no sandbox']),
-  ];
+  const remark = denial?.isCertain ? 'blocked by the sandbox' : job.sandbox ? state : `${state}, no sandbox`;
   const footer = [`[${state}]`, ...(denial ? [denial.explanation] : []), ...notes].join('\n');
   return {
     content: output.trim() ? `${output.trimEnd()}\n\n${footer}` : footer,
-    line: { verb, subject: subjectOf(scope, job.request), remark: remarks.join(', ') },
+    line: { verb, subject: subjectOf(scope, job.request), remark },
     isError: outcome?.type === 'exited' && outcome.code !== 0,
   };
 }

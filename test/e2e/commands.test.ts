@@ -61,13 +61,9 @@ describe('Commands in the chat', () => {
       toolUse('run_command', { command: 'sh check.sh' }),
     );
     await editor.panel.getByText('Waiting for your review').first().waitFor();
-    await editor.screenshot('commands-waiting');
     await button('Accept all').click();
-    await button('Run').waitFor();
-    await editor.screenshot('commands-card');
     await button('Run').click();
     await editor.panel.getByText('checking the shop', { exact: true }).waitFor();
-    await editor.screenshot('commands-live');
     writeFiles(editor.folder, { go: '' });
     assert.match(await result(), /checking the shop\\n\\n\[exit code 3\]/);
     await editor.panel.getByText('exit code 3').first().waitFor();
@@ -87,8 +83,6 @@ describe('Commands in the chat', () => {
     assert.match(await hidden(), /The sandbox hides \.env/);
 
     const granted = await agentRuns({ command: 'cat .env', access: 'env_files' });
-    await button('Allow in this workspace and run').waitFor();
-    await editor.screenshot('commands-env');
     await button('Allow in this workspace and run').click();
     assert.match(await granted(), /API_TOKEN=\[redacted:API_TOKEN\]/);
     assert.ok(!JSON.stringify(anthropic.requests).includes(secret));
@@ -99,7 +93,6 @@ describe('Commands in the chat', () => {
 
     await editor.runCommand('Manage Command Permissions');
     await editor.pick('cat');
-    await editor.screenshot('commands-permissions');
     await editor.pick('Read .env files');
     await editor.quickInput.getByRole('button', { name: 'OK' }).click();
     const result = await agentRuns({ command: 'cat .env' });
@@ -121,7 +114,6 @@ describe('Commands in the chat', () => {
       .waitFor();
     await statusItem().click();
     await editor.quickInput.getByText(`Open localhost:${port}`).waitFor();
-    await editor.screenshot('commands-background');
     await editor.pick('Stop');
     await statusItem().waitFor({ state: 'hidden' });
     assert.equal(await pageAt(port), undefined);

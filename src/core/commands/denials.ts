@@ -57,7 +57,7 @@ export function explainDenial(job: Job, output: string, nameOf: (file: string) =
   if (notes.length === 0) return undefined;
   const canOverride = envFiles.length === 0 || hosts.length > 0;
   return {
-    isCertain: hosts.length > 0 || (hasFailed && (mentioned.length > 0 || /read-only file system/i.test(output))),
+    isCertain: hasFailed && (hosts.length > 0 || mentioned.length > 0 || /read-only file system/i.test(output)),
     explanation: [...notes, ...(canOverride ? [OVERRIDE] : [])].join(' '),
   };
 }

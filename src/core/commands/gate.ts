@@ -63,7 +63,7 @@ export async function judge(request: CommandRequest, shell: Shell, permissions: 
     const card = {
       title: 'Let commands read your .env files?',
       choices: [{ id: 'env_files', label: 'Allow in this workspace and run' }],
-      caution: 'Secret values stay redacted in the output. Manage Command Permissions takes this back.',
+      caution: 'Every later command here can read them too, with secret values redacted in its output.',
     };
     return gate(card, () => permissions.change(() => ({ envFiles: true })));
   }

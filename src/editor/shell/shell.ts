@@ -10,6 +10,7 @@ import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Log } from '../log';
 import { setting } from '../settings';
+import { diskFolders } from '../workspace';
 import { showBackgroundCommands } from './background';
 import { managePermissions } from './permissions';
 
@@ -54,10 +55,10 @@ export function startShell({ extensionUri, keys, store, log }: ShellNeeds): Shel
 }
 
 function roots(): string[] {
-  const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+  const folders = vscode.workspace.isTrusted ? diskFolders() : [];
   return folders.flatMap(({ uri }) => {
     try {
-      return uri.scheme === 'file' ? [realpathSync.native(uri.fsPath)] : [];
+      return [realpathSync.native(uri.fsPath)];
     } catch {
       // A workspace can list a folder that is gone.
       return [];

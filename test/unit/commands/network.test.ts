@@ -91,8 +91,8 @@ describe('the network in the sandbox', () => {
 
   it('blocks a host that is not allowed, even if the repository names it, and says how to allow it', async () => {
     const { run } = project({ files: { '.npmrc': 'registry=http://blocked.invalid/' } });
-    const result = await run('curl -fsS http://blocked.invalid; tail -n +3 /proc/net/dev | cut -d: -f1 | xargs');
-    assert.match(result.text, /403\nlo\n.*blocked connections to blocked\.invalid.*commands\.allowedHosts/s);
+    const result = await run('tail -n +3 /proc/net/dev | cut -d: -f1 | xargs; curl -fsS https://blocked.invalid');
+    assert.match(result.text, /^lo\n.*403.*blocked connections to blocked\.invalid.*commands\.allowedHosts/s);
     assert.match(result.line?.remark ?? '', /blocked by the sandbox/);
   });
 

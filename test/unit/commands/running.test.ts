@@ -150,6 +150,20 @@ describe('a command', () => {
     assert.match((await project().run('sleep 600 &')).text, /has ended with it.*background "start"/);
   });
 
+  it('is refused in the background when eight are running, until one is stopped', async () => {
+    const { run, prepare } = project();
+    const sleeper = (n: number) => ({
+      command: `sleep 60${n}`,
+      background: 'start',
+      timeout_seconds: 0.01,
+      access: 'unsandboxed',
+    });
+    for (let n = 0; n < 8; n++) await run(sleeper(n));
+    await assert.rejects(prepare(sleeper(8)), /Stop one first/);
+    await run({ ...sleeper(0), background: 'stop' });
+    assert.ok((await prepare(sleeper(8))).approval);
+  });
+
   it('says which unsaved files it did not see', async () => {
     assert.match((await project({ unsaved: ['src/a.ts'] }).run('true')).text, /unsaved changes in src\/a\.ts/);
   });

@@ -23,7 +23,7 @@ describe('files in the sandbox', () => {
 
     const denied = await run('cat $TMPDIR/b; touch ../sibling/b ~/b');
     assert.match(denied.text, /^kept\n.*writes only to the workspace.*access "unsandboxed"/s);
-    assert.equal(denied.line?.remark, 'exit code 1, blocked by the sandbox');
+    assert.equal(denied.line?.remark, 'blocked by the sandbox');
     assert.ok(!existsSync(join(parent, 'sibling/b')) && !existsSync(join(home, 'b')));
   });
 
