@@ -26,7 +26,7 @@ export function holdsIn(folder: string): Pick<RunStore, 'hold' | 'isHeld'> {
         const onCompromised = (error: Error): void => lost.abort(error);
         const unlock = await lock(file, { realpath: false, stale: STALE_MS[holder], update: BEAT_MS, onCompromised });
         writeFileSync(file, String(process.pid), { mode: PRIVATE_FILE });
-        const release = (): Promise<void> => rm(file, { force: true }).then(unlock);
+        const release = (): Promise<void> => rm(file, { force: true }).then(() => unlock());
         return { lost: lost.signal, release: async () => (lost.signal.aborted ? undefined : release()) };
       } catch (error) {
         if (!hasCode(error, 'ELOCKED')) throw error;
