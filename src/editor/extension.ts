@@ -18,12 +18,14 @@ import { editorLanguage } from './language';
 import { createLog } from './log';
 import { startMcp } from './mcp/mcp';
 import { createPanel } from './panel';
+import { startPlanning } from './plan/plan';
 import { startResources } from './resources/resources';
+import { startRuns } from './runs/runs';
 import { setting } from './settings';
 import { startShell } from './shell/shell';
 import { createEditorWorkspace, diskFolders } from './workspace';
 
-let chat: ChatFeature | undefined;
+let closing: { close(): Promise<void> }[] = [];
 
 export function activate(context: vscode.ExtensionContext): void {
   const keys = createKeys(context.secrets);
@@ -46,12 +48,14 @@ export function activate(context: vscode.ExtensionContext): void {
   }
 
   const issues = startIssues({ keys, panel, store, log, redact });
-  const addToChat = async (label: string, text: string): Promise<void> => chat?.addToChat(label, text);
+  const addToChat = (label: string, text: string): Promise<void> => chat.addToChat(label, text);
   const resources = startResources({ keys, panel, store, log, issues, workspace, secrets, addToChat });
   const shell = startShell({ extensionUri: context.extensionUri, keys, store, log });
   const browser = startBrowser({ runner: shell.runner, workspace, secrets });
   const mcp = startMcp({ log, version });
-  chat = startChat({
+  const planning = startPlanning({ keys, store, secrets, issues });
+  const runs = startRuns({ extensionUri: context.extensionUri, keys, store, secrets, issues, panel, log });
+  const chat: ChatFeature = startChat({
     keys,
     panel,
     log,
@@ -74,12 +78,13 @@ export function activate(context: vscode.ExtensionContext): void {
     },
   });
 
-  const features = [startConnections(keys, panel), issues, resources, shell, browser, mcp, chat];
+  const features = [startConnections(keys, panel), issues, resources, shell, browser, mcp, planning, runs, chat];
+  closing = [chat, runs];
   const tables = [...features.map(({ commands }) => commands), { stop: resources.stop, showLog: () => log.show() }];
   context.subscriptions.push(keys, workspace, log, panel, ...features, ...registerCommands(tables, log));
 }
 
-/** The editor waits for this, unlike for subscriptions, so the next window finds the chat unlocked. */
+/** The editor waits for this, unlike for subscriptions, so the next window finds the chat unlocked and runs put away. */
 export async function deactivate(): Promise<void> {
-  await chat?.close();
+  await Promise.all(closing.map((feature) => feature.close()));
 }

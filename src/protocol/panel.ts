@@ -3,21 +3,22 @@ import type { FailureInfo, Service } from '../core/failure';
 import type { ChatEvent, ChatIntent, ChatState } from './chat';
 import type { IssueIntent, IssuesState } from './issues';
 import type { ResourceIntent, ResourcesState } from './resources';
+import type { RunEvent, RunIntent, RunsState } from './runs';
 
 export type { FailureInfo, Service };
 export type { Spend } from '../core/cost';
 
-export const tabSchema = z.enum(['issues', 'chat']);
+export const tabSchema = z.enum(['issues', 'chat', 'runs']);
 export type Tab = z.infer<typeof tabSchema>;
 
 /** Everything that the panel shows. The host owns it, and replaces one field at a time. */
-export interface PanelState extends IssuesState, ResourcesState, ChatState {
+export interface PanelState extends IssuesState, ResourcesState, ChatState, RunsState {
   tab: Tab;
   /** Whether each service has a key. Undefined until the keys have been read. */
   connected: Record<Service, boolean> | undefined;
 }
 
-export type PanelEvent = ChatEvent;
+export type PanelEvent = ChatEvent | RunEvent;
 
 export type HostMessage =
   | { type: 'snapshot'; state: PanelState }
@@ -41,4 +42,5 @@ export type Intent =
   | z.infer<typeof connectionIntentSchema>
   | IssueIntent
   | ResourceIntent
-  | ChatIntent;
+  | ChatIntent
+  | RunIntent;

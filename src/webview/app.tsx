@@ -3,11 +3,13 @@ import type { Tab } from '../protocol/panel';
 import { ChatTab } from './chat/chat-tab';
 import { send, usePanel } from './host';
 import { IssuesTab } from './issues/issues-tab';
+import { RunsTab } from './runs/runs-tab';
 import { Welcome } from './welcome';
 
 const TABS: { id: Tab; label: string; Content: ComponentType }[] = [
   { id: 'issues', label: 'Issues', Content: IssuesTab },
   { id: 'chat', label: 'Chat', Content: ChatTab },
+  { id: 'runs', label: 'Runs', Content: RunsTab },
 ];
 
 export function App(): VNode | null {
@@ -38,8 +40,12 @@ export function App(): VNode | null {
 }
 
 function TabList({ selected }: { selected: Tab }): VNode {
-  const running = usePanel('chat').running;
-  const needsUser = [usePanel('changes').length > 0, usePanel('approval') !== undefined].includes(true);
+  const chatSigns = [usePanel('chat').running, usePanel('changes').length > 0, usePanel('approval') !== undefined];
+  const isBusy = {
+    issues: false,
+    chat: chatSigns.includes(true),
+    runs: usePanel('runs')?.some(({ ending }) => !ending),
+  };
 
   function onKeyDown(event: KeyboardEvent): void {
     const index = TABS.findIndex(({ id }) => id === selected);
@@ -65,7 +71,7 @@ function TabList({ selected }: { selected: Tab }): VNode {
           onClick={() => send({ type: 'showTab', tab: id })}
         >
           {label}
-          {id === 'chat' && id !== selected && (running || needsUser) && <span class="tab-dot" aria-hidden="true" />}
+          {id !== selected && isBusy[id] && <span class="tab-dot" aria-hidden="true" />}
         </button>
       ))}
     </div>

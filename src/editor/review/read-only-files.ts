@@ -7,14 +7,14 @@ export interface ReadOnlyFiles {
 }
 
 /** Unlike a content provider's documents, these cannot be saved, so Ctrl+S and autosave have nothing to act on. */
-export function serveReadOnly(scheme: string, textOf: (uri: vscode.Uri) => string): ReadOnlyFiles {
+export function serveReadOnly(scheme: string, textOf: (uri: vscode.Uri) => string | Promise<string>): ReadOnlyFiles {
   const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   let version = Date.now();
   // A BOM overrules the user's settings. It shows in the status bar, so it is left out where they say UTF-8 anyway.
-  function bytesOf(uri: vscode.Uri): Uint8Array {
+  async function bytesOf(uri: vscode.Uri): Promise<Uint8Array> {
     const files = vscode.workspace.getConfiguration('files', uri);
     const isUtf8 = files.get('encoding') === 'utf8' && !files.get('autoGuessEncoding');
-    return Buffer.from((isUtf8 ? '' : '\ufeff') + textOf(uri));
+    return Buffer.from((isUtf8 ? '' : '\ufeff') + (await textOf(uri)));
   }
   const refuse = (): never => {
     throw vscode.FileSystemError.NoPermissions();
@@ -23,7 +23,7 @@ export function serveReadOnly(scheme: string, textOf: (uri: vscode.Uri) => strin
   const provider: vscode.FileSystemProvider = {
     onDidChangeFile: changed.event,
     watch: () => vscode.Disposable.from(),
-    stat: (uri) => ({ type: vscode.FileType.File, ctime: 0, mtime: version, size: bytesOf(uri).length }),
+    stat: async (uri) => ({ type: vscode.FileType.File, ctime: 0, mtime: version, size: (await bytesOf(uri)).length }),
     readFile: bytesOf,
     readDirectory: () => [],
     createDirectory: refuse,

@@ -6,18 +6,18 @@ import { LineCounts } from '../components/line-counts';
 import { Markdown } from '../components/markdown';
 import { send } from '../host';
 
-type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
+type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }> & { linkFiles?: boolean };
 
-export function ItemView({ item }: { item: Exclude<Item, { kind: 'end' }> }): VNode {
+export function ItemView({ item, linkFiles }: { item: Exclude<Item, { kind: 'end' }>; linkFiles: boolean }): VNode {
   switch (item.kind) {
     case 'message':
       return <UserMessage {...item} />;
     case 'text':
-      return <Answer {...item} />;
+      return <Answer {...item} linkFiles={linkFiles} />;
     case 'thinking':
       return <Thought text={item.text} />;
     case 'tool':
-      return <ToolCall {...item} />;
+      return <ToolCall {...item} linkFiles={linkFiles} />;
     case 'notice':
       return (
         <p class="step notice-line">
@@ -48,11 +48,11 @@ function UserMessage({ text, attachments, images, waiting }: ItemOf<'message'>):
   );
 }
 
-function Answer({ text, sources }: ItemOf<'text'>): VNode {
+function Answer({ text, sources, linkFiles }: ItemOf<'text'>): VNode {
   const links = sources.filter(({ url }) => /^https?:\/\//i.test(url));
   return (
     <div class="answer">
-      <Markdown text={text} linkFiles />
+      <Markdown text={text} linkFiles={linkFiles} />
       {links.length > 0 && (
         <ul class="sources" aria-label="Sources">
           {links.map(({ url, title }) => (
@@ -88,7 +88,7 @@ function Thought({ text }: { text: string }): VNode {
 
 const STATUS_ICONS = { running: 'circle-small', done: 'check', error: 'close' };
 
-function ToolCall({ line, status, output, images }: ItemOf<'tool'>): VNode {
+function ToolCall({ line, status, output, images, linkFiles }: ItemOf<'tool'>): VNode {
   const [isOpen, setOpen] = useState(false);
   const { verb, subject, isFile, remark, added, removed } = line;
 
@@ -108,7 +108,7 @@ function ToolCall({ line, status, output, images }: ItemOf<'tool'>): VNode {
           />
           {verb}
         </button>{' '}
-        {isFile && status !== 'error' ? (
+        {linkFiles && isFile && status !== 'error' ? (
           <a class="subject truncate" href="#" title={`Open ${String(subject)}`} onClick={openFile}>
             {subject}
           </a>

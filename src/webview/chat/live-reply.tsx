@@ -1,16 +1,13 @@
 import type { VNode } from 'preact';
+import type { Live } from '../../protocol/chat';
 import { Icon, Spinner } from '../components/icon';
 import { Markdown } from '../components/markdown';
 import { Notice } from '../components/notice';
 import { Countdown } from '../components/time';
-import { usePanel } from '../host';
 
 const THINKING_TAIL = 240;
 
-export function LiveReply(): VNode | null {
-  const live = usePanel('live');
-  const isAsking = usePanel('approval') !== undefined;
-  if (!live) return null;
+export function LiveReply({ live, isAsking }: { live: Live; isAsking?: boolean }): VNode {
   const { text, thinking, activity, output, retry } = live;
 
   if (retry) {
@@ -24,7 +21,7 @@ export function LiveReply(): VNode | null {
     <>
       {text && (
         <div class="answer">
-          <Markdown text={text} linkFiles />
+          <Markdown text={text} />
         </div>
       )}
       {output && (

@@ -1,19 +1,18 @@
-import type { RefObject, VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import type { VNode } from 'preact';
+import { useMemo, useRef } from 'preact/hooks';
 import type { Item } from '../../protocol/chat';
 import { Button } from '../components/button';
+import { useFollowEnd } from '../components/follow-end';
 import { send, usePanel } from '../host';
 import { ItemView } from './item';
 import { LiveReply } from './live-reply';
 import { TurnEnd } from './turn-end';
 
-const NEAR_END_PX = 24;
-
 export function Transcript(): VNode {
   const { first, items } = usePanel('transcript');
   const { running, elsewhere } = usePanel('chat');
   const scroller = useRef<HTMLDivElement>(null);
-  useFollowEnd(scroller, items.filter(({ kind }) => kind === 'message').at(-1));
+  useFollowEnd(scroller, items.filter(({ kind }) => kind === 'message').at(-1) ?? true);
 
   const latestEnd = items.findLastIndex(({ kind }) => kind === 'end');
   const rows = items.map((item, index) => (
@@ -33,39 +32,23 @@ export function Transcript(): VNode {
         <div class="items" role="log">
           {rows.slice(0, settled)}
         </div>
-        <LiveReply />
+        <Activity />
         {rows.slice(settled)}
       </div>
     </div>
   );
 }
 
+function Activity(): VNode | null {
+  const live = usePanel('live');
+  const isAsking = usePanel('approval') !== undefined;
+  return live ? <LiveReply live={live} isAsking={isAsking} /> : null;
+}
+
 /** An item that has not changed is not rendered again. */
 function Row({ item, canGoOn }: { item: Item; canGoOn: boolean }): VNode {
   return useMemo(
-    () => (item.kind === 'end' ? <TurnEnd end={item} canGoOn={canGoOn} /> : <ItemView item={item} />),
+    () => (item.kind === 'end' ? <TurnEnd end={item} canGoOn={canGoOn} /> : <ItemView item={item} linkFiles />),
     [item, canGoOn],
   );
-}
-
-/** Stays at the end while it grows, unless the user has scrolled up. Sending a message goes back there. */
-function useFollowEnd(scroller: RefObject<HTMLElement | null>, latestMessage: Item | undefined): void {
-  const isFollowing = useRef(true);
-  useLayoutEffect(() => void (isFollowing.current = true), [latestMessage]);
-  useLayoutEffect(() => {
-    const element = scroller.current;
-    if (!element?.firstElementChild) return undefined;
-    let previousTop = element.scrollTop;
-    element.onscroll = () => {
-      const isAtEnd = element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
-      if (isAtEnd || element.scrollTop < previousTop) isFollowing.current = isAtEnd;
-      previousTop = element.scrollTop;
-    };
-    const observer = new ResizeObserver(() => {
-      if (isFollowing.current) element.scrollTop = element.scrollHeight;
-    });
-    observer.observe(element);
-    observer.observe(element.firstElementChild);
-    return () => observer.disconnect();
-  }, [scroller]);
 }

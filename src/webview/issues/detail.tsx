@@ -143,6 +143,13 @@ function Summary({ issue }: { issue: IssueSummary }): VNode {
         >
           Chat
         </Button>
+        <Button
+          icon="agent"
+          title="The agent works on a branch of its own, and its work is checked"
+          onClick={() => send({ type: 'handToAgent', id })}
+        >
+          Hand to agent
+        </Button>
       </div>
       {issue.archived && <Notice tone="info">This issue is archived.</Notice>}
     </div>

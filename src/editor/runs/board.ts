@@ -1,0 +1,147 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Work } from '../../core/backlog/records';
+import { Failure } from '../../core/failure';
+import { advanceLive, type Live, WORKING } from '../../core/live';
+import { transcriptOf } from '../../core/transcript';
+import { createQueue } from '../../core/waiting';
+import type { RunsState } from '../../protocol/runs';
+import { readRuns, type StoredRun } from '../../workflows/backlog/history';
+import type { ActiveRun, BacklogHost, RunListener } from '../../workflows/backlog/host';
+import type { Log } from '../log';
+import type { Panel } from '../panel';
+import { runView, type StoredWork, workView } from './views';
+
+const MAX_RUNS = 30;
+const PAGE_ITEMS = 100;
+const SETTLE_MS = 100;
+// Runs in other windows and terminals are known only from their records.
+const POLL_MS = 2_000;
+
+/** What the Runs tab shows. It is read from the stored records, so it is the same after a reload. */
+export interface Board {
+  /** For each run that this window starts. */
+  listener: RunListener;
+  adopt(run: ActiveRun): void;
+  active(runId: string): ActiveRun | undefined;
+  stopAll(): Promise<void>;
+  resumeUnauthorized(): void;
+  find(workId: string): { host: BacklogHost; work: Work };
+  watch(on: boolean): Promise<void>;
+  open(workId: string | undefined): Promise<void>;
+  showEarlier(): Promise<void>;
+  refresh(): Promise<void>;
+  dispose(): void;
+}
+
+export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log): Board {
+  const active = new Map<string, ActiveRun>();
+  const lives = new Map<string, Live>();
+  const shown: Partial<RunsState> = {};
+  const inOrder = createQueue();
+  let stored: (StoredRun & { host: BacklogHost })[] = [];
+  let opened: { id: string; items: number } | undefined;
+  let soon: NodeJS.Timeout | undefined;
+  let poll: NodeJS.Timeout | undefined;
+
+  function show(state: Partial<RunsState>): void {
+    const changed = Object.entries(state).filter(
+      ([key, value]) => !isDeepStrictEqual(shown[key as keyof RunsState], value),
+    );
+    Object.assign(shown, state);
+    if (changed.length > 0) panel.update(Object.fromEntries(changed));
+  }
+
+  function lookUp(workId: string | undefined): (StoredWork & { host: BacklogHost }) | undefined {
+    return stored
+      .flatMap(({ host, works }) => works.map((it) => ({ ...it, host })))
+      .find(({ work }) => work.id === workId);
+  }
+
+  async function openWork(): Promise<Partial<RunsState>> {
+    const found = lookUp(opened?.id);
+    if (!found || !opened) return { work: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined };
+    const { host, work, isLive } = found;
+    const count = opened.items;
+    const journal = work.journalId && (await host.runs.journals.read(work.journalId).catch(() => undefined));
+    const { items, waiting } = transcriptOf(journal ? journal.entries : []);
+    return {
+      work: await workView(found, host.runs, active.has(work.runId)),
+      workTranscript: { items: [...items.slice(-count), ...waiting], earlier: Math.max(0, items.length - count) },
+      workLive: isLive ? lives.get(work.id) : undefined,
+    };
+  }
+
+  function refresh(): Promise<void> {
+    return inOrder(async () => {
+      const lists = hosts().map(async (host) => (await readRuns(host.runs)).map((run) => ({ ...run, host })));
+      stored = (await Promise.all(lists)).flat().sort((a, b) => b.run.startedAt - a.run.startedAt);
+      // Resumed work belongs to two runs, and is listed under the later.
+      const listed = new Set<string>();
+      const runs = stored.slice(0, MAX_RUNS).map((it) => {
+        const works = it.works.filter(({ work }) => !listed.has(work.id) && listed.add(work.id));
+        return runView({ ...it, works }, active.has(it.run.id));
+      });
+      show({ runs, ...(await openWork()) });
+    });
+  }
+
+  function refreshSoon(): void {
+    soon ??= setTimeout(() => {
+      soon = undefined;
+      refresh().catch((error: unknown) => log.error(error));
+    }, SETTLE_MS);
+  }
+
+  return {
+    listener: {
+      onRun: refreshSoon,
+      onWork: refreshSoon,
+      onEntry(workId, { type }) {
+        if (['reply', 'result', 'end'].includes(type)) lives.set(workId, WORKING);
+        if (workId === opened?.id) refreshSoon();
+      },
+      onProgress(workId, progress) {
+        if (workId === undefined) return;
+        lives.set(workId, advanceLive(lives.get(workId) ?? WORKING, progress));
+        if (workId === opened?.id) show({ workLive: lives.get(workId) });
+      },
+    },
+    adopt(run) {
+      active.set(run.id, run);
+      void run.ended.then(() => {
+        active.delete(run.id);
+        refreshSoon();
+      });
+    },
+    active: (runId) => active.get(runId),
+    stopAll: async () => void (await Promise.all([...active.values()].map((run) => run.stop()))),
+    resumeUnauthorized() {
+      for (const { run } of stored)
+        if (run.pause?.failure && run.pause.until === undefined) active.get(run.id)?.resume();
+    },
+    find(workId) {
+      const found = lookUp(workId);
+      if (found) return found;
+      throw new Failure('not_found', 'This work no longer exists.');
+    },
+    async watch(on) {
+      clearInterval(poll);
+      if (!on) return;
+      poll = setInterval(() => panel.visible && refreshSoon(), POLL_MS);
+      await refresh();
+    },
+    open(id) {
+      opened = id === undefined ? undefined : { id, items: PAGE_ITEMS };
+      return refresh();
+    },
+    showEarlier() {
+      if (opened) opened.items += PAGE_ITEMS;
+      return refresh();
+    },
+    refresh,
+    dispose() {
+      clearTimeout(soon);
+      clearInterval(poll);
+    },
+  };
+}

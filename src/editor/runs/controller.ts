@@ -1,0 +1,149 @@
+import * as vscode from 'vscode';
+import type { RunOptions } from '../../core/backlog/records';
+import { Failure } from '../../core/failure';
+import { plural } from '../../core/text';
+import type { WorkAction } from '../../protocol/runs';
+import type { ActiveRun, BacklogHost } from '../../workflows/backlog/host';
+import { listReady } from '../../workflows/backlog/pick';
+import { approve, checkOut, discard, sendBack } from '../../workflows/backlog/review';
+import { startRun } from '../../workflows/backlog/run';
+import { dollars, NO_CHECK_COMMAND } from '../../workflows/backlog/text';
+import type { Log } from '../log';
+import { plainText, reportFailure } from '../notify';
+import type { Panel } from '../panel';
+import { setting } from '../settings';
+import { type Board, createBoard } from './board';
+import { createChangesViewer } from './changes';
+import { backlogHosts, type HostNeeds } from './hosts';
+
+const MAX_NAMED = 8;
+
+export interface RunsNeeds extends HostNeeds {
+  panel: Panel;
+  log: Log;
+}
+
+export interface RunsController {
+  board: Board;
+  workOnBacklog(): Promise<void>;
+  handToAgent(issueId: string): Promise<void>;
+  showChanges(workId: string): Promise<void>;
+  note(workId: string, text: string): Promise<void>;
+  decide(workId: string, action: WorkAction): Promise<void>;
+  dispose(): void;
+}
+
+function runOptions(): RunOptions {
+  return {
+    model: setting('model'),
+    parallel: setting('runs.parallel'),
+    caps: {
+      issueUsd: setting('runs.issueBudget'),
+      runUsd: setting('runs.budget'),
+      issueTokens: setting('limits.tokens'),
+    },
+    push: false,
+    isolated: false,
+  };
+}
+
+const confirm = async (question: string, detail: string, yes: string): Promise<boolean> =>
+  (await vscode.window.showInformationMessage(question, { modal: true, detail }, yes)) === yes;
+
+const busy = <T>(title: string, task: () => Promise<T>): Thenable<T> =>
+  vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, task);
+
+export function createRunsController(needs: RunsNeeds): RunsController {
+  const { panel, log, keys } = needs;
+  const hosts = backlogHosts(needs);
+  const board = createBoard(() => hosts.all(), panel, log);
+  const changes = createChangesViewer();
+  // A run that paused on an expired key goes on as soon as there is a new one.
+  const onNewKey = keys.onDidChange(() => board.resumeUnauthorized());
+
+  async function follow(run: ActiveRun): Promise<void> {
+    board.adopt(run);
+    await Promise.all([board.open(undefined), panel.reveal('runs')]);
+  }
+
+  async function start(host: BacklogHost, options: RunOptions): Promise<void> {
+    const run = startRun(host, options, board.listener);
+    await follow(run);
+    run.ended
+      .then(({ ending }) => afterRun(host, options, ending?.message ?? ''))
+      .catch((error: unknown) => reportFailure(error, log));
+  }
+
+  async function afterRun(host: BacklogHost, options: RunOptions, message: string): Promise<void> {
+    log.info(`A run ended: ${message}`);
+    if (message.startsWith(NO_CHECK_COMMAND)) {
+      const prompt = 'Which command checks this project? It must pass before an issue counts as done.';
+      const check = await vscode.window.showInputBox({
+        title: 'Check command',
+        prompt,
+        placeHolder: 'make test',
+        ignoreFocusOut: true,
+      });
+      if (check?.trim()) await start(host, { ...options, check: check.trim() });
+    } else if (!panel.visible && (await vscode.window.showInformationMessage(plainText(message), 'Show run'))) {
+      await panel.reveal('runs');
+    }
+  }
+
+  const actions: Record<WorkAction, (found: ReturnType<Board['find']>) => Promise<void>> = {
+    async approve({ host, work }) {
+      const detail = `${work.branch} is merged into the branch that you have checked out.`;
+      if (!work.mergesInto && !(await confirm(`Merge ${work.issue.identifier}?`, detail, 'Merge'))) return;
+      await busy(`Merging ${work.issue.identifier}`, () => approve(host, work.id, board.listener));
+      if (work.mergesInto) await board.open(undefined);
+    },
+    async check_out({ host, work }) {
+      await checkOut(host, work.id);
+      vscode.window.setStatusBarMessage(`$(git-branch) Switched to ${work.branch}`, 4_000);
+    },
+    async send_back({ host, work }) {
+      const title = `Send ${work.issue.identifier} back`;
+      const note = await vscode.window.showInputBox({ title, prompt: 'What should change?', ignoreFocusOut: true });
+      if (note !== undefined) await follow(await sendBack(host, work.id, note, board.listener));
+    },
+    async discard({ host, work }) {
+      const detail = `The branch ${work.branch} is deleted, and the issue goes back to the backlog.`;
+      if (await confirm(`Discard the work on ${work.issue.identifier}?`, detail, 'Discard'))
+        await discard(host, work.id);
+    },
+  };
+
+  return {
+    board,
+    async workOnBacklog() {
+      const host = await hosts.choose();
+      if (!host) return;
+      const options = runOptions();
+      const ready = await busy('Looking at the backlog', () => listReady(host, options, new AbortController().signal));
+      const named = ready.slice(0, MAX_NAMED).map(({ identifier, title }) => `${identifier} ${title}`);
+      const detail = [
+        ready.length > 0
+          ? [`${plural(ready.length, 'issue')} ready now:`, ...named].join('\n')
+          : 'No issue is ready, but a run also looks for regressions.',
+        `It works on branches of its own, updates Linear, and spends at most ${dollars(options.caps.issueUsd)} an issue and ${dollars(options.caps.runUsd)} in all.`,
+      ];
+      if (await confirm('Work on the backlog?', detail.join('\n\n'), 'Start')) await start(host, options);
+    },
+    async handToAgent(issue) {
+      const host = await hosts.choose();
+      if (host) await start(host, { ...runOptions(), issue });
+    },
+    async showChanges(id) {
+      const { host, work } = board.find(id);
+      await changes.show(host, work);
+    },
+    async note(id, text) {
+      const run = board.active(board.find(id).work.runId);
+      if (!run) throw new Failure('refused', 'The run has ended. Send the issue back with your note instead.');
+      await run.note(id, text);
+      panel.emit({ type: 'noteSent', text });
+    },
+    decide: (id, action) => actions[action](board.find(id)).finally(() => board.refresh()),
+    dispose: () => void vscode.Disposable.from(board, changes, onNewKey).dispose(),
+  };
+}

@@ -1,0 +1,71 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { createAnthropicModel } from '../../adapters/anthropic/model';
+import { backlogParts } from '../../adapters/backlog/parts';
+import { createDiskWorkspace } from '../../adapters/disk/workspace';
+import { Failure } from '../../core/failure';
+import type { IssueName } from '../../core/issue';
+import type { Secrets } from '../../core/secrets/secrets';
+import type { Store } from '../../core/store';
+import type { BacklogHost } from '../../workflows/backlog/host';
+import type { Keys } from '../connections/keys';
+import type { Issues } from '../issues/issues';
+import { setting } from '../settings';
+import { diskFolders } from '../workspace';
+
+export interface HostNeeds {
+  extensionUri: vscode.Uri;
+  keys: Keys;
+  store: Store;
+  secrets: Secrets;
+  issues: Issues;
+}
+
+/** Each root of the workspace is a project of its own. */
+export function backlogHosts(needs: HostNeeds): { all(): BacklogHost[]; choose(): Promise<BacklogHost | undefined> } {
+  const hosts = new Map<string, BacklogHost>();
+  const folders = (): vscode.WorkspaceFolder[] => (vscode.workspace.isTrusted ? diskFolders() : []);
+
+  function hostOf({ name, uri }: vscode.WorkspaceFolder): BacklogHost {
+    const host = hosts.get(uri.fsPath) ?? createHost(name, realpathSync.native(uri.fsPath), needs);
+    hosts.set(uri.fsPath, host);
+    return host;
+  }
+
+  return {
+    all: () => folders().map(hostOf),
+    async choose() {
+      const [only, ...others] = folders();
+      if (!only) throw new Failure('refused', 'A run needs a trusted folder to be open.');
+      const folder = others.length === 0 ? only : await vscode.window.showWorkspaceFolderPick();
+      return folder && hostOf(folder);
+    },
+  };
+}
+
+function createHost(
+  name: string,
+  root: string,
+  { extensionUri, keys, store, secrets, issues }: HostNeeds,
+): BacklogHost {
+  const dist = join(extensionUri.fsPath, 'dist');
+  const roots = [{ name, path: root }];
+  return {
+    ...backlogParts({ root, dist, env: process.env, secrets, ownKeys: () => keys.seen(), setting }),
+    workspace: createDiskWorkspace({ roots: () => roots, searchWorker: join(dist, 'search-worker.js') }),
+    secrets,
+    store,
+    tracker: () => issues.tracker(),
+    model: async (id) => createAnthropicModel(await keys.endpoint('anthropic'), id, setting('prices')),
+    offerResume,
+  };
+}
+
+async function offerResume(issues: IssueName[]): Promise<IssueName[]> {
+  const items = issues.map((issue) => ({ label: issue.identifier, description: issue.title, issue }));
+  const options = { title: 'Resume these issues, which were left in progress?', ignoreFocusOut: true };
+  return ((await vscode.window.showQuickPick(items, { ...options, canPickMany: true })) ?? []).map(
+    ({ issue }) => issue,
+  );
+}

@@ -1,0 +1,40 @@
+import * as vscode from 'vscode';
+import { runIntentSchema } from '../../protocol/runs';
+import type { Feature } from '../commands';
+import type { RunsController, RunsNeeds } from './controller';
+
+/** The Runs tab and its commands. All that they do loads on first use. */
+export function startRuns(needs: RunsNeeds): Feature & { close(): Promise<void> } {
+  const { panel } = needs;
+  let loading: Promise<RunsController> | undefined;
+  const load = (): Promise<RunsController> =>
+    (loading ??= import('./controller').then(({ createRunsController }) => createRunsController(needs)));
+
+  panel.update({ runs: undefined, work: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined });
+  panel.handle(runIntentSchema, {
+    watchRuns: async ({ on }) => (await (on ? load() : loading))?.board.watch(on),
+    workOnBacklog: async () => (await load()).workOnBacklog(),
+    handToAgent: async ({ id }) => (await load()).handToAgent(id),
+    planFromSpec: () => vscode.commands.executeCommand('throughline.planProject'),
+    steerRun: async ({ id, action }) => (await load()).board.active(id)?.[action](),
+    showWork: async ({ id }) => (await load()).board.open(id),
+    showEarlierWork: async () => (await load()).board.showEarlier(),
+    showWorkChanges: async ({ id }) => (await load()).showChanges(id),
+    noteWork: async ({ id, text }) => (await load()).note(id, text),
+    decideWork: async ({ id, action }) => (await load()).decide(id, action),
+  });
+
+  const stopAll = async (): Promise<void> => (await loading)?.board.stopAll();
+  return {
+    commands: {
+      workOnBacklog: async () => (await load()).workOnBacklog(),
+      async handToAgent() {
+        const issue = await needs.issues.pick('Hand to Agent');
+        if (issue) await (await load()).handToAgent(issue.id);
+      },
+      stop: stopAll,
+    },
+    close: stopAll,
+    dispose: () => void loading?.then((controller) => controller.dispose()),
+  };
+}

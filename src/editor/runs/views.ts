@@ -1,0 +1,68 @@
+import type { CheckRecord, Run, Work } from '../../core/backlog/records';
+import type { RunStore } from '../../core/backlog/run-store';
+import type { CheckView, RunView, WorkRow, WorkView } from '../../protocol/runs';
+import { actionsFor, type StoredRun } from '../../workflows/backlog/history';
+import { checkTitle, OUTCOME_NAMES, STEP_NAMES } from '../../workflows/backlog/text';
+
+export type StoredWork = StoredRun['works'][number];
+
+const RUN_STEPS: Record<Run['step'], string> = {
+  start: 'Starting',
+  set_up: 'Setting the project up',
+  check: 'Checking what is there',
+  work: 'Working',
+  ended: 'Ended',
+};
+
+const DECISIONS: Record<NonNullable<Work['decision']>, string> = {
+  approved: 'Approved',
+  sent_back: 'Sent back',
+  discarded: 'Discarded',
+};
+
+function standing({ work: { step, outcome, decision }, isLive }: StoredWork): Pick<WorkRow, 'status' | 'label'> {
+  if (isLive) return { status: 'working', label: STEP_NAMES[step] };
+  if (decision) return { status: decision === 'approved' ? 'done' : 'decided', label: DECISIONS[decision] };
+  if (outcome) return { status: outcome.status, label: OUTCOME_NAMES[outcome.status] };
+  return { status: 'interrupted', label: 'Resumes with the next run' };
+}
+
+function rowOf(stored: StoredWork): WorkRow {
+  const { id, issue, kind, spend } = stored.work;
+  const title = kind === 'set_up' ? 'Set up the project' : issue.title;
+  return { id, identifier: issue.identifier, title, spend, ...standing(stored) };
+}
+
+function checkView({ kind, name, outcome, message, output }: CheckRecord): CheckView {
+  return { title: checkTitle({ kind, name }), outcome, message, output };
+}
+
+export function runView({ run, works }: StoredRun, isHere: boolean): RunView {
+  const { id, startedAt, project, pause, ending, remarks, spend, options } = run;
+  return {
+    ...{ id, startedAt, project, pause, ending, remarks, spend, isHere },
+    title: project?.name ?? (options.issue ? 'One issue' : 'My issues'),
+    label: RUN_STEPS[run.step],
+    failedChecks: run.checks.filter(({ outcome }) => outcome === 'failed').map(checkView),
+    works: works.map(rowOf),
+  };
+}
+
+export async function workView(stored: StoredWork, store: RunStore, isHere: boolean): Promise<WorkView> {
+  const { work, isLive } = stored;
+  const checks = work.checks.map(async (check): Promise<CheckView> => {
+    const jpeg = check.screenshot && (await store.screenshot(check.screenshot));
+    return { ...checkView(check), screenshot: jpeg && `data:image/jpeg;base64,${jpeg}` };
+  });
+  return {
+    ...rowOf(stored),
+    url: work.issue.url,
+    branch: work.branch,
+    summary: work.submission?.summary,
+    reasons: work.decision ? [] : (work.outcome?.reasons ?? []),
+    checks: await Promise.all(checks),
+    hasChanges: work.commit !== undefined && work.commit !== work.base && work.decision !== 'discarded',
+    actions: isLive ? [] : actionsFor(work),
+    takesNotes: isLive && isHere,
+  };
+}

@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import type { CheckRecord, Outcome, Run } from '../core/backlog/records';
+import type { Spend } from '../core/cost';
+import type { Live } from '../core/live';
+import type { Item } from '../core/transcript';
+
+const actionSchema = z.enum(['approve', 'check_out', 'send_back', 'discard']);
+export type WorkAction = z.infer<typeof actionSchema>;
+
+export interface CheckView extends Pick<CheckRecord, 'outcome' | 'message' | 'output'> {
+  title: string;
+  /** A data URI. */
+  screenshot?: string;
+}
+
+export interface WorkRow {
+  id: string;
+  identifier: string;
+  title: string;
+  status: 'working' | 'interrupted' | 'decided' | Outcome['status'];
+  /** The step that it is at, or how it ended, in words. */
+  label: string;
+  spend: Spend;
+}
+
+export interface RunView extends Pick<Run, 'id' | 'startedAt' | 'project' | 'pause' | 'ending' | 'remarks' | 'spend'> {
+  title: string;
+  /** The step that it is at, in words. */
+  label: string;
+  /** It runs in this window, which can therefore pause and stop it. */
+  isHere: boolean;
+  failedChecks: CheckView[];
+  works: WorkRow[];
+}
+
+export interface WorkView extends WorkRow {
+  url: string;
+  branch: string;
+  summary: string | undefined;
+  reasons: string[];
+  checks: CheckView[];
+  hasChanges: boolean;
+  actions: WorkAction[];
+  takesNotes: boolean;
+}
+
+export interface RunsState {
+  /** Newest first. Undefined until the tab is first shown. */
+  runs: RunView[] | undefined;
+  /** The issue that is open, with the newest items of its transcript and what its agent is doing now. */
+  work: WorkView | undefined;
+  workTranscript: { items: Item[]; earlier: number };
+  workLive: Live | undefined;
+}
+
+export type RunEvent = { type: 'noteSent'; text: string };
+
+const id = z.string();
+
+export const runIntentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('watchRuns'), on: z.boolean() }),
+  z.object({ type: z.literal('workOnBacklog') }),
+  z.object({ type: z.literal('handToAgent'), id }),
+  z.object({ type: z.literal('planFromSpec') }),
+  z.object({ type: z.literal('steerRun'), id, action: z.enum(['pause', 'resume', 'stop']) }),
+  z.object({ type: z.literal('showWork'), id: id.optional() }),
+  z.object({ type: z.literal('showEarlierWork') }),
+  z.object({ type: z.literal('showWorkChanges'), id }),
+  z.object({ type: z.literal('noteWork'), id, text: z.string() }),
+  z.object({ type: z.literal('decideWork'), id, action: actionSchema }),
+]);
+
+export type RunIntent = z.infer<typeof runIntentSchema>;

@@ -1,0 +1,134 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import type { WorkAction, WorkView } from '../../protocol/runs';
+import { ItemView } from '../chat/item';
+import { LiveReply } from '../chat/live-reply';
+import { Button, IconButton } from '../components/button';
+import { Cost } from '../components/cost';
+import { useFollowEnd } from '../components/follow-end';
+import { Icon } from '../components/icon';
+import { Markdown } from '../components/markdown';
+import { Notice } from '../components/notice';
+import { send, useDraft, usePanel, usePanelEvents } from '../host';
+import { Checks } from './checks';
+import { WorkMark } from './run-section';
+
+const ACTION_LABELS: Record<WorkAction, string> = {
+  approve: 'Approve and merge',
+  check_out: 'Check out',
+  send_back: 'Send back',
+  discard: 'Discard',
+};
+
+const back = (): void => send({ type: 'showWork' });
+
+export function WorkDetail({ work }: { work: WorkView }): VNode {
+  const { id, identifier, title, status, label, branch, url, spend, summary, reasons, checks, actions } = work;
+  const scroller = useRef<HTMLDivElement>(null);
+  useFollowEnd(scroller, status === 'working');
+  useLayoutEffect(() => {
+    if (document.hasFocus()) scroller.current?.focus();
+  }, []);
+
+  return (
+    <>
+      <header class="work-header">
+        <IconButton icon="arrow-left" label="Back to runs" onClick={back} />
+        <a href={url}>{identifier}</a>
+        <WorkMark status={status} />
+        <span class="truncate" role="status">
+          {label}
+        </span>
+        <Cost spend={spend} />
+      </header>
+      <div
+        class="transcript"
+        ref={scroller}
+        tabIndex={0}
+        role="region"
+        aria-label={title}
+        onKeyDown={(event) => event.key === 'Escape' && back()}
+      >
+        <div class="work-page">
+          <h2>{title}</h2>
+          <p class="step small" title={branch}>
+            <Icon name="git-branch" />
+            <span class="truncate">{branch}</span>
+          </p>
+          {reasons.length > 0 && <Notice tone={status === 'failed' ? 'error' : 'warning'}>{reasons.join(' ')}</Notice>}
+          {summary && <Markdown text={summary} />}
+          <div class="actions">
+            {work.hasChanges && (
+              <Button kind="primary" onClick={() => send({ type: 'showWorkChanges', id })}>
+                Show changes
+              </Button>
+            )}
+            {actions.map((action) => (
+              <Button onClick={() => send({ type: 'decideWork', id, action })}>{ACTION_LABELS[action]}</Button>
+            ))}
+          </div>
+          {checks.length > 0 && <h3>Checks</h3>}
+          {checks.length > 0 && <Checks checks={checks} />}
+          <Steps />
+          <Activity />
+        </div>
+      </div>
+      {work.takesNotes && <NoteBox id={id} />}
+    </>
+  );
+}
+
+function Steps(): VNode | null {
+  const { items, earlier } = usePanel('workTranscript');
+  const rows = useMemo(
+    // Its files are in a worktree, so a path here is not the user's file of that name.
+    () =>
+      items.map(
+        (item, index) => item.kind !== 'end' && <ItemView key={earlier + index} item={item} linkFiles={false} />,
+      ),
+    [items, earlier],
+  );
+  if (items.length === 0) return null;
+  return (
+    <>
+      <h3>Transcript</h3>
+      <div class="items">
+        {earlier > 0 && (
+          <Button kind="link" onClick={() => send({ type: 'showEarlierWork' })}>
+            Show earlier steps
+          </Button>
+        )}
+        {rows}
+      </div>
+    </>
+  );
+}
+
+function Activity(): VNode | null {
+  const live = usePanel('workLive');
+  return live ? <LiveReply live={live} /> : null;
+}
+
+function NoteBox({ id }: { id: string }): VNode {
+  const [text, setText] = useDraft(`note/${id}`);
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    if (text.trim()) send({ type: 'noteWork', id, text });
+  }
+  // A note that could not be delivered stays in the box.
+  usePanelEvents((event) => event.type === 'noteSent' && event.text === text && setText(''));
+  return (
+    <div class="chat-dock">
+      <div class="composer">
+        <textarea
+          aria-label="Note to the agent"
+          placeholder="Send the agent a note"
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+      </div>
+    </div>
+  );
+}
