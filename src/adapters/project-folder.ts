@@ -58,7 +58,7 @@ export function openProjectFolder(folder: string): ProjectFolder {
     try {
       written = JSON.parse(text);
     } catch (error) {
-      throw damaged(`it is not valid JSON (${describeFailure(error).message})`);
+      throw damaged(`it is not valid JSON (${describeFailure(error).message.replace(/\s+/g, ' ')})`);
     }
     if (newerSchema.safeParse(written).success) {
       throw new Failure('refused', `${PROJECT_FILE} was written by a newer Throughline. Update to use it.`);

@@ -23,7 +23,7 @@ export const projectFileSchema = z.looseObject({
   project_id: z.string().trim().min(1),
   project_name: z.string().nullish(),
   /** An id, or an identifier such as ENG-51. */
-  meta_issue_id: z.string().nullish(),
+  meta_issue_id: z.string().trim().nullish(),
   throughline: z
     .object({
       version: z.literal(PROJECT_FILE_VERSION),

@@ -75,7 +75,6 @@ describe('Plan Project from Spec, in the editor', () => {
     await editor.pick('Engineering');
     await shows('Create “Shop” in Engineering with 3 issues');
     await shows(/Left out: <feature_tests>/);
-    await editor.screenshot('plan-preview');
   });
 
   it('lets the user untick one issue and edit another, and writes nothing meanwhile', async () => {
@@ -87,13 +86,11 @@ describe('Plan Project from Spec, in the editor', () => {
     await done.waitFor();
     await editor.page.keyboard.press('End');
     await editor.page.keyboard.type(' page');
-    await editor.screenshot('plan-edit');
     await done.click();
     await row('Cart page').waitFor();
     await shows('with 2 issues');
     await accept();
     await dialogButton('Create').waitFor();
-    await editor.screenshot('plan-confirm');
     assert.deepEqual([linear.workspace.projects, existsSync(projectFile())], [[], false]);
   });
 
@@ -126,11 +123,21 @@ describe('Plan Project from Spec, in the editor', () => {
     await plan('ideas.md');
     await shows(/Broken down by the model for .*\$/);
     assert.match(JSON.stringify(anthropic.requests[1].messages), /about 2 issues/);
-    await editor.screenshot('plan-breakdown');
     await accept();
     await dialogButton('Add').click();
     await editor.notification('Added 2 issues to “Shop”.').waitFor();
     assert.deepEqual(titles().slice(3), ['Pay', 'Receipt']);
+  });
+
+  it('asks the model about a spec that is planned already only when told to', async () => {
+    await plan('ideas.md');
+    const told = editor.notification('Nothing to add to “Shop”');
+    await told.waitFor();
+    assert.equal(anthropic.requests.length, 2);
+    anthropic.script(submit([proposed('Refund')]));
+    await told.getByRole('button', { name: 'Look for missing issues' }).click();
+    await row('Refund').waitFor();
+    await editor.page.keyboard.press('Escape');
   });
 
   it('keeps the ticks of 500 issues through a filter and a look at the whole plan', async () => {
@@ -141,7 +148,6 @@ describe('Plan Project from Spec, in the editor', () => {
     await shows('Add 499 issues');
     await editor.quickInput.getByRole('button', { name: 'Read the whole plan' }).click();
     await editor.lenses('Back to the plan').waitFor();
-    await editor.screenshot('plan-whole');
     await editor.runCommand('View: Close Editor');
     await shows('Add 499 issues');
     await editor.page.keyboard.press('Escape');
@@ -158,7 +164,6 @@ describe('Plan Project from Spec, in the editor', () => {
     rmSync(projectFile());
     await editor.runCommand('New Spec');
     await editor.page.locator('.view-line', { hasText: 'project_specification' }).first().waitFor();
-    await editor.screenshot('plan-template');
     await plan('Untitled-1');
     await editor.pick('Design');
     await shows('Create “Reading list” in Design with 2 issues');

@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import { openProjectFolder } from '../../adapters/project-folder';
 import { Failure } from '../../core/failure';
+import type { Project } from '../../core/project';
+import { untilAborted } from '../../core/waiting';
 import { createPlan } from '../../workflows/plan/create';
 import { draftPlan } from '../../workflows/plan/draft';
-import type { Created, Draft, Planner, PlanProgress, PlanRequest } from '../../workflows/plan/planner';
+import type { Created, Planner, PlanProgress, PlanRequest } from '../../workflows/plan/planner';
 import { createdSummary, planHeadline } from '../../workflows/plan/text';
 import { chatModel, turnLimits } from '../models';
 import { plainText } from '../notify';
@@ -12,6 +14,7 @@ import { checkFolders, chooseFolder, chooseSpec, chooseTeam, loadSpec } from './
 import type { PlanningNeeds } from './plan';
 import { preview } from './preview';
 
+const OPEN = 'Open in Linear';
 const RESUME = 'Plan the same spec again to finish: nothing will be created twice.';
 
 export async function planFromSpec(
@@ -45,9 +48,14 @@ export async function planFromSpec(
 
 async function plan(means: Omit<Planner, 'onProgress'>, request: PlanRequest, signal: AbortSignal): Promise<void> {
   const draft = await showingProgress(signal, (onProgress, stop) => draftPlan({ ...means, onProgress }, request, stop));
-  if (draft.isUpToDate) return void sayUpToDate(draft);
+  const again = (): Promise<void> => plan(means, { ...request, team: draft.team?.id, again: true }, signal);
+  if (draft.isUpToDate) {
+    const offer = draft.isByModel ? ['Look for missing issues'] : [];
+    const told = tell([`${planHeadline(draft)}.`, ...draft.remarks], draft.project, offer);
+    return (await untilAborted(told, signal)) ? again() : undefined;
+  }
   const chosen = await preview(draft, signal);
-  if (chosen === 'again') return plan(means, { ...request, team: draft.team?.id, again: true }, signal);
+  if (chosen === 'again') return again();
   if (!chosen || signal.aborted) return;
   try {
     void announce(
@@ -84,16 +92,20 @@ async function showingProgress<T>(
   });
 }
 
-function sayUpToDate(draft: Draft): Promise<void> {
-  return offerProject([`${planHeadline(draft)}.`, ...draft.remarks], draft.project?.url);
+function announce(created: Created): Promise<unknown> {
+  return tell([createdSummary(created), ...created.remarks], created.project);
 }
 
-function announce(created: Created): Promise<void> {
-  return offerProject([createdSummary(created), ...created.remarks], created.project.url);
-}
-
-async function offerProject(sentences: string[], url = ''): Promise<void> {
-  const buttons = /^https?:/.test(url) ? ['Open in Linear'] : [];
+/** Says it with a button that opens the project, and gives which of the `other` buttons was pressed. */
+async function tell(
+  sentences: string[],
+  project: Project | undefined,
+  other: string[] = [],
+): Promise<string | undefined> {
+  const url = project?.url ?? '';
+  const buttons = [...(/^https?:/.test(url) ? [OPEN] : []), ...other];
   const chosen = await vscode.window.showInformationMessage(plainText(sentences.join(' ')), ...buttons);
-  if (chosen) await vscode.env.openExternal(vscode.Uri.parse(url));
+  if (chosen !== OPEN) return chosen;
+  await vscode.env.openExternal(vscode.Uri.parse(url));
+  return undefined;
 }

@@ -35,9 +35,8 @@ export async function preview(original: Draft, signal: AbortSignal): Promise<Pla
   while (!signal.aborted) {
     const action = await showList(draft, state, signal);
     const ticked = state.issues.filter(({ key }) => !state.unticked.has(key));
-    if (action === 'again') return action;
-    if (action === 'cancel') {
-      if (await mayDiscard(state, signal)) return undefined;
+    if (action === 'cancel' || action === 'again') {
+      if (await mayDiscard(state, signal)) return action === 'again' ? action : undefined;
     } else if (action === 'accept') {
       if (await confirm(draft, ticked.length)) return ticked;
     } else if (action === 'read') {
@@ -58,7 +57,7 @@ function showList(draft: Draft, state: State, signal: AbortSignal): Promise<Acti
   const shown = shorten(remarks, MAX_REMARKS_BYTES);
   pick.prompt =
     plainText(shown === remarks ? remarks : `${shown} The rest is under “${READ_ALL.tooltip}”.`) || undefined;
-  pick.placeholder = 'Untick or edit issues, then press Enter. Nothing has been created yet.';
+  pick.placeholder = 'Filter, untick or edit. Nothing is created yet.';
   pick.canSelectMany = pick.ignoreFocusOut = pick.matchOnDescription = true;
   pick.buttons = draft.isByModel ? [AGAIN, READ_ALL] : [READ_ALL];
   pick.items = state.issues.map((issue) => ({

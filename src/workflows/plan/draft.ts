@@ -70,6 +70,9 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
       request.team &&
       !isCalled(target.team, request.team) &&
       `This folder’s project belongs to ${target.team.name}, so the issues go there.`,
+    spec.features.length > 0 &&
+      (request.issueCount ?? 0) > 0 &&
+      'Tagged features are taken as written, whatever number of issues was asked for.',
     present > 0 && `${plural(present, 'feature is', 'features are')} in the project already.`,
     ...(isResumed ? [] : spec.remarks),
     ...proposal.remarks,

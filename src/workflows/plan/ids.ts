@@ -41,11 +41,14 @@ export function inventoryOf(projectId: string, issues: ProjectIssue[], elsewhere
   const byKey = new Map(withKeys(issues).map((issue) => [issue.key, issue]));
   const byTitle = (key: string): ProjectIssue | undefined => byKey.get(key);
 
+  const absent = new Set<string>();
+
   function find(key: string): ProjectIssue | undefined {
-    if (byId.size === 0) return undefined;
+    if (byId.size === 0 || absent.has(key)) return undefined;
     let id = firstIssueId(projectId, key);
     if (!byId.has(id) && byKey.has(key)) return byTitle(key);
     for (let generation = 1; generation < GENERATIONS && !byId.has(id); generation++) id = nextId(id);
+    if (!byId.has(id)) absent.add(key);
     return byId.get(id);
   }
 

@@ -3,6 +3,7 @@ import type { Team } from '../../core/issue';
 import type { Project } from '../../core/project';
 import { PROJECT_FILE, type ProjectFile } from '../../core/project-file';
 import type { Tracker } from '../../core/tracker';
+import { untilAborted } from '../../core/waiting';
 import { firstProjectId, inGenerations } from './ids';
 import type { PlanRequest } from './planner';
 
@@ -44,7 +45,10 @@ export async function findTarget(
     );
   }
 
-  const team = await chooseTeam(await tracker.teams(signal), file?.team_id ?? request.team, request);
+  const team = await untilAborted(
+    chooseTeam(await tracker.teams(signal), file?.team_id ?? request.team, request),
+    signal,
+  );
   if (!team) return undefined;
   return inGenerations(file?.project_id ?? firstProjectId(team.id, name, fingerprint), async (projectId) => {
     const project = projectId === file?.project_id ? recorded : await tracker.project(projectId, signal);

@@ -4,7 +4,7 @@ import { Failure } from '../../../src/core/failure';
 import { cutToolUse, gate, httpError, refusal } from '../../stand-ins/anthropic';
 import { writeFiles } from '../../support/temp';
 import { assertFails } from '../linear/setup';
-import { proposed, submit, usePlanning } from './setup';
+import { feature, proposed, submit, usePlanning } from './setup';
 
 const PROSE = '# Shop\n\n- People sign in\n- They fill a cart';
 const titlesOf = ({ issues }) => issues.map(({ title }) => title);
@@ -39,6 +39,21 @@ describe('A spec without tagged features', () => {
     t.anthropic.script(submit([proposed('Login')]));
     await t.open(PROSE).draft({ issueCount: 25 });
     assert.match(asked(0), /about 25 issues/);
+  });
+
+  it('says that the number does not apply to tagged features', async () => {
+    const { issues, remarks } = await t.open(feature('Login')).draft({ issueCount: 25 });
+    assert.deepEqual([issues.length, t.anthropic.requests], [1, []]);
+    assert.match(remarks[0], /taken as written/);
+  });
+
+  it('looks for what is missing from a planned spec when asked to', async () => {
+    t.anthropic.script(submit([proposed('Login')]), submit([]), submit([proposed('Cart')]));
+    const folder = t.open(PROSE);
+    await folder.plan();
+    assert.equal(await folder.plan({ again: true }), undefined);
+    await folder.plan({ again: true });
+    assert.deepEqual(t.titles(), ['Login', 'Cart']);
   });
 
   it('takes a long list in parts, with progress', async () => {

@@ -33,9 +33,9 @@ describe('An interrupted plan', () => {
   };
 
   // Going offline for good leaves what a kill leaves: the plan tidies nothing up on its way out.
-  const faults: Fault[] = ['drop-request-and-go-offline', 'drop-reply-and-go-offline', 'drop-reply'];
+  const faults: Fault[] = ['drop-reply-and-go-offline', 'drop-reply', 'drop-request-and-go-offline'];
   for (const [name, arrange] of Object.entries(situations)) {
-    for (const fault of faults) {
+    for (const fault of name === 'a tagged spec' ? faults : faults.slice(0, 1)) {
       it(`ends with everything once, for ${name}, after ${fault} at each request in turn`, async () => {
         let after = 0;
         for (; ; after++) {

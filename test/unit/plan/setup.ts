@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
 import { createDiskWorkspace } from '../../../src/adapters/disk/workspace';
@@ -58,7 +58,9 @@ export function usePlanning() {
     const progress: PlanProgress[] = [];
 
     function planner(): Planner {
-      const workspace = createDiskWorkspace({ roots: () => [{ name: 'project', path }], searchWorker: '' });
+      // Looking for secret files starts git, which would take most of these tests' time.
+      const roots = readdirSync(path).some((name) => name.startsWith('.env')) ? [{ name: 'project', path }] : [];
+      const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: '' });
       const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys: () => [] });
       const tracker = linear.connect({ redact: async (text) => secrets.redact(text) });
       return {

@@ -1,8 +1,10 @@
 export const SPEC_TEMPLATE = `<!--
-  Fill this in, then run "Throughline: Plan Project from Spec". You see the issues before anything is created.
+  Fill this in, then run "Throughline: Plan Project from Spec".
+  You see the issues before anything is created.
 
-  Each feature becomes one issue, as written. To have the model work the issues out instead, delete the features
-  and describe what you want in any form. Write freely: bare & and <, Markdown, code and tags of your own are fine.
+  Each feature becomes one issue, as written. To have the model work the issues
+  out instead, delete the features and describe what you want in any form.
+  Write freely: bare & and <, Markdown, code and tags of your own are fine.
 -->
 <project_specification>
   <project_name>Reading list</project_name>
