@@ -20,18 +20,24 @@ const WORDS: Record<string, string> = { yes: 'y', no: 'n', all: 'a', edit: 'e', 
 
 export const isQuit = (typed: string): boolean => /^\/?(quit|exit)$/i.test(typed);
 
+async function ask({ screen, keyboard, quit }: Dialog, signal: AbortSignal): Promise<string> {
+  const answer = await keyboard.answer(screen.err(['bold', 'cyan'], '? '), signal);
+  if (isQuit(answer)) quit();
+  signal.throwIfAborted();
+  return answer;
+}
+
 /** Asks until the answer is one of the choices. There is no default, so a stray Enter decides nothing. */
 export async function choose(
-  { screen, keyboard, quit }: Dialog,
+  dialog: Dialog,
   choices: Choice[],
   signal: AbortSignal,
 ): Promise<{ key: string; text: string }> {
+  const { screen } = dialog;
   const { err } = screen;
   screen.say(choices.map(({ key, label }) => `${err(['bold', 'cyan'], `[${key}]`)} ${plainLine(label)}`).join('  '));
   for (;;) {
-    const answer = await keyboard.answer(err(['bold', 'cyan'], '? '), signal);
-    if (isQuit(answer)) quit();
-    signal.throwIfAborted();
+    const answer = await ask(dialog, signal);
     const [, first = '', text = ''] = /^([^\s,]*)[\s,]*(.*)$/s.exec(answer) ?? [];
     const key = WORDS[first.toLowerCase()] ?? first.toLowerCase();
     if (choices.some((choice) => choice.key === key && (choice.takesText === true || !text))) return { key, text };
@@ -41,17 +47,18 @@ export async function choose(
 
 /** Undefined if the user gives no answer. */
 export async function pick<T>(
-  { screen, keyboard }: Dialog,
+  dialog: Dialog,
   items: T[],
   nameOf: (item: T) => string,
   signal: AbortSignal,
 ): Promise<T | undefined> {
+  const { screen } = dialog;
   const { err } = screen;
   screen.say(
     items.map((item, index) => `${err('cyan', String(index + 1).padStart(3))}  ${plainLine(nameOf(item))}`).join('\n'),
   );
   for (;;) {
-    const answer = await keyboard.answer(err(['bold', 'cyan'], '? '), signal);
+    const answer = await ask(dialog, signal);
     const item = items[Number(answer) - 1];
     if (item !== undefined || !answer) return item;
     screen.note(`Type a number from 1 to ${items.length}, then Enter.`);

@@ -29,6 +29,7 @@ export function openKeyboard(screen: Screen, onInterrupt: () => void): Keyboard 
   const typedAhead: Press[] = [];
   let history: string[] = [];
   let reader: ((...press: Press) => void) | undefined;
+  let redraw: (() => void) | undefined;
   let isListening = false;
 
   function takeOver(on: boolean): void {
@@ -39,7 +40,12 @@ export function openKeyboard(screen: Screen, onInterrupt: () => void): Keyboard 
   function onKey(text: string | undefined, key: Key): void {
     if (isControl(key, 'z') && process.platform !== 'win32') {
       takeOver(false);
-      process.once('SIGCONT', () => takeOver(true)).kill(0, 'SIGTSTP');
+      process.once('SIGCONT', () => {
+        takeOver(true);
+        if (reader) redraw?.();
+      });
+      // To the whole job, as the terminal itself would.
+      process.kill(0, 'SIGTSTP');
     } else if (reader) {
       reader(text, key);
     } else if (isControl(key, 'c')) {
@@ -110,6 +116,7 @@ export function openKeyboard(screen: Screen, onInterrupt: () => void): Keyboard 
       };
     });
 
+    redraw = () => editor.prompt(true);
     editor.prompt();
     editor.write(initial);
     for (let press; isMessage && reader && (press = typedAhead.shift());) reader(...press);

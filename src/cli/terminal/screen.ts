@@ -66,7 +66,9 @@ export function createScreen(): Screen {
     if (!status || isHeld || isMidLine) return;
     const frame = FRAMES.charAt(Math.floor(Date.now() / FRAME_MS) % FRAMES.length);
     const output = plain(status.output).trimEnd().split('\n').filter(Boolean).slice(-OUTPUT_ROWS);
-    const lines = [plainLine(status.text), ...output].map((line) => err('dim', line.slice(0, stderr.columns - 3)));
+    const lines = [plainLine(status.text), ...output].map((line) =>
+      err('dim', line.slice(0, (stderr.columns || 80) - 3)),
+    );
     erase();
     stderr.write(unwrapped(`${err('cyan', frame)} ${lines.join('\n  ')}`));
     rows = lines.length;

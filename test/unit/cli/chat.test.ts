@@ -43,6 +43,18 @@ describe('throughline chat with no terminal', () => {
     assert.match(cli.told(), /a needle.*42042/);
   });
 
+  it('offers the tools of the user’s MCP servers, and calls none unasked', async () => {
+    const server = { command: process.execPath, args: [join(__dirname, '..', 'mcp', 'awkward-server.mjs')] };
+    cli.settings(JSON.stringify({ 'throughline.mcpServers': { own: server } }));
+    cli.anthropic.script(
+      ({ tools }) => toolUse(tools!.find(({ name }) => name.startsWith('mcp__own__'))!.name),
+      'Done.',
+    );
+    const { code, stderr } = await cli.run(['chat', 'go']);
+    assert.equal(code, 1);
+    assert.match(stderr, /no terminal to ask on:\n {2}Call \S+ on own\?/);
+  });
+
   it('takes the task from standard input, and refuses one past the limit', async () => {
     cli.anthropic.respondWith(() => 'Fine.');
     assert.equal((await cli.run(['chat'], { input: 'From a pipe\n' })).stdout, 'Fine.\n');

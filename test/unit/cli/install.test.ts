@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -25,13 +26,13 @@ import { command, edit, useCli } from './setup';
     return copy;
   }
 
-  // npm alone gets the real home, for its cache and its registry.
-  const npm = (cwd: string, ...args: string[]) =>
-    run(['npm', ...args, '--prefer-offline', '--no-audit', '--no-fund'], {
-      cwd,
-      quiet: true,
-      env: cleanEnv({ HOME: userInfo().homedir }),
-    });
+  /** npm alone gets the real home, for its cache and its registry. --prefix would hide its machine-wide settings. */
+  function npm(cwd: string, ...args: string[]) {
+    const env = cleanEnv({ HOME: userInfo().homedir });
+    const config = execFileSync('npm', ['config', 'get', 'globalconfig'], { cwd, env, encoding: 'utf8' }).trim();
+    const options = ['--globalconfig', config, '--prefer-offline', '--no-audit', '--no-fund'];
+    return run(['npm', ...args, ...options], { cwd, env, quiet: true });
+  }
 
   /** Uses the workers, the wasm files and both SDKs, which a package could each lack. */
   async function assertWorks(installed: string) {
