@@ -46,7 +46,7 @@ export function ApprovalCard({ id, request }: { id: string; request: ApprovalReq
         <input
           class="field"
           aria-label="Note to the agent"
-          placeholder="Or say what to do instead"
+          placeholder="Why not? (optional)"
           value={note}
           onInput={(event) => setNote(event.currentTarget.value)}
           onKeyDown={(event) => event.key === 'Enter' && !event.isComposing && decline()}
