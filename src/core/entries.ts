@@ -26,6 +26,8 @@ const toolLineSchema = z.object({
   subject: z.string().optional(),
   /** The subject is a workspace file that a click can open. */
   isFile: z.boolean().optional(),
+  /** The subject is a shell command. */
+  isCommand: z.boolean().optional(),
   remark: z.string().optional(),
   added: z.number().optional(),
   removed: z.number().optional(),

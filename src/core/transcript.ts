@@ -1,7 +1,7 @@
 import { addSpend, NO_SPEND, type Spend } from './cost';
 import type { Ending, Entry, EntryOf, ToolLine } from './entries';
 import { type Block, textOf } from './model';
-import { plural, shorten } from './text';
+import { plural } from './text';
 
 export interface Source {
   url: string;
@@ -21,7 +21,14 @@ export type Item =
   | { kind: 'message'; text: string; attachments: string[]; images: string[]; waiting: boolean }
   | { kind: 'text'; text: string; sources: Source[] }
   | { kind: 'thinking'; text: string }
-  | { kind: 'tool'; id: string; line: ToolLine; status: 'running' | 'done' | 'error'; output: string; images: string[] }
+  | {
+      kind: 'tool';
+      id: string;
+      line: ToolLine;
+      status: 'running' | 'done' | 'error' | 'skipped';
+      output: string;
+      images: string[];
+    }
   | { kind: 'notice'; text: string }
   | ({ kind: 'end' } & Ending & TurnSummary);
 
@@ -35,7 +42,7 @@ export interface Transcript {
   idle: boolean;
 }
 
-const OUTPUT_EXCERPT_BYTES = 4_000;
+const EXCERPT_END_LENGTH = 3_000;
 const newTurn = (turn: number): TurnSummary => ({ turn, spend: NO_SPEND, accepted: 0, rejected: 0, undo: 'nothing' });
 
 export function transcriptOf(entries: readonly Entry[]): Transcript {
@@ -159,9 +166,16 @@ function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
 function finishTool(items: Item[], { id, line, isError, content }: EntryOf<'result'>): void {
   // A call that failed before it started has no line yet. Only the latest run of lines can hold one.
   const index = items.findLastIndex((item) => (item.kind === 'tool' ? item.id === id : item.kind !== 'notice'));
-  const output = shorten(textOf(content), OUTPUT_EXCERPT_BYTES);
-  const item: Item = { kind: 'tool', id, line, status: isError ? 'error' : 'done', output, images: imagesIn(content) };
+  const failed = line.remark === 'declined' || line.remark === 'interrupted' ? 'skipped' : 'error';
+  const output = excerpt(textOf(content));
+  const item: Item = { kind: 'tool', id, line, status: isError ? failed : 'done', output, images: imagesIn(content) };
   items[items[index]?.kind === 'tool' ? index : items.length] = item;
+}
+
+/** Both ends, since a command says how it went last. */
+function excerpt(text: string): string {
+  if (text.length <= 2 * EXCERPT_END_LENGTH) return text;
+  return `${text.slice(0, EXCERPT_END_LENGTH)}\n[…]\n${text.slice(-EXCERPT_END_LENGTH)}`.toWellFormed();
 }
 
 function imagesIn(content: readonly Block[]): string[] {

@@ -63,7 +63,7 @@ export interface Workspace {
   removeIfEmpty(folder: string): Promise<void>;
   /** Every file under the folder, or under all roots, that ignore rules let through. */
   list(folder: string | undefined, signal: AbortSignal): Promise<string[]>;
-  /** The files that ignore rules hide. Of an ignored folder, which may be huge, only those directly in it. */
+  /** The files that ignore rules hide. Of an ignored folder, which may be huge, only those near its top. */
   listIgnored(signal: AbortSignal): Promise<string[]>;
   /** A listed file's real path and text, wherever its links lead. Only for learning which values to redact. */
   readSecret(file: string): Promise<{ file: string; text: string } | undefined>;

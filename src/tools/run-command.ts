@@ -57,7 +57,11 @@ export function runCommandTool(scope: CommandScope): Tool {
       const request: CommandRequest = { command, folder, background: background === 'start', access };
       const prepared = await runner.prepare(request, secrets);
       const seconds = timeout_seconds ?? DEFAULT_SECONDS[request.background ? 'background' : 'foreground'];
-      const line = { verb: request.background ? 'Background command' : 'Command', subject: subjectOf(scope, request) };
+      const line = {
+        verb: request.background ? 'Background command' : 'Command',
+        subject: subjectOf(scope, request),
+        isCommand: true,
+      };
       const run = (consent?: Consent): Promise<ToolOutput> =>
         execute(scope, request, prepared, { consent, seconds, signal, report });
       return prepared.approval ? { line, approval: prepared.approval, run } : { line, run };
@@ -120,7 +124,11 @@ async function execute(
 
 function attend(scope: CommandScope, job: Job, action: 'read' | 'stop'): PreparedCall {
   return {
-    line: { verb: action === 'read' ? 'Checking' : 'Stopping', subject: subjectOf(scope, job.request) },
+    line: {
+      verb: action === 'read' ? 'Checking' : 'Stopping',
+      subject: subjectOf(scope, job.request),
+      isCommand: true,
+    },
     async run() {
       if (action === 'stop') await job.stop();
       return resultOf(scope, job, action === 'read' ? 'Checked' : 'Stopped', []);
@@ -163,7 +171,7 @@ async function resultOf(
   const footer = [`[${state}]`, ...(denial ? [denial.explanation] : []), ...notes].join('\n');
   return {
     content: output.trim() ? `${output.trimEnd()}\n\n${footer}` : footer,
-    line: { verb, subject: subjectOf(scope, job.request), remark },
+    line: { verb, subject: subjectOf(scope, job.request), isCommand: true, remark },
     isError: outcome?.type === 'exited' && outcome.code !== 0,
   };
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
-import { join, relative, sep } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import ignore, { type Ignore } from 'ignore';
 
@@ -9,6 +9,9 @@ export type Wanted = 'visible' | 'ignored';
 // Outside a repository there may be no ignore file at all, and the folder may be as large as a home folder.
 const ALWAYS_IGNORED = ['.git', 'node_modules/', '.venv/', '__pycache__/'];
 const MAX_WALKED_FILES = 200_000;
+const MAX_IGNORED_FOLDERS = 200;
+// Other people's packages hold test keys and certificates, which are no secrets of the user's.
+const DEPENDENCY_FOLDERS = new Set(['.git', 'node_modules', '.venv', 'venv', 'site-packages', 'vendor', '__pycache__']);
 
 /** The files under `folder`, by git's rules in a repository and by the ignore files under `root` elsewhere. */
 export async function listFiles(root: string, folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
@@ -61,9 +64,18 @@ async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal):
   ].flat();
 }
 
-async function filesIn(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-  return entries.filter((entry) => !entry.isDirectory()).map(({ name }) => join(folder, name));
+/** Nearest first, and only so far: an ignored folder can hold a million files. */
+async function filesIn(ignoredFolder: string): Promise<string[]> {
+  const folders = [ignoredFolder];
+  const files: string[] = [];
+  for (const folder of folders) {
+    if (DEPENDENCY_FOLDERS.has(basename(folder))) continue;
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      if (!entry.isDirectory()) files.push(join(folder, entry.name));
+      else if (folders.length < MAX_IGNORED_FOLDERS) folders.push(join(folder, entry.name));
+    }
+  }
+  return files;
 }
 
 interface Walk {

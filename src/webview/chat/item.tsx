@@ -86,11 +86,12 @@ function Thought({ text }: { text: string }): VNode {
   );
 }
 
-const STATUS_ICONS = { running: 'circle-small', done: 'check', error: 'close' };
+const STATUS_ICONS = { running: 'circle-small', done: 'check', error: 'close', skipped: 'circle-slash' };
+const FAILURE_LINES = 6;
 
 function ToolCall({ line, status, output, images, linkFiles }: ItemOf<'tool'>): VNode {
   const [isOpen, setOpen] = useState(false);
-  const { verb, subject, isFile, remark, added, removed } = line;
+  const { verb, subject, isFile, isCommand, remark, added, removed } = line;
 
   function openFile(event: MouseEvent): void {
     event.preventDefault();
@@ -108,12 +109,12 @@ function ToolCall({ line, status, output, images, linkFiles }: ItemOf<'tool'>): 
           />
           {verb}
         </button>{' '}
-        {linkFiles && isFile && status !== 'error' ? (
+        {linkFiles && isFile && status === 'done' ? (
           <a class="subject truncate" href="#" title={`Open ${String(subject)}`} onClick={openFile}>
             {subject}
           </a>
         ) : (
-          <span class="subject truncate" title={subject}>
+          <span class={isCommand ? 'subject truncate command' : 'subject truncate'} title={subject}>
             {subject}
           </span>
         )}{' '}
@@ -127,6 +128,11 @@ function ToolCall({ line, status, output, images, linkFiles }: ItemOf<'tool'>): 
       {isOpen && output && (
         <pre class="call-detail output" tabIndex={0}>
           {output}
+        </pre>
+      )}
+      {!isOpen && isCommand && status === 'error' && (
+        <pre class="call-detail output" tabIndex={0}>
+          {output.split('\n').filter(Boolean).slice(-FAILURE_LINES).join('\n')}
         </pre>
       )}
       <Images images={images} alt={`Image from: ${verb} ${subject ?? ''}`} />

@@ -113,7 +113,7 @@ describe('Secrets', () => {
       writeFiles(folder, {
         'api/.env.prod': Buffer.from(`\ufeffPORT=3000\r\nAPI_KEY=${CANARY}\r\nGREETING=hello-there\r\n`, 'utf16le'),
         'api/config.js': `listen(3000, '${CANARY}');\n`,
-        'private/prod.env': 'TOKEN=from-an-ignored-folder\n',
+        'private/app/config/prod.env': 'TOKEN=from-an-ignored-folder\n',
         'log.txt': 'sent from-an-ignored-folder\n',
       });
       symlinkSync(join(folder, 'api/.env.prod'), join(folder, 'notes.txt'));
