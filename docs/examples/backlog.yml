@@ -1,0 +1,60 @@
+name: Work the backlog
+
+on:
+  workflow_dispatch:
+
+concurrency: backlog
+
+permissions:
+  contents: read
+
+jobs:
+  list:
+    runs-on: ubuntu-latest
+    outputs:
+      issues: ${{ steps.list.outputs.issues }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm install --global "$SOURCE"
+        env:
+          SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
+      - id: list
+        run: |
+          throughline run --list --json --push --max-iterations 10 > "$RUNNER_TEMP/ready.json"
+          echo "issues=$(jq -c 'map(.identifier)' "$RUNNER_TEMP/ready.json")" >> "$GITHUB_OUTPUT"
+        env:
+          LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}
+
+  work:
+    needs: list
+    if: needs.list.outputs.issues != '[]'
+    runs-on: ubuntu-22.04
+    timeout-minutes: 60
+    permissions:
+      contents: write
+    strategy:
+      fail-fast: false
+      max-parallel: 4
+      matrix:
+        issue: ${{ fromJSON(needs.list.outputs.issues) }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: sudo apt-get update && sudo apt-get install -y bubblewrap socat
+      - run: npm install --global "$SOURCE"
+        env:
+          SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
+      - run: throughline run --issue "$ISSUE" --push --isolated
+        env:
+          ISSUE: ${{ matrix.issue }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}
