@@ -1,0 +1,57 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startAnthropic, toolUse, type AnthropicStandIn } from '../stand-ins/anthropic';
+import { launchEditor, type Editor, type EditorOptions } from '../support/editor';
+import { eventually } from '../support/eventually';
+
+export const editCall = (file_path: string, old_content: string, new_content: string) =>
+  toolUse('edit_file', { file_path, old_content, new_content });
+
+/** One window with only an Anthropic key, shared by the tests of a suite. Each test starts on a new chat. */
+export function useChatWindow(options: () => EditorOptions) {
+  const button = (name: string) => driver.editor.panel.getByRole('button', { name, exact: true });
+  const box = () => driver.editor.panel.getByRole('textbox', { name: 'Message' });
+
+  async function type(text: string) {
+    await box().fill(text);
+    await box().press('Enter');
+  }
+
+  const driver = {
+    anthropic: undefined as AnthropicStandIn,
+    editor: undefined as Editor,
+    button,
+    box,
+    type,
+    sees: (text: string | RegExp) => driver.editor.panel.getByText(text).filter({ visible: true }).first().waitFor(),
+    onDisk: (name: string) => readFileSync(join(driver.editor.folder, name), 'utf8'),
+    lastRequest: () => JSON.stringify(driver.anthropic.requests.at(-1).messages),
+
+    /** Sends a message, has the model give these replies, and waits for the turn to end. */
+    async turn(text: string, ...replies) {
+      const ends = driver.editor.panel.locator('.turn-end');
+      const before = await ends.count();
+      driver.anthropic.script(...replies);
+      await type(text);
+      await eventually(async () => (await ends.count()) > before && !(await button('Stop').isVisible()));
+    },
+  };
+
+  before(async () => {
+    const anthropic = (driver.anthropic = await startAnthropic());
+    const env = { ANTHROPIC_API_KEY: anthropic.apiKey, ANTHROPIC_BASE_URL: anthropic.url };
+    driver.editor = await launchEditor({ ...options(), env });
+  });
+  after(() => Promise.all([driver.editor?.close(), driver.anthropic.close()]));
+  beforeEach(async () => {
+    await driver.editor.runCommand('New Chat');
+    await driver.sees('Ask, or describe a change');
+  });
+  afterEach(() => {
+    const rejections = [...driver.anthropic.rejections];
+    driver.anthropic.reset();
+    assert.deepEqual(rejections, []);
+  });
+  return driver;
+}

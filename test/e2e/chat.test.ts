@@ -1,0 +1,260 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { imageSize } from 'image-size';
+import { cutSocket, gate, httpError, text, thinking, toolUse, webSearch } from '../stand-ins/anthropic';
+import { launchEditor } from '../support/editor';
+import { eventually } from '../support/eventually';
+import { editCall, useChatWindow } from './chat-driver';
+
+const CANARY = 'canary-9f3Kq7Zp2Lx8';
+
+describe('The chat', () => {
+  const chat = useChatWindow(() => ({
+    files: {
+      'src/app.txt': 'first\nsecond\nthird\n',
+      'auto.txt': 'old\n',
+      'data.json': '{"a": 1}\n',
+      '.env': `TOKEN=${CANARY}\n`,
+    },
+  }));
+  const { button, box, turn, type, sees, onDisk, lastRequest } = chat;
+
+  it('shows thinking and Markdown as they stream, takes a message meanwhile, and stops at once', async () => {
+    const [whileThinking, whileWriting] = [gate(), gate()];
+    chat.anthropic.script([
+      thinking('Looking for the entry point'),
+      whileThinking,
+      text('**Bold** so far\n\n```js\nconst a'),
+      whileWriting,
+    ]);
+    await type('Explain');
+    await sees('Looking for the entry point');
+    whileThinking.release();
+    await chat.editor.panel.locator('pre .hljs-keyword', { hasText: 'const' }).waitFor();
+    await type('And be brief');
+    await sees('Will be read at the next step');
+    assert.deepEqual(await chat.editor.accessibilityViolations(), []);
+
+    await button('Stop').click();
+    await whileWriting.aborted;
+    await sees('Stopped');
+    assert.equal(await chat.editor.panel.locator('strong').innerText(), 'Bold');
+    await turn('Go on', 'Briefly.');
+    assert.match(lastRequest(), /And be brief.*Go on/);
+    await sees(/tokens · \S*\$0\.0\d/);
+  });
+
+  it('shows the model’s text as text, loads no image, cites its sources, and opens files at their line', async () => {
+    const { panel, page } = chat.editor;
+    const source = { url: 'https://example.com/guide', title: 'The guide' };
+    const hostile = `<img src=x onerror="document.title='run'"> [Run](command:workbench.action.quit) ![pixel](${chat.anthropic.url}/pixel.png)`;
+    await turn('Hi', [webSearch('guide', [source]), text(`${hostile} See \`src/app.txt:3\``, [source])]);
+    await sees('<img src=x onerror');
+    assert.equal(await panel.locator('.transcript img, a[href^="command:"]').count(), 0);
+    assert.equal(await panel.getByRole('link', { name: 'The guide' }).getAttribute('href'), source.url);
+    await panel.getByRole('link', { name: 'src/app.txt:3' }).click();
+    await page.locator('.statusbar', { hasText: 'Ln 3, Col 1' }).waitFor();
+  });
+
+  it('explains no network, a wrong key, a rate limit and a broken stream, losing neither message nor edits', async () => {
+    const { anthropic } = chat;
+    await turn('Edit', editCall('src/app.txt', 'first', 'FIRST'), 'Staged.');
+    anthropic.goOffline();
+    await type('My precious message');
+    await sees(/Check your network\. Trying again in/);
+    await button('Retry').waitFor();
+    anthropic.goOnline();
+
+    anthropic.script(httpError(401));
+    await button('Retry').click();
+    await button('Replace key').waitFor();
+    assert.deepEqual(await chat.editor.accessibilityViolations(), []);
+
+    anthropic.script(httpError(429, { headers: { 'retry-after': '60' } }));
+    await button('Retry').click();
+    await sees(/rate limit was reached\. Trying again in \d+/);
+    await button('Stop').click();
+
+    await turn('Again', ['Half', cutSocket()], 'Whole.');
+    await sees('Whole.');
+    await sees('1 file changed');
+    assert.match(lastRequest(), /My precious message/);
+  });
+
+  it('pauses at the step limit until Continue', async () => {
+    await chat.editor.setSettings({ 'throughline.limits.steps': 2 });
+    await turn('Look', toolUse('list_files'), toolUse('list_files'), 'Finished.');
+    await sees('Paused at the step limit');
+    assert.equal(chat.anthropic.requests.length, 2);
+    await button('Continue').click();
+    await sees('Finished.');
+    await chat.editor.setSettings({ 'throughline.limits.steps': undefined });
+  });
+
+  it('takes a mention, the active selection and a 9,000 px screenshot, but no secret', async () => {
+    const { panel, page } = chat.editor;
+    await chat.editor.openFile('.env');
+    await page.keyboard.press('ControlOrMeta+a');
+    await chat.editor.runCommand('Add Selection to Chat');
+    await chat.editor.notification('.env may hold secrets').waitFor();
+    await chat.editor.runCommand('Notifications: Clear All Notifications');
+    await chat.editor.openFile('auto.txt');
+    await page.keyboard.press('ControlOrMeta+a');
+    await button('Remove auto.txt:1').waitFor();
+
+    const paste = (width, padding) =>
+      box().evaluate(
+        async (element, [width, padding]) => {
+          const canvas = new OffscreenCanvas(width, 90);
+          canvas.getContext('2d').fillRect(0, 0, 50, 50);
+          const clipboardData = new DataTransfer();
+          clipboardData.items.add(new File([await canvas.convertToBlob(), new Uint8Array(padding)], 'shot.png'));
+          element.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+        },
+        [width, padding],
+      );
+    await paste(10, 20_000_000);
+    await sees('past the limit of 20 MB');
+    await paste(9000, 0);
+    await button('Remove shot.png').waitFor();
+
+    await box().pressSequentially('Compare @app');
+    await panel.getByRole('option', { name: /app\.txt/ }).waitFor();
+    await box().press('Enter');
+    assert.equal(await box().inputValue(), 'Compare @src/app.txt ');
+    await turn(`Compare @src/app.txt with @.env ${CANARY}`, 'Seen.');
+
+    const { content } = chat.anthropic.requests[0].messages[0];
+    const { width, height } = imageSize(
+      Buffer.from(content.find((block) => block.type === 'image').source.data, 'base64'),
+    );
+    assert.deepEqual([width, height], [2000, 20]);
+    assert.match(lastRequest(), /<selection path=\\"auto\.txt\\".*old.*2\\tsecond.*It sets: TOKEN/);
+    assert.ok(!lastRequest().includes(CANARY));
+    await eventually(async () => (await panel.locator('.composer .chip').count()) === 0);
+  });
+
+  it('accepts edits as they come when switched on, in that chat only, and reports the errors they cause', async () => {
+    const toggle = chat.editor.panel.getByRole('switch', { name: 'Auto-accept' });
+    await chat.editor.openFile('data.json');
+    await toggle.click();
+    const task = toolUse('write_file', { file_path: '.vscode/tasks.json', content: '{}' });
+    const errorShows = () =>
+      chat.editor.page
+        .locator('.squiggly-error')
+        .first()
+        .waitFor()
+        .then(() => 'Done.');
+    await turn('Edit', [editCall('data.json', '1', 'oops'), task], errorShows, 'I will fix that.');
+    assert.equal(onDisk('data.json'), '{"a": oops}\n');
+    assert.match(lastRequest(), /data\.json:1: error: Value expected/);
+    await sees('This file can make code run');
+    assert.ok(!readdirSync(chat.editor.folder).includes('.vscode'));
+
+    await chat.editor.runCommand('New Chat');
+    await eventually(async () => (await toggle.getAttribute('aria-checked')) === 'false');
+  });
+
+  it('uses the model that is picked from the Models API', async () => {
+    await chat.editor.runCommand('Select Model');
+    await chat.editor.quickInput.getByText('claude-opus-5-6').click();
+    await button('opus-5-6').waitFor();
+    await turn('Hi', 'Hello.');
+    assert.equal(chat.anthropic.requests[0].model, 'claude-opus-5-6');
+  });
+
+  it('is found, reopened, exported and deleted from the history', async () => {
+    const { panel, page } = chat.editor;
+    await turn('About giraffes', 'They have long necks.');
+    await chat.editor.runCommand('New Chat');
+    await chat.editor.runCommand('Chat History');
+    await panel.getByRole('textbox', { name: 'Search chats' }).fill('necks');
+    await eventually(async () => (await panel.locator('.history li').count()) === 1);
+    assert.deepEqual(await chat.editor.accessibilityViolations(), []);
+    await panel.getByRole('button', { name: /^About giraffes/ }).click();
+    await sees('They have long necks.');
+
+    await chat.editor.runCommand('Chat History');
+    await button('Export About giraffes').press('Enter');
+    await page.locator('.view-line', { hasText: 'necks' }).waitFor();
+    await chat.editor.runCommand('View: Revert and Close Editor');
+    await button('Delete About giraffes').press('Enter');
+    await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
+    await button('Delete About giraffes').waitFor({ state: 'detached' });
+  });
+
+  it('comes back from a reload of its view in mid-run, and from a crash with 2,000 messages', async () => {
+    const { panel } = chat.editor;
+    const listings = Array.from({ length: 2000 }, () => toolUse('read_file', { file_path: 'auto.txt' }));
+    const hold = gate();
+    chat.anthropic.script([...listings, editCall('auto.txt', 'old', 'new')], ['Still going', hold]);
+    await type('A long job');
+    await hold.reached;
+    await box().fill('Half typed');
+    await chat.editor.runCommand('Developer: Reload Webviews');
+    await sees('Still going');
+    await button('Stop').waitFor();
+    await button('Review').waitFor();
+    assert.equal(await box().inputValue(), 'Half typed');
+
+    const rows = () => panel.locator('.call').count();
+    const shown = await rows();
+    assert.ok(shown <= 200);
+    await button('Show earlier messages').click();
+    await eventually(async () => (await rows()) === shown + 100);
+
+    chat.editor.killExtensionHost();
+    await chat.editor.reload();
+    await sees('cut short');
+    await sees('1 file changed');
+    chat.anthropic.script('Picked up.');
+    await button('Continue').click();
+    await sees('Picked up.');
+  });
+
+  it('is read-only in a second window until the first lets go, where an untrusted folder gives the agent no files', async () => {
+    await turn('Shared between windows', editCall('auto.txt', 'old', 'new'), 'Staged here.');
+    const { folder, home } = chat.editor;
+    const env = { ANTHROPIC_API_KEY: chat.anthropic.apiKey, ANTHROPIC_BASE_URL: chat.anthropic.url };
+    const second = await launchEditor({
+      folder,
+      home,
+      env,
+      trustPrompt: true,
+      settings: { 'security.workspace.trust.startupPrompt': 'never' },
+    });
+    try {
+      await second.openPanel();
+      await second.runCommand('Chat History');
+      await second.panel.getByRole('button', { name: /^Shared between windows/ }).click();
+      await second.panel.getByText('open in another window').waitFor();
+      await second.panel.getByText('Staged here.').waitFor();
+
+      await chat.editor.runCommand('New Chat');
+      await second.panel.getByText('until you trust this workspace').waitFor();
+      chat.anthropic.script(toolUse('read_file', { file_path: 'src/app.txt' }), 'I cannot read it.');
+      await second.panel.getByRole('textbox', { name: 'Message' }).fill('Read it');
+      await second.panel.getByRole('textbox', { name: 'Message' }).press('Enter');
+      await second.panel.getByText('I cannot read it.').waitFor();
+      assert.match(lastRequest(), /Staged here.*No trusted folder is open/);
+    } finally {
+      await second.close();
+    }
+  });
+
+  it('has left no key or secret in the log, the settings, the page or its stored chats', async () => {
+    const filesUnder = (folder) =>
+      readdirSync(folder, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map((entry) => join(entry.parentPath, entry.name));
+    const files = [...filesUnder(join(chat.editor.userData, 'logs')), ...filesUnder(chat.editor.home)];
+    assert.ok(files.some((file) => file.endsWith('Throughline.log')) && files.some((file) => file.endsWith('.jsonl')));
+    const texts = [...files.map((file) => readFileSync(file, 'utf8')), JSON.stringify(chat.editor.readSettings())];
+    texts.push(await chat.editor.panel.locator('html').innerHTML());
+    assert.deepEqual(
+      texts.filter((it) => it.includes(chat.anthropic.apiKey) || it.includes(CANARY)),
+      [],
+    );
+  });
+});
