@@ -1,0 +1,124 @@
+import assert from 'node:assert/strict';
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { copySampleApp } from '../demo';
+import { toolUse } from '../stand-ins/anthropic';
+import { eventually } from '../support/eventually';
+import { editCall, useChatWindow } from './chat-driver';
+
+const CHECK = '.throughline/checks/count-notes.yaml';
+const everything = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
+const browser = (action, fields = {}) => toolUse('browser', { action, ...fields });
+const resultIn = ({ messages }) => JSON.stringify(messages.at(-1).content);
+
+describe('The agent’s hands', () => {
+  const chat = useChatWindow(() => ({ folder: copySampleApp() }));
+  const { button, type, sees, onDisk, lastRequest } = chat;
+  const slowly = { timeout: 90_000 };
+  const until = (text: string | RegExp) => chat.editor.panel.getByText(text).first().waitFor(slowly);
+  const results = () => chat.anthropic.requests.map(resultIn);
+
+  it('edits, fixes a failing test, checks the page, and saves a check that catches the feature breaking', async function () {
+    this.timeout(360_000);
+    const { panel, page, folder } = chat.editor;
+    const test = `test('the board counts its notes', async () => {
+  assert.match(await (await pin('First')).text(), /<p>1 note</);
+});
+
+test('a pinned note`;
+    chat.anthropic.script(
+      [
+        editCall('src/views.js', '  <ul>', '  <p>${notes.length} notes</p>\n  <ul>'),
+        editCall('test/server.test.js', "test('a pinned note", test),
+        toolUse('run_command', { command: 'npm test' }),
+      ],
+      [
+        'One note needs the singular.',
+        editCall('src/views.js', '} notes<', "} ${notes.length === 1 ? 'note' : 'notes'}<"),
+        toolUse('run_command', { command: 'npm test' }),
+      ],
+      toolUse('run_command', { command: 'PORT=0 npm start', background: 'start', timeout_seconds: 60 }),
+      (request) => [
+        browser('open', { url: /running on (localhost:\d+)/.exec(resultIn(request))[1] }),
+        browser('type', { target: 'textbox "Note"', text: 'Retro on Friday' }),
+        browser('click', { target: 'button "Pin it"' }),
+        browser('expect', { text: '1 note' }),
+        browser('screenshot'),
+        browser('save_check', { name: 'Count notes', serve: 'npm start' }),
+      ],
+      'The board counts its notes.',
+    );
+
+    await type('Show how many notes are on the board');
+    await sees(/Waiting for your review/);
+    await button('Accept all').click();
+    await panel.getByRole('button', { name: /^Always allow/ }).click(slowly);
+    await until('exit code 1');
+    await sees(/Waiting for your review/);
+    await button('Accept all').click();
+    await panel.locator('.approval').getByRole('button', { name: 'Run', exact: true }).click(slowly);
+    await until('The board counts its notes.');
+
+    const [, failing, passing, , checked] = results();
+    assert.match(failing, /fail 1\b/);
+    assert.match(passing, /pass 4\b.*fail 0\b/);
+    assert.match(checked, /As expected/);
+    assert.doesNotMatch(checked, /"is_error":true/);
+    assert.equal(await panel.getByText('no sandbox').count(), 0);
+    assert.equal(await panel.getByRole('img', { name: /screenshot/ }).evaluate((image) => image.naturalWidth), 1280);
+    assert.equal(existsSync(join(folder, CHECK)), false);
+    await chat.editor.screenshot('hands-chat');
+    await button('Accept all').click();
+    await button('Accept all').waitFor({ state: 'hidden' });
+    assert.match(onDisk(CHECK), /^version: 1\nserve: npm start\nsteps:\n {2}- open: \/\n/);
+
+    // The agent's own server is still running the working code, which a replay must not mistake for its own.
+    const requests = chat.anthropic.requests.length;
+    await chat.editor.runCommand('Run Saved Browser Checks');
+    await page
+      .getByRole('dialog')
+      .getByRole('button', { name: /^Always allow/ })
+      .click();
+    await chat.editor.notification('Browser checks: 1 passed.').waitFor(slowly);
+
+    writeFileSync(join(folder, 'src/views.js'), onDisk('src/views.js').replace('=== 1', '=== 0'));
+    await chat.editor.runCommand('Run Saved Browser Checks');
+    const failure = chat.editor.notification('Browser checks: 1 failed.');
+    await failure.getByRole('button', { name: 'Show results' }).click(slowly);
+    await page
+      .getByText(/Step.4.\(expect.1.note\).failed/)
+      .first()
+      .waitFor();
+    await chat.editor.screenshot('hands-replay');
+    assert.equal(chat.anthropic.requests.length, requests);
+  });
+
+  it('calculates without asking, and asks before an MCP tool or another site', async () => {
+    await chat.editor.setSettings({
+      'throughline.mcpServers': { everything: { command: process.execPath, args: [everything] } },
+    });
+    // A chat does not wait for a server that is slow to start, as this one is on a busy machine.
+    await eventually(async () => {
+      await chat.editor.runCommand('New Chat');
+      await sees('Ask, or describe a change');
+      await chat.turn('Hello', 'Hello.');
+      return chat.anthropic.requests.at(-1).tools.some(({ name }) => name === 'mcp__everything__get-sum');
+    }, 90_000);
+
+    chat.anthropic.script(
+      [
+        toolUse('code_interpreter', { code: '(123 * 45) + 678' }),
+        toolUse('mcp__everything__get-sum', { a: 19, b: 23 }),
+        browser('open', { url: 'https://elsewhere.test/docs' }),
+      ],
+      'That is all.',
+    );
+    await type('Add these up');
+    await until('Call get-sum on everything?');
+    await chat.editor.panel.locator('.approval').getByRole('button', { name: 'Call', exact: true }).click();
+    await sees('Let the browser reach elsewhere.test?');
+    await button('Deny').click();
+    await sees('That is all.');
+    assert.match(lastRequest(), /"6213".*is 42.*declined/);
+  });
+});
