@@ -67,6 +67,11 @@ describe('Plan Project from Spec, in the editor', () => {
   });
 
   it('previews the spec from a file’s context menu, and names the tag that it left out', async () => {
+    // A menu holds only what was contributed by the time that it opened.
+    await editor.page
+      .locator('.part.activitybar')
+      .getByRole('tab', { name: /^Throughline/ })
+      .waitFor();
     await editor.page.getByRole('treeitem', { name: 'shop_spec.txt' }).click({ button: 'right' });
     const item = editor.page.getByRole('menuitem', { name: 'Plan Project from Spec' });
     // The menu ignores clicks for a moment after it opens.
