@@ -30,6 +30,7 @@ export function createPrinter(host: Host, limits: Limits, transcript: () => Tran
   const printed = new WeakSet<Item>();
   let firstOpen = 0;
   let live = WORKING;
+  let subject: string | undefined;
 
   function printText({ text, sources }: ItemOf<'text'>, cause: Entry): void {
     const isAnswer =
@@ -87,7 +88,10 @@ export function createPrinter(host: Host, limits: Limits, transcript: () => Tran
         skipEarlier();
         screen.status(WORKING.activity);
       }
-      if (entry.type === 'call' || entry.type === 'result') screen.status((live = WORKING).activity);
+      if (entry.type === 'call' || entry.type === 'result') {
+        subject = entry.type === 'call' ? entry.line.subject : undefined;
+        screen.status((live = WORKING).activity);
+      }
       printNew(entry);
     },
     onProgress(progress) {
@@ -95,7 +99,8 @@ export function createPrinter(host: Host, limits: Limits, transcript: () => Tran
       else stream?.end();
       if (progress.type === 'retrying') screen.warn(retryText(progress));
       live = advanceLive(live, progress);
-      screen.status(live.activity, live.output || (live.activity === 'Thinking' ? live.thinking.slice(-600) : ''));
+      const activity = subject ? `${live.activity}: ${subject}` : live.activity;
+      screen.status(activity, live.output || (live.activity === 'Thinking' ? live.thinking.slice(-600) : ''));
     },
   };
 }

@@ -165,9 +165,10 @@ describeOnTerminal('throughline chat on a terminal', () => {
     terminal.type(CTRL_C);
     await terminal.say('three');
     await terminal.answer('y');
+    await terminal.sees(/Running: touch started/);
     await eventually(() => exists('started'));
     terminal.type(CTRL_C);
-    await terminal.sees(/sleep 600 \(interrupted\)\nStopped\./);
+    await terminal.sees(/✗ .*sleep 600[^]*Stopped\./);
     await terminal.say('continue');
     await terminal.sees(/Still here\.[^]*^> /m);
     terminal.type(CTRL_C);
