@@ -1,4 +1,5 @@
 import { type AnyCommand, type Args, defineCommand, type Options } from './arguments';
+import { runCommand } from './run/options';
 
 // This file loads on every call, --help included. A command's code belongs behind its `load`.
 
@@ -84,5 +85,6 @@ export const commands = new Map<string, AnyCommand>(
       options: planOptions,
       load: async () => (await import('./plan/command')).plan,
     }),
+    run: runCommand,
   }),
 );

@@ -32,6 +32,8 @@ export interface Task {
   work: Readonly<Work>;
   save: Save<Work>;
   hold: Hold;
+  /** An earlier run began it. */
+  isResumed: boolean;
   /** Aborts when the run ends or the issue is taken away. */
   signal: AbortSignal;
   abort(cause: Error): void;
@@ -70,6 +72,7 @@ export function openTask(run: Running, work: Work, hold: Hold): Task {
     run,
     work,
     hold,
+    isResumed: work.runId !== run.record.id,
     signal,
     save: saving(work, run.host.runs.works, onChange),
     abort: (cause) => taken.abort(cause),

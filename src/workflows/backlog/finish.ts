@@ -1,7 +1,7 @@
 import { Failure } from '../../core/failure';
 import { unlessNotFound } from '../../core/tracker';
 import { moveTo } from './backlog';
-import { advance, latestBase, worktreeName } from './branches';
+import { advance, latestBase } from './branches';
 import { ClaimLost, confirmClaim, releaseClaim } from './claim';
 import { conclude, type Task } from './context';
 import { handOff } from './hand-off';
@@ -40,7 +40,6 @@ export async function report(task: Task): Promise<void> {
   }
   await handOff(run, work.runId);
   await releaseClaim(linear, work, 'ended');
-  await run.git.removeWorktree(worktreeName(work.branch));
   await task.save({ step: 'ended', endedAt: Date.now() });
 }
 

@@ -51,7 +51,9 @@ export function limitsOf(task: Task): Limits {
 /** Why the run may take no further issue, if it may not. */
 export function reachedLimit(run: Running): Halt | undefined {
   const { maxIterations = Infinity } = run.options;
-  const issues = run.works.filter(({ kind, outcome }) => kind !== 'set_up' && outcome?.status !== 'lost');
+  const issues = run.works.filter(
+    ({ runId, kind, outcome }) => runId === run.record.id && kind !== 'set_up' && outcome?.status !== 'lost',
+  );
   const ended = issues.filter(({ endedAt }) => endedAt).sort((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0));
   const failures = ended.length - 1 - ended.findLastIndex(({ outcome }) => outcome?.status !== 'failed');
   if (runIsSpent(run)) return moneyCap(run);

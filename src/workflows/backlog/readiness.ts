@@ -6,6 +6,8 @@ import { claimsOn } from './claim';
 import { stampsIn } from './commits';
 import { reportedCommit } from './report';
 
+export const TAKEN = 'is being worked on by another run';
+
 /** With no clone there is no code yet, and so no commit to wait for. */
 export type Surroundings = Backlog & { clone: Clone | undefined };
 
@@ -32,7 +34,7 @@ export async function obstacleTo(
   if (issue.archivedAt) return 'is archived';
   if (isClosed(state)) return `is ${state.name}`;
   if (assignee && assignee.id !== around.viewerId) return `is assigned to ${assignee.name}`;
-  if (claim?.status === 'live') return 'is being worked on by another run';
+  if (claim?.status === 'live') return TAKEN;
   const isOpenToAll = state.type === 'unstarted' || (state.type === 'started' && claim?.status === 'lapsed');
   if (!asked && !isOpenToAll) return `is ${state.name}`;
   return waitsFor(issue.blockedBy) ?? (around.clone && obstacleInGit(issue, around, around.clone));

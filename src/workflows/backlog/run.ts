@@ -6,7 +6,7 @@ import { isUnfinished } from './history';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { launch } from './launch';
 import { moneyCap, reachedLimit } from './limits';
-import { claimOne, type Obstacles, offerLeftovers, pickAndClaim, readyFor } from './pick';
+import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, resumeOwn, type Search } from './pick';
 import { integrationOf } from './readiness';
 import { setUpIfNeeded } from './set-up';
 import { evidenceOf, OUTCOME_NAMES } from './text';
@@ -19,24 +19,42 @@ export function startRun(host: BacklogHost, options: RunOptions, listener: RunLi
   return launch(host, options, listener, workBacklog);
 }
 
-/** The whole of a run. `workOn` has the steps that each issue goes through. `fields` are for the issue that was asked for. */
+/** The whole of a run. `workOn` has the steps that each issue goes through. `fields` are for one that was asked for. */
 export async function workBacklog(run: Running, fields: Partial<Work> = {}): Promise<RunEnding> {
   const { issue: reference, model } = run.options;
+  // A missing key shows here, before anything is claimed.
   await run.host.model(model);
+  await sendUnsentReports(run);
+
   const asked = reference ? await run.linear((tracker, signal) => tracker.issueDetail(reference, signal)) : undefined;
+  if (asked && workFor(run, asked.id)) return workOne(run, asked.id, fields);
+  const refusal = asked && (await refusalOf(run, asked));
+  if (refusal) return { reason: 'not_ready', message: refusal };
   const integration = asked ? integrationOf(run, asked) : run.project?.branch;
-  const accepted = asked ? new Set<string>() : await offerLeftovers(run);
+  const search = newSearch(asked ? undefined : await offerLeftovers(run));
 
   await setUpIfNeeded(run, integration);
   const regressions = await checkWhatIsThere(run, integration);
   await run.save({ step: 'work' });
   if (regressions.length > 0) await repair(run, regressions);
-  return asked ? workOne(run, asked.id, fields) : workAll(run, accepted);
+  return asked ? workOne(run, asked.id, fields) : workAll(run, search);
 }
+
+/** Work that an earlier run brought to its outcome depends on no check. */
+async function sendUnsentReports(run: Running): Promise<void> {
+  for (;;) {
+    const task = await resumeOwn(run, ({ outcome }) => outcome !== undefined);
+    if (!task) return;
+    await workOn(task);
+  }
+}
+
+const workFor = ({ works }: Running, issueId: string): Work | undefined =>
+  works.findLast(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
 
 /** No other issue could pass its checks until this is done. */
 async function repair(run: Running, regressions: Regression[]): Promise<void> {
-  const obstacles: Obstacles = [];
+  const obstacles: string[] = [];
   for (const { issue, checks } of regressions) {
     const task = await claimOne(run, issue.id, { kind: 'regression', brief: evidenceOf(checks) });
     if (typeof task === 'string') {
@@ -55,7 +73,7 @@ async function repair(run: Running, regressions: Regression[]): Promise<void> {
 }
 
 export async function workOne(run: Running, issueId: string, fields: Partial<Work>): Promise<RunEnding> {
-  let work = run.works.find(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
+  let work = workFor(run, issueId);
   if (!work) {
     const limit = reachedLimit(run);
     if (limit) throw limit;
@@ -70,7 +88,7 @@ export async function workOne(run: Running, issueId: string, fields: Partial<Wor
 }
 
 /** Keeps up to `parallel` issues going until none is ready, or a limit is reached. */
-async function workAll(run: Running, accepted: Set<string>): Promise<RunEnding> {
+async function workAll(run: Running, search: Search): Promise<RunEnding> {
   const { control, options } = run;
   const working = new Set<Promise<void>>();
   try {
@@ -78,10 +96,8 @@ async function workAll(run: Running, accepted: Set<string>): Promise<RunEnding> 
       await control.proceed(control.signal);
       // An issue that ends during the search may free others, so what counts is who was at work before it.
       const before = [...working];
-      const obstacles: Obstacles = [];
       const limit = reachedLimit(run);
-      const task =
-        limit || before.length >= options.parallel ? undefined : await pickAndClaim(run, accepted, obstacles);
+      const task = limit || before.length >= options.parallel ? undefined : await pickAndClaim(run, search);
       if (task) {
         const job: Promise<void> = workOn(task)
           .catch((error: unknown) => control.halt(error))
@@ -89,10 +105,10 @@ async function workAll(run: Running, accepted: Set<string>): Promise<RunEnding> 
         working.add(job);
       } else if (before.length > 0) {
         await Promise.race(before);
-      } else if (limit && (await hasMore(run, accepted, obstacles))) {
+      } else if (limit && (await hasMore(run, search))) {
         throw limit;
       } else {
-        return nothingReady(obstacles);
+        return nothingReady([...search.obstacles.values()]);
       }
     }
   } catch (error) {
@@ -102,11 +118,11 @@ async function workAll(run: Running, accepted: Set<string>): Promise<RunEnding> 
   }
 }
 
-async function hasMore(run: Running, accepted: Set<string>, obstacles: Obstacles): Promise<boolean> {
-  return run.works.some(isUnfinished) || !(await readyFor(run, accepted, obstacles).next()).done;
+async function hasMore(run: Running, search: Search): Promise<boolean> {
+  return run.works.some(isUnfinished) || !(await readyFor(run, search).next()).done;
 }
 
-function nothingReady(obstacles: Obstacles): RunEnding {
+function nothingReady(obstacles: string[]): RunEnding {
   const more = obstacles.length - MAX_OBSTACLES_SHOWN;
   const shown = [...obstacles.slice(0, MAX_OBSTACLES_SHOWN), ...(more > 0 ? [`and ${more} more cannot be taken`] : [])];
   return {

@@ -34,9 +34,8 @@ const MANIFEST_SETTINGS = ['jest', 'mocha', 'ava', 'c8', 'nyc', 'eslintConfig'];
 const PYTEST_SECTION = /^\[tool[.:]pytest.*\n(?:(?!\[).*\n?)*/gm;
 const SILENCES_TESTS =
   /\.(only|skip|todo)\b|\b(skip|only|todo): |\b[xf](it|describe|test)\(|\b(Skip(Now|f)?|skipTest|skipif|xfail)\b|#\[ignore|@(Disabled|Ignore)\b|\b(process|sys|os)\._?exit\(|^\s*exit\b|^\s*return;?\s*$|^\s*\/\*(?!\*)(?!.*\*\/)/i;
-/** A file that a command line runs or takes its settings from, as against one that it only looks at. */
-const RUN_FILE =
-  /(?:^|[;&|(]|\b(?:node|tsx|python3?|bash|sh|ruby|source|exec)|\s(?:-c|-p|-r|--config|--require|--import))[ =]*["']?(?:\.\/)?([\w@.][\w@./-]*)/gm;
+const INTERPRETER = /^(node|tsx|python3?|bash|sh|ruby|source|exec|\.)$/;
+const TAKES_SETTINGS = /^(-[cpr]|--(config|require|import))$/;
 
 interface Comparison {
   git: ProjectGit;
@@ -97,13 +96,27 @@ async function traceCheck({ git, base, checkCommand }: Comparison): Promise<{ te
   const files = new Set<string>();
   for (const text of texts) {
     for (const [, script] of scriptsCalledBy(text, manifest)) texts.add(script);
-    for (const [, path = ''] of text.matchAll(RUN_FILE)) {
+    for (const path of filesRunBy(text)) {
       if (!existing.includes(path) || files.has(path)) continue;
       files.add(path);
       if (/(\.(ba)?sh|^[^.]+)$/.test(path)) texts.add((await git.read(base, path)) ?? '');
     }
   }
   return { text: [...texts].join('\n'), files };
+}
+
+/** What the commands run or take their settings from, as against what they only look at. */
+function filesRunBy(text: string): string[] {
+  return text.split(/[\n;&|()]/).flatMap((command) => {
+    const words = command.split(/[\s="']+/).filter(Boolean);
+    const operands = words.filter((word) => !word.startsWith('-'));
+    return [
+      ...operands.filter(
+        (word, index) => index === 0 || word.endsWith('.sh') || INTERPRETER.test(operands[index - 1] ?? ''),
+      ),
+      ...words.filter((_, index) => TAKES_SETTINGS.test(words[index - 1] ?? '')),
+    ].map((word) => word.replace(/^\.\//, ''));
+  });
 }
 
 function scriptsCalledBy(text: string, manifest: Manifest | undefined): [name: string, script: string][] {

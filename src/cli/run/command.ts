@@ -1,0 +1,113 @@
+import { backlogParts } from '../../adapters/backlog/parts';
+import type { Run, RunOptions, Work } from '../../core/backlog/records';
+import type { IssueName } from '../../core/issue';
+import type { BacklogHost } from '../../workflows/backlog/host';
+import { listReady } from '../../workflows/backlog/pick';
+import { startRun } from '../../workflows/backlog/run';
+import { type Outcome, UsageError } from '../arguments';
+import type { Host } from '../host';
+import { choose } from '../terminal/choose';
+import { priorityCell } from '../terminal/format';
+import { plainLine } from '../terminal/text';
+import type { RunArgs } from './options';
+import { createPrinter } from './printer';
+import { printResult } from './result';
+
+const MAX_PARALLEL = 16;
+
+export async function run(args: RunArgs, host: Host): Promise<Outcome> {
+  if (args.list && args.issue) throw new UsageError('--list shows the whole backlog, so it takes no --issue.');
+  if ((args.parallel ?? 1) > MAX_PARALLEL) throw new UsageError(`--parallel can be at most ${MAX_PARALLEL}.`);
+  const backlog = backlogHost(host);
+  if (args.list) return list(args, host, backlog);
+
+  const printer = createPrinter(host);
+  const active = startRun(backlog, optionsOf(args, host), {
+    ...printer,
+    onRun(latest) {
+      printer.onRun(latest);
+      // A new key cannot reach this process, so here a pause that waits for the user is a stop.
+      if (latest.pause && latest.pause.until === undefined) queueMicrotask(() => void active.stop());
+    },
+  });
+  if (host.signal.aborted) void active.stop();
+  host.signal.addEventListener('abort', () => void active.stop());
+
+  const ended = await active.ended;
+  printResult(host, ended, printer.works(), args.json ?? false);
+  return wentWell(ended, printer.works()) ? 'done' : 'unfinished';
+}
+
+function backlogHost(host: Host): BacklogHost {
+  const { root, dist, workspace, secrets, store, setting, keys } = host;
+  return {
+    ...backlogParts({ root, dist, env: process.env, secrets, setting, ownKeys: () => keys.seen() }),
+    workspace,
+    secrets,
+    store,
+    tracker: async () => (await host.linear()).tracker,
+    model: (id) => Promise.resolve(id).then((it) => host.model(it)),
+    offerResume: (issues) => offerResume(host, issues),
+  };
+}
+
+function optionsOf(args: RunArgs, { setting }: Host): RunOptions {
+  return {
+    issue: args.issue,
+    check: args.check,
+    setup: args.setup,
+    model: args.model ?? setting('model'),
+    maxIterations: args['max-iterations'],
+    parallel: args.parallel ?? setting('runs.parallel'),
+    caps: {
+      issueUsd: args['issue-budget'] ?? setting('runs.issueBudget'),
+      runUsd: args.budget ?? setting('runs.budget'),
+      issueTokens: setting('limits.tokens'),
+    },
+    push: args.push ?? false,
+    isolated: args.isolated ?? false,
+  };
+}
+
+async function offerResume({ screen, dialog, signal }: Host, issues: IssueName[]): Promise<IssueName[]> {
+  const chosen: IssueName[] = [];
+  for (const issue of issues) {
+    const found = plainLine(`${issue.identifier} ${issue.title} was left in progress.`);
+    if (!dialog) {
+      screen.note(`${found} To take it up, run with --issue ${issue.identifier}.`);
+      continue;
+    }
+    const choices = [
+      { key: 'y', label: 'Resume it' },
+      { key: 'n', label: 'Leave it' },
+    ];
+    screen.say(found);
+    if ((await screen.hold(() => choose(dialog, choices, signal))).key === 'y') chosen.push(issue);
+  }
+  return chosen;
+}
+
+async function list(args: RunArgs, { screen, signal }: Host, backlog: BacklogHost): Promise<Outcome> {
+  screen.status('Reading the backlog');
+  const ready = (await listReady(backlog, { push: args.push ?? false }, signal)).slice(0, args['max-iterations']);
+  screen.status();
+  if (args.json) {
+    screen.json(ready.map(({ identifier, title, priority, url }) => ({ identifier, title, priority, url })));
+  } else if (ready.length === 0) {
+    screen.note('No issue is ready.');
+  } else {
+    const width = Math.max(...ready.map(({ identifier }) => identifier.length));
+    const cells = ready.map(({ identifier, priority, title }) => [
+      screen.out('cyan', plainLine(identifier).padEnd(width)),
+      priorityCell(priority, screen.out),
+      plainLine(title),
+    ]);
+    screen.result(cells.map((row) => row.join('  ')).join('\n'));
+  }
+  return 'done';
+}
+
+function wentWell({ ending }: Run, works: Work[]): boolean {
+  const endedInOrder = ['finished', 'nothing_ready', 'max_iterations'].includes(ending?.reason ?? '');
+  return endedInOrder && works.every(({ outcome }) => outcome?.status === 'done' || outcome?.status === 'proven');
+}
