@@ -39,6 +39,8 @@ const host = {
   format: 'esm',
   splitting: true,
   external: ['vscode'],
+  // Libraries look at it to tell where they run, and the extension host logs an error for each look.
+  define: { navigator: 'undefined' },
   sourcemap: production ? false : 'inline',
   write: false,
   plugins: [chunksAsCommonJs],

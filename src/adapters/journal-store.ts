@@ -34,9 +34,11 @@ interface Lock {
   release(): Promise<void>;
 }
 
-/** Each conversation is `<id>.jsonl`, with its snapshots in the folder `<id>`. */
-export function createJournalStore(folder: string): JournalStore {
-  const snapshotsOf = (id: string): string => join(folder, z.uuid().parse(id));
+/** Each conversation is `<id>.jsonl`, with its snapshots in the folder `<id>`. New ones go in the first folder. */
+export function createJournalStore(folder: string, ...otherFolders: string[]): JournalStore {
+  const folderOf = (id: string): string =>
+    otherFolders.find((other) => existsSync(join(other, `${id}.jsonl`))) ?? folder;
+  const snapshotsOf = (id: string): string => join(folderOf(z.uuid().parse(id)), id);
   const fileOf = (id: string): string => `${snapshotsOf(id)}.jsonl`;
 
   async function open(id: string): Promise<OpenJournal> {
@@ -62,10 +64,11 @@ export function createJournalStore(folder: string): JournalStore {
       return open(header.id);
     },
     async list() {
-      const names = ((await unlessMissing(readdir(folder))) ?? []).filter((name) => /^[\da-f-]{36}\.jsonl$/.test(name));
+      const listings = await Promise.all([folder, ...otherFolders].map((it) => unlessMissing(readdir(it))));
+      const names = listings.flatMap((it) => it ?? []).filter((name) => /^[\da-f-]{36}\.jsonl$/.test(name));
       const found = await Promise.all(
         names.map(async (name) => {
-          const stats = await unlessMissing(stat(join(folder, name)));
+          const stats = await unlessMissing(stat(join(folderOf(name.slice(0, 36)), name)));
           return stats ? [{ id: name.slice(0, 36), updatedAt: stats.mtimeMs }] : [];
         }),
       );
@@ -74,8 +77,7 @@ export function createJournalStore(folder: string): JournalStore {
     async remove(id) {
       const taken = await takeLock(fileOf(id));
       if (!taken.held) throw elsewhere();
-      await rm(fileOf(id), { force: true });
-      await rm(snapshotsOf(id), { force: true, recursive: true });
+      for (const path of [fileOf(id), snapshotsOf(id)]) await rm(path, { force: true, recursive: true });
       await taken.release();
     },
   };

@@ -24,7 +24,8 @@ export async function needsCompaction(agent: Agent, signal: AbortSignal): Promis
   );
   if (latest?.type !== 'reply') return false;
   const window = await agent.model.contextWindow(signal);
-  return totalTokens(latest.spend) > Math.min(window * WINDOW_SHARE, MAX_HISTORY_TOKENS);
+  // The server reads the history again after each search, and bills every reading.
+  return totalTokens(latest.spend) / (latest.spend.searches + 1) > Math.min(window * WINDOW_SHARE, MAX_HISTORY_TOKENS);
 }
 
 /**

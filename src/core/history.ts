@@ -1,19 +1,21 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Entry, EntryOf } from './entries';
+import type { Ending, Entry, EntryOf } from './entries';
 import { entriesSince } from './journal';
-import { type Block, type Message, textBlock } from './model';
+import { type Block, type InputBlock, type Message, textBlock } from './model';
 
 export type ToolCall = Anthropic.ToolUseBlockParam;
 type Input = EntryOf<'message' | 'note'>;
 
 const isInput = (entry: Entry): entry is Input => entry.type === 'message' || entry.type === 'note';
 
-/** The messages that the API sees. More entries only ever add to the end, except that a summary starts afresh. */
+/** The messages that the API sees. What a reply was built on never changes, until a summary starts afresh. */
 export function historyOf(entries: readonly Entry[]): Message[] {
   let messages: Message[] = [];
   let waiting: Input[] = [];
   const pinned: Block[] = [];
   let latestRequest: Block[] = [];
+  let unanswered: Input[] = [];
+  let ending: Ending | undefined;
 
   function add(role: Message['role'], content: Block[]): void {
     const last = messages.at(-1);
@@ -25,6 +27,9 @@ export function historyOf(entries: readonly Entry[]): Message[] {
     if (isInput(entry)) {
       waiting.push(entry);
     } else if (entry.type === 'delivered') {
+      if (ending && waiting.some(({ type }) => type === 'message')) withdraw(messages, blamedFor(ending, unanswered));
+      ending = undefined;
+      unanswered.push(...waiting);
       for (const input of waiting) {
         add('user', input.content);
         if (input.type === 'message') latestRequest = input.content;
@@ -33,6 +38,9 @@ export function historyOf(entries: readonly Entry[]): Message[] {
       waiting = [];
     } else if (entry.type === 'reply' && entry.kept) {
       add('assistant', entry.content);
+      unanswered = [];
+    } else if (entry.type === 'end') {
+      ending = entry;
     } else if (entry.type === 'reply' && entry.stopReason === 'refusal') {
       // A refused search can never finish, and would block every later message. Cutting the end keeps the prefix valid.
       while (hasOpenSearch(messages)) messages.pop();
@@ -44,6 +52,21 @@ export function historyOf(entries: readonly Entry[]): Message[] {
     }
   }
   return messages;
+}
+
+/** What would make every later request fail in the same way. Retry sends it again; a new message leaves it out. */
+function blamedFor({ reason, failure }: Ending, unanswered: Input[]): InputBlock[] {
+  if (reason === 'refused' || failure?.kind === 'too_long') {
+    return unanswered.flatMap((input) => (input.type === 'note' && input.pinned ? [] : input.content));
+  }
+  const isRejected = failure?.kind === 'refused' && failure.service === 'anthropic';
+  return isRejected ? unanswered.flatMap(({ content }) => content).filter(({ type }) => type === 'image') : [];
+}
+
+/** No reply has been built on these, so taking them off the end keeps the prefix valid. */
+function withdraw(messages: Message[], blocks: readonly Block[]): void {
+  const last = messages.at(-1);
+  if (last?.role === 'user') last.content = last.content.filter((block) => !blocks.includes(block));
 }
 
 function hasOpenSearch(messages: readonly Message[]): boolean {

@@ -32,8 +32,7 @@ async function ask(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {
   const { system, tools } = journal.header;
   const reply = await sendWithRetries(agent, { system, tools, messages: deliver(agent) }, 'requesting', signal);
 
-  // The API sends empty text blocks but does not take them back.
-  const content = reply.content.filter((block) => block.type !== 'text' || block.text !== '');
+  const content = withoutBlankText(reply.content);
   const kept = isUsable(reply.stopReason, content);
   const { stopReason, spend } = reply;
   if (kept) journal.append({ type: 'reply', model: model.id, content: wellFormed(content), stopReason, spend, kept });
@@ -43,6 +42,18 @@ async function ask(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {
     throw new Failure('too_long', 'The reply did not fit in the model’s context window. Ask for less at once.');
   }
   return { ...reply, content, kept };
+}
+
+/** The API sends blank text blocks but does not take them back. Between two citations, one is a paragraph break. */
+function withoutBlankText(content: readonly Block[]): Block[] {
+  const isBlank = (block: Block | undefined): boolean => block?.type === 'text' && block.text.trim() === '';
+  return content.flatMap((block, index): Block[] => {
+    if (isBlank(block)) return [];
+    const previous = content[index - 1];
+    return block.type === 'text' && previous?.type === 'text' && isBlank(previous)
+      ? [{ ...block, text: previous.text + block.text }]
+      : [block];
+  });
 }
 
 /** Adds waiting messages and notes to the history, if it may carry them now. */
@@ -74,7 +85,7 @@ function isUsable(stopReason: string | null, content: readonly Block[]): boolean
     case 'stop_sequence':
     case 'tool_use':
     case 'pause_turn':
-      return said.some((block) => block.type !== 'text' || block.text.trim() !== '');
+      return said.length > 0;
     case 'max_tokens':
       // A cut tool call looks whole, but lacks its unfinished argument.
       return content.at(-1)?.type === 'text' && said.every((block) => block.type !== 'tool_use');

@@ -55,6 +55,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const mcp = startMcp({ log, version });
   const planning = startPlanning({ keys, store, secrets, issues });
   const runs = startRuns({ extensionUri: context.extensionUri, keys, store, secrets, issues, panel, log });
+  const chatFolders = diskFolders().map(({ uri }) => chatsFolder(dataFolder(), uri.fsPath));
+  const [firstRoot = chatsFolder(dataFolder(), ''), ...otherRoots] = chatFolders;
   const chat: ChatFeature = startChat({
     keys,
     panel,
@@ -62,7 +64,7 @@ export function activate(context: vscode.ExtensionContext): void {
     workspace,
     secrets,
     language: editorLanguage,
-    journals: createJournalStore(chatsFolder(dataFolder(), diskFolders()[0]?.uri.fsPath ?? '')),
+    journals: createJournalStore(firstRoot, ...otherRoots),
     memory: context.workspaceState,
     toolboxes: [
       linearToolbox(issues, process.env.LINEAR_TEAM_ID),

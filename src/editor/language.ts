@@ -10,7 +10,10 @@ const SEVERITIES: Partial<Record<vscode.DiagnosticSeverity, Problem['severity']>
 };
 
 const isOnDisk = ({ uri }: { uri: vscode.Uri }): boolean => uri.scheme === 'file';
-const positionOf = ({ uri, range }: vscode.Location): Position => ({ path: uri.fsPath, line: range.start.line + 1 });
+const positionOf = ({ uri, range }: Pick<vscode.Location, 'uri' | 'range'>): Position => ({
+  path: uri.fsPath,
+  line: range.start.line + 1,
+});
 
 export const editorLanguage: Language = {
   problems: () =>

@@ -1,7 +1,7 @@
 import { applyParts } from '../core/changes/decisions';
 import { countLines, splicesBetween } from '../core/changes/hunks';
-import { splitLines } from '../core/changes/lines';
-import { readStaged, stageText } from '../core/changes/overlay';
+import { splitLines, withLf } from '../core/changes/lines';
+import { stageText } from '../core/changes/overlay';
 import { isMassDeletion, partsOf } from '../core/changes/review';
 import { describeFailure, Failure } from '../core/failure';
 import { countPlaceholders } from '../core/secrets/redaction';
@@ -58,40 +58,45 @@ export function proposeText(
 ): Promise<ToolOutput> {
   const { area, seen } = files;
   return area.exclusively(async () => {
-    const before = await readStaged(area, place.file);
-    const after = await revise(before);
-    if (countPlaceholders(after ?? '') > countPlaceholders(before ?? '')) {
-      throw new Failure(
-        'refused',
-        'That would write a [redacted:…] placeholder over a real value. Edit around that text, or read the value from the environment.',
-      );
-    }
-
-    const lines = splitLines(before ?? '');
-    const splices = splicesBetween(lines, splitLines(after ?? ''));
-    const verb = before === undefined ? 'Created' : after === undefined ? 'Deleted' : 'Edited';
-    if (verb === 'Edited' && splices.length === 0) {
-      throw new Failure('refused', `${place.name} already has this text, so nothing changed.`);
-    }
-
-    const outcome = await stageAndSettle(files, [place], () => stageText(area, place.file, after));
-    if (before === undefined || seen.get(place.file) === before)
-      seen.set(place.file, (await readStaged(area, place.file)) ?? '');
-
-    const counts = countLines(splices);
-    const isMass = verb === 'Edited' && isMassDeletion(splices, lines.length);
-    const warning = isMass
-      ? ` This removes ${counts.removed} of its ${plural(lines.length, 'line')}: be sure that you meant to.`
-      : '';
-    return {
-      content: `${verb} ${place.name} (+${counts.added} -${counts.removed}). ${outcome}${warning}`,
-      line: {
-        verb,
-        subject: place.name,
-        isFile: true,
-        ...counts,
-        remark: isMass ? 'most of the file removed' : undefined,
-      },
-    };
+    let before: string | undefined;
+    let after: string | undefined;
+    const outcome = await stageAndSettle(files, [place], () =>
+      stageText(area, place.file, async (text) => {
+        [before, after] = [text, await revise(text)];
+        checkRevision(place, before, after);
+        return after;
+      }),
+    );
+    if (before === undefined || withLf(seen.get(place.file) ?? '') === withLf(before))
+      seen.set(place.file, after ?? '');
+    return describeRevision(place, before, after, outcome);
   });
+}
+
+function checkRevision({ name }: Place, before: string | undefined, after: string | undefined): void {
+  if (countPlaceholders(after ?? '') > countPlaceholders(before ?? '')) {
+    const advice = 'Edit around that text, or read the value from the environment.';
+    throw new Failure('refused', `That would write a [redacted:…] placeholder over a real value. ${advice}`);
+  }
+  if (before !== undefined && after !== undefined && withLf(before) === withLf(after)) {
+    throw new Failure('refused', `${name} already has this text, so nothing changed.`);
+  }
+}
+
+function describeRevision(
+  { name }: Place,
+  before: string | undefined,
+  after: string | undefined,
+  outcome: string,
+): ToolOutput {
+  const lines = splitLines(before ?? '');
+  const splices = splicesBetween(lines, splitLines(after ?? ''));
+  const verb = before === undefined ? 'Created' : after === undefined ? 'Deleted' : 'Edited';
+  const counts = countLines(splices);
+  const isMass = verb === 'Edited' && isMassDeletion(splices, lines.length);
+  const warning = ` This removes ${counts.removed} of its ${plural(lines.length, 'line')}: be sure that you meant to.`;
+  return {
+    content: `${verb} ${name} (+${counts.added} -${counts.removed}). ${outcome}${isMass ? warning : ''}`,
+    line: { verb, subject: name, isFile: true, ...counts, remark: isMass ? 'most of the file removed' : undefined },
+  };
 }

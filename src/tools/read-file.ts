@@ -47,7 +47,9 @@ export async function readForModel(files: Files, place: Place, range: Range, sig
   if (files.secrets.withholds(place)) return describeSecretFile(files, place);
   const text = await readStaged(files.area, (await resolveFile(files, place.file)).file);
   if (text === undefined) throw await notFound(files, place, signal);
-  files.seen.set(place.file, text);
+  // A look at a few lines does not show the model what else has changed.
+  const isPartial = (range.start_line ?? 1) > 1 || (range.end_line ?? Infinity) < splitLines(text).length;
+  if (!isPartial || !files.seen.has(place.file)) files.seen.set(place.file, text);
   // Redacting first keeps a cut from falling inside a secret.
   return text === '' ? `${place.name} is empty.` : numberLines(splitLines(files.secrets.redact(text)), range);
 }

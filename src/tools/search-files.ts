@@ -41,7 +41,7 @@ export function searchFilesTool(files: Files): Tool {
           }
           const open = listed.files.filter((file) => !secrets.withholds({ file, name: workspace.nameOf(file) }));
           const { matches, outcome } = await workspace.search(
-            { files: open, texts: listed.texts, glob, pattern, secrets: secrets.values(), limit: MAX_MATCHES },
+            { files: open.sort(), texts: listed.texts, glob, pattern, secrets: secrets.values(), limit: MAX_MATCHES },
             signal,
           );
           const rows = matches.map((match) => `${printable(workspace.nameOf(match.file))}:${match.line}:${match.text}`);

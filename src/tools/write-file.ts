@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { withLf } from '../core/changes/lines';
 import { Failure } from '../core/failure';
 import { defineTool, type Tool } from '../core/tool';
+import type { Place } from '../core/workspace';
 import type { Files } from './files';
 import { proposeText, resolveEditable } from './propose';
 
@@ -16,14 +17,22 @@ export function writeFileTool(files: Files): Tool {
 
       function revise(before: string | undefined): string {
         const seen = files.seen.get(place.file);
-        if (before === undefined || seen === undefined || withLf(seen) === withLf(before)) return content;
+        if (before === undefined) return content;
+        if (seen === undefined ? !wasReadEarlier(files, place) : withLf(seen) === withLf(before)) return content;
         throw new Failure(
           'conflict',
-          `${place.name} has changed since you read it. Read it again, and keep those changes.`,
+          `${place.name} may have changed since you read it. Read all of it again, and keep those changes.`,
         );
       }
 
       return { line: { verb: 'Write', subject: place.name }, run: () => proposeText(files, place, revise) };
     },
   });
+}
+
+/** What the model saw before the chat was reopened is no longer known, so it cannot be taken as current. */
+function wasReadEarlier({ area }: Files, { name }: Place): boolean {
+  return area.journal.entries.some(
+    (entry) => entry.type === 'result' && entry.line.verb === 'Read' && entry.line.subject === name,
+  );
 }

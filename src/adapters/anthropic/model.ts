@@ -27,10 +27,12 @@ export function createAnthropicModel(endpoint: Endpoint, id: string, prices: Rec
 
   async function send(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
     let received: Anthropic.Message | undefined;
+    let characters = 0;
     try {
       const stream = (await connect()).messages.stream(bodyOf(request, id, await facts(signal)), { signal });
       stream.on('streamEvent', (event, snapshot) => {
         received = snapshot;
+        characters += lengthOf(event);
         const delta = deltaOf(event);
         if (delta) onDelta(delta);
       });
@@ -41,7 +43,7 @@ export function createAnthropicModel(endpoint: Endpoint, id: string, prices: Rec
       return {
         content: received?.content ?? [],
         stopReason: null,
-        spend: received ? spendOf(usageSoFar(received), id, prices) : NO_SPEND,
+        spend: received ? spendOf(usageSoFar(received, characters), id, prices) : NO_SPEND,
         failure: signal.aborted ? undefined : (await toFailure(error)).info,
       };
     }
@@ -79,6 +81,13 @@ function deltaOf(event: Anthropic.MessageStreamEvent): Delta | undefined {
   return event.delta.type === 'thinking_delta' ? { type: 'thinking', text: event.delta.thinking } : undefined;
 }
 
+function lengthOf(event: Anthropic.MessageStreamEvent): number {
+  if (event.type === 'content_block_delta' && event.delta.type === 'input_json_delta')
+    return event.delta.partial_json.length;
+  const delta = deltaOf(event);
+  return delta && 'text' in delta ? delta.text.length : 0;
+}
+
 function usageOf(usage: Anthropic.Usage): Usage {
   return {
     input: usage.input_tokens,
@@ -90,9 +99,8 @@ function usageOf(usage: Anthropic.Usage): Usage {
 }
 
 /** Output and searches are counted only at a stream's end, so a broken stream's are estimated from what arrived. */
-function usageSoFar({ usage, content }: Anthropic.Message): Usage {
+function usageSoFar({ usage, content }: Anthropic.Message, characters: number): Usage {
   const counted = usageOf(usage);
-  const characters = content.reduce((sum, block) => sum + (block.type === 'text' ? block.text.length : 0), 0);
   const searches = content.filter((block) => block.type === 'web_search_tool_result' && Array.isArray(block.content));
   return {
     ...counted,

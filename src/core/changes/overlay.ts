@@ -1,6 +1,6 @@
 import { Failure } from '../failure';
 import { note } from '../journal';
-import { changeBetween } from './change';
+import { type Change, changeBetween } from './change';
 import { applySplices } from './hunks';
 import { withLf } from './lines';
 import { currentHunks, partsOf, textWith } from './review';
@@ -59,12 +59,25 @@ export async function listStaged(
   return { files: [...files], texts };
 }
 
-/** Proposes this text for the file, or its deletion. Returns the path that the change is staged under. */
-export async function stageText(area: StagingArea, file: string, text: string | undefined): Promise<string> {
-  const source = (await sourceOf(area, file)) ?? (await turnMoveIntoCopy(area, file));
+/**
+ * Proposes what `revise` makes of the file's text. Undefined means no file. The file is read once, so that what the
+ * user types meanwhile is theirs and not a line that the agent removes. Returns the path that the change is under.
+ */
+export async function stageText(
+  area: StagingArea,
+  file: string,
+  revise: (before: string | undefined) => string | undefined | Promise<string | undefined>,
+): Promise<string> {
+  const located = await sourceOf(area, file);
+  const source = located ?? file;
   const review = await area.review(source);
-  const now = await area.workspace.read(source);
-  const change = changeBetween(source, now?.text, text, review?.hunks);
+  const now = review?.now ?? (await area.workspace.read(source));
+  const staged = review && currentHunks(review).length > 0 ? textWith(review) : now?.text;
+  const text = await revise(located === undefined ? undefined : staged);
+  const isStagedNew = !now && review?.change.kind === 'create' && text !== undefined;
+  const change = isStagedNew
+    ? revisedCreation(review.change, text)
+    : changeBetween(source, now?.text, text, review?.hunks);
   if (change.hunks.length > 0) await area.workspace.checkExact(source, text);
   if (withLf(applySplices(change.base, change.hunks).join('')) !== withLf(text ?? '')) {
     const name = area.workspace.nameOf(source);
@@ -74,17 +87,18 @@ export async function stageText(area: StagingArea, file: string, text: string | 
   if (review?.hunks.some((hunk) => hunk.outOfDate)) {
     area.journal.append(note(`Your out-of-date edits to ${review.name} were dropped when you edited it again.`));
   }
+  // The agent wants a file at a path that it is moving away from, so the target becomes a new file instead.
+  if (located === undefined && review?.move) {
+    area.put({ ...changeBetween(review.move.target, undefined, staged), format: now?.format });
+  }
   area.put({ ...change, movedTo: source !== file && text !== undefined ? file : undefined });
   return source;
 }
 
-/** The agent wants a file at a path that it is moving away from, so the target becomes a new file instead. */
-async function turnMoveIntoCopy(area: StagingArea, file: string): Promise<string> {
-  const change = area.changes().find((candidate) => candidate.file === file);
-  if (change?.movedTo === undefined) return file;
-  area.put(changeBetween(change.movedTo, undefined, await readStaged(area, change.movedTo)));
-  area.put({ ...change, movedTo: undefined });
-  return file;
+/** A file that exists only as a proposal keeps its line endings and format through later edits. */
+function revisedCreation({ file, hunks, format }: Change, text: string): Change {
+  const revision = changeBetween(file, applySplices([], hunks).join(''), text);
+  return { ...changeBetween(file, undefined, applySplices(revision.base, revision.hunks).join('')), format };
 }
 
 /** Returns the path that the change is staged under. */

@@ -57,3 +57,11 @@ export function openStagingArea(journal: Journal, workspace: Workspace): Staging
     exclusively: createQueue(),
   };
 }
+
+/** Forgets changes that the user has made by hand, which would otherwise come back if that were undone. Gives the rest. */
+export async function dropSettled(area: StagingArea): Promise<Review[]> {
+  const reviews = await area.reviews();
+  const open = new Set(reviews.map(({ change }) => change));
+  for (const change of area.changes()) if (!open.has(change)) area.put({ ...change, hunks: [], movedTo: undefined });
+  return reviews;
+}

@@ -1,12 +1,22 @@
 import { matchAnywhere } from '../globs';
 
-const ENV_FILES = ['.env', '.env[._~-]*', '*.env', '.envrc', '.dev.vars', '.dev.vars.*', '.flaskenv'];
+const ENV_FILES = [
+  '.env',
+  '.env[._~-]*',
+  '*.env',
+  '.envrc',
+  '.dev.vars',
+  '.dev.vars.*',
+  '.flaskenv',
+  '{*.env,env}.{local,dev,development,test,staging,prod,production}',
+];
 
 const KEY_FILES = [
   '*.{pem,key,p8,p12,pfx,jks,keystore,ppk,kdbx}',
   'id_{rsa,dsa,ecdsa,ed25519}*',
   '.ssh/**',
   '.gnupg/**',
+  '{deploy,private,ssh}[_-]key',
 ];
 
 const CREDENTIAL_FILES = [
@@ -14,12 +24,15 @@ const CREDENTIAL_FILES = [
   '{credentials,.credentials,.secrets,kubeconfig}',
   '{credentials,.credentials,secret,secrets,.secrets}.{json,yaml,yml,toml,ini,properties,xml,txt,csv}',
   '{secrets.*,*.secrets,*.secret,*-credentials,*_credentials}.{json,yaml,yml,toml}',
-  '{service-account,service_account,serviceaccount,client_secret}*.json',
-  '*.{tfvars,tfstate,tfstate.backup}',
+  '{service-account,service_account,serviceaccount,client_secret,*-firebase-adminsdk-}*.json',
+  '{token.json,local.settings.json,key.properties,keystore.properties}',
+  '{secrets,.secrets}/*.txt',
+  '*.{tfvars,tfvars.json,tfstate,tfstate.backup}',
   '{.aws/**,.docker/config.json,.kube/config}',
 ];
 
-const SHAREABLE = /(^|[._-])(example|examples|sample|template|tmpl|tpl|dist)($|[._-])[^/]*$|\.(pub|d\.ts)$/i;
+// A domain in a name, as in example.com.key, does not make an example.
+const SHAREABLE = /(^|[._-])(examples?|sample|template|tmpl|tpl|dist)($|[._-](?!com|org|net))|\.(pub|d\.ts)$/i;
 
 const isKnownSecret = matchAnywhere([...ENV_FILES, ...KEY_FILES, ...CREDENTIAL_FILES]);
 

@@ -4,17 +4,22 @@ export interface SecretValue {
 }
 
 const PLACEHOLDER = /\[redacted:[\w.-]+\]/g;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[^]{0,20000}?(-----END |$)/g;
 
 /** Replaces each value with a placeholder that names its variable, so that the model can still reason about it. */
 export function createRedactor(secrets: readonly SecretValue[]): (text: string) => string {
-  if (secrets.length === 0) return (text) => text;
   const names = new Map(secrets.map(({ name, value }) => [value, name.replace(/[^\w.-]/g, '_')]));
   // Longest first, so that a secret that contains another goes whole. Placeholders match too, and stay as they are.
   const values = [...names.keys()].sort((a, b) => b.length - a.length);
   const escaped = values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const pattern = new RegExp([PLACEHOLDER.source, ...escaped].join('|'), 'g');
-  return (text) =>
-    text.replace(pattern, (found) => (names.has(found) ? `[redacted:${String(names.get(found))}]` : found));
+  const hide = (found: string): string => (names.has(found) ? `[redacted:${String(names.get(found))}]` : found);
+  return (text) => hidePrivateKeys(text).replace(pattern, hide);
+}
+
+/** A private key is one in whatever file it stands. Its lines stay lines, so that their numbers hold. */
+function hidePrivateKeys(text: string): string {
+  return text.replace(PRIVATE_KEY, (block) => block.replace(/(?<!\\)[A-Za-z\d+/=]{40,}/g, '[redacted:private_key]'));
 }
 
 export function countPlaceholders(text: string): number {

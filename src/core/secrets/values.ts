@@ -1,42 +1,70 @@
 import type { SecretValue } from './redaction';
 
-// NAME=value, "name": "value", name: value and .npmrc's //host/:name=value, also in a comment or with export in front.
-const ASSIGNMENT = /([\w.-]{1,80})["']?[ \t]*[:=][ \t]*(?:"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?!\/\/)([^\n]*))/g;
-const URL_PASSWORD = /:\/\/[^\s:@/]*:([^\s/]+)@/g;
-const NETRC_PASSWORD = /\bpassword[ \t]+([^\s=:]\S*)/g;
+// NAME=value, "name": "value", name: value and .npmrc's //host/:name=value, also with export in front.
+const ASSIGNMENT = /([\w.-]{1,80})["']?[ \t]*[:=][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|(?!\/\/)(.*))/g;
+const PARAMETER = /[;&?]\s*(\w+)=([^;&\s"']+)/g;
+const URL_LOGIN = /:\/\/([^\s:@/]*):([^\s/]+)@[^\s/]*\/?([\w-]*)/g;
+// As .netrc and .pgpass write theirs.
+const BARE_PASSWORD =
+  /^(?:\s*(?:machine|login|default)\s.*\s|\s*)password\s+([^\s=:]\S*)|^[^\s:]+:(?:\d+|\*)(?::[^\s:]+){2}:(\S+)$/;
 const TOKEN = /[\w+-][\w+/-]{19,}={0,2}/g;
+const PROSE_COMMENT = /^\s*(#|;|\/\/\s)(?![#\s]*(export\s+)?[\w.-]+=)/;
 
+// The word has to end the name: TOKEN_STORE and PASSWORD_HASHER are about secrets, and are none.
+const VARIANT = /(_(prod|production|dev|development|test|staging|live|local|old|new|base|v?\d+))+$/;
 const SECRET_NAME =
-  /secret|token|passw|passphrase|pass$|pwd|key$|key_base|apikey|credential|auth$|private|salt|pepper/i;
-const ABOUT_A_SECRET = /_(header|name|type|file|path|dir|algorithm|issuer|audience|prefix|provider|scopes?)$/i;
-const PUBLIC_NAME = /^(next_public|public|vite|react_app|expo_public)_|public_?key|publishable/i;
-// Words that are the usual local stand-ins for a password. Hiding them would blank them all over the code.
+  /(secret|token|password|passwd|passphrase|(^|_)(pass|pwd?)|(api|access|private|secret|encryption|signing|master|license|app)_?key)$/;
+const PERHAPS_SECRET_NAME = /(^|_)(key|auth|credentials?|salt|pepper)$/;
+const PUBLIC_NAME = /^(next_public|public|vite|react_app|expo_public)_|public_?key|publishable/;
+
+// Hiding a plain word, such as the usual local password "postgres", would blank it all over the code.
 const EVERYDAY =
-  /^(true|false|localhost|(my|your|test|dev)?[_-]?(password|secret|token|key)|change[_-]?me|postgres(ql)?|mongodb|example|default|development|production|staging|testing|enabled|disabled|required|optional|undefined|\d{1,7}|[\d.]+[a-z]{1,7}|\d+(\.\d+){3}|(?<same>.)\k<same>+)$/i;
-const PATH_OR_REFERENCE = /^(\.{0,2}\/[\w./-]+\.\w+$|\.{1,2}\/|~\/|\$[{(]|\$[A-Z_]+$|<.*>$|[a-z+]+:\/\/)/;
+  /^([A-Z]?[a-z]{1,12}|(my|your|test|dev)[_-](password|secret|token|key)|change[_-]me|\d{1,7}|\d+\s?(ms|[smhd]|(sec|min|hour|day)[a-z]*)|\d+(\.\d+){3}|(?<same>.)\k<same>+)$/;
+const PATH_OR_REFERENCE = /^(\/[a-z\d/_.-]+$|\.{1,2}\/|~\/|\$[{(]|\$[A-Z_]+$|<.*>$|[a-z+]+:\/\/)/;
 const MIN_LENGTH = 6;
 
 /** The values in a secret file that look like secrets: by their name, their place in a URL, or their randomness. */
 export function secretValuesIn(fileText: string): SecretValue[] {
-  return fileText.split(/\r\n?|\n/).flatMap((line) => {
-    const assignments = [...line.matchAll(ASSIGNMENT)].map(([, name = '', doubleQuoted, singleQuoted, bare = '']) => ({
-      name,
-      value: doubleQuoted ?? singleQuoted ?? bare.replace(/\s#.*/, '').trim(),
-    }));
-    const name = assignments[0]?.name.slice(0, 40) ?? 'secret';
-    if (PUBLIC_NAME.test(name) && !/secret|private|passw/i.test(name)) return [];
+  const lines = fileText.split(/\r\n?|\n/);
+  // A local password is often just the name of the user or the database.
+  const names = lines.flatMap(assignmentsIn).filter(({ name }) => /(user|name|db|database)$/i.test(name));
+  return lines
+    .flatMap(secretValuesOnLine)
+    .filter(
+      ({ value }) => value.length >= MIN_LENGTH && !EVERYDAY.test(value) && !names.some((it) => it.value === value),
+    );
+}
 
-    const named = assignments.filter(
-      (it) => SECRET_NAME.test(it.name) && !ABOUT_A_SECRET.test(it.name) && !PATH_OR_REFERENCE.test(it.value),
-    );
-    const passwords = [...line.matchAll(URL_PASSWORD), ...line.matchAll(NETRC_PASSWORD)].map((match) => match[1] ?? '');
-    // A line of a private key can end in "=", which is no assignment.
-    const hasName = assignments.some((it) => /[^=]/.test(it.value));
-    const tokens = (line.replaceAll('\\n', ' ').match(TOKEN) ?? []).filter(looksRandom);
-    return [...named, ...[...passwords, ...tokens].map((value) => ({ name: hasName ? name : 'secret', value }))].filter(
-      ({ value }) => value.length >= MIN_LENGTH && !EVERYDAY.test(value),
-    );
-  });
+function assignmentsIn(line: string): SecretValue[] {
+  if (PROSE_COMMENT.test(line)) return [];
+  const outer = [...line.matchAll(ASSIGNMENT)].map(([, name = '', double, single, backtick, bare = '']) => ({
+    name,
+    value: double ?? single ?? backtick ?? bare.replace(/\s#.*/, '').trim(),
+  }));
+  return [...outer, ...[...line.matchAll(PARAMETER)].map(([, name = '', value = '']) => ({ name, value }))];
+}
+
+function secretValuesOnLine(line: string): SecretValue[] {
+  const assignments = assignmentsIn(line);
+  // A line of a private key can end in "=", which is no assignment.
+  const name = assignments.find(({ value }) => /[^=]/.test(value))?.name.slice(0, 40) ?? 'secret';
+  if (PUBLIC_NAME.test(snakeCase(name)) && !/secret|private|passw/i.test(name)) return [];
+
+  const [, netrc, pgpass] = BARE_PASSWORD.exec(line) ?? [];
+  const inUrls = [...line.matchAll(URL_LOGIN)].map(([, user, password, database]) =>
+    password === user || password === database ? undefined : password,
+  );
+  const tokens = (line.replaceAll('\\n', ' ').match(TOKEN) ?? []).filter(looksRandom);
+  const unnamed = [netrc, pgpass, ...inUrls, ...tokens].filter((value) => value !== undefined);
+  return [...assignments.filter(isNamedAsSecret), ...unnamed.map((value) => ({ name, value }))];
+}
+
+const snakeCase = (name: string): string => name.replace(/(?<=[a-z])(?=[A-Z])|[.-]/g, '_').toLowerCase();
+
+function isNamedAsSecret({ name, value }: SecretValue): boolean {
+  const stem = snakeCase(name).replace(VARIANT, '');
+  if (PATH_OR_REFERENCE.test(value)) return false;
+  return SECRET_NAME.test(stem) || (PERHAPS_SECRET_NAME.test(stem) && (/\d/.test(value) || value.length >= 20));
 }
 
 /** Names and paths switch between letters, digits and case far less often than generated strings do. */
@@ -47,9 +75,9 @@ function looksRandom(token: string): boolean {
 
 export function variableNamesIn(envText: string): string[] {
   // The lines of a quoted value are not variables, whatever they look like.
-  const unquoted = envText.replace(/=\s*("(?:[^"\\]|\\.)*"|'[^']*')/gs, '=');
+  const unquoted = envText.replace(/=\s*("(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)/gs, '=');
   const names = [...unquoted.matchAll(/^[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=/gm)].map(
-    (match) => match[1] ?? '',
+    ([, name = '']) => name,
   );
   return [...new Set(names)].filter((name) => !looksRandom(name));
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { NO_SPEND } from '../../core/cost';
-import { advanceLive, type Live, WORKING } from '../../core/live';
+import { advanceLive, WORKING } from '../../core/live';
 import type { ChatView, TranscriptWindow } from '../../protocol/chat';
 import { titleOf } from '../../workflows/chat/history';
 import type { Panel } from '../panel';
@@ -16,7 +16,7 @@ const FRAME_MS = 30;
 export function showChat(current: CurrentChat, panel: Panel): { showEarlier(): void; dispose(): void } {
   let sent: TranscriptWindow = { first: 0, items: [] };
   let sentView = '';
-  let live: Live = WORKING;
+  let live = WORKING;
   /** Set once the user has asked for earlier items, which must then stay. */
   let pinnedFirst: number | undefined;
   let timer: NodeJS.Timeout | undefined;

@@ -139,8 +139,8 @@ export function createCurrentChat(
         return true;
       }),
     async setAcceptsEdits(on) {
-      if (shown) return (await current.writable()).setAcceptsEdits(on);
-      draft.acceptsEdits = on;
+      if (shown) (await current.writable()).setAcceptsEdits(on);
+      else draft.acceptsEdits = on;
       changed.fire({ type: 'switched' });
     },
     onDidChange: changed.event,

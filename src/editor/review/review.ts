@@ -33,7 +33,10 @@ interface Spot {
 }
 
 const fileOf = ({ review }: Layout): string => review.change.file;
-const say = (message: string): void => void vscode.window.showInformationMessage(message);
+
+function say(message: string): void {
+  void vscode.window.showInformationMessage(message);
+}
 
 /** The user's side of staged changes. Editors open and move only in answer to the user, never to the agent. */
 export function startReview({ current, panel, log, tell }: Needs): Feature & { open(file: string): Promise<boolean> } {
@@ -138,7 +141,10 @@ export function startReview({ current, panel, log, tell }: Needs): Feature & { o
   /** One file that cannot be written does not hold back the others. */
   async function decideAll(decision: 'accept' | 'reject', only?: string): Promise<void> {
     const layouts = documents.layouts().filter((layout) => only === undefined || fileOf(layout) === only);
-    if (layouts.length === 0) return say('There are no changes to review.');
+    if (layouts.length === 0) {
+      say('There are no changes to review.');
+      return;
+    }
     const { area, transcript } = await current.writable();
     const faults: string[] = [];
     for (const layout of layouts) {
@@ -154,8 +160,8 @@ export function startReview({ current, panel, log, tell }: Needs): Feature & { o
   }
 
   async function undo(turn = latestUndoableTurn(current.chat?.journal.entries ?? [])): Promise<void> {
-    if (turn === undefined) return say('There are no accepted changes to undo in this chat.');
-    await undoTurn((await current.writable()).area, turn);
+    if (turn === undefined) say('There are no accepted changes to undo in this chat.');
+    else await undoTurn((await current.writable()).area, turn);
   }
 
   panel.update({ changes: [] });

@@ -114,7 +114,9 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
       });
     },
     active: (runId) => active.get(runId),
-    stopAll: async () => void (await Promise.all([...active.values()].map((run) => run.stop()))),
+    async stopAll() {
+      await Promise.all([...active.values()].map((run) => run.stop()));
+    },
     resumeUnauthorized() {
       for (const { run } of stored)
         if (run.pause?.failure && run.pause.until === undefined) active.get(run.id)?.resume();

@@ -93,6 +93,8 @@ function ToolCall({ line, status, output, images, linkFiles }: ItemOf<'tool'>): 
   const [isOpen, setOpen] = useState(false);
   const { verb, subject, isFile, isCommand, remark, added, removed } = line;
 
+  const Verb = output ? 'button' : 'span';
+
   function openFile(event: MouseEvent): void {
     event.preventDefault();
     event.stopPropagation();
@@ -102,13 +104,13 @@ function ToolCall({ line, status, output, images, linkFiles }: ItemOf<'tool'>): 
   return (
     <div class={`call ${status}`}>
       <div class="step" onClick={() => setOpen(!isOpen)}>
-        <button class="call-toggle" aria-expanded={isOpen} disabled={!output}>
+        <Verb class="call-toggle" aria-expanded={output ? isOpen : undefined}>
           <Icon
             name={isOpen ? 'chevron-down' : STATUS_ICONS[status]}
             label={status === 'error' ? 'Failed' : undefined}
           />
           {verb}
-        </button>{' '}
+        </Verb>{' '}
         {linkFiles && isFile && status === 'done' ? (
           <a class="subject truncate" href="#" title={`Open ${String(subject)}`} onClick={openFile}>
             {subject}

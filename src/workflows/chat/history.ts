@@ -45,7 +45,9 @@ export function createChatSearch(
     const matches: PastChat[] = [];
     for (const { id, updatedAt } of await journals.list()) {
       if (cache.get(id)?.updatedAt !== updatedAt) {
-        const found = await load(id, updatedAt).catch((error: unknown) => void onUnreadable(error));
+        const found = await load(id, updatedAt).catch((error: unknown): undefined => {
+          onUnreadable(error);
+        });
         cache.set(id, { updatedAt, found });
       }
       const found = cache.get(id)?.found;

@@ -1,4 +1,5 @@
 import { partsOf } from '../../core/changes/review';
+import { dropSettled } from '../../core/changes/staging-area';
 import type { Entry, EntryOf } from '../../core/entries';
 import { note } from '../../core/journal';
 import type { Language, Problem } from '../../core/language';
@@ -20,7 +21,7 @@ export function watchForNews(files: Files, language: Language | undefined): News
   const errors = (): Problem[] => language?.problems().filter(({ severity }) => severity === 'error') ?? [];
 
   async function outOfDate(): Promise<EntryOf<'note'>[]> {
-    const names = (await files.area.reviews()).flatMap((review) => {
+    const names = (await files.area.exclusively(() => dropSettled(files.area))).flatMap((review) => {
       const untold = partsOf(review, true)
         .map((part) => part + review.name)
         .filter((key) => !toldOutOfDate.has(key));

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { accept, reject } from '../../../src/core/changes/decisions';
+import { stageText } from '../../../src/core/changes/overlay';
 import { git, gitRepository, tempFolder } from '../../support/temp';
 import { useChats } from '../chat/fixture';
 
@@ -145,6 +146,19 @@ describe('Edits', () => {
       assert.match(binary.text, /binary/);
     });
 
+    it('writing over what the model read before a reload, or has only glanced at since', async () => {
+      const first = await chats.start({ f: 'a\n' });
+      await first.call('read_file', { file_path: 'f' });
+      writeFileSync(first.path('f'), 'a\nmine\n');
+      await first.call('read_file', { file_path: 'f', end_line: 1 });
+      const write = (session) => session.call('write_file', { file_path: 'f', content: 'A\nmine\n' });
+      assert.match((await write(first)).text, /changed since/);
+      const second = await first.reopen();
+      assert.match((await write(second)).text, /changed since/);
+      await second.call('read_file', { file_path: 'f' });
+      assert.equal((await write(second)).isError, false);
+    });
+
     it('writing over what the user changed since the model read it', async () => {
       const { call, path } = await chats.start({ f: 'a\n' });
       await call('read_file', { file_path: 'f' });
@@ -217,6 +231,26 @@ describe('Edits', () => {
         (await area.review(path('f'))).hunks.map(({ outOfDate }) => outOfDate),
         [false],
       );
+    });
+
+    it('keep what the user saves in the middle of the agent’s call', async () => {
+      const { area, path, acceptAll, text } = await chats.start({ f: 'a\n-\n' });
+      await stageText(
+        area,
+        path('f'),
+        (before) => (writeFileSync(path('f'), 'a\n-\nmine\n'), before.replace('a', 'A')),
+      );
+      await acceptAll();
+      assert.equal(text('f'), 'A\n-\nmine\n');
+    });
+
+    it('do not come back once the user has made them by hand', async () => {
+      const { edit, call, area, path } = await chats.start({ f: 'a\n' });
+      await edit('f', 'a', 'b');
+      writeFileSync(path('f'), 'b\n');
+      await call('list_files');
+      writeFileSync(path('f'), 'a\n');
+      assert.deepEqual(await area.reviews(), []);
     });
 
     it('follow a change of line endings', async () => {
@@ -298,6 +332,19 @@ describe('Edits', () => {
       await reject(area, path('a'), ['move']);
       await acceptAll();
       assert.deepEqual([text('a'), existsSync(path('b'))], ['new\n', false]);
+    });
+
+    it('keep its BOM, endings and mode when a new file takes its old place', async () => {
+      const { calls, acceptAll, text, path } = await chats.start({ a: '\ufeffone\r\ntwo\r\n' });
+      chmodSync(path('a'), 0o755);
+      await calls(
+        move('a', 'b'),
+        ['write_file', { file_path: 'a', content: 'shim\n' }],
+        ['edit_file', { file_path: 'b', old_content: 'two', new_content: '2\n3' }],
+      );
+      await acceptAll();
+      assert.equal(text('b'), '\ufeffone\r\n2\r\n3\r\n');
+      assert.equal(statSync(path('b')).mode, statSync(path('a')).mode);
     });
 
     it('allow a new file in its old place, and never replace another', async () => {

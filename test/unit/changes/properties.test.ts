@@ -42,7 +42,7 @@ describe('Whatever the file and the proposal', () => {
   async function stage(bytes, proposal) {
     writeFileSync(file, bytes);
     const area = openStagingArea(createMemoryJournal(newHeader({ system: '', tools: [] })), workspace);
-    await stageText(area, file, proposal).catch(async (error) => {
+    await stageText(area, file, () => proposal).catch(async (error) => {
       // The one edit that cannot be made exactly puts a lone CR in front of an empty LF line.
       assert.match(error.message, /mixes CR and LF/);
       assert.match((await workspace.read(file)).text, /^(?=[^]*\r(?!\n))(?=([^]*[^\r])?\n)/);

@@ -137,6 +137,13 @@ describe('A conversation', () => {
       );
     });
 
+    it('has the chats of every root, in whatever order the roots are', async () => {
+      const { csrf } = await twoChats();
+      const reordered = createJournalStore(tempFolder(), csrf.storage);
+      assert.equal((await reordered.list()).length, 2);
+      assert.equal((await reordered.read(csrf.journal.header.id)).entries.length, csrf.journal.entries.length);
+    });
+
     it('sets a damaged chat aside, says where, and leaves the others alone', async () => {
       const { csrf, search, faults } = await twoChats();
       appendFileSync(fileOf(csrf), 'not json\n{"type":"started"}\n');

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { closeEarly, cutSocket, httpError, streamError, toolUse } from '../../stand-ins/anthropic';
+import { closeEarly, cutSocket, httpError, refusal, streamError, toolUse } from '../../stand-ins/anthropic';
 import { useChats } from './fixture';
 
 const now = { 'retry-after-ms': '1' };
@@ -47,6 +47,38 @@ describe('When Anthropic fails', () => {
       assert.equal(area.changes().length, 1);
     });
   }
+
+  it('a call that broke off is counted by what had arrived of it', async () => {
+    const { say, transcript } = await chats.start();
+    chats.anthropic.script(
+      [toolUse('write_file', { file_path: 'a', content: 'x'.repeat(30_000) }), streamError()],
+      'Short.',
+    );
+    await say('Go');
+    assert.ok(transcript.spend.output >= 10_000);
+  });
+
+  it('a refused message or a rejected image is left out once the user has moved on', async () => {
+    const { say, chat } = await chats.start();
+    chats.anthropic.script(refusal(), httpError(400), 'Fine.');
+    await say('First wording');
+    const data = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+    await chat.post('Second', [
+      { label: 'a.png', content: [{ type: 'image', source: { type: 'base64', media_type: 'image/png', data } }] },
+    ]);
+    await chat.run();
+    await say('Third');
+    const sent = chats.anthropic.requests.map(({ messages }) =>
+      messages[0].content.map((it) => it.text ?? it.type).join(),
+    );
+    assert.deepEqual(sent, ['First wording', 'image,Second', 'Second,Third']);
+  });
+
+  it('blank text in a reply is not sent back', async () => {
+    const { say } = await chats.start();
+    chats.anthropic.script(['\n\n', toolUse('list_files')], 'Done.');
+    assert.equal((await say('Go')).reason, 'answered');
+  });
 
   it('retries end after three, with the cause', async () => {
     const { say } = await chats.start();

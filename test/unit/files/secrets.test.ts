@@ -31,6 +31,12 @@ describe('Secrets', () => {
       'examples/.env',
       'odd\nfolder/.env',
       'a.vault',
+      'app-firebase-adminsdk-ab12c.json',
+      'terraform.tfvars.json',
+      'secrets/db_password.txt',
+      'prod.env.local',
+      'env.production',
+      'certs/example.com.key',
       'config/prod/db.yml',
       '.env.sample',
     ];
@@ -60,6 +66,12 @@ describe('Secrets', () => {
       'API_KEY=abc123xyz': 'abc123xyz',
       'export DB_PASSWORD = "two words!" # old': 'two words!',
       "SESSION_SECRET='it#has#hashes'": 'it#has#hashes',
+      'DB_CONNECTION="Server=db;User Id=sa;Password=Winter2026!x;"': 'Winter2026!x',
+      'JDBC_URL=jdbc:postgresql://db/app?user=app&password=Winter2026x': 'Winter2026x',
+      'DB_PASS_PROD=2024winter': '2024winter',
+      'DB_PW=`back ticks`': 'back ticks',
+      'ENCRYPTION_KEY_V2=correct-horse-battery': 'correct-horse-battery',
+      'db.example.com:5432:app:me:pg-pass': 'pg-pass',
       'TOKEN=bare-value # comment': 'bare-value',
       '# OLD_TOKEN=commented-out': 'commented-out',
       'DATABASE_URL=postgres://app:hunter22@localhost:5432/app': 'hunter22',
@@ -80,6 +92,18 @@ describe('Secrets', () => {
   it('are never everyday values', () => {
     const lines = [
       'PORT=3000',
+      '# The password should be long',
+      '# Token: see-the-wiki',
+      'URL=postgres://shop_app:shop_app@localhost/shop',
+      'POSTGRES_USER=my-shop',
+      'POSTGRES_PASSWORD=my-shop',
+      'DB_PASSWORD=laravel',
+      'SORT_KEY=created_at',
+      'PARTITION_KEY=userId',
+      'REFRESH_TOKEN_COOKIE=refreshToken',
+      'TOKEN_ENDPOINT=/oauth/token',
+      'PASSWORD_HASHER=argon2id',
+      'USE_AUTH=google',
       'DEBUG=true',
       'HOST=localhost',
       'NODE_ENV=production',
@@ -175,6 +199,22 @@ describe('Secrets', () => {
     await acceptAll();
     assert.equal(text('a.js'), `const apiKey = '${CANARY}';\nrun();\n`);
     assert.ok(!(chats.sent() + readFileSync(join(storage, `${journal.header.id}.jsonl`), 'utf8')).includes(CANARY));
+  });
+
+  it('include a private key in a file of any name', async () => {
+    const body = 'Q'.repeat(64);
+    const files = {
+      backup: `-----BEGIN RSA PRIVATE KEY-----\n${body}\n-----END RSA PRIVATE KEY-----\nafter\n`,
+      'app.json': JSON.stringify({ key: `-----BEGIN PRIVATE KEY-----\n${body}\n-----END PRIVATE KEY-----` }),
+    };
+    const { calls } = await chats.start(files);
+    const [read] = await calls(
+      ['read_file', { file_path: 'backup' }],
+      ['read_file', { file_path: 'app.json' }],
+      ['search_files', { pattern: 'QQ' }],
+    );
+    assert.match(read.text, /2\t\[redacted:private_key\]\n.*\n4\tafter/);
+    assert.ok(!chats.sent().includes('QQQQ'));
   });
 
   it('can be extended by a setting', async () => {

@@ -107,7 +107,7 @@ describe('search_docs', () => {
 
   it('sees staged edits', async () => {
     const chat = await services.openChat({ files: { 'guide.md': guide } });
-    await stageText(chat.area, join(chat.folder!, 'guide.md'), 'Use vitest.\n');
+    await stageText(chat.area, join(chat.folder!, 'guide.md'), () => 'Use vitest.\n');
     assert.equal((await chat.call('search_docs', { query: 'vitest mocha' })).text, '[1] guide.md:1\nUse vitest.');
   });
 
