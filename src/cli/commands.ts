@@ -43,6 +43,15 @@ const planOptions = {
 } satisfies Options;
 export type PlanArgs = Args<typeof planOptions>;
 
+const serveOptions = {
+  port: { type: 'count', placeholder: 'N', help: 'Listen on this port (default: 3030)' },
+  host: { type: 'text', placeholder: 'ADDRESS', help: 'Listen on this address (default: 127.0.0.1)' },
+  team: { type: 'text', placeholder: 'KEY', help: 'Cover only this team (default: LINEAR_TEAM_ID)' },
+  budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend in a day' },
+  model,
+} satisfies Options;
+export type ServeArgs = Args<typeof serveOptions>;
+
 export const commands = new Map<string, AnyCommand>(
   Object.entries({
     issues: defineCommand({
@@ -86,5 +95,15 @@ export const commands = new Map<string, AnyCommand>(
       load: async () => (await import('./plan/command')).plan,
     }),
     run: runCommand,
+    serve: defineCommand({
+      summary: 'Comment resources on new issues, by webhook',
+      usage: ['[options]'],
+      description:
+        'Receives Linear’s webhooks, and posts resources on each issue that is created.\n' +
+        'It needs the webhook’s signing secret in LINEAR_WEBHOOK_SECRET.',
+      maxOperands: 0,
+      options: serveOptions,
+      load: async () => (await import('./serve')).serve,
+    }),
   }),
 );

@@ -9,10 +9,13 @@ export interface Keys {
   endpoint(service: Service): Endpoint;
   /** Every key that this process was given, for redaction. */
   seen(): string[];
+  /** Throws likewise. */
+  webhookSecret(): string;
   defaultTeam: string | undefined;
 }
 
-const KEY_VARIABLES: string[] = Object.values(SERVICES).map(({ keyVariable }) => keyVariable);
+const WEBHOOK_SECRET = 'LINEAR_WEBHOOK_SECRET';
+const KEY_VARIABLES = [...Object.values(SERVICES).map(({ keyVariable }) => keyVariable), WEBHOOK_SECRET];
 const VARIABLES = [
   ...KEY_VARIABLES,
   ...Object.values(SERVICES).map(({ urlVariable }) => urlVariable),
@@ -34,6 +37,14 @@ export async function readKeys(envFile: string | undefined, screen: Screen): Pro
   return {
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],
+    webhookSecret() {
+      const [secret] = given(WEBHOOK_SECRET);
+      if (secret) return secret;
+      throw new Failure(
+        'not_connected',
+        `${WEBHOOK_SECRET} is not set. Copy the signing secret from the webhook in Linear.`,
+      );
+    },
     endpoint(service) {
       const { keyVariable, urlVariable, keysPage } = SERVICES[service];
       const key = cleanKey(given(keyVariable)[0] ?? '');

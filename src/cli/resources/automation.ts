@@ -1,0 +1,38 @@
+import { Failure, type FailureInfo } from '../../core/failure';
+import type { Team } from '../../core/issue';
+import type { Tracker } from '../../core/tracker';
+import type { Automation } from '../../workflows/resources/automatic';
+import { estimateUsd } from '../../workflows/resources/budget';
+import type { ResourcesArgs } from '../commands';
+import type { Host } from '../host';
+import { modelIdOf, research } from './steps';
+
+// What `resources --new` and `serve` share.
+
+/** These can be one issue's own. Any other fault would meet the next issue too. */
+export const OWN_FAULTS: FailureInfo['kind'][] = ['refused', 'too_long', 'conflict'];
+
+export async function automationOf(args: ResourcesArgs, host: Host): Promise<Automation> {
+  const { setting, store } = host;
+  const { tracker, outbox } = await host.linear();
+  // An unattended job should fail as it starts, not on the first day with a new issue.
+  const model = host.model(modelIdOf(args, host));
+  const dailyUsd = args.budget ?? setting('resources.dailyBudget');
+  const estimate = estimateUsd(model.id, setting('prices'), setting('resources.maxSearches'));
+  return {
+    tracker,
+    outbox: args.post && outbox,
+    budget: { store, dailyUsd, estimateUsd: estimate, now: () => new Date() },
+    find: (issue, usd) => research(issue, Math.min(usd, setting('limits.usd')), args, host),
+  };
+}
+
+export async function findTeam(tracker: Tracker, wanted: string, signal: AbortSignal): Promise<Team> {
+  const teams = await tracker.teams(signal);
+  const team = teams.find(({ id, key }) => id === wanted || key === wanted.toUpperCase());
+  if (team) return team;
+  throw new Failure(
+    'not_found',
+    `Linear has no team “${wanted}”. Use one of: ${teams.map(({ key }) => key).join(', ')}.`,
+  );
+}
