@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import { initRepository, tempFolder } from '../../support/temp';
+import { assertHarmless, TRICKS, useCli } from '../cli/setup';
+import { command, feature, scripted, TINY } from './agent';
+import { planned } from './project';
+
+describe('throughline run', () => {
+  const cli = useCli();
+
+  function project(features: object[], files: object = TINY) {
+    const plan = planned(cli.workspace, features);
+    initRepository(cli.write({ ...files, ...plan.files }));
+    return plan;
+  }
+
+  it('lists what is ready with no model key, and refuses a wrong call', async () => {
+    project([
+      { title: `Low${TRICKS}`, priority: 4 },
+      { title: 'High', priority: 2 },
+    ]);
+    const env = { ANTHROPIC_API_KEY: undefined };
+
+    const { code, stdout } = await cli.run(['run', '--list'], { env });
+    assert.equal(code, 0);
+    assert.match(stdout, /^ENG-2 +High +High\nENG-1 +Low +Low/);
+    assertHarmless(stdout);
+
+    const keyless = await cli.run(['run'], { env });
+    assert.deepEqual([keyless.code, cli.workspace.comments], [1, []]);
+    assert.match(keyless.stderr, /ANTHROPIC_API_KEY is not set/);
+    for (const wrong of [
+      ['--list', '--issue', 'ENG-1'],
+      ['--parallel', '99'],
+      ['--budget', 'lots'],
+    ]) {
+      assert.equal((await cli.run(['run', ...wrong])).code, 2);
+    }
+  });
+
+  it('takes its commands, model and limit from the call, and remembers the check command', async () => {
+    const { issues } = project([{}, {}, { state: 'In Progress' }], { 'app.py': '' });
+    cli.anthropic.respondWith(scripted());
+    const call = ['run', '--setup', 'touch ready', '--max-iterations', '1'];
+
+    const { code, stderr } = await cli.run([...call, '--check', 'test -f ready', '--model', 'claude-haiku-5-5']);
+
+    assert.equal(code, 0, stderr);
+    assert.match(stderr, /ENG-3 Issue 3 was left in progress. To take it up, run with --issue ENG-3/);
+    assert.match(stderr, /ENG-1 ✓ Check command \(test -f ready\)[^]*limit of 1 issue/);
+    assert.deepEqual([cli.anthropic.requests[0].model, issues[1].state.name], ['claude-haiku-5-5', 'Todo']);
+
+    const expired = await cli.run(call, { env: { ANTHROPIC_API_KEY: 'sk-ant-expired-0000000000000000' } });
+    assert.deepEqual([expired.code, expired.stdout], [1, 'ENG-2 Issue 2: Unfinished (throughline/eng-2)\n']);
+    assert.match(
+      expired.stderr,
+      /Base ✓ Check command \(test -f ready\)[^]*Paused. Anthropic rejected your API key. Check ANTHROPIC_API_KEY/,
+    );
+  });
+
+  it('does not start with no sandbox, unless the machine is said to be disposable', async function () {
+    if (process.platform !== 'linux') return this.skip();
+    project([{}]);
+    const PATH = tempFolder();
+    for (const name of ['git', 'bash', 'sh', 'grep', 'mkfifo', 'ps']) symlinkSync(which.sync(name), join(PATH, name));
+    cli.anthropic.respondWith(scripted({ 'ENG-1': [command('echo $((6 * 7))$LINEAR_API_KEY'), feature('a')] }));
+
+    const refused = await cli.run(['run'], { env: { PATH } });
+    assert.deepEqual([refused.code, cli.workspace.comments], [1, []]);
+    assert.match(refused.stderr, /needs a sandbox.*install bubblewrap[^]*--isolated/);
+
+    const { code, stderr } = await cli.run(['run', '--isolated'], { env: { PATH } });
+    assert.equal(code, 0, stderr);
+    assert.match(stderr, /There is no sandbox/);
+    assert.match(cli.told(), /"42\\n/);
+  });
+});

@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
+import { backlogParts } from '../../../src/adapters/backlog/parts';
+import { createStore } from '../../../src/adapters/store';
+import type { Run, RunOptions, Work } from '../../../src/core/backlog/records';
+import { createSecrets } from '../../../src/core/secrets/secrets';
+import type { ActiveRun, RunListener } from '../../../src/workflows/backlog/host';
+import { startRun } from '../../../src/workflows/backlog/run';
+import { type AnthropicStandIn, startAnthropic } from '../../stand-ins/anthropic';
+import type { IssueFields } from '../../stand-ins/linear/workspace';
+import { repositoryRoot } from '../../support/paths';
+import { cleanEnv, type Files, gitRepository, tempFolder } from '../../support/temp';
+import { diskWorkspace } from '../chat/fixture';
+import { useLinear } from '../linear/setup';
+import { scripted, subjectOf, TINY } from './agent';
+import { planned } from './project';
+
+const OPTIONS: RunOptions = {
+  model: 'claude-sonnet-5-6',
+  parallel: 1,
+  caps: { issueUsd: 5, runUsd: 25, issueTokens: 2_000_000 },
+  push: false,
+  isolated: false,
+};
+
+/** Real runs in this process, with real git and the real sandbox, against both stand-ins. */
+export function useRuns() {
+  const linear = useLinear();
+  const started: ActiveRun[] = [];
+  const { XDG_DATA_HOME } = process.env;
+  let anthropic: AnthropicStandIn;
+
+  before(async () => {
+    anthropic = await startAnthropic();
+    process.env.XDG_DATA_HOME = tempFolder();
+  });
+  beforeEach(() => {
+    anthropic.reset();
+    anthropic.respondWith(scripted());
+  });
+  afterEach(async () => {
+    await Promise.all(started.splice(0).map((active) => active.stop()));
+    assert.deepEqual(anthropic.rejections, []);
+  });
+  after(async () => {
+    if (XDG_DATA_HOME) process.env.XDG_DATA_HOME = XDG_DATA_HOME;
+    else delete process.env.XDG_DATA_HOME;
+    await anthropic.close();
+  });
+
+  function open(folder: string, { settings = {}, env = {}, ...overrides } = {}) {
+    const workspace = diskWorkspace(folder);
+    const ownKeys = () => [anthropic.apiKey, linear.linear.apiKey];
+    const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys });
+    const values = { secretFiles: [], 'commands.allowedHosts': [], 'browser.path': '', ...settings };
+    const dist = join(repositoryRoot, 'dist');
+    const tracker = linear.connect();
+    const host = {
+      ...backlogParts({ root: folder, dist, env: cleanEnv(env), secrets, ownKeys, setting: (key) => values[key] }),
+      workspace,
+      secrets,
+      store: createStore(tempFolder()),
+      tracker: async () => tracker,
+      model: async (id: string) => createAnthropicModel({ key: anthropic.apiKey, url: anthropic.url }, id, {}),
+      offerResume: async () => [],
+      ...overrides,
+    };
+
+    function start(options: Partial<RunOptions> = {}, listener: RunListener = {}) {
+      let record: Run | undefined;
+      const onRun = (latest: Run) => listener.onRun?.((record = latest)) ?? (record = latest);
+      const caps = { ...OPTIONS.caps, ...options.caps };
+      const active = startRun(host, { ...OPTIONS, ...options, caps }, { ...listener, onRun });
+      started.push(active);
+      return { ...active, record: () => record, result: active.ended.then(withWorks) };
+    }
+
+    async function withWorks(run: Run) {
+      const works = (await Promise.all(run.workIds.map((id) => host.runs.works.read(id)))) as Work[];
+      const outcomes = works.map(({ issue, outcome }) => `${issue.identifier} ${outcome?.status ?? 'unfinished'}`);
+      return { ...run, works, outcomes, reason: run.ending!.reason, message: run.ending!.message };
+    }
+
+    return { folder, host, start, withWorks, run: (...args: Parameters<typeof start>) => start(...args).result };
+  }
+
+  return {
+    open,
+    /** A planned project in a repository that has code and a check. */
+    project(features: IssueFields[], { files = {} as Files, ...overrides } = {}) {
+      const plan = planned(linear.workspace, features);
+      return { ...plan, ...open(gitRepository({ ...TINY, ...plan.files, ...files }), overrides) };
+    },
+    script: (scripts: Record<string, unknown[]>) => anthropic.respondWith(scripted(scripts)),
+    /** The latest request about an issue, as text. */
+    told: (subject: string) => JSON.stringify(anthropic.requests.findLast((it) => subjectOf(it) === subject)?.messages),
+    get anthropic() {
+      return anthropic;
+    },
+    get linear() {
+      return linear.linear;
+    },
+    get workspace() {
+      return linear.workspace;
+    },
+  };
+}
