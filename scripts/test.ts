@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
 import { provisionBrowser, provisionEditor, provisionSandbox, systemProgram } from '../test/support/editor/provision';
@@ -35,10 +35,15 @@ function select(words: string[]): { suite: Suite; files: string[] }[] {
   return selection.filter(({ files }) => files.length);
 }
 
-async function runSuite(suite: Suite, files: string[], grep: string | undefined, countsFile: string): Promise<void> {
-  // Unit tests drive the browser too, and their clean environment could not install one.
-  if (process.platform === 'linux') await provisionBrowser();
-  if (suite !== 'unit') await provisionEditor();
+interface Job {
+  suite: Suite;
+  files: string[];
+  grep: string | undefined;
+  /** Takes the output, while another suite has the terminal. */
+  log?: string;
+}
+
+async function runSuite({ suite, files, grep, log }: Job, countsFile: string): Promise<void> {
   if (suite === 'host') return (await import('./host-suite')).runHostSuite(files, grep, countsFile);
 
   const mocha = [process.execPath, join(repositoryRoot, 'node_modules', 'mocha', 'bin', 'mocha.js'), '--forbid-only'];
@@ -46,21 +51,38 @@ async function runSuite(suite: Suite, files: string[], grep: string | undefined,
   const { THROUGHLINE_REFERENCE_DIR } = process.env;
   const env = suite === 'unit' ? cleanEnv({ THROUGHLINE_REFERENCE_DIR }) : process.env;
   const options = [...(grep ? ['--grep', grep] : []), ...(suite === 'unit' ? ['--timeout', '60000'] : [])];
+  const output = log ? openSync(log, 'a') : 'inherit';
   await run([...mocha, ...options, ...files], {
     cwd: repositoryRoot,
+    stdio: ['ignore', output, output],
     env: { ...env, THROUGHLINE_TEST_COUNTS: countsFile },
   });
 }
 
 /** A suite that could not run, or ended badly with no failed test to show for it, counts as one failure. */
-async function countSuite(suite: Suite, files: string[], grep: string | undefined): Promise<Counts> {
-  console.log(`\n${suite} tests`);
+async function countSuite(job: Job): Promise<Counts> {
+  const { suite, log } = job;
+  if (!log) console.log(`\n${suite} tests`);
   const countsFile = join(tempFolder(), 'counts.json');
-  const error = await runSuite(suite, files, grep, countsFile).catch((error: Error) => error);
+  const error = await runSuite(job, countsFile).catch((error: Error) => error);
   const counts: Counts | undefined = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, 'utf8')) : undefined;
   if (counts && (counts.failures || !error)) return counts;
   console.error(`The ${suite} tests did not finish. ${error?.message ?? 'They ended with no results.'}`);
   return { passes: 0, pending: 0, ...counts, failures: 1 };
+}
+
+/** The unit tests run beside the editor's, and are printed after them. */
+async function runAll(jobs: Job[]): Promise<Counts[]> {
+  const unit = jobs.length > 1 ? jobs.find(({ suite }) => suite === 'unit') : undefined;
+  const log = join(tempFolder(), 'unit.log');
+  const beside = unit && countSuite({ ...unit, log });
+  const results: Counts[] = [];
+  for (const job of jobs.filter((it) => it !== unit)) results.push(await countSuite(job));
+  if (!beside) return results;
+  console.log('\nunit tests');
+  results.push(await beside);
+  await new Promise((resolve) => process.stdout.write(readFileSync(log), resolve));
+  return results;
 }
 
 async function main(): Promise<void> {
@@ -73,10 +95,12 @@ async function main(): Promise<void> {
   await systemProgram('curl', 'curl');
   if (process.platform === 'linux') await systemProgram('procps', 'ps');
   await provisionSandbox();
+  // Unit tests drive the browser too, and their clean environment could not install one.
+  if (process.platform === 'linux') await provisionBrowser();
+  if (selection.some(({ suite }) => suite !== 'unit')) await provisionEditor();
   await npmRun(selection.some(({ suite }) => suite === 'e2e') ? 'package' : 'build');
 
-  const results: Counts[] = [];
-  for (const { suite, files } of selection) results.push(await countSuite(suite, files, values.grep));
+  const results = await runAll(selection.map((it) => ({ ...it, grep: values.grep })));
   const total = (key: keyof Counts): number => results.reduce((sum, counts) => sum + counts[key], 0);
   console.log(`${total('passes')} passed, ${total('failures')} failed, ${total('pending')} skipped`);
   process.exit(total('failures') || !total('passes') ? 1 : 0);

@@ -1,7 +1,11 @@
 import { join } from 'node:path';
 import { startProcess } from '../processes';
+import { tempFolder } from '../temp';
 import { profileArguments, type Profile } from './profile';
 import type { EditorProgram } from './provision';
+
+/** Spares each server after the first from compiling the editor again. */
+let compileCache: string | undefined;
 
 /** Serves on loopback. It asks for a password if `env` has a PASSWORD, and takes any free port unless it has a PORT. */
 export async function startCodeServer(
@@ -22,7 +26,8 @@ export async function startCodeServer(
     '--disable-proxy',
     ...more,
   ];
-  const server = startProcess(command, { EXTENSIONS_GALLERY: '{}', ...env });
+  const compiled = (compileCache ??= tempFolder());
+  const server = startProcess(command, { EXTENSIONS_GALLERY: '{}', NODE_COMPILE_CACHE: compiled, ...env });
   const origin = await server.printed(/server listening on (http:\/\/127\.0\.0\.1:\d+)/);
 
   return {

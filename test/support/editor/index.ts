@@ -41,6 +41,7 @@ const themes = {
 
 const testSettings: Settings = {
   ...quietSettings,
+  'editor.cursorBlinking': 'solid',
   'editor.minimap.enabled': false,
   'security.workspace.trust.startupPrompt': 'always',
   'window.dialogStyle': 'custom',

@@ -61,6 +61,8 @@ async function openInBrowser(program: EditorProgram, options: WindowOptions) {
     viewport: { width: 1280, height: 800 },
     deviceScaleFactor: options.scale,
     locale: 'en-US',
+    // Without a GPU, a spinner keeps a core busy.
+    reducedMotion: 'reduce',
     // Compressing the 16 MB workbench would cost a second on each launch.
     extraHTTPHeaders: { 'accept-encoding': 'identity' },
     permissions: ['clipboard-read', 'clipboard-write'],
