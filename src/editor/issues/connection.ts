@@ -4,7 +4,6 @@ import { describeFailure } from '../../core/failure';
 import type { Store } from '../../core/store';
 import { failedAs } from '../../core/tracker';
 import { createQueue } from '../../core/waiting';
-import { willPass } from '../../core/writes';
 import { clearIssueCache } from '../../workflows/issues/cache';
 import {
   openIssueSession,
@@ -63,17 +62,14 @@ export function connectLinear(keys: Keys, store: Store, redact: (text: string) =
     events.fire({ type: open && open.account === before?.account ? 'changed' : 'replaced' });
   }
 
-  function pollIfInUse(): void {
-    const hasWaitingWrites = open?.session.unsent().some(({ failure }) => willPass(failure));
-    if (vscode.window.state.focused || hasWaitingWrites) void open?.session.poll();
-  }
+  const poll = (): void => void open?.session.poll({ inBackground: !vscode.window.state.focused });
 
   let connecting = inTurn(reconnect);
-  const timer = setInterval(pollIfInUse, TICK_MS);
+  const timer = setInterval(poll, TICK_MS);
   const subscriptions = vscode.Disposable.from(
     events,
     keys.onDidChange((service) => service === 'linear' && (connecting = inTurn(reconnect))),
-    vscode.window.onDidChangeWindowState(pollIfInUse),
+    vscode.window.onDidChangeWindowState(poll),
   );
 
   return {

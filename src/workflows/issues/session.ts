@@ -36,8 +36,8 @@ export interface IssueSession {
   unsent(): Write[];
   /** Sends what is waiting and syncs in full. A fault shows in the status. */
   refresh(): Promise<void>;
-  /** Syncs if it is time to. Call it as often as you like. */
-  poll(): Promise<void>;
+  /** Syncs if it is time to, and in the background only to send what is waiting. Call it as often as you like. */
+  poll(options?: { inBackground: boolean }): Promise<void>;
   detail(reference: string, signal?: AbortSignal): Promise<IssueDetail>;
   cachedDetail(id: string): Promise<IssueDetail | undefined>;
 }
@@ -155,9 +155,12 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
       directory.forget();
       return inTurn(() => sync(true));
     },
-    poll: () =>
+    poll: (options) =>
       inTurn(async () => {
-        const held = unsent.find(({ failure }) => failure && willPass(failure) && failure.kind !== 'unauthorized');
+        // A write that needs a new sign-in waits for the user, not for time to pass.
+        const waiting = unsent.filter(({ failure }) => willPass(failure) && failure?.kind !== 'unauthorized');
+        if (options?.inBackground && waiting.length === 0) return;
+        const held = waiting.find(({ failure }) => failure);
         if (now() >= nextSyncAt(attemptedAt, status.failure ?? held?.failure)) await sync(false);
       }),
     async detail(reference, detailSignal) {

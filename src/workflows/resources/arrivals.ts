@@ -15,7 +15,7 @@ const arrivalsSchema = z.object({
   version: z.literal(1),
   /** When Linear was last asked for the issues that the user created. */
   lookedAt: z.number(),
-  /** The backlog at the start, and every issue that has arrived since. */
+  /** The user's issues at the start, and every issue that has arrived since. */
   known: z.array(z.string()),
   waiting: z.array(z.object({ id: z.string(), since: z.number(), attempts: z.number(), claimedUntil: z.number() })),
 });
@@ -52,10 +52,14 @@ export function createArrivals(store: Store, tracker: Tracker, userId: string, n
     waiting: state.waiting.map((entry) => (entry.id === id ? edit(entry) : entry)),
   });
 
-  /** Asks Linear itself, since a cached or half-loaded list would make the rest of the backlog look new. */
+  /**
+   * Asks Linear itself, since a cached or half-loaded list would make the rest of the backlog look new. Closed and
+   * archived issues count too, or one that is reopened would.
+   */
   async function learnBacklog(): Promise<void> {
     const lookedAt = +now();
-    const known = [...(await tracker.assignedIssues()).map(({ id }) => id), ...(await createdSince(lookedAt))];
+    const everAssigned = await tracker.changedIssues(new Date(0).toISOString(), []);
+    const known = [...everAssigned.map(({ id }) => id), ...(await createdSince(lookedAt))];
     await change((state) => (isFresh(state) ? {} : { lookedAt, known, waiting: [] }));
   }
 

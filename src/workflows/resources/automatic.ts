@@ -1,5 +1,6 @@
 import { describeFailure, Failure, type FailureInfo } from '../../core/failure';
 import { isClosed, type IssueDetail } from '../../core/issue';
+import { META_TITLE } from '../../core/project';
 import { type Tracker, unlessNotFound } from '../../core/tracker';
 import type { Resource } from '../../tools/submit-resources';
 import type { TopicComment } from '../issues/deliver';
@@ -20,7 +21,7 @@ export interface Automation {
   outbox: Outbox | undefined;
 }
 
-/** `skipped`: the issue is gone or closed, or has its comment. A covered one may have no links. */
+/** `skipped`: the issue is gone or closed, is a project's META issue, or has its comment. A covered one may have no links. */
 export type Coverage =
   { status: 'skipped' | 'capped' } | { status: 'covered'; links: Resource[]; delivery?: Delivery<TopicComment> };
 
@@ -29,7 +30,8 @@ export async function coverIssue(automation: Automation, reference: string, sign
   const { tracker, budget, find, outbox } = automation;
   const { store } = budget;
   const issue = await unlessNotFound(tracker.issueDetail(reference, signal));
-  if (!issue || issue.archivedAt || isClosed(issue.state) || resourcesComment(issue)) return { status: 'skipped' };
+  if (!issue || issue.archivedAt || isClosed(issue.state)) return { status: 'skipped' };
+  if (issue.title === META_TITLE || resourcesComment(issue)) return { status: 'skipped' };
 
   if (!(await readSaved(store, issue.id)).findings) {
     const reservation = await reserve(budget);

@@ -19,7 +19,7 @@ export interface Inbox {
   add(issueId: string): void;
   /** Adds the issues whose webhook never came. */
   catchUp(signal: AbortSignal): Promise<void>;
-  /** Deals with each waiting issue. One for which `handle` throws stays, and so do those after it. */
+  /** Deals with each waiting issue. When `handle` throws, the rest stay, and that issue goes behind them. */
   drain(handle: (issueId: string) => Promise<void>): Promise<void>;
 }
 
@@ -55,7 +55,14 @@ export function createInbox(store: Store, tracker: Tracker, userId: string, only
     },
     async drain(handle) {
       for (const id of waiting) {
-        await handle(id);
+        try {
+          await handle(id);
+        } catch (error) {
+          // The fault may be this issue's own, and must not hold up the others for ever.
+          waiting.delete(id);
+          waiting.add(id);
+          throw error;
+        }
         waiting.delete(id);
         handled.add(id);
       }

@@ -59,6 +59,28 @@ describe('My issues', () => {
     assert.equal(await session.cachedDetail(issue.id), undefined);
   });
 
+  it('are not synced behind another window, except until a waiting write has gone out', async () => {
+    const issue = t.workspace.addIssue();
+    const session = await t.synced();
+    async function requestsInBackground() {
+      t.linear.requests.length = 0;
+      t.clock += 20 * MINUTE;
+      await session.poll({ inBackground: true });
+      return t.linear.requests.length;
+    }
+    assert.equal(await requestsInBackground(), 0);
+
+    t.linear.goOffline();
+    await session.outbox.comment(issue, 'Written offline');
+    t.linear.goOnline();
+    await requestsInBackground();
+    assert.deepEqual([issue.comments.length, await requestsInBackground()], [1, 0]);
+
+    t.linear.failNext('unauthorized', { on: 'commentCreate' });
+    await session.outbox.comment(issue, 'Needs a sign-in');
+    assert.equal(await requestsInBackground(), 0);
+  });
+
   it('gain a first issue when there were none', async () => {
     const session = await t.synced();
     t.workspace.addIssue({ title: 'First' });

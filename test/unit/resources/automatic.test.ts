@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { META_TITLE } from '../../../src/core/project';
 import { createArrivals, forgetArrivals } from '../../../src/workflows/resources/arrivals';
 import { coverArrivals } from '../../../src/workflows/resources/automatic';
 import { estimateUsd, reserve } from '../../../src/workflows/resources/budget';
 import { findResources } from '../../../src/workflows/resources/find';
+import { createInbox } from '../../../src/workflows/resources/inbox';
 import { httpError, webSearch } from '../../stand-ins/anthropic';
 import { finds, never, owasp, useServices } from './setup';
 
@@ -55,6 +57,34 @@ describe('Automatic resources', () => {
     await window.sync();
     await window.sync();
     assert.deepEqual([commented(), researches()], [['Assigned', 'Created'], 2]);
+  });
+
+  it('does not take an old issue of mine that is reopened or restored for a new one', async () => {
+    const createdAt = '2020-01-01T00:00:00.000Z';
+    const closed = services.addIssue({ createdAt, state: 'Done' });
+    const archived = services.addIssue({ createdAt });
+    services.workspace.archiveIssue(archived);
+    const window = await turnOn();
+    services.workspace.updateIssue(closed, { state: 'Todo' });
+    await window.arrivals.notice([closed.id, archived.id], 0);
+    assert.equal(await window.arrivals.claim(), undefined);
+  });
+
+  it('leaves a planned project’s META issue alone', async () => {
+    const window = await turnOn();
+    for (const title of ['Feature', META_TITLE]) services.addIssue({ title, assignee: null });
+    await window.sync();
+    assert.deepEqual([commented(), researches()], [['Feature'], 1]);
+  });
+
+  it('does not let one webhook’s issue that keeps failing hold up the others', async () => {
+    const { store, tracker } = services.open();
+    const inbox = createInbox(store, tracker, 'user', undefined);
+    const covered: string[] = [];
+    const cover = async (id: string) => void covered.push(id === 'failing' ? assert.fail('Server error') : id);
+    for (const id of ['failing', 'fine']) inbox.add(id);
+    for (let round = 0; round < 2; round++) await assert.rejects(inbox.drain(cover), /Server error/);
+    assert.deepEqual(covered, ['fine']);
   });
 
   it('does not take a half-loaded list for the whole backlog', async () => {
