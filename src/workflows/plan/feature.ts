@@ -77,15 +77,19 @@ export function toIssues(all: Feature[], known: string[]): { issues: PlannedIssu
     ...known.map((title) => [normalised(title), normalised(title)] as const),
     ...keyed.toReversed().map(({ feature, key }) => [normalised(feature.title), key] as const),
   ]);
+  const byWholeName = (name: string): string | undefined =>
+    keys.get(normalised(name)) ?? keys.get(normalised(name.replace(/^\s*\d+[.)]\s/, '')));
   const lookUp = (name: string): string | undefined =>
-    [normalised(name), normalised(name.replace(/^\s*\d+[.)]\s/, '')), ...namesFor(name)]
+    byWholeName(name) ??
+    namesFor(name)
       .map((it) => keys.get(it))
       .find(Boolean);
 
   const issues = keyed.map(({ feature, key, title }) => {
+    // "Feature 1, Feature 2" also starts with a feature's number, so only a whole name keeps a line together.
     const names = feature.blockers
-      .flatMap((line) => (lookUp(line) ? [line] : line.split(/[,;]/)))
-      .flatMap((part) => (lookUp(part) ? [part] : part.split(/\sand\s/)))
+      .flatMap((line) => (byWholeName(line) ? [line] : line.split(/[,;]/)))
+      .flatMap((part) => (byWholeName(part) ? [part] : part.split(/\s(?:and|&)\s/)))
       .filter((name) => /[\p{L}\p{N}]/u.test(name) && !/^(?:none|n a|nothing)$/.test(normalised(name)));
     for (const name of feature.blockersMayBeOther ? [] : names.filter((it) => !lookUp(it))) {
       remarks.push(
@@ -102,7 +106,7 @@ export function toIssues(all: Feature[], known: string[]): { issues: PlannedIssu
 
 /** `feature_6_themes` also goes by "6 themes" and by "6". */
 function namesFor(alias: string): string[] {
-  const short = normalised(alias.replace(/^\W*(?:feature|#)/i, '')).replace(/^#\s*/, '');
+  const short = normalised(alias.replace(/^\W*(?:features?|#)/i, '')).replace(/^#\s*/, '');
   const number = /^\s*\W*feature/i.test(alias) ? /^\d+\b(?! \d)/.exec(short)?.[0] : undefined;
   return [short, number && String(Number(number))].filter((name): name is string => Boolean(name));
 }

@@ -68,6 +68,22 @@ describe('Reading a spec', () => {
     );
   });
 
+  it('finds every blocker in a list of numbered features', () => {
+    const lists = ['feature_1, feature_2', 'Feature 1 and Feature 2', 'features 1 & 2'];
+    for (const list of lists) {
+      const { issues, remarks } = read(`<feature_1><title>A</title></feature_1><feature_2><title>B</title></feature_2>
+        <feature_3><title>C</title><depends_on>${list}</depends_on></feature_3>`);
+      assert.deepEqual([issues[2].blockedBy, remarks], [['a', 'b'], []], list);
+    }
+  });
+
+  it('keeps a title that mentions its own tag, and numbers steps that hold markup', () => {
+    const [{ title, description }] = read(`<feature><title>Set the <title> tag</title>
+      <test_steps><step>See <b>Shop</b></step><step>Reload</step></test_steps></feature>`).issues;
+    assert.equal(title, 'Set the <title> tag');
+    assert.match(description, /^## Test steps\n\n1\. See <b>Shop<\/b>\n2\. Reload\n/);
+  });
+
   const variants: Record<string, string | Uint8Array> = {
     CRLF: CAFE.replaceAll('\n', '\r\n'),
     'CR alone': CAFE.replaceAll('\n', '\r'),

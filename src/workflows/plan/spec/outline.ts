@@ -41,9 +41,9 @@ export function outline(text: string): Element[] {
     for (let index = from; index < to; index++) {
       const tag = tags[index] as Tag;
       if (tag.kind !== 'open') continue;
-      if ((tag.leads || isShort) && ends(tag.name)) return { index, closes: false };
       // Its own name came up in a sentence, and that mention took its closing tag.
-      if (tag.name === open.name && tag.closedBy) return { index: tag.closedBy, closes: true };
+      if (tag.name === open.name && tag.closedBy && !tag.leads) return { index: tag.closedBy, closes: true };
+      if ((tag.leads || isShort) && ends(tag.name)) return { index, closes: false };
       index = tag.closedBy ?? index;
     }
     return { index: to, closes: false };

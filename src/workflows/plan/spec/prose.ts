@@ -4,6 +4,8 @@ import { CDATA, CODE, COMMENT } from './tags';
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 const ESCAPED = new RegExp(`${CDATA}|${CODE}|&(amp|lt|gt|quot|apos|#\\d{1,6}|#x[\\da-fA-F]{1,5});`, 'g');
 const LIST_ITEM = /^(?:test_?)?(?:step|item|li|criterion|criteria|test)(?:_?\d+)?$/;
+// An `<item>` with tags in it may be a sample of XML, which a step is not.
+const isStep = ({ name }: Element): boolean => name.includes('step');
 
 /** XML's escapes, undone. Code is left as it was typed. */
 export function unescaped(text: string): string {
@@ -41,11 +43,11 @@ export function markdownOf(text: string, element: Element): string {
   const { children, innerStart, innerEnd } = element;
   const isList =
     children.length > 0 &&
-    children.every((child) => LIST_ITEM.test(child.name) && child.children.length === 0) &&
+    children.every((child) => LIST_ITEM.test(child.name) && (child.children.length === 0 || isStep(child))) &&
     textAround(text, element, children).every((gap) => !withoutComments(gap).trim());
   if (!isList) return dedented(unescaped(text.slice(innerStart, innerEnd)));
   const items = children.map((child) => markdownOf(text, child));
-  return listOf(items, children[0]?.name.includes('step') ? (index) => `${index + 1}. ` : () => '- ');
+  return listOf(items, children.some(isStep) ? (index) => `${index + 1}. ` : () => '- ');
 }
 
 export function listOf(items: string[], marker: (index: number) => string): string {
