@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { Button, IconButton } from '../components/button';
 import { EmptyState, FailureNotice } from '../components/notice';
 import { send, useDraft, usePanel } from '../host';
-import { AutomaticResourcesOffer } from '../resources/resources-section';
+import { AutomaticResourcesOffer } from '../resources/automatic-offer';
 import { filterGroups } from './filter';
 import { IssueTree } from './tree';
 import { UnsentWrites } from './unsent';

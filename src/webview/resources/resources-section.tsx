@@ -10,8 +10,6 @@ import { send, usePanel } from '../host';
 import { Findings } from './findings';
 import { PostStatus } from './post-status';
 
-export { AutomaticResourcesOffer } from './automatic-offer';
-
 export function ResourcesSection({ issueId }: { issueId: string }): VNode | null {
   const view = usePanel('resources');
   return view?.issueId === issueId ? <Resources key={issueId} view={view} /> : null;
