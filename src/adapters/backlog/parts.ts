@@ -72,8 +72,12 @@ function openBench({ top, folder }: Worktree, options: BacklogOptions): Bench {
 
 /** A command can read outside its worktree, so the secret files of the user's checkout are hidden from it too. */
 function withUsers(own: Secrets, users: Secrets): Secrets {
+  // No command can change those, so they are not read again after each.
+  let scan: Promise<void> | undefined;
   return {
-    refresh: async (signal) => void (await Promise.all([own.refresh(signal), users.refresh(signal)])),
+    async refresh(signal) {
+      await Promise.all([own.refresh(signal), (scan ??= users.refresh())]);
+    },
     withholds: (place) => own.withholds(place),
     values: () => [...own.values(), ...users.values()],
     files: () => [...own.files(), ...users.files()],

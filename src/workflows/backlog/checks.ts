@@ -43,7 +43,11 @@ export async function siteOf(run: Running, bench: Bench): Promise<Site> {
   const choice = isBare ? 'unsandboxed' : 'sandboxed';
   return {
     ...bench,
-    runner: createRunner({ shell: bench.shell, permissions: NO_GRANTS }),
+    // With no allow list to judge a command by, parsing it would only cost time.
+    runner: createRunner({
+      shell: { ...bench.shell, parse: () => Promise.resolve(undefined) },
+      permissions: NO_GRANTS,
+    }),
     consentTo: ({ choices }) => (choices[0]?.id === choice ? { choice, values: {} } : undefined),
   };
 }

@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict';
-import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import which from 'which';
-import { initRepository, tempFolder } from '../../support/temp';
+import { initRepository } from '../../support/temp';
 import { assertHarmless, TRICKS, useCli } from '../cli/setup';
 import { command, feature, scripted, TINY } from './agent';
-import { planned } from './project';
+import { planned, withoutSandbox } from './project';
 
 describe('throughline run', () => {
   const cli = useCli();
@@ -43,7 +40,8 @@ describe('throughline run', () => {
   it('takes its commands, model and limit from the call, and remembers the check command', async () => {
     const { issues } = project([{}, {}, { state: 'In Progress' }], { 'app.py': '' });
     cli.anthropic.respondWith(scripted());
-    const call = ['run', '--setup', 'touch ready', '--max-iterations', '1'];
+    Object.assign(cli.env, withoutSandbox());
+    const call = ['run', '--isolated', '--setup', 'touch ready', '--max-iterations', '1'];
 
     const { code, stderr } = await cli.run([...call, '--check', 'test -f ready', '--model', 'claude-haiku-5-5']);
 
@@ -63,15 +61,14 @@ describe('throughline run', () => {
   it('does not start with no sandbox, unless the machine is said to be disposable', async function () {
     if (process.platform !== 'linux') return this.skip();
     project([{}]);
-    const PATH = tempFolder();
-    for (const name of ['git', 'bash', 'sh', 'grep', 'mkfifo', 'ps']) symlinkSync(which.sync(name), join(PATH, name));
+    const env = withoutSandbox();
     cli.anthropic.respondWith(scripted({ 'ENG-1': [command('echo $((6 * 7))$LINEAR_API_KEY'), feature('a')] }));
 
-    const refused = await cli.run(['run'], { env: { PATH } });
+    const refused = await cli.run(['run'], { env });
     assert.deepEqual([refused.code, cli.workspace.comments], [1, []]);
     assert.match(refused.stderr, /needs a sandbox.*install bubblewrap[^]*--isolated/);
 
-    const { code, stderr } = await cli.run(['run', '--isolated'], { env: { PATH } });
+    const { code, stderr } = await cli.run(['run', '--isolated'], { env });
     assert.equal(code, 0, stderr);
     assert.match(stderr, /There is no sandbox/);
     assert.match(cli.told(), /"42\\n/);

@@ -7,13 +7,15 @@ import { git, gitRepository, initRepository, tempFolder } from '../../support/te
 import { useCli } from '../cli/setup';
 import { times } from '../linear/setup';
 import { edits, finish, proofOf, scripted, subjectOf, TINY, write } from './agent';
-import { claimsOf, filesOn, INTEGRATION, planned, reportsOf } from './project';
+import { claimsOf, filesOn, INTEGRATION, planned, reportsOf, withoutSandbox } from './project';
 
 const PATIENCE_MS = 300_000;
 
 describe('Backlog runs as separate processes', function () {
   this.timeout(900_000);
   const cli = useCli();
+  const RUN = ['run', '--isolated'];
+  beforeEach(() => Object.assign(cli.env, withoutSandbox()));
 
   function bareRemote(files: Record<string, string>) {
     const remote = tempFolder();
@@ -72,7 +74,7 @@ describe('Backlog runs as separate processes', function () {
     for (const [name, isReached, field] of stages) {
       stage = name;
       if (field) release = cli.linear.hold(field);
-      const { child, printed, ended } = cli.start(['run']);
+      const { child, printed, ended } = cli.start(RUN);
       await eventually(() => isReached(printed.stderr) || child.exitCode !== null, PATIENCE_MS);
       child.kill('SIGKILL');
       assert.equal((await ended).code, null, `It ended before ${name}:\n${printed.stderr}`);
@@ -80,7 +82,7 @@ describe('Backlog runs as separate processes', function () {
       // The last restart comes at once, and has to see for itself that the owner is dead.
       if (name !== 'handing off') ageLocks();
     }
-    const { code, stdout, stderr } = await cli.run(['run']);
+    const { code, stdout, stderr } = await cli.run(RUN);
 
     assert.deepEqual([code, stdout], [0, 'ENG-1 Issue 1: Done\n'], stderr);
     assert.deepEqual(
@@ -108,7 +110,7 @@ describe('Backlog runs as separate processes', function () {
       return finish();
     });
 
-    const results = await Promise.all(racers.map((options) => cli.run(['run', '--json'], options)));
+    const results = await Promise.all(racers.map((options) => cli.run([...RUN, '--json'], options)));
 
     const taken = results.map(({ stdout, stderr }) => {
       assert.equal(JSON.parse(stdout).reason, 'nothing_ready', stderr);
@@ -132,7 +134,9 @@ describe('Backlog runs as separate processes', function () {
       return scripted()(request);
     });
     const listed = async () =>
-      JSON.parse((await cli.run(['run', '--list', '--json'], machine())).stdout).map(({ identifier }) => identifier);
+      JSON.parse(
+        (await cli.run(['run', '--list', '--json', '--push', '--max-iterations', '10'], machine())).stdout,
+      ).map(({ identifier }) => identifier);
     const job = (issue: string, ...more: string[]) =>
       cli.run(['run', '--issue', issue, '--push', '--isolated', ...more], machine());
 
@@ -147,7 +151,7 @@ describe('Backlog runs as separate processes', function () {
     assert.match(cut.stderr, /reached its cap of \$1.00/);
 
     cli.anthropic.respondWith(() => finish(proofOf('c')));
-    const last = await cli.run(['run', '--push'], machine());
+    const last = await cli.run([...RUN, '--push'], machine());
     assert.equal(last.code, 0, last.stderr);
     assert.match(
       JSON.stringify(cli.anthropic.requests.at(-1)),
@@ -172,7 +176,7 @@ describe('Backlog runs as separate processes', function () {
     const { machine } = bareRemote(files);
     let release = () => {};
     cli.anthropic.respondWith((request) => ((release = cli.linear.hold('commentCreate')), scripted()(request)));
-    const { child, ended } = cli.start(['run', '--push'], machine());
+    const { child, ended } = cli.start([...RUN, '--push'], machine());
     await eventually(() => reportsOf(issue).length > 0, PATIENCE_MS);
     child.kill('SIGKILL');
     await ended;
@@ -180,7 +184,7 @@ describe('Backlog runs as separate processes', function () {
     const [claim] = claimsOf(issue);
     claim.body = claim.body.replace(/until \S+`/, 'until 2020-01-01T00:00:00Z`');
 
-    const { code, stderr } = await cli.run(['run', '--push'], machine());
+    const { code, stderr } = await cli.run([...RUN, '--push'], machine());
 
     assert.deepEqual(
       [code, issue.state.name, reportsOf(issue).length, cli.anthropic.requests.length],
@@ -195,13 +199,13 @@ describe('Backlog runs as separate processes', function () {
     const here = machine();
     const thinking = gate();
     cli.anthropic.script(write('draft.txt', 'Half'), ['Thinking', thinking]);
-    const { child, ended } = cli.start(['run'], here);
+    const { child, ended } = cli.start(RUN, here);
     await thinking.reached;
     child.kill('SIGINT');
 
     assert.equal((await ended).code, 1);
     cli.anthropic.respondWith(() => [...edits('a'), finish(proofOf('a'))]);
-    assert.equal((await cli.run(['run'], here)).code, 0);
+    assert.equal((await cli.run(RUN, here)).code, 0);
     assert.ok(filesOn(here.cwd, INTEGRATION).includes('draft.txt'));
     assert.deepEqual([git(remote, 'branch', '--list', 'throughline/*'), claimsOf(issues[0]).length], ['', 1]);
   });

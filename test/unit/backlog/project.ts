@@ -1,6 +1,9 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
 import { META_TITLE } from '../../../src/core/project';
 import type { Issue, IssueFields, Workspace } from '../../stand-ins/linear/workspace';
-import { git } from '../../support/temp';
+import { git, tempFolder } from '../../support/temp';
 
 export const INTEGRATION = 'throughline/integration/sample';
 
@@ -35,3 +38,14 @@ export const checkoutOf = (folder: string) => ({
   index: git(folder, 'ls-files', '--stage'),
   changes: git(folder, 'status', '--porcelain', '--ignored') + git(folder, 'diff'),
 });
+
+let path: string | undefined;
+
+/** A PATH with no bubblewrap. A command then starts several times faster, so tests that are not about it go without. */
+export function withoutSandbox() {
+  if (path) return { PATH: path };
+  path = tempFolder();
+  for (const name of ['git', 'bash', 'sh', 'grep', 'sed', 'rm', 'touch', 'mkfifo', 'ps'])
+    symlinkSync(which.sync(name), join(path, name));
+  return { PATH: path };
+}

@@ -28,7 +28,7 @@ describe('An issue in a backlog run', () => {
     runs.workspace.addComment(issues[0], 'Keep it short, please.');
     runs.script({
       'ENG-1': [
-        [toolUse('read_file', { file_path: 'app_spec.txt' }), command('cat installed')],
+        [toolUse('read_file', { file_path: 'app_spec.txt' }), command('grep . installed')],
         feature('greet', { summary: 'Greets. ![x](https://example.com/x.png)', notes: 'Greetings live in src.' }),
       ],
     });
@@ -172,7 +172,7 @@ describe('An issue in a backlog run', () => {
   });
 
   it('cannot reach git’s directory, the user’s files or secrets, or Linear, and none of its hooks or filters runs', async () => {
-    const { folder, run, issues } = runs.project([{}], { files: { '.gitignore': '.env\n' } });
+    const { folder, run, issues } = runs.project([{}], { sandbox: true, files: { '.gitignore': '.env\n' } });
     writeFiles(folder, { '.env': 'TOKEN=canary-0123456789abcdef\n' });
     const marker = join(folder, 'ran');
     git(folder, 'config', 'core.hooksPath', '.husky');

@@ -14,17 +14,16 @@ import { cleanEnv, type Files, gitRepository, tempFolder } from '../../support/t
 import { diskWorkspace } from '../chat/fixture';
 import { useLinear } from '../linear/setup';
 import { scripted, subjectOf, TINY } from './agent';
-import { planned } from './project';
+import { planned, withoutSandbox } from './project';
 
-const OPTIONS: RunOptions = {
+const OPTIONS = {
   model: 'claude-sonnet-5-6',
   parallel: 1,
   caps: { issueUsd: 5, runUsd: 25, issueTokens: 2_000_000 },
   push: false,
-  isolated: false,
 };
 
-/** Real runs in this process, with real git and the real sandbox, against both stand-ins. */
+/** Real runs in this process, with real git and real commands, against both stand-ins. */
 export function useRuns() {
   const linear = useLinear();
   const started: ActiveRun[] = [];
@@ -49,7 +48,8 @@ export function useRuns() {
     await anthropic.close();
   });
 
-  function open(folder: string, { settings = {}, env = {}, ...overrides } = {}) {
+  function open(folder: string, { settings = {}, sandbox = false, ...overrides } = {}) {
+    const env = sandbox ? {} : withoutSandbox();
     const workspace = diskWorkspace(folder);
     const ownKeys = () => [anthropic.apiKey, linear.linear.apiKey];
     const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys });
@@ -71,7 +71,7 @@ export function useRuns() {
       let record: Run | undefined;
       const onRun = (latest: Run) => listener.onRun?.((record = latest)) ?? (record = latest);
       const caps = { ...OPTIONS.caps, ...options.caps };
-      const active = startRun(host, { ...OPTIONS, ...options, caps }, { ...listener, onRun });
+      const active = startRun(host, { ...OPTIONS, isolated: !sandbox, ...options, caps }, { ...listener, onRun });
       started.push(active);
       return { ...active, record: () => record, result: active.ended.then(withWorks) };
     }

@@ -71,7 +71,7 @@ describe('A backlog run stops, and says why,', () => {
     const uncommitted = tempFolder({ ...TINY, ...files });
     const cases = [
       [
-        runs.open(onIntegration, { sandboxProblem: async () => 'Install one.' }),
+        runs.open(onIntegration, { sandbox: true, sandboxProblem: async () => 'Install one.' }),
         /needs a sandbox.*Install one[^]*--isolated/,
       ],
       [runs.open(gitRepository({ 'app.py': '', ...files })), /^There is no check command/],
