@@ -86,7 +86,7 @@ function textOf(node: AxNode): string {
   return (node.children ?? []).map(textOf).join(SEAM);
 }
 
-/** Whole words only: "1 task" is not in "11 tasks", nor "valid" in "invalid". */
+/** Whole words and numbers only: "1 task" is not in "11 tasks", "valid" in "invalid", nor "5" in "-5" or "5.50". */
 export function showsText(root: AxNode, text: string): boolean {
   const characters = Array.from(tidy(text));
   const isWord = (character = ''): boolean => new RegExp(WORD, 'u').test(character);
@@ -95,8 +95,11 @@ export function showsText(root: AxNode, text: string): boolean {
     .join(`${SEAM}?`);
   const before = isWord(characters[0]) ? `(?<!${WORD})` : '';
   const after = isWord(characters.at(-1)) ? `(?!${WORD})` : '';
+  const sign = `(?<!\\d[.,])(?<!(?<!${WORD})[-−]\\p{Sc}?)`;
+  const beforeNumber = /^\p{Sc}?\d/u.test(tidy(text)) ? sign : '';
+  const afterNumber = /\d$/.test(tidy(text)) ? '(?![.,]\\d)' : '';
   const page = textOf(root)
     .normalize()
     .replace(new RegExp(`[\\s${SEAM}]+`, 'g'), (gap) => (/\s/.test(gap) ? ' ' : SEAM));
-  return new RegExp(before + body + after, 'u').test(page);
+  return new RegExp(before + beforeNumber + body + after + afterNumber, 'u').test(page);
 }

@@ -7,10 +7,11 @@ import {
   type PortClaim,
   type Step,
 } from '../../core/check';
+import { explainDenial } from '../../core/commands/denials';
 import type { Job } from '../../core/commands/jobs';
 import { describeFailure, Failure } from '../../core/failure';
 import { sleep, untilAborted } from '../../core/waiting';
-import { blockedOrigins } from '../../tools/browser-reports';
+import { blockedOrigins, paragraphs } from '../../tools/browser-reports';
 
 const START_POLL_MS = 100;
 
@@ -49,7 +50,7 @@ export async function replayCheck(check: Check, replay: Replay, signal: AbortSig
     if (result.outcome === 'passed') return result;
     assertUndisturbed(server);
     const missed = blockedOrigins(result.events).filter((origin) => check.origins.includes(origin));
-    if (missed.length === 0) return { ...result, serverOutput: await server.output() };
+    if (missed.length === 0) return { ...result, serverOutput: await outputOf(server) };
     return { ...result, outcome: 'not_run', message: `It needs ${missed.join(' and ')}, which is not allowed here.` };
   } catch (error) {
     signal.throwIfAborted();
@@ -57,6 +58,13 @@ export async function replayCheck(check: Check, replay: Replay, signal: AbortSig
   } finally {
     for (const cleanUp of cleanUps.reverse()) await cleanUp().catch(() => undefined);
   }
+}
+
+/** An app that lacks its .env or a host fails as a broken one does, so the sandbox's part in it is named. */
+async function outputOf(server: Job): Promise<string> {
+  const output = await server.output();
+  const denial = explainDenial(server, output, (file) => file.slice(file.lastIndexOf('/') + 1));
+  return paragraphs(output.trimEnd(), denial?.explanation);
 }
 
 /** A server that the sandbox could not start, or that the user stopped, is not the app's fault. */

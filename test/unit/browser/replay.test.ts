@@ -111,6 +111,11 @@ describe('replaying saved checks', () => {
     assert.match(explainResult(result, String), /exit code 1 before it served.*No database/s);
   });
 
+  it('says when the app lacked an .env file that the sandbox hides', async () => {
+    const files = { ...app(), '.env': 'NAME=shop', 'server.js': 'require("fs").readFileSync(".env")' };
+    assert.match(explainResult(await replayIn(tempFolder(files)), String), /The sandbox hides \.env\./);
+  });
+
   it('names the port of an app that ignores the one it is given', async () => {
     const folder = tempFolder(app(counter(1), 'serve: node server.js 0'));
     const setup = setupIn(folder, { patience: { startMs: 0, stepMs: 0 } });
