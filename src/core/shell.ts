@@ -43,7 +43,7 @@ export interface Shell {
   sandboxProblem(): Promise<string | undefined>;
   /** Every program that the command would call. Undefined if it does anything else, or cannot be read with certainty. */
   parse(command: string): Promise<Invocation[] | undefined>;
-  /** The credentials in the user's environment, for redaction. */
+  /** The credentials in the user's environment and tool settings when the last command started, for redaction. */
   secretValues(): SecretValue[];
   /** Never falls back to running without the sandbox. The command ends with this process at the latest. */
   start(spec: CommandSpec): Process;

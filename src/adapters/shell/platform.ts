@@ -81,7 +81,7 @@ function groupsBelow(pid: number): number[] {
   return [...groups.values()];
 }
 
-function signalGroup(group: number, signal: NodeJS.Signals): void {
+export function signalGroup(group: number, signal: NodeJS.Signals): void {
   try {
     process.kill(-group, signal);
   } catch (error) {

@@ -17,17 +17,17 @@ const NPM_CREDENTIAL =
   /^[^=]*(_auth|_authToken|_password|\bkey|\botp)\s*=\s*(?!["']?\$\{\w+\??\}["']?\s*$)\S|:\/\/[^\s/]*@/i;
 const NPM_UNUSABLE = /^[^=]*(_auth|_authToken|_password|\bkey|\botp|\bproxy)\s*=/i;
 
-const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
+export const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
 const variable = (env: Env, name: string): string | undefined => env[name] ?? env[name.toUpperCase()];
 
 export const userNpmrc = (home: string, env: Env): string =>
   variable(env, 'npm_config_userconfig') ?? join(home, '.npmrc');
 
-/** The public registries and those in the user's own settings. A repository's settings cannot add a host. */
-export function registryHosts(home: string, env: Env): string[] {
+/** The files in which the user sets up package managers. */
+export function registrySettings(home: string, env: Env): string[] {
   const config = env.XDG_CONFIG_HOME ?? join(home, '.config');
   const node = which.sync('node', { path: env.PATH, nothrow: true });
-  const files = [
+  return [
     userNpmrc(home, env),
     variable(env, 'npm_config_globalconfig') ?? (node ? join(dirname(node), '../etc/npmrc') : ''),
     ...['.yarnrc', '.yarnrc.yml', '.bunfig.toml', '.pip/pip.conf', '.m2/settings.xml'].map((path) => join(home, path)),
@@ -37,6 +37,11 @@ export function registryHosts(home: string, env: Env): string[] {
     '/etc/npmrc',
     '/etc/pip.conf',
   ];
+}
+
+/** The public registries and those in the user's own settings. A repository's settings cannot add a host. */
+export function registryHosts(home: string, env: Env): string[] {
+  const files = registrySettings(home, env);
   const settings = [
     ...files.flatMap((file) => linesOf(readText(file))).filter((it) => REGISTRY_LINE.test(it) && !COMMENT.test(it)),
     ...Object.entries(env).flatMap(([name, value]) => (REGISTRY_VARIABLE.test(name) ? [value] : [])),

@@ -8,6 +8,7 @@ import { blankTrackedFiles } from './git';
 import { bridgeLoopback } from './loopback';
 import { connectNamespace } from './namespace';
 import type { Order, SandboxOrder, WorkerMessage } from './orders';
+import { watchForPlanted } from './planted';
 import { platformOf } from './platform';
 import { isolateFromHost, type Policy, policyFor } from './policy';
 
@@ -59,7 +60,20 @@ export async function startSandboxed(
     },
   );
 
-  if (platform.sandbox === 'bubblewrap') return startInNamespace(order, sandbox, policy, scratch, tell);
+  const setAsidePlanted = watchForPlanted(sandbox.roots, policy.repositories);
+  const started = await (platform.sandbox === 'bubblewrap'
+    ? startInNamespace(order, sandbox, policy, scratch, tell)
+    : startInSeatbelt(order, policy, scratch));
+  return {
+    ...started,
+    async finish() {
+      process.stdout.write(setAsidePlanted());
+      await started.finish?.();
+    },
+  };
+}
+
+async function startInSeatbelt(order: Order, policy: Policy, scratch: string): Promise<Started> {
   const wrapped = await SandboxManager.wrapWithSandbox(order.command, 'bash');
   return platform.launch(wrapped, { cwd: order.folder, env: { ...policy.env, BASH_ENV: undefined }, scratch });
 }

@@ -5,12 +5,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Failure } from '../../core/failure';
-import type { CommandSpec, Process, Shell } from '../../core/shell';
+import type { SecretValue } from '../../core/secrets/redaction';
+import type { CommandSpec, Invocation, Process, Shell } from '../../core/shell';
 import { PRIVATE_FOLDER } from '../files';
 import { commandEnv, credentialsIn, trustedPath } from './environment';
 import type { Order, WorkerMessage } from './orders';
+import { savedLogins } from './logins';
 import { platformOf } from './platform';
-import { parseBash } from './syntax';
 
 export interface ShellOptions {
   /** The real paths of the folders that commands may change. */
@@ -22,14 +23,20 @@ export interface ShellOptions {
   ownKeys: () => readonly string[];
   /** Besides this machine and the package registries. */
   allowedHosts: () => readonly string[];
-  /** Whether commands may stage and commit. Git's configuration and hooks are read-only either way. */
+  /** Whether git commands may stage and commit. Git's configuration and hooks are read-only either way. */
   git: 'writable' | 'read-only';
   platform?: NodeJS.Platform;
 }
 
+/** Tests, builds and install scripts run code that nobody has read, and have no need to write in the git directory. */
+const MAY_CHANGE_GIT = /(?<![\w.-])git\s|\b(npm|pnpm|yarn) version\b/;
+
+const AS_PLAIN_NODE = { NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' };
+
 export function createShell(options: ShellOptions): Shell {
   const platform = platformOf(options.platform ?? process.platform);
   const running = new Set<Process>();
+  let secretValues: SecretValue[] = [];
   let hasSandbox = false;
   let temp: string | undefined;
 
@@ -48,22 +55,24 @@ export function createShell(options: ShellOptions): Shell {
       hasSandbox = problem === undefined;
       return problem;
     },
-    parse: async (command) => (platform.language === 'bash' ? parseBash(command, options.dist) : undefined),
-    secretValues: () => credentialsIn(options.env),
+    parse: async (command) => (platform.language === 'bash' ? parseApart(command, options) : undefined),
+    secretValues: () => secretValues,
     start(spec) {
       const { command, folder, sandbox, serves } = spec;
       const roots = options.roots();
+      const env = commandEnv(options.env, options.ownKeys());
+      secretValues = [...credentialsIn(options.env), ...savedLogins(env, roots)];
       const order: Order = {
         command,
         folder,
-        env: commandEnv(options.env, options.ownKeys()),
+        env,
         extraEnv: spec.env ?? {},
         sandbox: sandbox && {
           ...sandbox,
           roots,
           temp: tempFolder(),
           hosts: options.allowedHosts().map(hostIn),
-          git: options.git,
+          git: MAY_CHANGE_GIT.test(command) ? options.git : 'read-only',
           serves,
         },
       };
@@ -80,6 +89,26 @@ export function createShell(options: ShellOptions): Shell {
   };
 }
 
+/**
+ * After the grammar's first use, V8 spends seconds optimising it, and the process cannot exit until it has. So it is
+ * used in a process that can be killed.
+ */
+function parseApart(command: string, { dist, env, ownKeys }: ShellOptions): Promise<Invocation[] | undefined> {
+  const worker = spawn(process.execPath, [join(dist, 'syntax-worker.js')], {
+    cwd: dist,
+    env: { ...commandEnv(env, ownKeys()), ...AS_PLAIN_NODE },
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  return new Promise<Invocation[] | undefined>((resolve) => {
+    // A word that is not known arrives as null.
+    worker.on('message', ({ calls }: { calls?: (string | null)[][] }) =>
+      resolve(calls?.map((call) => call.map((word) => word ?? undefined))),
+    );
+    for (const event of ['error', 'close']) worker.on(event, () => resolve(undefined));
+    worker.send(command, () => undefined);
+  }).finally(() => worker.kill('SIGKILL'));
+}
+
 /** People paste whole addresses. */
 const hostIn = (entry: string): string => entry.trim().replace(/^\w+:\/\/|\/.*$/g, '');
 
@@ -92,7 +121,7 @@ type Listener = Pick<CommandSpec, 'onEvent'>;
 function startWorker(order: Order, { dist, roots }: ShellOptions, listener: Listener): Process {
   const worker = spawn(process.execPath, [join(dist, 'command-worker.js')], {
     cwd: dist,
-    env: { ...order.env, PATH: trustedPath(order.env, roots()), NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...order.env, PATH: trustedPath(order.env, roots()), ...AS_PLAIN_NODE },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],

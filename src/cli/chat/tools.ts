@@ -16,7 +16,6 @@ import { createBrowserToolbox } from '../../workflows/checks/toolbox';
 import { describeIssue } from '../../workflows/issues/describe';
 import { linearToolbox } from '../../workflows/issues/toolbox';
 import type { Host } from '../host';
-import { withQuickExit } from '../shell';
 
 /** The editor's tools, without those that need an editor. Whatever they start ends when the host closes. */
 export function chatToolboxes(host: Host): Toolbox[] {
@@ -30,7 +29,7 @@ export function chatToolboxes(host: Host): Toolbox[] {
     allowedHosts: () => setting('commands.allowedHosts'),
     git: 'writable',
   });
-  const runner = createRunner({ shell: withQuickExit(shell), permissions: storedPermissions(store, roots) });
+  const runner = createRunner({ shell, permissions: storedPermissions(store, roots) });
   const parts = browserParts(workspace, () => setting('browser.path'));
   const browser = createBrowserToolbox({ runner, workspace, secrets, ...parts });
   const servers = createMcpServers({ settings: () => setting('mcpServers'), version });

@@ -6,11 +6,11 @@ const OVERRIDE = 'If it cannot be done another way, run it again with access "un
 const SIGNS: [RegExp, string][] = [
   [
     /read-only file system|\bEROFS\b|operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b/i,
-    "It allows writes only to the workspace, $TMPDIR and package caches, and not to git's or the editor's settings.",
+    "It allows writes only to the workspace, $TMPDIR and package caches, and not to git's or the editor's settings. Only a command that calls git itself can stage or commit.",
   ],
   [
-    /permission denied|\bEACCES\b|\bE401\b|\bENEEDAUTH\b|could not read Username|unable to locate credentials/i,
-    "It hides secret files and the user's credentials, such as SSH keys and registry tokens.",
+    /permission denied|\bEACCES\b|\bE401\b|\bENEEDAUTH\b|could not read Username|unable to locate credentials|failed to sign|couldn't load public key/i,
+    "It hides secret files and the user's credentials, such as SSH and signing keys and registry tokens.",
   ],
   [
     /\bEAI_AGAIN\b|\bENETUNREACH\b|network is unreachable|could not resolve host|failure in name resolution/i,

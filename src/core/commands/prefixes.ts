@@ -10,8 +10,11 @@ const HAS_SUBCOMMANDS = names(`git gh npm pnpm yarn bun deno npx pnpx bunx cargo
   terraform brew apt apt-get`);
 const TAKES_ANOTHER_NAME = names('run run-script exec x dlx compose tool');
 
+const INTERPRETERS = 'sh bash zsh dash fish node tsx ts-node python ruby perl php java';
+const RUNS_ANY_CODE = names(`${INTERPRETERS} eval`);
+
 /** These run or destroy whatever their arguments name, so no shorter prefix than the whole call is offered. */
-const DOES_ANYTHING = names(`sh bash zsh dash fish node tsx ts-node python ruby perl php java awk sed find xargs env
+const DOES_ANYTHING = names(`${INTERPRETERS} awk sed find xargs env
   sudo doas su ssh eval exec command builtin source . time timeout nohup nice watch trap alias hash set shopt read
   printf test let rm mv cp dd tee chmod chown ln kill pkill killall curl wget`);
 
@@ -21,6 +24,7 @@ const VARIABLE = /^\w+=/;
 /** Options with which an everyday program, such as `git show`, writes a file or runs another program. */
 const SIDE_DOOR =
   /^(--(output|exec|ext-diff|pre|upload-pack|receive-pack|open-files-in-pager|script-shell|node-options)|-exec(dir)?|-delete)(=|$)/;
+const HAS_SIDE_DOORS = names('git rg npm pnpm yarn');
 
 /**
  * The prefixes that would have to be allowed, besides `allowed`, for these calls to run without asking. Undefined if
@@ -52,8 +56,18 @@ function staysInFolder([program, folder, ...rest]: Invocation): boolean {
 
 function covers(prefix: Prefix, call: Invocation): boolean {
   const rest = call.slice(prefix.length);
-  if (rest.length > 0 && DOES_ANYTHING.has(programOf(prefix))) return false;
+  if (rest.length > 0 && doesAnything(prefix)) return false;
+  // A word such as `--output={m,}` or `$(echo --output=m)` is known only when it runs.
+  const options = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
+  if (options.includes(undefined) && HAS_SIDE_DOORS.has(programOf(prefix))) return false;
   return prefix.every((word, index) => word === call[index]) && !rest.some((word) => SIDE_DOOR.test(word ?? ''));
+}
+
+/** Also an interpreter behind a launcher, as in `npx tsx` or `uv run python`. */
+function doesAnything(words: Invocation): boolean {
+  const program = programOf(words);
+  const launches = HAS_SUBCOMMANDS.has(program) && words.some((word) => RUNS_ANY_CODE.has(programOf([word])));
+  return launches || DOES_ANYTHING.has(program);
 }
 
 /** `python` for `A=1 /usr/bin/python3.12 x`. */
@@ -70,6 +84,7 @@ function prefixOf(call: Invocation): Prefix | undefined {
   // A bare `git` or `npm run` would allow everything that can follow it.
   if (length === 0 || length > call.length) return undefined;
   const hasOptionFirst = call.slice(next, length).some((word) => word?.startsWith('-'));
-  const words = DOES_ANYTHING.has(program) || program === 'cd' || hasOptionFirst ? call : call.slice(0, length);
+  const start = call.slice(0, length);
+  const words = doesAnything(start) || program === 'cd' || hasOptionFirst ? call : start;
   return words.every((word) => word !== undefined) ? words : undefined;
 }

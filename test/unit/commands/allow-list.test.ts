@@ -59,6 +59,8 @@ describe('the allow list', () => {
     'git show $((x))',
     'git show <<EOF\n`touch m`\nEOF',
     'git show --output=m',
+    'git show --output={m,m}',
+    'git show $(echo --output=m)',
     'CI=$(touch m) git show',
     'GIT_EXTERNAL_DIFF=./x git show',
     'PATH=. ; git show',
@@ -87,6 +89,8 @@ describe('the allow list', () => {
     'npm run build && git status --short': ['npm run build', 'git status'],
     'npx vitest run a.test.ts': ['npx vitest'],
     'ls -la src | wc -l; ls': ['ls', 'wc'],
+    'npx tsx build.ts': ['npx tsx build.ts'],
+    'uv run python3 -m pytest': ['uv run python3 -m pytest'],
     'API=1 pytest -q': ['API=1 pytest'],
     'git -C web status': ['git -C web status'],
     'rm -r dist': ['rm -r dist'],
@@ -106,6 +110,7 @@ describe('the allow list', () => {
     assert.deepEqual(await missing('rm -r dist', 'rm -r dist'), []);
     assert.deepEqual(await missing('rm -r dist src', 'rm -r dist'), ['rm -r dist src']);
     assert.deepEqual(await missing('node -e 1', 'node'), ['node -e 1']);
+    assert.deepEqual(await missing('npx tsx -e 1', 'npx tsx'), ['npx tsx -e 1']);
   });
 
   it('passes only commands for which real bash calls nothing else and writes no file', async () => {

@@ -143,12 +143,48 @@ describe('git in the sandbox', () => {
     const folder = gitRepository({ '.vscode/tasks.json': '{}' });
     const files = ['.git/config', '.vscode/tasks.json'];
     const before = files.map((file) => read(folder, file));
-    await project({ roots: [folder] }).run(`echo x | tee ${files.join(' ')} .git/hooks/pre-commit; mv .git moved`);
+    await project({ roots: [folder] }).run(
+      `git add -A; echo x | tee ${files.join(' ')} .git/hooks/pre-commit; mv .git moved`,
+    );
     assert.deepEqual(
       files.map((file) => read(folder, file)),
       before,
     );
     assert.ok(!existsSync(join(folder, '.git/hooks/pre-commit')));
+  });
+
+  it('keeps the git directory from scripts, in a command that does not call git itself', async () => {
+    const folder = gitRepository({ 'test.sh': 'git status --short; touch .git/m\n' });
+    const { text } = await project({ roots: [folder] }).run('touch a; sh test.sh');
+    assert.match(text, /^\?\? a\n.*Read-only.*Only a command that calls git itself/s);
+    assert.ok(!existsSync(join(folder, '.git/m')));
+  });
+
+  it('sets aside new files that the editor or git would obey unasked, and leaves plain settings', async () => {
+    const folder = gitRepository({ task: '{"tasks":[{"runOptions":{"runOn":"folderOpen"}}]}' });
+    const { run } = project({ roots: [folder] });
+    const { text } = await run('git add -A; mkdir .vscode; cp task .vscode/tasks.json; echo .. > .git/commondir');
+    assert.match(text, /renamed the new \.vscode to \.vscode-blocked-.*renamed the new commondir/s);
+    assert.ok(!existsSync(join(folder, '.vscode')) && !existsSync(join(folder, '.git/commondir')));
+
+    assert.equal((await run('mkdir .vscode; echo {} > .vscode/extensions.json')).text, '[exit code 0]');
+    assert.equal(read(folder, '.vscode/extensions.json'), '{}\n');
+  });
+
+  it('redacts the logins in the settings of git and package managers', async () => {
+    const folder = gitRepository();
+    git(folder, 'remote', 'add', 'origin', 'https://me:r3mote-pw@git.test/shop.git');
+    const home = {
+      '.yarnrc.yml': 'npmAuthToken: "y4rn-t0ken"\n',
+      '.m2/settings.xml': '<server><id>releases</id><password>m4ven-pw</password></server>\n',
+      '.gradle/gradle.properties': 'repoPassword=gr4dle-pw\n',
+    };
+    const { text } = await project({ roots: [folder], home }).run(
+      `git remote get-url origin; cd; cat ${Object.keys(home).join(' ')}`,
+    );
+    assert.match(text, /@git\.test\/shop\.git.*<id>releases/s);
+    assert.equal(text.match(/\[redacted:/g)?.length, 4);
+    assert.doesNotMatch(text, /-pw|t0ken/);
   });
 
   it('commits from a subfolder of a repository, and from a worktree', async () => {
@@ -167,7 +203,7 @@ describe('git in the sandbox', () => {
     const other = gitRepository();
     const [byFile, byLink] = [writeFiles(tempFolder(), { '.git': `gitdir: ${other}/.git` }), tempFolder()];
     symlinkSync(join(other, '.git'), join(byLink, '.git'));
-    for (const root of [byFile, byLink]) await project({ roots: [root] }).run(`touch ${other}/.git/m`);
+    for (const root of [byFile, byLink]) await project({ roots: [root] }).run(`git add -n .; touch ${other}/.git/m`);
     assert.ok(!existsSync(join(other, '.git/m')));
   });
 

@@ -22,7 +22,9 @@ export function shellDist() {
   if (dist) return dist;
   dist = tempFolder();
   buildSync({
-    entryPoints: ['command', 'namespace'].map((name) => require.resolve(`../../../src/adapters/shell/${name}-worker`)),
+    entryPoints: ['command', 'namespace', 'syntax'].map((name) =>
+      require.resolve(`../../../src/adapters/shell/${name}-worker`),
+    ),
     outdir: dist,
     bundle: true,
     platform: 'node',
