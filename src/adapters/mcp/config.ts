@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isLoopback, isWellFormedKey } from '../../core/endpoint';
 import { Failure } from '../../core/failure';
 import { createRedactor } from '../../core/secrets/redaction';
+import { secretValuesIn } from '../../core/secrets/values';
 
 // Entries are usually pasted from another tool's settings, so numbers count as text and unknown fields are ignored.
 const word = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
@@ -25,7 +26,8 @@ const remoteSchema = z.object({
   headers: z.record(z.string(), headerValue).default({}),
 });
 
-export type ServerConfig = z.infer<typeof programSchema | typeof remoteSchema>;
+export type Program = z.infer<typeof programSchema>;
+export type ServerConfig = Program | z.infer<typeof remoteSchema>;
 
 export const isDisabled = (entry: unknown): boolean => z.object({ disabled: z.literal(true) }).safeParse(entry).success;
 
@@ -37,16 +39,25 @@ export function parseServerConfig(name: string, entry: unknown): ServerConfig {
   throw new Failure('refused', `The MCP server ${name} is not set up correctly: ${mistakes.join('; ')}.`);
 }
 
+/** `--name value`, `--name=value`, `NAME=value` and `Name: value`. */
+function namedArguments(args: string[]): [string, string][] {
+  return args.map((word, index) => {
+    const flagBefore = word.startsWith('-') ? '' : /^--([\w-]+)$/.exec(args[index - 1] ?? '')?.[1];
+    const [, name = flagBefore ?? '', value = word] = /^-*([\w-]+)(?:=|: ?(?!\/))(.*)/.exec(word) ?? [];
+    // --max-tokens and --auth-mode are about credentials at most, and hold none.
+    return [/(key|token|secret|password|authorization|cookie)$/i.test(name) ? name : '', value];
+  });
+}
+
 /** Hides the credentials that a server was given, should it repeat them. */
 export function redactorFor(config: ServerConfig): (text: string) => string {
   const given =
     'url' in config
       ? [...Object.entries(config.headers), ...new URL(config.url).searchParams]
-      : Object.entries(config.env);
-  return createRedactor(
-    given
-      .filter(([name]) => /key|token|secret|auth|pass|credential|cookie/i.test(name))
-      .map(([name, value]) => ({ name, value: value.trim().replace(/^(Bearer|Basic|token) +/i, '') }))
-      .filter(({ value }) => value.length >= 6),
-  );
+      : [...Object.entries(config.env), ...namedArguments(config.args)];
+  const named = given
+    .filter(([name]) => /key|token|secret|auth|pass|credential|cookie/i.test(name))
+    .map(([name, value]) => ({ name, value: value.trim().replace(/^(Bearer|Basic|token) +/i, '') }));
+  const inAddresses = given.flatMap(([, value]) => (/:\/\/[^\s/]*@/.test(value) ? secretValuesIn(value) : []));
+  return createRedactor([...named, ...inAddresses].filter(({ value }) => value.length >= 6));
 }

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
@@ -10,11 +11,12 @@ import {
   McpError,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import which from 'which';
 import { describeFailure, Failure } from '../../core/failure';
 import type { McpCall, McpServers, McpTool } from '../../core/mcp';
 import { shorten } from '../../core/text';
 import { hasCode } from '../files';
-import { redactorFor, type ServerConfig } from './config';
+import { type Program, redactorFor, type ServerConfig } from './config';
 import { toBlocks } from './content';
 
 // Load this file with import(): it brings the MCP SDK.
@@ -32,8 +34,17 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-/** `silenceMs` is how long the server may take over a request without reporting progress. */
-export function connect(name: string, config: ServerConfig, version: string, silenceMs: number): Connection {
+interface ConnectionOptions {
+  version: string;
+  dist: string;
+  silenceMs: number;
+}
+
+export function connect(
+  name: string,
+  config: ServerConfig,
+  { version, dist, silenceMs }: ConnectionOptions,
+): Connection {
   const client = new Client({ name: 'throughline', version });
   const redact = redactorFor(config);
   let log = '';
@@ -57,7 +68,7 @@ export function connect(name: string, config: ServerConfig, version: string, sil
           requestInit: { headers: config.headers },
           fetch: cappedFetch(() => void close('sent more than 10 MB at once')),
         })
-      : startProgram(config, (text) => (log = (log + text).slice(-10_000)));
+      : startProgram(supervised(config, dist), (text) => (log = (log + text).slice(-10_000)));
 
   let burst = { since: 0, messages: 0 };
   function count(): void {
@@ -131,8 +142,20 @@ export function connect(name: string, config: ServerConfig, version: string, sil
   };
 }
 
+/** Windows ends a program's children with it. A program that is missing is left for the SDK to report. */
+function supervised(program: Program, dist: string): Program {
+  const env = { ...getDefaultEnvironment(), ...program.env };
+  const command = program.command.includes('/') ? resolve(homedir(), program.command) : program.command;
+  if (process.platform === 'win32' || !which.sync(command, { path: env.PATH, nothrow: true })) return program;
+  return {
+    command: process.execPath,
+    args: [join(dist, 'mcp-worker.js')],
+    env: { ELECTRON_RUN_AS_NODE: '1', THROUGHLINE_SERVER: JSON.stringify({ ...program, env }) },
+  };
+}
+
 /** The SDK passes on only PATH, HOME and the like. In the home folder, no repository can put its own program first. */
-function startProgram(config: Extract<ServerConfig, { command: string }>, onLog: (text: string) => void): Transport {
+function startProgram(config: Program, onLog: (text: string) => void): Transport {
   const transport = new StdioClientTransport({
     ...config,
     cwd: homedir(),

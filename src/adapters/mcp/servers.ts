@@ -9,6 +9,8 @@ interface McpOptions {
   settings: () => Record<string, unknown>;
   /** Ours, which servers are told. */
   version: string;
+  /** The folder with the built workers. */
+  dist: string;
   /** How long a new chat waits for a server's tools. */
   listingMs?: number;
   /** How long a server may take over a request without reporting progress. */
@@ -29,7 +31,7 @@ export interface RunningMcpServers extends McpServers {
 }
 
 export function createMcpServers(options: McpOptions): RunningMcpServers {
-  const { settings, version, listingMs = 5000, silenceMs = 60_000 } = options;
+  const { settings, version, dist, listingMs = 5000, silenceMs = 60_000 } = options;
   const running = new Map<string, Server>();
   const names = (): string[] => Object.entries(settings()).flatMap(([name, entry]) => (isDisabled(entry) ? [] : name));
 
@@ -46,7 +48,7 @@ export function createMcpServers(options: McpOptions): RunningMcpServers {
     const known = running.get(name);
     if (known && !known.connection.isClosed()) return known;
     const entry = settings()[name];
-    const connection = connect(name, parseServerConfig(name, entry), version, silenceMs);
+    const connection = connect(name, parseServerConfig(name, entry), { version, dist, silenceMs });
     const server = { entry: JSON.stringify(entry), connection, hasKeptWaiting: false };
     running.set(name, server);
     return server;

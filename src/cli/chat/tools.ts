@@ -32,7 +32,7 @@ export function chatToolboxes(host: Host): Toolbox[] {
   const runner = createRunner({ shell, permissions: storedPermissions(store, roots) });
   const parts = browserParts(workspace, () => setting('browser.path'));
   const browser = createBrowserToolbox({ runner, workspace, secrets, ...parts });
-  const servers = createMcpServers({ settings: () => setting('mcpServers'), version });
+  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist });
   host.onClose(() => Promise.all([shell.close(), browser.close(), servers.close()]));
   const linear = {
     tracker: async () => (await host.linear()).tracker,

@@ -8,7 +8,7 @@ import { plainText } from '../notify';
 import { onSettingChange, setting } from '../settings';
 
 export function startMcp({ log, version }: { log: Log; version: string }): Feature & { toolbox: Toolbox } {
-  const servers = createMcpServers({ settings: () => setting('mcpServers'), version });
+  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist: __dirname });
   const shown = new Set<string>();
 
   /** Every new chat meets the same fault, and once is enough to say so. */

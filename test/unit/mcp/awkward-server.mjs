@@ -63,4 +63,7 @@ for await (const line of createInterface(process.stdin)) {
   const result = mode === 'mute' || mode === 'dead' ? undefined : answers[method]?.(params);
   if (result) send({ id, result });
 }
-process.exit();
+if (mode === 'stubborn') {
+  process.on('SIGTERM', () => {});
+  setInterval(() => {}, 1000);
+} else process.exit();

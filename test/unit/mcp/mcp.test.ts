@@ -1,12 +1,17 @@
 import assert from 'node:assert/strict';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { redactorFor } from '../../../src/adapters/mcp/config';
 import { createMcpServers } from '../../../src/adapters/mcp/servers';
 import { mcpToolbox } from '../../../src/tools/mcp';
 import { serve } from '../../stand-ins/http';
 import { eventually } from '../../support/eventually';
+import { repositoryRoot } from '../../support/paths';
+import { cleanEnv } from '../../support/temp';
 import { callTool, scopeIn } from '../browser/support';
 
 const node = (...args) => ({ command: process.execPath, args });
@@ -14,10 +19,11 @@ const published = node(require.resolve('@modelcontextprotocol/server-everything/
 const awkward = (mode = '') => node(join(__dirname, 'awkward-server.mjs'), mode);
 const token = 'token-7Hq2Zr9Lw4Xv8Tb1';
 
+const dist = join(repositoryRoot, 'dist');
 const cleanUps: (() => unknown)[] = [];
 
 function host(settings, limits = {}) {
-  const servers = createMcpServers({ settings: () => settings, version: '1.0.0', listingMs: 50_000, ...limits });
+  const servers = createMcpServers({ settings: () => settings, version: '1.0.0', dist, listingMs: 50_000, ...limits });
   cleanUps.push(() => servers.close());
   const warnings: string[] = [];
   const toolbox = mcpToolbox(servers, (warning) => warnings.push(warning));
@@ -59,6 +65,14 @@ describe('MCP', () => {
     const env = JSON.parse((await call('get-env')).text);
     assert.deepEqual([env.REGION, env.API_TOKEN, env.LINEAR_API_KEY], ['north', '[redacted:API_TOKEN]', undefined]);
     assert.deepEqual(warnings, []);
+  });
+
+  it('hides the credentials in a server’s arguments and addresses, and not its other settings', () => {
+    const project = 'a1b2c3d4e5f6a7b8c9d0e1f2';
+    const args = ['-y', '--api-key', 'k3y-value', '--header', `Authorization: Bearer ${token}`, '--auth-id', project];
+    const redact = redactorFor({ command: 'npx', args, env: { DATABASE_URL: 'postgres://app:p4ss-w0rd@db/shop' } });
+    const shown = redact(`k3y-value ${token} p4ss-w0rd ${project}`);
+    assert.match(shown, new RegExp(`^(\\[redacted:\\S+\\] ){3}${project}$`));
   });
 
   it('asks for each call, until the user allows that tool in that chat', async () => {
@@ -145,6 +159,23 @@ describe('MCP', () => {
     const { call } = await host({ db: { ...awkward(), env: { DB_TOKEN: token } } }).chat();
     assert.match((await call('crash')).text, /db has exited.*Lost the database with \[redacted:DB_TOKEN\]/);
     assert.deepEqual(await call('fail').then(({ text, isError }) => [text, isError]), ['No such record', true]);
+  });
+
+  it('ends a server that would outstay its launcher and a host that is killed', async () => {
+    const { command, args } = awkward('stubborn');
+    const db = { command: 'sh', args: ['-c', '"$@"; exit', 'sh', command, ...args] };
+    const script = `
+      require(${JSON.stringify(require.resolve('../../../src/adapters/mcp/servers'))})
+        .createMcpServers({ settings: () => (${JSON.stringify({ db })}), version: '1', dist: ${JSON.stringify(dist)} })
+        .call({ server: 'db', tool: 'pid', input: {}, signal: new AbortController().signal })
+        .then(({ content }) => console.log(content[0].text))`;
+    const hostProcess = spawn(process.execPath, ['--import', 'tsx', '-e', script], { env: cleanEnv() });
+    cleanUps.push(() => hostProcess.kill('SIGKILL'));
+    const pid = Number(String(await once(hostProcess.stdout, 'data')));
+    const isRunning = () => String(spawnSync('ps', ['-o', 'args=', String(pid)]).stdout).includes('stubborn');
+    assert.ok(isRunning());
+    hostProcess.kill('SIGKILL');
+    await eventually(() => !isRunning());
   });
 
   it('keeps a chatty server from flooding the chat', async () => {
