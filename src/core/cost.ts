@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-export const usageSchema = z.object({
+const usageSchema = z.object({
   input: z.number(),
   output: z.number(),
   cacheRead: z.number(),

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { describeFailure, type FailureInfo } from '../core/failure';
 import type { Log } from './log';
 
-export const CONNECT_COMMANDS = { anthropic: 'throughline.setAnthropicKey', linear: 'throughline.connectLinear' };
+const CONNECT_COMMANDS = { anthropic: 'throughline.setAnthropicKey', linear: 'throughline.connectLinear' };
 
 /** Notifications and prompts turn [text](command:…) into a link, and ours quote file names, issues and services. */
 export function plainText(text: string): string {

@@ -18,7 +18,7 @@ const STATES = ['checked', 'pressed', 'selected', 'expanded', 'disabled', 'inval
 
 const tidy = (text = ''): string => text.normalize().replace(/\s+/g, ' ').trim();
 
-export const isField = ({ role }: AxNode): boolean => FIELD_ROLES.test(role);
+const isField = ({ role }: AxNode): boolean => FIELD_ROLES.test(role);
 
 export function linesOf(root: AxNode): Line[] {
   const found: Omit<Line, 'label'>[] = [];
