@@ -36,7 +36,17 @@ describe('What the product says to Linear', () => {
   it('stays under the price limit of one query', () => {
     for (const { name, document } of documents) {
       const first = name === 'issues' ? 250 : 50;
-      const price = complexityOf(document, { first, id: '', term: '', branch: '', filter: {}, input: {}, input0: {} });
+      const file = { contentType: '', filename: '', size: 1 };
+      const price = complexityOf(document, {
+        ...file,
+        first,
+        id: '',
+        term: '',
+        branch: '',
+        filter: {},
+        input: {},
+        input0: {},
+      });
       assert.ok(price > 1 && price < 10_000, `${name} costs ${price}`);
     }
   });
