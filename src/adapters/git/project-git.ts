@@ -75,7 +75,9 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
         await rm(call.env.GIT_INDEX_FILE, { force: true });
       }
     },
-    switchTo: async (branch) => void (await git(['switch', '--no-overwrite-ignore', '--no-guess', branch])),
+    async switchTo(branch) {
+      await git(['switch', '--no-overwrite-ignore', '--no-guess', branch]);
+    },
     async mergeIntoCheckout(commit, message) {
       // Aborting a merge cannot always bring back edits that were there before it.
       if ((await git(['status', '--porcelain', '--untracked-files=no'])) || existsSync(join(gitDir, 'MERGE_HEAD'))) {

@@ -24,7 +24,7 @@ export interface Worktree {
   folder: string;
   isNew: boolean;
   /** Commits all but the ignored files and the new ones to `leaveOut`. Gives the commit that it is then on. */
-  commit(message: string, options: { leaveOut(path: string): boolean; evenIfEmpty?: boolean }): Promise<string>;
+  commit(message: string, options: { leaveOut: (path: string) => boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Starts a merge, which `commit` completes. Gives the files that are left with conflicts. */
   merge(commit: string): Promise<string[]>;
   takeFiles(commit: string, paths: string[]): Promise<void>;

@@ -67,7 +67,9 @@ export function openTask(run: Running, work: Work, hold: Hold): Task {
   const taken = new AbortController();
   const signal = AbortSignal.any([run.control.signal, hold.lost, taken.signal]);
   // Work is shown once it has its claim, so that a lost race leaves no trace.
-  const onChange = (latest: Work): void => void (latest.step !== 'claim' && run.listener.onWork?.(latest));
+  const onChange = (latest: Work): void => {
+    if (latest.step !== 'claim') run.listener.onWork?.(latest);
+  };
   return {
     run,
     work,

@@ -1,4 +1,3 @@
-import type { Worktree } from '../../core/backlog/git';
 import { describeFailure, Failure } from '../../core/failure';
 import { matchAnywhere } from '../../core/globs';
 import { latestBase, worktreeName } from './branches';
@@ -30,10 +29,8 @@ export async function openDesk(task: Task): Promise<Desk> {
 
   const leaveOut = (name: string): boolean =>
     isInstalled(name) || site.secrets.withholds({ file: '', name }) || specs.some((spec) => spec.name === name);
-  async function commit(
-    ...[message, options]: [string, Omit<Parameters<Worktree['commit']>[1], 'leaveOut'>?]
-  ): Promise<string> {
-    const id = await worktree.commit(site.secrets.redact(message), { ...options, leaveOut });
+  async function commit(message: string, evenIfEmpty = false): Promise<string> {
+    const id = await worktree.commit(site.secrets.redact(message), { evenIfEmpty, leaveOut });
     await task.save({ commit: id });
     return id;
   }
@@ -42,7 +39,7 @@ export async function openDesk(task: Task): Promise<Desk> {
     ...site,
     specs,
     isNew: worktree.isNew,
-    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(work, isHandedIn), { evenIfEmpty }),
+    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(work, isHandedIn), evenIfEmpty),
     async bringIn(other, name) {
       if (work.commit && (await run.git.holds(work.commit, other))) return [];
       const conflicts = await worktree.merge(other);

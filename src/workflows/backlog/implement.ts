@@ -20,7 +20,8 @@ const LAST_WORDS_BYTES = 2_000;
 export async function prepareWorktree(task: Task, desk: Desk): Promise<void> {
   const { run, work } = task;
   const base = work.mergesInto ? await latestBase(run, work.mergesInto) : (work.base ?? '');
-  const merged = work.takesOver && (await stampsIn(run.git, base)).find((stamp) => stamp.work === work.takesOver);
+  const merged =
+    work.takesOver && (await stampsIn(run.git, base)).find((stamp) => stamp.work === work.takesOver && stamp.proof);
   if (merged && work.mergesInto) {
     await task.save({ base: merged.commit, commit: merged.commit });
     return conclude(task, 'done', 'An earlier run checked and merged this, and ended before it could say so.');

@@ -41,7 +41,8 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
     pause: () => control.pause(),
     resume: () => control.resume(),
     stop() {
-      control.halt(new Halt('stopped', 'The run was stopped. The next one resumes its work.'));
+      const cause = record.pause?.failure?.message ?? 'The run was stopped.';
+      control.halt(new Halt('stopped', `${cause} The next run resumes the work.`));
       return ended;
     },
     note(workId, text) {
@@ -51,7 +52,8 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
           throw new Failure('refused', 'No agent is at work on this issue. Send it back with your note instead.');
         if (!text.trim()) throw new Failure('refused', 'The note is empty.');
         if (text.length > MAX_NOTE_LENGTH) throw new Failure('too_long', 'A note can have at most 50,000 characters.');
-        resolve(post(text.trim()));
+        post(text.trim());
+        resolve();
       });
     },
   };

@@ -45,6 +45,8 @@ export async function prove(task: Task, desk: Desk, conversation: Conversation |
   const trial =
     conflicts.length > 0 ? `It conflicts with newer commits in ${conflicts.join(', ')}.` : await trialOf(task);
   if (typeof trial === 'string') return turnDown(task, conversation, trial);
+  if (trial.changes.length === 0 && !trial.proof && conversation && work.kind !== 'set_up')
+    return conclude(task, 'waiting', 'Nothing was changed.');
   await runChecks(task, trial);
   const failed = work.checks.filter(({ outcome }) => outcome === 'failed');
   if (failed.length > 0) {
@@ -120,13 +122,7 @@ async function doubtsAbout({ run, work }: Task, trial: Trial): Promise<string[]>
     checks.map((it) => `Not checked: ${checkTitle(it)}. ${it.message}`);
   if (work.isApproved || work.kind === 'set_up') return notChecked(unchecked.filter(({ kind }) => kind !== 'browser'));
   return [
-    ...(trial.proof
-      ? []
-      : [
-          trial.changes.length > 0
-            ? 'It has no proof, so nothing shows that it does what the issue asks.'
-            : 'Nothing was changed.',
-        ]),
+    ...(trial.proof ? [] : ['It has no proof, so nothing shows that it does what the issue asks.']),
     ...notChecked(unchecked),
     ...(work.browserProblem
       ? [`Not checked: the agent could not look at its work in a browser. ${work.browserProblem}`]

@@ -127,6 +127,6 @@ function nothingReady(obstacles: string[]): RunEnding {
   const shown = [...obstacles.slice(0, MAX_OBSTACLES_SHOWN), ...(more > 0 ? [`and ${more} more cannot be taken`] : [])];
   return {
     reason: 'nothing_ready',
-    message: shown.length > 0 ? `Nothing is ready: ${shown.join('; ')}.` : 'Nothing is left to work on.',
+    message: shown.length > 0 ? `Nothing is ready: ${shown.join('; ')}.` : 'No more issues are ready.',
   };
 }

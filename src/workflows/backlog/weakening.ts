@@ -1,7 +1,7 @@
 import type { ChangedFile, ProjectGit } from '../../core/backlog/git';
 import { CHECKS_FOLDER } from '../../core/check';
 import { matchAnywhere } from '../../core/globs';
-import { INIT_SCRIPT, type Manifest, manifestAt } from './commands';
+import { CHECK_SCRIPT, INIT_SCRIPT, type Manifest, manifestAt } from './commands';
 import { stampsIn } from './commits';
 
 // A model that cannot make a test pass can make it go away. Whatever could be that is left to a person.
@@ -54,7 +54,9 @@ export async function findWeakenings(comparison: Comparison, changes: ChangedFil
     const ofCheck = `It changes ${path}, which is part of how the check command runs.`;
     const isTest = looksLikeTest(path) || proofFiles.includes(path);
     const isConfiguration = CONFIGURATIONS.some(([program, fits]) => program.test(check.text) && fits(path));
-    if (configuresTests(path) || isConfiguration || (check.files.has(path) && !isTest)) return ofCheck;
+    // A new check script would be the next run's check command.
+    if (path === CHECK_SCRIPT || configuresTests(path) || isConfiguration || (check.files.has(path) && !isTest))
+      return ofCheck;
     if (/(^|\/)package\.json$/.test(path) && status !== 'added') {
       const [before, after] = await Promise.all([base, commit].map((it) => manifestAt(git, it, path)));
       return checkedPart(before, check.text) === checkedPart(after, check.text) ? undefined : ofCheck;

@@ -18,8 +18,10 @@ export async function workOn(task: Task): Promise<void> {
     // The task's own signal may have aborted, when the issue was taken away.
     await report({ ...task, signal: task.run.control.signal, linear: task.run.linear });
   } catch (error) {
-    if (task.hold.lost.aborted)
-      return await remark(task.run, `Another process took over ${task.work.issue.identifier}.`);
+    if (task.hold.lost.aborted) {
+      await remark(task.run, `Another process took over ${task.work.issue.identifier}.`);
+      return;
+    }
     const parting = askingOnce(task.run.host, AbortSignal.timeout(PARTING_MS));
     // If Linear cannot be told, the claim lapses by itself. Work that only lacks its report stays ours until then.
     if (!task.work.outcome) await releaseClaim(parting, task.work, 'lapsed').catch(() => undefined);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { initRepository } from '../../support/temp';
-import { assertHarmless, TRICKS, useCli } from '../cli/setup';
+import { assertHarmless, describeOnTerminal, TRICKS, useCli } from '../cli/setup';
 import { command, feature, scripted, TINY } from './agent';
 import { planned, withoutSandbox } from './project';
 
@@ -72,5 +72,26 @@ describe('throughline run', () => {
     assert.equal(code, 0, stderr);
     assert.match(stderr, /There is no sandbox/);
     assert.match(cli.told(), /"42\\n/);
+  });
+});
+
+describeOnTerminal('throughline run, on a terminal', () => {
+  const cli = useCli();
+
+  it('asks about each issue that an adopted project left in progress', async () => {
+    const { issues, files } = planned(cli.workspace, [{ state: 'In Progress' }, { state: 'In Progress' }]);
+    initRepository(cli.write({ ...TINY, ...files }));
+    cli.anthropic.respondWith(scripted());
+
+    const terminal = cli.terminal(['run']);
+    await terminal.answer('n');
+    await terminal.sees(/ENG-2 Issue 2 was left in progress/);
+    await terminal.answer('y');
+
+    assert.equal(await terminal.exitCode(), 0, terminal.text());
+    assert.deepEqual(
+      issues.map(({ state }) => state.name),
+      ['In Progress', 'Done'],
+    );
   });
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { changeSaved } from '../../../src/workflows/resources/saved';
 import { toolUse } from '../../stand-ins/anthropic';
 import { git, gitRepository, writeFiles } from '../../support/temp';
 import { command, edits, feature, finish, proofOf, TINY, write } from './agent';
@@ -11,7 +12,7 @@ describe('An issue in a backlog run', () => {
   const runs = useRuns();
 
   it('becomes Done once its proof fails without the change and passes with it, and the user’s checkout is as it was', async () => {
-    const { folder, issues, meta, run } = runs.project([{ title: 'Greet' }, { title: 'Wave' }], {
+    const { folder, issues, meta, run, host } = runs.project([{ title: 'Greet' }, { title: 'Wave' }], {
       files: {
         'init.sh': 'echo ready > installed\n',
         '.gitignore': 'installed\n',
@@ -26,6 +27,11 @@ describe('An issue in a backlog run', () => {
     git(folder, 'add', 'staged.txt');
     const before = checkoutOf(folder);
     runs.workspace.addComment(issues[0], 'Keep it short, please.');
+    const links = [{ title: 'A guide to greetings', url: 'https://example.com/guide', description: '' }];
+    const basis = { updatedAt: '', fingerprint: '' };
+    await changeSaved(host.store, issues[0].id, () => ({
+      findings: { at: 0, basis, links, issues: [], files: [], versions: [], remarks: [] },
+    }));
     runs.script({
       'ENG-1': [
         [toolUse('read_file', { file_path: 'app_spec.txt' }), command('grep . installed')],
@@ -47,7 +53,7 @@ describe('An issue in a backlog run', () => {
     );
     assert.equal(git(folder, 'worktree', 'list').split('\n').length, 1);
 
-    for (const told of [/Greet/, /Keep it short/, /A friendly app/, /and more/, /ready\\n/])
+    for (const told of [/Greet/, /Keep it short/, /guide to greetings/, /A friendly app/, /and more/, /ready\\n/])
       assert.match(runs.told('ENG-1'), told);
     assert.match(runs.told('ENG-2'), /Greetings live in src/);
     assert.doesNotMatch(runs.told('ENG-2'), /Keep it short|claim v1/);
@@ -69,7 +75,7 @@ describe('An issue in a backlog run', () => {
     assert.equal(meta.comments.length, 1);
     assert.match(
       meta.comments[0].body,
-      /2 of 2 issues done[^]*Notes for next time[^]*Completed[^]*ENG-1 Greet[^]*Verification[^]*Nothing is left/,
+      /2 of 2 issues done[^]*Notes for next time[^]*Completed[^]*ENG-1 Greet[^]*Verification[^]*No more issues/,
     );
     assert.equal(meta.state.name, 'Todo');
   });

@@ -63,6 +63,7 @@ const SUSPECT = {
   'a file that a shell script of the check runs': { 'scripts/deep.js': '' },
   'the settings of a program that the check runs': { 'tsconfig.json': '{ "files": [] }' },
   'pytest’s settings': { 'pyproject.toml': BASE['pyproject.toml'].replace('-q', '-k nothing') },
+  'a check script that the next run would prefer': { 'check.sh': 'true\n' },
   'a rewritten init.sh': { 'init.sh': 'true\n' },
 };
 
