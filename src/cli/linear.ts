@@ -12,18 +12,15 @@ export interface Linear {
 
 export function connectLinear({ keys, secrets, store, screen, signal }: Host): Linear {
   const { key, url } = keys.endpoint('linear');
-  const tracker = createLinearTracker({
-    credential: { kind: 'apiKey', token: key },
-    url,
-    async redact(text) {
-      await secrets.refresh();
-      return secrets.redact(text);
-    },
-  });
+  async function redact(text: string): Promise<string> {
+    await secrets.refresh();
+    return secrets.redact(text);
+  }
+  const tracker = createLinearTracker({ credential: { kind: 'apiKey', token: key }, url, redact });
   tracker.onWait((at) => {
     if (at) screen.warn(retryText({ failure: { message: 'Linear’s rate limit was reached.' }, at }));
   });
   let viewerId: string | undefined;
   const userId = async (): Promise<string> => (viewerId ??= (await tracker.viewer(signal)).id);
-  return { tracker, outbox: createOutbox({ tracker, store, userId }) };
+  return { tracker, outbox: createOutbox({ tracker, store, userId, redact }) };
 }

@@ -1,12 +1,13 @@
 import { listenForWebhooks } from '../adapters/linear/webhooks';
 import { describeFailure, Failure } from '../core/failure';
 import { createQueue, untilAborted } from '../core/waiting';
+import { namedTeam } from '../workflows/plan/target';
 import { coverIssue } from '../workflows/resources/automatic';
 import { createInbox } from '../workflows/resources/inbox';
 import type { Outcome } from './arguments';
 import type { ServeArgs } from './commands';
 import type { Host } from './host';
-import { automationOf, findTeam, OWN_FAULTS } from './resources/automation';
+import { automationOf, OWN_FAULTS } from './resources/automation';
 import { reportDelivery } from './resources/steps';
 
 const DEFAULT_PORT = 3030;
@@ -18,7 +19,7 @@ export async function serve(args: ServeArgs, host: Host): Promise<Outcome> {
   const automation = await automationOf({ ...args, post: true }, host);
   const { tracker } = automation;
   const wanted = args.team ?? keys.defaultTeam;
-  const team = wanted === undefined ? undefined : await findTeam(tracker, wanted, signal);
+  const team = wanted === undefined ? undefined : namedTeam(await tracker.teams(signal), wanted);
   const inbox = createInbox(store, tracker, (await tracker.viewer(signal)).id, team?.id);
   if (team) await inbox.follow(team.id);
 

@@ -21,6 +21,12 @@ export type State = z.infer<typeof stateSchema>;
 export const teamSchema = z.object({ id: z.string(), key: z.string(), name: z.string() });
 export type Team = z.infer<typeof teamSchema>;
 
+/** The team with this id, key or name, in any letter case. One team's name may be another's key, and the key wins. */
+export function teamCalled<T extends Team>(teams: T[], wanted: string | null | undefined): T | undefined {
+  const isWanted = (text: string): boolean => text.toLowerCase() === wanted?.trim().toLowerCase();
+  return teams.find(({ id, key }) => isWanted(id) || isWanted(key)) ?? teams.find(({ name }) => isWanted(name));
+}
+
 /** Enough to name an issue. The identifier changes when the issue moves to another team; the id never does. */
 export const issueNameSchema = z.object({ id: z.string(), identifier: z.string(), title: z.string() });
 export type IssueName = z.infer<typeof issueNameSchema>;
@@ -133,6 +139,14 @@ export function valuesOf(issue: Issue & { description?: string }): IssueChanges 
 
 export function changedFields(changes: IssueChanges): (keyof IssueChanges)[] {
   return issueChangesSchema.keyof().options.filter((field) => changes[field] !== undefined);
+}
+
+export async function withTextsRedacted<T extends IssueChanges>(
+  fields: T,
+  redact: (text: string) => Promise<string>,
+): Promise<T> {
+  const { title, description } = fields;
+  return { ...fields, title: title && (await redact(title)), description: description && (await redact(description)) };
 }
 
 export function hasChanges(issue: DescribedIssue, changes: IssueChanges): boolean {

@@ -3,6 +3,8 @@ export interface Repository {
   root: string;
   /** Undefined when HEAD is detached. */
   currentBranch(): Promise<string | undefined>;
+  /** The local ones, the latest commit first. */
+  branches(): Promise<string[]>;
   /** The local branch that new work starts from, if there is an evident one. */
   defaultBranch(): Promise<string | undefined>;
   hasUncommittedWork(): Promise<boolean>;

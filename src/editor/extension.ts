@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     return [...(await describeIssue(issue, tracker, signal)), ...(found ? [textBlock(found)] : [])];
   }
 
-  const issues = startIssues({ keys, panel, store, log, redact });
+  const issues = startIssues({ keys, panel, store, log, secrets, redact });
   const addToChat = (label: string, text: string): Promise<void> => chat.addToChat(label, text);
   const resources = startResources({ keys, panel, store, log, issues, workspace, secrets, addToChat });
   const shell = startShell({ extensionUri: context.extensionUri, keys, store, log });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Failure } from '../core/failure';
-import type { Team } from '../core/issue';
+import { type Team, teamCalled } from '../core/issue';
 import { defineTool, type Tool } from '../core/tool';
 import { unlessNotFound } from '../core/tracker';
 import { asking, card, editedTitle, issueArgument, issueField, type Linear, outgoing } from './linear';
@@ -67,16 +67,14 @@ export function createIssueTool(linear: Linear): Tool {
 async function teamSelect(linear: Linear, wanted: string | undefined, signal: AbortSignal): Promise<Select<Team>> {
   const all = await asking(linear, (tracker) => tracker.teams(signal));
   const teams = all.toSorted((a, b) => Number(b.isMine) - Number(a.isMine));
-  const named = (text: string | undefined): Team | undefined =>
-    teams.find(({ id, key, name }) => [id, key, name].some((it) => it.toLowerCase() === text?.trim().toLowerCase()));
 
   async function usual(): Promise<Team | undefined> {
     const { issueId, defaultTeam } = linear;
     const issue = issueId ? await asking(linear, (it) => unlessNotFound(it.issue(issueId, signal))) : undefined;
-    return named(issue?.team.id) ?? named(defaultTeam) ?? teams[0];
+    return teamCalled(teams, issue?.team.id) ?? teamCalled(teams, defaultTeam) ?? teams[0];
   }
 
-  const initial = wanted ? named(wanted) : await usual();
+  const initial = wanted ? teamCalled(teams, wanted) : await usual();
   if (initial) return select<Team>('Team', teams, ({ name, key }) => `${name} (${key})`, initial);
   if (teams.length === 0) throw new Failure('not_found', 'The user has access to no team in Linear. Tell them.');
   throw new Failure('not_found', `There is no such team. Use one of: ${teams.map(({ key }) => key).join(', ')}.`);

@@ -78,6 +78,10 @@ async function openRepository(program: string, folder: string): Promise<Reposito
   return {
     root,
     currentBranch,
+    async branches() {
+      const names = await git('for-each-ref', '--sort=-committerdate', '--format=%(refname:lstrip=2)', 'refs/heads');
+      return names.split('\n').filter(Boolean);
+    },
     async defaultBranch() {
       const remoteDefault = await unlessItFails(git('symbolic-ref', 'refs/remotes/origin/HEAD'));
       for (const name of [remoteDefault?.replace('refs/remotes/origin/', ''), 'main', 'master']) {

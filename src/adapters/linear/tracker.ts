@@ -2,12 +2,12 @@ import { validate as isUuid } from 'uuid';
 import {
   CLOSED_STATE_TYPES,
   hasChanges,
+  withTextsRedacted,
   inWorkflowOrder,
   parseIdentifier,
   type Comment,
   type DescribedIssue,
   type Issue,
-  type IssueChanges,
   type IssueDetail,
   type IssueLink,
 } from '../../core/issue';
@@ -101,15 +101,6 @@ export function createLinearTracker(options: LinearOptions): Tracker {
     return read(operation, { term: await redact(term), first: Math.min(limit, MAX_SEARCH_RESULTS) }, signal);
   }
 
-  async function redacted<T extends IssueChanges>(fields: T): Promise<T> {
-    const { title, description } = fields;
-    return {
-      ...fields,
-      title: title && (await redact(title)),
-      description: description && (await redact(description)),
-    };
-  }
-
   const issue: Tracker['issue'] = (reference, signal) => lookUp(operations.issue, reference, signal);
   const comment: Tracker['comment'] = (id, signal) => unlessNotFound(read(operations.comment, { id }, signal));
 
@@ -141,7 +132,7 @@ export function createLinearTracker(options: LinearOptions): Tracker {
     comment,
 
     async createIssue(id, fields, signal) {
-      const input = { ...(await redacted(fields)), id };
+      const input = { ...(await withTextsRedacted(fields, redact)), id };
       return write(operations.createIssue, { input }, () => unlessNotFound(issue(id, signal)), signal);
     },
     async createComment(id, issueId, body, signal) {
@@ -149,7 +140,7 @@ export function createLinearTracker(options: LinearOptions): Tracker {
       return write(operations.createComment, { input }, () => comment(id, signal), signal);
     },
     async updateIssue(id, changes, signal) {
-      const input = await redacted(changes);
+      const input = await withTextsRedacted(changes, redact);
       const readBack = async (): Promise<DescribedIssue | undefined> => {
         const now = await issue(id, signal);
         return hasChanges(now, input) ? now : undefined;

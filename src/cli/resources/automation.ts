@@ -1,6 +1,4 @@
-import { Failure, type FailureInfo } from '../../core/failure';
-import type { Team } from '../../core/issue';
-import type { Tracker } from '../../core/tracker';
+import type { FailureInfo } from '../../core/failure';
 import type { Automation } from '../../workflows/resources/automatic';
 import { estimateUsd } from '../../workflows/resources/budget';
 import type { ResourcesArgs } from '../commands';
@@ -25,14 +23,4 @@ export async function automationOf(args: ResourcesArgs, host: Host): Promise<Aut
     budget: { store, dailyUsd, estimateUsd: estimate, now: () => new Date() },
     find: (issue, usd) => research(issue, Math.min(usd, setting('limits.usd')), args, host),
   };
-}
-
-export async function findTeam(tracker: Tracker, wanted: string, signal: AbortSignal): Promise<Team> {
-  const teams = await tracker.teams(signal);
-  const team = teams.find(({ id, key }) => id === wanted || key === wanted.toUpperCase());
-  if (team) return team;
-  throw new Failure(
-    'not_found',
-    `Linear has no team “${wanted}”. Use one of: ${teams.map(({ key }) => key).join(', ')}.`,
-  );
 }

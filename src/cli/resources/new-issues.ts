@@ -2,12 +2,13 @@ import { describeFailure } from '../../core/failure';
 import type { Issue } from '../../core/issue';
 import { plural } from '../../core/text';
 import type { Tracker } from '../../core/tracker';
+import { namedTeam } from '../../workflows/plan/target';
 import { coverIssue } from '../../workflows/resources/automatic';
 import { type Outcome, UsageError } from '../arguments';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';
 import { plainLine } from '../terminal/text';
-import { automationOf, findTeam, OWN_FAULTS } from './automation';
+import { automationOf, OWN_FAULTS } from './automation';
 import { commentOf, linkLines, reportDelivery } from './steps';
 
 const DEFAULT_DAYS = 7;
@@ -68,7 +69,7 @@ async function recentIssues(
   { screen, signal }: Host,
 ): Promise<Issue[]> {
   screen.status('Looking for new issues');
-  const team = await findTeam(tracker, wanted, signal);
+  const team = namedTeam(await tracker.teams(signal), wanted);
   const since = new Date(Math.max(0, Date.now() - days * DAY_MS)).toISOString();
   const issues = await tracker.createdIssues(since, { teamKey: team.key }, signal);
   return issues.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));

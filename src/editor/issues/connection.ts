@@ -46,7 +46,7 @@ export function connectLinear(keys: Keys, store: Store, redact: (text: string) =
       const end = new AbortController();
       const tracker = createLinearTracker({ credential, url, redact });
       const onEvent = (event: SessionEvent): void => events.fire(event);
-      const session = await openIssueSession({ tracker, store, account, signal: end.signal, onEvent });
+      const session = await openIssueSession({ tracker, store, redact, account, signal: end.signal, onEvent });
       open = { session, account, token: credential.token, end };
       // With the teams cached, links in code and Create Issue work offline. A fault here shows in the sync too.
       session

@@ -1,16 +1,11 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../core/failure';
-import { MAX_TITLE_LENGTH, priorityName, type Issue, type Team } from '../../core/issue';
+import { MAX_TITLE_LENGTH, priorityName, teamCalled, type Issue, type Team } from '../../core/issue';
 import type { IssueSession } from '../../workflows/issues/session';
+import type { Seed } from '../../workflows/issues/todo';
 import { plainText } from '../notify';
 import { pickPriority, pickValue } from './pickers';
 import { withoutIcons } from './views';
-
-export interface Seed {
-  title: string;
-  /** Markdown that quotes the code, and the place that it names. */
-  code?: { quote: string; place: string };
-}
 
 interface Form extends Seed {
   team: Team;
@@ -36,7 +31,7 @@ export async function createIssue(session: IssueSession, seed: Seed): Promise<Is
     value,
   }));
   const pickTeam = (present?: Team): Promise<Team | undefined> => pickValue<Team | undefined>('Team', choices, present);
-  const named = teams.find(({ id, key }) => [id, key].includes(process.env.LINEAR_TEAM_ID?.trim() ?? ''));
+  const named = teamCalled(teams, process.env.LINEAR_TEAM_ID);
   const team = named ?? [teams, mine].find(({ length }) => length === 1)?.[0] ?? (await pickTeam());
   if (!team) return undefined;
 

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { priorityName, type Issue } from '../../core/issue';
+import type { Secrets } from '../../core/secrets/secrets';
 import { unlessNotFound } from '../../core/tracker';
 import { openingOf } from '../../workflows/issues/markdown';
 import { findMentions } from '../../workflows/issues/mentions';
-import { findTodo, quoteCode } from '../../workflows/issues/todo';
+import { findTodo, type Seed, seedFrom } from '../../workflows/issues/todo';
 import type { Linear } from './connection';
-import type { Seed } from './create-issue';
 import { stateIcon } from './views';
 
 const DOCUMENTS = [{ scheme: 'file' }, { scheme: 'untitled' }, { scheme: 'vscode-scm' }];
@@ -119,20 +119,26 @@ async function hoverText(issue: Issue & { description?: string }): Promise<vscod
 }
 
 /** A new issue's title and quoted code, and a way to note its identifier in the TODO that it came from. */
-export function seedFromCode(
+export async function seedFromCode(
   document: vscode.TextDocument,
   range: vscode.Range,
-): Seed & { tag(identifier: string): Promise<void> } {
+  secrets: Secrets,
+): Promise<Seed & { tag(identifier: string): Promise<void> }> {
   const line = document.lineAt(range.start);
   const todo = findTodo(line.text);
   const around = document.validateRange(
     new vscode.Range(line.lineNumber, 0, line.lineNumber + CONTEXT_LINES, Infinity),
   );
-  const place = `${vscode.workspace.asRelativePath(document.uri)}:${line.lineNumber + 1}`;
-  const code = document.getText(todo && range.isSingleLine ? around : range);
+  const excerpt = {
+    file: document.uri.fsPath,
+    name: vscode.workspace.asRelativePath(document.uri),
+    language: document.languageId,
+    line: line.text,
+    lineNumber: line.lineNumber + 1,
+    code: document.getText(todo && range.isSingleLine ? around : range),
+  };
   return {
-    title: todo?.title ?? '',
-    code: { place, quote: quoteCode(place, document.languageId, code) },
+    ...(await seedFrom(excerpt, secrets)),
     async tag(identifier) {
       const isUnchanged = line.lineNumber < document.lineCount && document.lineAt(line.lineNumber).text === line.text;
       if (!todo || !isUnchanged) return;

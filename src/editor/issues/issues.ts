@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { groupingSchema, type Grouping, type Issue, type IssueDetail, type Viewer } from '../../core/issue';
+import type { Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
 import type { Tracker } from '../../core/tracker';
 import { issueIntentSchema } from '../../protocol/issues';
@@ -25,6 +26,7 @@ interface Needs {
   panel: Panel;
   store: Store;
   log: Log;
+  secrets: Secrets;
   redact: (text: string) => Promise<string>;
 }
 
@@ -51,7 +53,7 @@ export interface Issues extends Feature {
 const PREFERENCES = 'issue-list';
 const preferencesSchema = z.object({ version: z.literal(1), grouping: groupingSchema });
 
-export function startIssues({ keys, panel, store, log, redact }: Needs): Issues {
+export function startIssues({ keys, panel, store, log, secrets, redact }: Needs): Issues {
   const linear = connectLinear(keys, store, redact);
   const show = showChangesIn(panel);
   const detail = startDetail(linear, show, () => panel.visible, log);
@@ -94,7 +96,9 @@ export function startIssues({ keys, panel, store, log, redact }: Needs): Issues 
 
   async function create(uri?: unknown, range?: unknown): Promise<void> {
     const isFromCode = uri instanceof vscode.Uri && range instanceof vscode.Range;
-    const seed = isFromCode ? seedFromCode(await vscode.workspace.openTextDocument(uri), range) : undefined;
+    const seed = isFromCode
+      ? await seedFromCode(await vscode.workspace.openTextDocument(uri), range, secrets)
+      : undefined;
     const issue = await createIssue(await linear.session(), seed ?? { title: '' });
     if (!issue) return;
     await seed?.tag(issue.identifier);
@@ -129,9 +133,8 @@ export function startIssues({ keys, panel, store, log, redact }: Needs): Issues 
       if (priority !== undefined && priority !== issue.priority) await outbox.updateIssue(issue, { priority });
     },
     async postComment({ id, body }) {
-      const [session, issue] = await Promise.all([linear.session(), lookUp(id)]);
-      const isSame = session.unsent().some((it) => it.kind === 'comment' && it.issue.id === id && it.body === body);
-      if (!isSame) await session.outbox.comment(issue, body);
+      const [{ outbox }, issue] = await Promise.all([linear.session(), lookUp(id)]);
+      await outbox.comment(issue, body);
     },
     retryWrite: async ({ id }) => (await linear.session()).outbox.retry(id),
     discardWrite: async ({ id }) => (await linear.session()).outbox.discard(id),

@@ -62,11 +62,11 @@ function CommentBox({ issueId, comments, unsent }: CommentsProps): VNode {
   const [posted, setPosted] = useState<{ body: string; known: Set<string> }>();
   const body = draft.trim();
 
-  // The text leaves the box only once the host shows that it has it.
+  // The text leaves the box only once the host shows that it has it, perhaps with a secret redacted.
   useLayoutEffect(() => {
     if (!posted) return;
     const isSaved =
-      unsent.some(({ text }) => text === posted.body) ||
+      unsent.some(({ id, text }) => text === posted.body || !posted.known.has(id)) ||
       comments.some(({ id, isMine }) => isMine && !posted.known.has(id));
     if (!isSaved) return;
     if (body === posted.body) setDraft('');
@@ -75,7 +75,7 @@ function CommentBox({ issueId, comments, unsent }: CommentsProps): VNode {
 
   function post(): void {
     if (!body) return;
-    setPosted({ body, known: new Set(comments.map(({ id }) => id)) });
+    setPosted({ body, known: new Set([...comments, ...unsent].map(({ id }) => id)) });
     send({ type: 'postComment', id: issueId, body });
   }
 

@@ -1,7 +1,7 @@
 import { v4 as randomId } from 'uuid';
 import * as z from 'zod';
 import { describeFailure, type FailureInfo } from '../../core/failure';
-import { valuesOf } from '../../core/issue';
+import { valuesOf, withTextsRedacted } from '../../core/issue';
 import type { Comment, DescribedIssue, Issue, IssueChanges, IssueName, NewIssue } from '../../core/issue';
 import type { Store } from '../../core/store';
 import type { Tracker } from '../../core/tracker';
@@ -20,6 +20,7 @@ export type Delivery<T> = { status: 'sent'; result: T } | { status: 'waiting'; f
  * is kept for the user to retry or discard.
  */
 export interface Outbox {
+  /** The same text again, while the first is unsent, is that same comment. */
   comment(issue: IssueName, body: string): Promise<Delivery<Comment>>;
   /** The issue's one comment about a topic, however many windows or teammates post it. */
   topicComment(issue: IssueName, topic: string, body: string, replace: boolean): Promise<Delivery<TopicComment>>;
@@ -40,6 +41,8 @@ export interface OutboxOptions {
   store: Store;
   /** The viewer's id. Writes belong to the user, so they outlast a key and are never sent as someone else. */
   userId: () => Promise<string>;
+  /** Applied before a write is saved: the window that sends it may be on another folder, with other secrets. */
+  redact: (text: string) => Promise<string>;
   onChange?: (unsent: Write[]) => Promise<void>;
   /** Called before the write leaves the unsent list. */
   onSent?: (write: Write, landed: Landed) => Promise<void>;
@@ -48,11 +51,12 @@ export interface OutboxOptions {
 const issueIdOf = (write: Write): string => (write.kind === 'createIssue' ? write.id : write.issue.id);
 const nameOf = ({ id, identifier, title }: IssueName): IssueName => ({ id, identifier, title });
 
-export function createOutbox({ tracker, store, userId, onChange, onSent }: OutboxOptions): Outbox {
+export function createOutbox({ tracker, store, userId, redact, onChange, onSent }: OutboxOptions): Outbox {
   const inTurn = createQueue();
   const inOrder = createQueue();
   /** Writes whose first attempt is still to come, and belongs to the caller who is waiting for it. */
   const submitting = new Set<string>();
+  const commenting = new Map<string, Promise<Delivery<Comment>>>();
   const name = async (): Promise<string> => `outbox/${await userId()}`;
 
   const edit = (change: (writes: Write[]) => Write[]): Promise<void> =>
@@ -124,22 +128,31 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
     }
   }
 
+  async function comment(issue: IssueName, text: string): Promise<Delivery<Comment>> {
+    const body = await redact(text);
+    const same = (await unsent()).find((it) => it.kind === 'comment' && it.issue.id === issue.id && it.body === body);
+    const id = same?.id ?? randomId();
+    return submit(
+      { kind: 'comment', id, issue: nameOf(issue), body },
+      () => tracker.createComment(id, issue.id, body),
+      (comment) => ({ comment }),
+    );
+  }
+
   return {
-    comment(issue, body) {
-      const id = randomId();
-      return submit(
-        { kind: 'comment', id, issue: nameOf(issue), body },
-        () => tracker.createComment(id, issue.id, body),
-        (comment) => ({ comment }),
-      );
+    comment(issue, text) {
+      const key = `${issue.id} ${text}`;
+      const delivery = commenting.get(key) ?? comment(issue, text).finally(() => commenting.delete(key));
+      commenting.set(key, delivery);
+      return delivery;
     },
-    topicComment(issue, topic, body, replace) {
+    async topicComment(issue, topic, body, replace) {
       const write: WriteOf<'topicComment'> = {
         kind: 'topicComment',
         id: randomId(),
         issue: nameOf(issue),
         topic,
-        body,
+        body: await redact(body),
         replace,
       };
       return submit(
@@ -148,7 +161,8 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
         ({ comment }) => ({ comment }),
       );
     },
-    createIssue(fields) {
+    async createIssue(given) {
+      const fields = await withTextsRedacted(given, redact);
       const id = randomId();
       return submit(
         { kind: 'createIssue', id, fields },
@@ -156,7 +170,8 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
         (issue) => ({ issue }),
       );
     },
-    updateIssue(issue, changes) {
+    async updateIssue(issue, given) {
+      const changes = await withTextsRedacted(given, redact);
       const write: Write = {
         kind: 'updateIssue',
         id: randomId(),
@@ -187,6 +202,6 @@ export function createOutbox({ tracker, store, userId, onChange, onSent }: Outbo
 }
 
 function supersedes(write: Write, earlier: Write): boolean {
-  if (write.kind !== 'topicComment' || earlier.kind !== 'topicComment') return false;
+  if (write.kind !== 'topicComment' || earlier.kind !== 'topicComment') return write.id === earlier.id;
   return write.replace && write.topic === earlier.topic && write.issue.id === earlier.issue.id;
 }

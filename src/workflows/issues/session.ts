@@ -45,6 +45,7 @@ export interface IssueSession {
 interface SessionOptions {
   tracker: Tracker;
   store: Store;
+  redact: (text: string) => Promise<string>;
   /** Names the key without revealing it. */
   account: string;
   /** Ends the session. */
@@ -55,7 +56,7 @@ interface SessionOptions {
 
 /** Resolves as soon as the cache is read. Nothing is asked of Linear before the first `poll` or `refresh`. */
 export async function openIssueSession(options: SessionOptions): Promise<IssueSession> {
-  const { tracker, store, account, signal, now = Date.now } = options;
+  const { tracker, store, redact, account, signal, now = Date.now } = options;
   const cache = await openIssueCache(store, account, signal);
   const directory = createDirectory(tracker, cache, now);
   const inTurn = createQueue();
@@ -96,6 +97,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
     tracker,
     store,
     userId: async () => (await viewer()).id,
+    redact,
     onChange: showUnsent,
     async onSent(write, { issue, comment }) {
       if (issue) takeIn(issue);

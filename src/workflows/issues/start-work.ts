@@ -1,5 +1,5 @@
 import type { FailureInfo } from '../../core/failure';
-import { firstState, type Issue, type IssueChanges, type State } from '../../core/issue';
+import { firstState, type Issue, type IssueChanges, type State, type Team } from '../../core/issue';
 import type { Repository } from '../../core/repository';
 import { unlessNotFound } from '../../core/tracker';
 import { isOutOfReach } from './directory';
@@ -31,12 +31,16 @@ export async function startWork(
   ask: StartQuestions,
 ): Promise<Started | undefined> {
   const issue = session.withUnsentChanges(await latestCopy(session, reference));
-  const [viewer, states] = await Promise.all([session.viewer(), session.directory.states(issue.team.id)]);
+  const [viewer, states, teams] = await Promise.all([
+    session.viewer(),
+    session.directory.states(issue.team.id),
+    session.directory.teams().catch(() => [issue.team]),
+  ]);
 
   let branch: BranchOutcome | undefined;
   if (repositories.length) {
     const repository = repositories.length === 1 ? repositories[0] : await ask.whichRepository(repositories);
-    branch = repository && (await checkOut(repository, issue, ask));
+    branch = repository && (await checkOut(repository, issue, teams, ask));
     if (!branch) return undefined;
   }
 
@@ -60,18 +64,35 @@ async function latestCopy(session: IssueSession, reference: string): Promise<Iss
   }
 }
 
-async function checkOut(repository: Repository, issue: Issue, ask: StartQuestions): Promise<BranchOutcome | undefined> {
+/** Linear's name for a branch follows the issue's title, so work that began before a renaming is under another name. */
+function branchFor({ branchName, identifier }: Issue, existing: string[]): string {
+  const at = branchName.toUpperCase().indexOf(identifier);
+  if (at < 0 || existing.includes(branchName)) return branchName;
+  const stem = `${branchName.slice(0, at + identifier.length)}-`;
+  return existing.find((name) => name.startsWith(stem)) ?? branchName;
+}
+
+async function checkOut(
+  repository: Repository,
+  issue: Issue,
+  teams: Team[],
+  ask: StartQuestions,
+): Promise<BranchOutcome | undefined> {
   const current = await repository.currentBranch();
-  if (current === issue.branchName) return { how: 'reused' };
-  const work = (await repository.hasUncommittedWork()) ? await ask.whatOfUncommittedWork(issue.branchName) : 'none';
+  const name = branchFor(issue, [...(current ? [current] : []), ...(await repository.branches())]);
+  if (current === name) return { how: 'reused' };
+  const work = (await repository.hasUncommittedWork()) ? await ask.whatOfUncommittedWork(name) : 'none';
   if (!work) return undefined;
 
   // Another issue's commits do not belong on this one's branch.
-  const currentIssue = identifierInBranch(current ?? '', [issue.team.key]);
+  const currentIssue = identifierInBranch(
+    current ?? '',
+    teams.map(({ key }) => key),
+  );
   const leavesOtherIssue = currentIssue !== undefined && currentIssue !== issue.identifier && work !== 'bring';
   const base = leavesOtherIssue ? await repository.defaultBranch() : undefined;
   const stashAs = work === 'stash' ? `Before starting ${issue.identifier}` : undefined;
-  const how = await repository.switchTo(issue.branchName, { base, stashAs });
+  const how = await repository.switchTo(name, { base, stashAs });
   return { how, base: base ?? current, stashed: work === 'stash' };
 }
 

@@ -1,4 +1,5 @@
 import { MAX_TITLE_LENGTH } from '../../core/issue';
+import type { Secrets } from '../../core/secrets/secrets';
 import { shorten } from '../../core/text';
 
 const QUOTED_BYTES = 8_000;
@@ -30,8 +31,35 @@ export function findTodo(line: string): Todo | undefined {
   };
 }
 
+/** What a new issue starts with. */
+export interface Seed {
+  title: string;
+  /** Markdown that quotes the code, and the place that it names. */
+  code?: { quote: string; place: string };
+}
+
+interface Excerpt {
+  file: string;
+  name: string;
+  language: string;
+  /** The line on which the code starts, and its number from 1. */
+  line: string;
+  lineNumber: number;
+  code: string;
+}
+
+/** Secrets go first, since a value that has been cut or given a capital is no longer recognised. */
+export async function seedFrom(excerpt: Excerpt, secrets: Secrets): Promise<Seed> {
+  const { name, language, line, lineNumber, code } = excerpt;
+  await secrets.refresh();
+  const title = findTodo(secrets.redact(line))?.title ?? '';
+  if (secrets.withholds(excerpt)) return { title };
+  const place = `${name}:${lineNumber}`;
+  return { title, code: { place, quote: quoteCode(place, language, secrets.redact(code)) } };
+}
+
 /** Markdown that says where the code is and quotes it, whatever backticks it holds. */
-export function quoteCode(place: string, language: string, code: string): string {
+function quoteCode(place: string, language: string, code: string): string {
   const quoted = shorten(code.replaceAll('\r\n', '\n').trimEnd(), QUOTED_BYTES);
   const longestRun = Math.max(2, ...(quoted.match(/`+/g) ?? []).map((run) => run.length));
   const fence = '`'.repeat(longestRun + 1);

@@ -1,5 +1,6 @@
 import { NO_SPEND, type Spend } from '../../core/cost';
 import { Failure } from '../../core/failure';
+import { teamCalled } from '../../core/issue';
 import { META_TITLE, type PlannedIssue } from '../../core/project';
 import { PROJECT_FILE } from '../../core/project-file';
 import { plural } from '../../core/text';
@@ -9,7 +10,7 @@ import { fitted, toIssues } from './feature';
 import { inventoryOf, withMoved } from './ids';
 import type { Draft, Planner, PlanRequest } from './planner';
 import { parseSpec, type Spec } from './spec/spec';
-import { findTarget, isCalled } from './target';
+import { findTarget } from './target';
 import { normalised, withKeys } from './titles';
 
 const MAX_PROJECT_NAME_LENGTH = 80;
@@ -68,7 +69,7 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
     file &&
       target &&
       request.team &&
-      !isCalled(target.team, request.team) &&
+      !teamCalled([target.team], request.team) &&
       `This folder’s project belongs to ${target.team.name}, so the issues go there.`,
     spec.features.length > 0 &&
       (request.issueCount ?? 0) > 0 &&

@@ -1,5 +1,5 @@
 import { Failure } from '../../core/failure';
-import type { Team } from '../../core/issue';
+import { type Team, teamCalled } from '../../core/issue';
 import type { Project } from '../../core/project';
 import { PROJECT_FILE, type ProjectFile } from '../../core/project-file';
 import type { Tracker } from '../../core/tracker';
@@ -19,8 +19,11 @@ export function isStarting(file: ProjectFile | undefined): boolean {
   return !file || (file.initialized === false && file.throughline?.unfinished !== undefined);
 }
 
-export function isCalled({ id, key, name }: Team, wanted: string | null | undefined): boolean {
-  return [id, key, name].some((it) => it.toLowerCase() === wanted?.trim().toLowerCase());
+export function namedTeam(teams: Team[], wanted: string): Team {
+  const team = teamCalled(teams, wanted);
+  if (team) return team;
+  const keys = teams.map(({ key }) => key).join(', ');
+  throw new Failure('not_found', `Linear has no team “${wanted}”. Use one of: ${keys}.`);
 }
 
 /** Undefined in a dry run that would have had to ask for the team. */
@@ -32,7 +35,7 @@ export async function findTarget(
 ): Promise<Target | undefined> {
   const recorded = file && (await tracker.project(file.project_id, signal));
   if (file && recorded && !recorded.trashed) {
-    const team = recorded.teams.find((it) => isCalled(it, file.team_id)) ?? recorded.teams[0];
+    const team = teamCalled(recorded.teams, file.team_id) ?? recorded.teams[0];
     if (team) return { team, projectId: recorded.id, project: recorded };
   }
   if (!isStarting(file)) {
@@ -62,16 +65,7 @@ async function chooseTeam(
   request: PlanRequest,
 ): Promise<Team | undefined> {
   if (teams.length === 0) throw new Failure('not_found', 'You have access to no team in Linear. Join one first.');
-  if (wanted?.trim()) {
-    // One team's name may be another's key.
-    const team =
-      teams.find((it) => isCalled({ ...it, name: it.key }, wanted)) ?? teams.find((it) => isCalled(it, wanted));
-    if (team) return team;
-    throw new Failure(
-      'not_found',
-      `Linear has no team “${wanted}”. Use one of: ${teams.map(({ key }) => key).join(', ')}.`,
-    );
-  }
+  if (wanted?.trim()) return namedTeam(teams, wanted);
   if (teams.length === 1) return teams[0];
   return request.dryRun ? undefined : request.pickTeam(teams.toSorted((a, b) => Number(b.isMine) - Number(a.isMine)));
 }

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { openingOf } from '../../../src/workflows/issues/markdown';
 import { findMentions } from '../../../src/workflows/issues/mentions';
-import { findTodo, quoteCode } from '../../../src/workflows/issues/todo';
+import { findTodo, seedFrom } from '../../../src/workflows/issues/todo';
+import { openRepository } from '../resources/setup';
 
 describe('Issues in code', () => {
   it('are the identifiers of my workspace’s teams and nothing that only looks like one', () => {
@@ -42,11 +43,32 @@ describe('Issues in code', () => {
     assert.deepEqual(lines.filter(findTodo), []);
   });
 
-  it('quote code whole, whatever backticks it holds', () => {
-    assert.equal(
-      quoteCode('a.md:1', 'markdown', '```js\r\nx\r\n```\r\n'),
-      'In `a.md:1`:\n\n````markdown\n```js\nx\n```\n````',
+  const SECRET = 'canary-4f9a1c7e2b';
+  function seed(name: string, code: string) {
+    const { secrets } = openRepository({ '.env': `API_TOKEN=${SECRET}\n` }, ['config/production.yml']);
+    return seedFrom(
+      { file: name, name, language: 'markdown', line: code.split('\n')[0], lineNumber: 1, code },
+      secrets,
     );
+  }
+
+  it('quote a selection whole, whatever backticks it holds', async () => {
+    assert.deepEqual(await seed('a.md', '```js\r\nx\r\n```\r\n'), {
+      title: '',
+      code: { place: 'a.md:1', quote: 'In `a.md:1`:\n\n````markdown\n```js\nx\n```\n````' },
+    });
+  });
+
+  it('quote nothing of a secret file', async () => {
+    for (const name of ['.env', 'config/production.yml', '/elsewhere/.env.local']) {
+      assert.deepEqual(await seed(name, '# TODO: rotate these\nPIN=1234'), { title: 'Rotate these' }, name);
+    }
+  });
+
+  it('hold no part of a secret that starts the title or lies where the quote is cut', async () => {
+    for (const code of [`// TODO: ${SECRET} has leaked`, `${' '.repeat(7_984)}${SECRET}`]) {
+      assert.doesNotMatch(JSON.stringify(await seed('a.ts', code)), /anary-/);
+    }
   });
 
   it('show the first paragraph as plain words in a hover', async () => {

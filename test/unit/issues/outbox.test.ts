@@ -68,6 +68,34 @@ describe('Writing to Linear', () => {
     });
   }
 
+  it('keeps this folder’s secrets out of a write that another folder’s window sends', async () => {
+    const secret = 'canary-4f9a1c';
+    const { outbox, mine } = await start({ secret });
+    t.linear.goOffline();
+    await outbox.comment(mine, `Try ${secret}`);
+    await outbox.topicComment(mine, 'resources', secret, true);
+    await outbox.createIssue({ teamId: mine.team.id, title: secret, description: secret });
+    await outbox.updateIssue(mine, { title: secret, description: secret });
+    t.linear.goOnline();
+    await t.synced();
+    assert.deepEqual(bodies(), ['Try [redacted]', '[redacted]']);
+    assert.deepEqual(
+      t.workspace.issues.flatMap(({ title, description }) => [title, description]),
+      Array(4).fill('[redacted]'),
+    );
+  });
+
+  it('posts a comment once when it is submitted twice before it has gone out, and again when asked later', async () => {
+    const { outbox, mine } = await start();
+    await Promise.all([outbox.comment(mine, 'Twice'), outbox.comment(mine, 'Twice')]);
+    t.linear.goOffline();
+    for (let press = 0; press < 2; press++) await outbox.comment(mine, 'Offline');
+    assert.equal((await outbox.unsent()).length, 1);
+    t.linear.goOnline();
+    await outbox.comment(mine, 'Twice');
+    assert.deepEqual(bodies(), ['Twice', 'Offline', 'Twice']);
+  });
+
   it('keeps comments in order when the first had to wait', async () => {
     const { outbox, mine } = await start();
     t.linear.failNext('server-error', { on: 'commentCreate', times: 4 });

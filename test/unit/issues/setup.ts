@@ -10,10 +10,11 @@ export function useSessions() {
   const context = Object.assign(t, {
     folder: '',
     clock: 0,
-    open: ({ token = t.linear.apiKey, folder = context.folder, signal = end.signal } = {}) =>
+    open: ({ token = t.linear.apiKey, folder = context.folder, signal = end.signal, secret = '' } = {}) =>
       openIssueSession({
         tracker: t.connect({ credential: { kind: token.startsWith('lin_api') ? 'apiKey' : 'oauth', token } }),
         store: createStore(folder),
+        redact: async (text) => (secret ? text.replaceAll(secret, '[redacted]') : text),
         account: token,
         signal,
         now: () => context.clock,

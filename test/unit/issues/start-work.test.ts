@@ -56,6 +56,14 @@ describe('Start work', () => {
     assert.deepEqual([read('a.txt'), t.sent('issueUpdate').length], ['earlier\n', 0]);
   });
 
+  it('reuses the branch from before the issue was renamed, and not that of an issue with a longer number', async () => {
+    commitOn('demo/eng-1-first-title', { 'a.txt': 'earlier\n' });
+    commitOn('demo/eng-12-other', { 'a.txt': 'other\n' });
+    git(folder, 'switch', 'demo/eng-12-other');
+    assert.equal((await start())?.branch?.how, 'reused');
+    assert.deepEqual([branch(), read('a.txt')], ['demo/eng-1-first-title', 'earlier\n']);
+  });
+
   it('tracks the branch when only the remote has it', async () => {
     commitOn(issue.branchName, { 'a.txt': 'pushed\n' });
     const clone = tempFolder();
@@ -64,12 +72,14 @@ describe('Start work', () => {
     assert.equal(git(clone, 'rev-parse', '--abbrev-ref', '@{upstream}'), `origin/${issue.branchName}`);
   });
 
-  it('starts from the default branch when another issue’s branch is checked out', async () => {
-    commitOn('demo/eng-7-other', { 'a.txt': 'other\n' });
-    git(folder, 'switch', 'demo/eng-7-other');
-    assert.equal((await start())?.branch?.base, 'main');
-    assert.deepEqual([branch(), read('a.txt')], [issue.branchName, 'one\n']);
-  });
+  for (const other of ['demo/eng-7-other', 'demo/ops-7-other']) {
+    it(`starts from the default branch when another issue’s branch, ${other}, is checked out`, async () => {
+      commitOn(other, { 'a.txt': 'other\n' });
+      git(folder, 'switch', other);
+      assert.equal((await start())?.branch?.base, 'main');
+      assert.deepEqual([branch(), read('a.txt')], [issue.branchName, 'one\n']);
+    });
+  }
 
   it('asks about uncommitted work, and changes nothing if I cancel', async () => {
     writeFiles(folder, { 'new.txt': 'mine\n' });

@@ -71,7 +71,7 @@ export function useServices() {
       data,
       folder: repository.folder,
       activities,
-      outbox: createOutbox({ tracker, store, userId: async () => apiKey }),
+      outbox: createOutbox({ tracker, store, redact, userId: async () => apiKey }),
       saved: ({ id }: { id: string }) => readSaved(store, id),
       find: async ({ id }: { id: string }, signal = never) => findResources(finder, await tracker.issue(id), signal),
     };
