@@ -36,8 +36,8 @@ export function createGuard(givenRoots: () => readonly Root[]): Guard {
     const all = roots();
     const root = all.find(({ path }) => isWithin(path, file));
     if (!root) return undefined;
-    const parts = file.slice(root.path.length).split(sep).filter(Boolean);
-    return (all.length > 1 ? [root.name, ...parts] : parts).join('/');
+    const name = file.slice(root.path.length).replaceAll(sep, '/').replace(/^\/+/, '');
+    return all.length > 1 ? [root.name, name].filter(Boolean).join('/') : name;
   }
 
   function absolute(path: string): string {

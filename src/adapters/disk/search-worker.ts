@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { withLf } from '../../core/changes/lines';
@@ -14,6 +14,8 @@ const job = workerData as SearchJob;
 const redact = createRedactor(job.secrets);
 const fitsGlob = job.glob ? matchAnywhere([job.glob]) : () => true;
 const files = job.files.filter((_, index) => fitsGlob(job.names[index] ?? ''));
+// Making a buffer for each small file costs more than reading it.
+const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
 
 if (job.pattern) searchAll(job.pattern);
 else parentPort?.postMessage(files.map((file) => ({ file, line: 0, text: '' })));
@@ -39,9 +41,24 @@ function searchAll(pattern: RegExp): void {
 function readText(file: string): string {
   try {
     const stats = statSync(file);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? legacyHookDecode(readFileSync(file)) : '';
+    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? legacyHookDecode(readBytes(file, stats.size)) : '';
   } catch {
     return '';
+  }
+}
+
+function readBytes(file: string, size: number): Buffer {
+  const descriptor = openSync(file, 'r');
+  try {
+    let length = 0;
+    while (length < size) {
+      const count = readSync(descriptor, buffer, length, size - length, length);
+      if (count === 0) break;
+      length += count;
+    }
+    return buffer.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
   }
 }
 

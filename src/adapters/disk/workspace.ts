@@ -5,7 +5,7 @@ import { unlessMissing } from '../files';
 import { type Encodings, unicodeEncodings } from './encodings';
 import { createGuard, isWithin, type Root } from './guard';
 import { listFiles, type Wanted } from './listing';
-import { searchInWorker } from './search';
+import { searchInWorkers } from './search';
 import { type Buffers, createTextFiles } from './text-files';
 
 // Larger ones are state dumps and key stores, with more values than are worth matching.
@@ -35,7 +35,7 @@ export function createDiskWorkspace(options: DiskOptions): Workspace {
     const roots = guard.roots().filter(({ path }) => folder === undefined || isWithin(path, folder));
     const lists = await Promise.all(roots.map(({ path }) => listFiles(path, folder ?? path, wanted, signal)));
     // One root can lie inside another.
-    return [...new Set(lists.flat())];
+    return lists.length > 1 ? [...new Set(lists.flat())] : (lists[0] ?? []);
   }
 
   return {
@@ -56,7 +56,7 @@ export function createDiskWorkspace(options: DiskOptions): Workspace {
     search(search, signal) {
       const names = search.glob ? search.files.map((file) => guard.nameOf(file)) : [];
       const texts = new Map([...buffers.unsaved(), ...search.texts]);
-      return searchInWorker(options.searchWorker, { ...search, names, texts }, signal);
+      return searchInWorkers(options.searchWorker, { ...search, names, texts }, signal);
     },
   };
 }
