@@ -94,9 +94,11 @@ function describeRevision(
   const verb = before === undefined ? 'Created' : after === undefined ? 'Deleted' : 'Edited';
   const counts = countLines(splices);
   const isMass = verb === 'Edited' && isMassDeletion(splices, lines.length);
-  const warning = ` This removes ${counts.removed} of its ${plural(lines.length, 'line')}: be sure that you meant to.`;
+  const warning = isMass
+    ? ` This removes ${counts.removed} of its ${plural(lines.length, 'line')}: be sure that you meant to.`
+    : '';
   return {
-    content: `${verb} ${name} (+${counts.added} -${counts.removed}). ${outcome}${isMass ? warning : ''}`,
+    content: `${verb} ${name} (+${counts.added} -${counts.removed}). ${outcome}${warning}`,
     line: { verb, subject: name, isFile: true, ...counts, remark: isMass ? 'most of the file removed' : undefined },
   };
 }
