@@ -4,7 +4,7 @@ import picomatch from 'picomatch/posix';
 export function matchAnywhere(globs: readonly string[]): (name: string) => boolean {
   // Many lists are constants of a module, and compiling them as it loads would slow every start.
   let pattern: RegExp | undefined;
-  return (name) => (pattern ??= compile(globs)).test(name);
+  return (name) => (pattern ??= compile(globs)).test(name.replace(/^(\.\.\/)+/, ''));
 }
 
 function compile(globs: readonly string[]): RegExp {

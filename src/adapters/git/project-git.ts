@@ -52,6 +52,10 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     ...(await branchesOf(git)),
     ...worktreesIn(worktrees, layout),
     ...historyOf(layout),
+    parents: prefix
+      .split('/')
+      .slice(1)
+      .map((_, depth) => '../'.repeat(depth + 1)),
     async isCheckedOut(branch) {
       const ours = (await unlessMissing(realpath(worktrees))) ?? worktrees;
       const checkouts = (await git(['worktree', 'list', '--porcelain'])).split('\n\n').map((it) => it.split('\n'));
@@ -96,15 +100,17 @@ function historyOf(layout: Layout): Pick<ProjectGit, 'head' | 'holds' | 'files' 
   const { git } = layout;
   return {
     async head() {
-      const [commit, branch, remoteDefault] = await Promise.all([
+      const [commit, branch, remoteDefault, usual] = await Promise.all([
         commitOf(git, 'HEAD'),
         git(['branch', '--show-current']),
         git(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/origin/HEAD']),
+        git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/main', 'refs/heads/master']),
       ]);
+      // Where nothing names a default branch, it is the one that the user is on.
       return {
         commit,
         branch,
-        isDefaultBranch: (remoteDefault ? [remoteDefault] : ['main', 'master']).includes(branch),
+        isDefaultBranch: branch !== '' && (remoteDefault || usual || branch).split('\n').includes(branch),
       };
     },
     holds: async (tip, commit) =>

@@ -35,6 +35,8 @@ export interface Worktree {
  * program that the files could name, and only the last two touch the user's checkout.
  */
 export interface ProjectGit {
+  /** The folders above the project's, up to the repository's top: `../`, `../../` and so on. */
+  parents: string[];
   head(): Promise<Head>;
   /** A branch here, and on the remote as of the last fetch. */
   tips(branch: string): Promise<{ local?: string; remote?: string }>;

@@ -62,9 +62,11 @@ export const workSchema = z.object({
   step: z.enum(['claim', 'prepare', 'implement', 'prove', 'merge', 'report', 'ended']),
   /** The id of the comment that holds its claim. */
   claimId: z.string(),
-  /** The id of the work whose claim had lapsed, if this one goes on from it. */
-  takesOver: z.string().optional(),
-  /** What the model is told besides the issue: a regression's evidence, or a person's note. */
+  /** The work whose claim had lapsed, if it had passed its checks, and the commit that it was merging. */
+  takesOver: z.object({ workId: z.string(), commit: z.string() }).optional(),
+  /** How a regression fails. */
+  evidence: z.string().optional(),
+  /** The note that a person sent it back with. */
   brief: z.string().optional(),
   journalId: z.uuid().optional(),
   /** Its changes are those from `base` to `commit`. */

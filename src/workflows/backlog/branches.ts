@@ -33,10 +33,12 @@ export async function latestBase(clone: Clone, integration: string | undefined):
   const { git, head } = clone;
   if (clone.push) await git.fetch(BRANCH_PREFIX);
   const tip = integration && (await furthestTip(git, integration));
+  const isUnderReview = head.branch.startsWith(BRANCH_PREFIX);
   // The user has merged the branch and gone on from there.
-  if (tip && head.commit && head.isDefaultBranch && (await git.holds(head.commit, tip))) return head.commit;
+  if (tip && head.commit && head.isDefaultBranch && !isUnderReview && (await git.holds(head.commit, tip)))
+    return head.commit;
   if (tip) return tip;
-  if (integration && head.branch.startsWith(BRANCH_PREFIX)) {
+  if (integration && isUnderReview) {
     throw new Failure(
       'conflict',
       `The project would start from ${head.branch}, which is under review. Switch to your own branch.`,

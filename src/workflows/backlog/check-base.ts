@@ -120,14 +120,27 @@ async function reopen(run: Running, { issue, checks }: Regression, base: string)
   if (issue.state.type === 'completed') await moveTo(run.linear, nameOf(issue), 'unstarted');
 }
 
-/** A repair has to pass every check, so it mends the other regressions too. */
+/** Sets Done again what this run took from Done, if nobody has taken it up since and the repair has mended it too. */
 export async function closeAgain(
   run: Running,
-  { issue }: Regression,
+  { issue, checks }: Regression,
   repair: { identifier: string; commit: string },
 ): Promise<void> {
-  const { state } = await run.linear((tracker, signal) => tracker.issue(issue.id, signal));
-  if (state.type !== 'unstarted') return;
+  if (issue.state.type !== 'completed') return;
+  // The repair has passed the check command and the browser checks. They need not include this issue's own proof.
+  const commands = checks.filter(({ kind, name }) => kind === 'check' && name !== run.record.checkCommand);
+  if (commands.length > 0 && !(await passAt(run, repair.commit, commands))) return;
+  const now = await run.linear((tracker, signal) => tracker.issue(issue.id, signal));
+  if (now.state.type !== 'unstarted' || now.description !== issue.description) return;
   await postOnce(run.linear, issue, `repaired at ${repair.commit}`, () => repairedReport(repair));
   await moveTo(run.linear, nameOf(issue), 'completed');
+}
+
+function passAt(run: Running, commit: string, commands: CheckRecord[]): Promise<boolean> {
+  const checker = { run, signal: run.control.signal };
+  return inCleanCheckout(checker, commit, async (site) => {
+    const checks = await prepare(checker, site, commit);
+    for (const { name } of commands) checks.push(await runCommand(checker, site, 'check', name));
+    return allPassed(checks);
+  });
 }

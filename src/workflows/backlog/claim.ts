@@ -13,7 +13,7 @@ import { askingOnce, type Task } from './context';
 const GENERATIONS = 200;
 const LEASE_MS = 600_000;
 const BEATS_IN_A_LEASE = 5;
-const MARK = /`claim v1 (\S+) (?:until (\S+)|ended)`\s*$/;
+const MARK = /`claim v1 (\S+) (?:checked ([\da-f]+) )?(?:until (\S+)|ended)`\s*$/;
 
 /** A person or another run has the issue now. */
 export class ClaimLost extends Error {}
@@ -21,6 +21,8 @@ export class ClaimLost extends Error {}
 export interface Claim {
   id: string;
   workId: string | undefined;
+  /** The commit that has passed every check, from just before its merge. */
+  checked: string | undefined;
   /** `lapsed` work is unfinished and free to take over. After `ended` the issue is with a person. */
   status: 'live' | 'lapsed' | 'ended';
 }
@@ -29,8 +31,8 @@ const claimIds = (issueId: string): string[] =>
   Array.from({ length: GENERATIONS }, (_, generation) => derivedId('claim', issueId, generation));
 
 function readClaim({ id, body }: Comment): Claim {
-  const [, workId, until] = MARK.exec(body) ?? [];
-  return { id, workId, status: !until ? 'ended' : Date.parse(until) > Date.now() ? 'live' : 'lapsed' };
+  const [, workId, checked, until] = MARK.exec(body) ?? [];
+  return { id, workId, checked, status: !until ? 'ended' : Date.parse(until) > Date.now() ? 'live' : 'lapsed' };
 }
 
 /** Oldest first. */
@@ -50,10 +52,11 @@ export function claimIdAfter(issue: Pick<IssueDetail, 'id' | 'identifier'>, clai
   throw new Failure('refused', `${issue.identifier} has been claimed ${GENERATIONS} times. Make a new issue for it.`);
 }
 
-function claimText({ id, branch }: Work, status: Claim['status'], leaseMs = LEASE_MS): string {
+function claimText({ id, branch, step, outcome, commit }: Work, status: Claim['status'], leaseMs = LEASE_MS): string {
   const doing = { live: 'is working', lapsed: 'has paused its work', ended: 'worked' }[status];
   const until = new Date(status === 'live' ? Date.now() + leaseMs : 0).toISOString();
-  return `Throughline ${doing} on this, on the branch \`${branch}\`.\n\n\`claim v1 ${id} ${status === 'ended' ? status : `until ${until}`}\``;
+  const checked = commit && (step === 'merge' || outcome?.status === 'done') ? `checked ${commit} ` : '';
+  return `Throughline ${doing} on this, on the branch \`${branch}\`.\n\n\`claim v1 ${id} ${status === 'ended' ? status : `${checked}until ${until}`}\``;
 }
 
 /** Says whether the issue is now ours, and if so moves it to started. */

@@ -32,11 +32,30 @@ export async function manifestAt(
   return parseJson((await git.read(commit, path)) ?? '', manifestSchema);
 }
 
+/** The one whose lockfile is here, or at the top of the workspace that this package belongs to. */
+async function findPackageManager(
+  git: ProjectGit,
+  commit: string,
+  files: string[],
+): Promise<(typeof PACKAGE_MANAGERS)[number] | undefined> {
+  const own = PACKAGE_MANAGERS.find(({ lockfile }) => files.includes(lockfile));
+  if (own) return own;
+  for (const parent of git.parents) {
+    const has = async (name: string): Promise<boolean> => (await git.read(commit, parent + name)) !== undefined;
+    const isTop =
+      (await has('pnpm-workspace.yaml')) || (await manifestAt(git, commit, `${parent}package.json`))?.workspaces;
+    for (const manager of isTop ? PACKAGE_MANAGERS : []) {
+      if (await has(manager.lockfile)) return { ...manager, install: `cd ${parent} && ${manager.install}` };
+    }
+  }
+  return undefined;
+}
+
 export async function findSetUpCommand(git: ProjectGit, commit: string): Promise<string | undefined> {
   const files = await git.files(commit);
   if (files.includes(INIT_SCRIPT)) return `bash ${INIT_SCRIPT}`;
   if (!files.includes('package.json')) return undefined;
-  const manager = PACKAGE_MANAGERS.find(({ lockfile }) => files.includes(lockfile));
+  const manager = await findPackageManager(git, commit, files);
   if (manager) return manager.install;
   const needs = Object.keys((await manifestAt(git, commit)) ?? {}).some((key) =>
     /^(dev)?dependencies$|^workspaces$/i.test(key),
@@ -49,7 +68,7 @@ export async function findCheckCommand(git: ProjectGit, commit: string): Promise
   if (files.includes(CHECK_SCRIPT)) return `bash ${CHECK_SCRIPT}`;
   const script = (await manifestAt(git, commit))?.scripts.test;
   if (script && !script.includes('no test specified')) {
-    return PACKAGE_MANAGERS.find(({ lockfile }) => files.includes(lockfile))?.test ?? 'npm test';
+    return (await findPackageManager(git, commit, files))?.test ?? 'npm test';
   }
   const known = Object.entries(TEST_COMMANDS).find(([file]) => files.includes(file))?.[1];
   if (known) return known;

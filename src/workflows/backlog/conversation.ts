@@ -90,8 +90,7 @@ export async function openConversation(task: Task, desk: Desk): Promise<Conversa
     async agent() {
       if (!isOpened()) {
         for (const it of [...(await instructionNotes(scope)), await openingNote(task, desk)]) journal.append(it);
-        const fromPerson =
-          work.kind === 'issue' && work.brief ? `\n\nIt was sent back with this note:\n${work.brief}` : '';
+        const fromPerson = work.brief ? `\n\nIt was sent back with this note:\n${work.brief}` : '';
         post(`${work.kind === 'set_up' ? workTitle(work) : `Work on ${work.issue.identifier}`}.${fromPerson}`);
       }
       return {

@@ -33,7 +33,7 @@ export async function report(task: Task): Promise<void> {
   const issue = await linear((tracker, signal) => unlessNotFound(tracker.issue(work.issue.id, signal)));
   if (issue && work.outcome?.status !== 'lost') {
     // Work that only closes another's merge shares that one's comment, which may be there already.
-    const author = work.outcome?.status === 'done' && work.checks.length === 0 ? work.takesOver : undefined;
+    const author = work.outcome?.status === 'done' && work.checks.length === 0 ? work.takesOver?.workId : undefined;
     await postOnce(linear, issue, `report of ${author ?? work.id}`, () => workReport(task));
     if (work.outcome?.status === 'done' && work.kind !== 'set_up' && issue.state.type !== 'completed')
       await setDone(task);

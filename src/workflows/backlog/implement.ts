@@ -6,7 +6,6 @@ import { textOf } from '../../core/model';
 import { shorten } from '../../core/text';
 import { latestBase } from './branches';
 import { prepare } from './checks';
-import { stampsIn } from './commits';
 import { conclude, type Task } from './context';
 import { pausesRun } from './control';
 import type { Conversation } from './conversation';
@@ -20,10 +19,9 @@ const LAST_WORDS_BYTES = 2_000;
 export async function prepareWorktree(task: Task, desk: Desk): Promise<void> {
   const { run, work } = task;
   const base = work.mergesInto ? await latestBase(run, work.mergesInto) : (work.base ?? '');
-  const merged =
-    work.takesOver && (await stampsIn(run.git, base)).find((stamp) => stamp.work === work.takesOver && stamp.proof);
-  if (merged && work.mergesInto) {
-    await task.save({ base: merged.commit, commit: merged.commit });
+  const checked = work.takesOver?.commit;
+  if (checked && work.mergesInto && (await run.git.holds(base, checked))) {
+    await task.save({ base: checked, commit: checked });
     return conclude(task, 'done', 'An earlier run checked and merged this, and ended before it could say so.');
   }
 

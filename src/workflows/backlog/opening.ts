@@ -78,7 +78,7 @@ function situationText({ run, work }: Task): string {
     work.kind === 'regression' &&
       'This issue was Done, and a later change broke it. Mend it, and keep what that change added. Its old proof can be your proof.',
   ].filter(Boolean);
-  const evidence = [work.kind === 'regression' && work.brief, failures].filter(Boolean).join('\n\n');
+  const evidence = [work.evidence, failures].filter(Boolean).join('\n\n');
   return [
     facts.length > 0 && `<note>${facts.join('\n')}</note>`,
     evidence && quoted('check_output', shorten(evidence, BRIEF_BYTES)),

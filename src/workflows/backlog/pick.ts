@@ -47,12 +47,16 @@ export async function refusalOf(run: Running, issue: IssueDetail): Promise<strin
 }
 
 /** Step 3 for one issue. Gives the obstacle if it cannot be had. */
-export async function claimOne(run: Running, reference: string, fields: Partial<Work> = {}): Promise<Task | string> {
+export async function claimOne(
+  run: Running,
+  reference: string,
+  fields: Partial<Work>,
+  isAsked: boolean,
+): Promise<Task | string> {
   const issue = await run.linear((tracker, signal) => tracker.issueDetail(reference, signal));
   const resumed = await resumeOwn(run, (work) => work.issue.id === issue.id && work.kind !== 'set_up');
   if (resumed) return resumed;
-  // A repair that has failed once waits for a person, like any other failed work.
-  const obstacle = await obstacleTo(issue, { ...run, clone: run }, fields.kind !== 'regression');
+  const obstacle = await obstacleTo(issue, { ...run, clone: run }, isAsked);
   const task = obstacle === undefined ? await take(run, issue, fields) : undefined;
   return task ?? `${issue.identifier} ${obstacle ?? TAKEN}.`;
 }
@@ -167,7 +171,8 @@ export async function take(run: Running, issue: IssueDetail, fields: Partial<Wor
     startedAt: Date.now(),
     step: 'claim',
     claimId: claimIdAfter(issue, earlier?.id),
-    takesOver: isLapsed ? earlier.workId : undefined,
+    takesOver:
+      isLapsed && earlier.workId && earlier.checked ? { workId: earlier.workId, commit: earlier.checked } : undefined,
     conflicts: [],
     checks: [],
     setbacks: [],

@@ -1,12 +1,22 @@
 import type { CheckRecord, Proof } from '../../core/backlog/records';
 import type { SavedCheck } from '../../core/check';
+import { matchAnywhere } from '../../core/globs';
 import { allPassed, inCleanCheckout, pathOf, prepare, replay, runCommand, type Site } from './checks';
+import { INIT_SCRIPT } from './commands';
 import type { Task } from './context';
 import type { Trial } from './prove';
 import { looksLikeTest } from './weakening';
 
 /** The shell's codes for a program that cannot be run or found. */
 const NOT_STARTED = [126, 127];
+const MISSING_PACKAGE =
+  /(Cannot find (module|package)|Failed to (resolve import|load url)) ['"]?[@\w]|No module named|no required module provides|unresolved import|cannot load such file/;
+
+const declaresDependencies = matchAnywhere([
+  INIT_SCRIPT,
+  '{package.json,package-lock.json,pnpm-lock.yaml,*.lock}',
+  '{requirements*.txt,pyproject.toml,go.mod,go.sum,Cargo.toml,Gemfile}',
+]);
 
 /**
  * A test would fail on the base just for lack of a helper, or of itself. So the files that the proof lists are joined by
@@ -23,7 +33,7 @@ export function proofFiles(proof: Proof, { changes }: Trial, suite: SavedCheck[]
 /** Passes if the proof fails on the base with only its own files added. */
 export async function failsOnBase(
   task: Task,
-  { base, commit }: Trial,
+  { base, commit, changes }: Trial,
   proof: Proof,
   files: string[],
 ): Promise<CheckRecord> {
@@ -40,8 +50,8 @@ export async function failsOnBase(
     return verdict('failed', 'Not all of its files are in the commit. Does .gitignore leave one out?');
   }
 
-  async function attempt(site: Site): Promise<CheckRecord> {
-    if (!allPassed(await prepare(task, site, base))) return verdict('not_run', 'The base could not be set up.');
+  async function attempt(site: Site, preparedAs: string): Promise<CheckRecord> {
+    if (!allPassed(await prepare(task, site, preparedAs))) return verdict('not_run', 'The base could not be set up.');
     const saved = (await site.savedChecks()).find((it) => it.name === name);
     const result =
       'command' in proof
@@ -58,7 +68,19 @@ export async function failsOnBase(
         output: result.output,
       };
     }
-    return verdict('passed', result.message);
+    return { ...verdict('passed', result.message), output: result.output };
   }
-  return inCleanCheckout(task, base, attempt, { commit, files });
+
+  let check = await inCleanCheckout(task, base, (site) => attempt(site, base), { commit, files });
+  // Any test fails without a package that it imports, so the base gets the work's dependencies and another try.
+  const manifests = changes
+    .filter(({ path, status }) => status !== 'deleted' && declaresDependencies(path))
+    .map(({ path }) => path);
+  if (check.outcome === 'passed' && manifests.length > 0 && MISSING_PACKAGE.test(check.output ?? '')) {
+    check = await inCleanCheckout(task, base, (site) => attempt(site, commit), {
+      commit,
+      files: [...files, ...manifests],
+    });
+  }
+  return check.outcome === 'passed' ? { ...check, output: undefined } : check;
 }

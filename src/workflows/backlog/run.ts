@@ -36,7 +36,7 @@ export async function workBacklog(run: Running, fields: Partial<Work> = {}): Pro
   await setUpIfNeeded(run, integration);
   const regressions = await checkWhatIsThere(run, integration);
   await run.save({ step: 'work' });
-  if (regressions.length > 0) await repair(run, regressions);
+  if (regressions.length > 0) await repair(run, regressions, asked && { id: asked.id, note: fields.brief });
   return asked ? workOne(run, asked.id, fields) : workAll(run, search);
 }
 
@@ -53,10 +53,17 @@ const workFor = ({ works }: Running, issueId: string): Work | undefined =>
   works.findLast(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
 
 /** No other issue could pass its checks until this is done. */
-async function repair(run: Running, regressions: Regression[]): Promise<void> {
+async function repair(
+  run: Running,
+  regressions: Regression[],
+  asked: { id: string; note?: string } | undefined,
+): Promise<void> {
   const obstacles: string[] = [];
-  for (const { issue, checks } of regressions) {
-    const task = await claimOne(run, issue.id, { kind: 'regression', brief: evidenceOf(checks) });
+  const wanted = regressions.filter(({ issue }) => issue.id === asked?.id);
+  for (const { issue, checks } of wanted.length > 0 ? wanted : regressions) {
+    const fields = { kind: 'regression', evidence: evidenceOf(checks), brief: wanted[0] && asked?.note } as const;
+    // A repair that has failed once waits until a person asks for it, like any other failed work.
+    const task = await claimOne(run, issue.id, fields, wanted.length > 0);
     if (typeof task === 'string') {
       obstacles.push(task);
       continue;
@@ -66,7 +73,8 @@ async function repair(run: Running, regressions: Regression[]): Promise<void> {
     if (!outcome) throw moneyCap(run);
     if (outcome.status !== 'done')
       throw new Halt('broken', `${issue.identifier} is still broken, so no other issue could pass its checks.`);
-    for (const other of regressions) await closeAgain(run, other, { identifier: issue.identifier, commit });
+    for (const other of regressions.filter((it) => it.issue !== issue))
+      await closeAgain(run, other, { identifier: issue.identifier, commit });
     return;
   }
   throw new Halt('broken', `No issue can pass its checks until a regression is repaired. ${obstacles.join(' ')}`);
@@ -77,7 +85,7 @@ export async function workOne(run: Running, issueId: string, fields: Partial<Wor
   if (!work) {
     const limit = reachedLimit(run);
     if (limit) throw limit;
-    const task = await claimOne(run, issueId, fields);
+    const task = await claimOne(run, issueId, fields, true);
     if (typeof task === 'string') return { reason: 'not_ready', message: task };
     await workOn(task);
     work = task.work;

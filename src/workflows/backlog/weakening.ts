@@ -34,6 +34,9 @@ const MANIFEST_SETTINGS = ['jest', 'mocha', 'ava', 'c8', 'nyc', 'eslintConfig'];
 const PYTEST_SECTION = /^\[tool[.:]pytest.*\n(?:(?!\[).*\n?)*/gm;
 const SILENCES_TESTS =
   /\.(only|skip|todo)\b|\b(skip|only|todo): |\b[xf](it|describe|test)\(|\b(Skip(Now|f)?|skipTest|skipif|xfail)\b|#\[ignore|@(Disabled|Ignore)\b|\b(process|sys|os)\._?exit\(|^\s*exit\b|^\s*return;?\s*$|^\s*\/\*(?!\*)(?!.*\*\/)/i;
+/** These switch off the tests of other files too. An exit does so where all files share one process. */
+const RUNS_ALONE = /\b(describe|context|suite|it|test)(\.\w+)?\.only\b|^\s*f(it|describe)\(/m;
+const EXITS = { runners: /\b(mocha|jasmine|tape)\b/, call: /\bprocess\.exit\(/ };
 const INTERPRETER = /^(node|tsx|python3?|bash|sh|ruby|source|exec|\.)$/;
 const TAKES_SETTINGS = /^(-[cpr]|--(config|require|import))$/;
 
@@ -60,6 +63,11 @@ export async function findWeakenings(comparison: Comparison, changes: ChangedFil
     if (/(^|\/)package\.json$/.test(path) && status !== 'added') {
       const [before, after] = await Promise.all([base, commit].map((it) => manifestAt(git, it, path)));
       return checkedPart(before, check.text) === checkedPart(after, check.text) ? undefined : ofCheck;
+    }
+    if (isTest && status === 'added') {
+      const text = (await git.read(commit, path)) ?? '';
+      const silences = RUNS_ALONE.test(text) || (EXITS.runners.test(check.text) && EXITS.call.test(text));
+      return silences ? `It adds ${path}, which may keep other tests from running.` : undefined;
     }
     const isPythonSettings = /(^|\/)(pyproject\.toml|setup\.cfg)$/.test(path);
     if (!isPythonSettings && (status === 'added' || !(isTest || path === INIT_SCRIPT))) return undefined;

@@ -79,8 +79,11 @@ describe('Picking and claiming', () => {
   });
 
   it('takes over a claim that has lapsed, past one that was deleted, and refuses an issue that is another’s', async () => {
-    const { run, issues } = runs.project([{ state: 'In Progress' }, {}]);
-    claimBy(issues[0], Date.now() - 1);
+    const { run, issues, folder } = runs.project([{ state: 'In Progress' }, {}]);
+    const [, work] = /v1 (\S+)/.exec(claimBy(issues[0], Date.now() - 1).body)!;
+    // A person has merged what the dead run had pushed. It never passed its checks, so it must not count as Done.
+    const stamp = { version: 1, issue: issues[0].id, work, proof: proofOf('a') };
+    git(folder, 'commit', '--allow-empty', '-m', `Half\n\nThroughline: ${JSON.stringify(stamp)}`);
     runs.workspace.deleteComment(claimBy(issues[0], 'ended', 1));
     claimBy(issues[1], Date.now() + 600_000);
     runs.script({ 'ENG-1': GIVE_UP });

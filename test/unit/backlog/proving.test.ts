@@ -85,10 +85,19 @@ describe('An issue in a backlog run', () => {
     const replace = (path: string, text: string) => command(`echo '${text}' > ${path}`);
     runs.script({
       'ENG-1': [
-        // It is green with or without the change.
-        [write('src/a.txt', 'a'), write('test/a.sh', 'true\n'), finish(proofOf('a'))],
+        // It would fail on the base only for lack of a package that the work installs.
+        [
+          write('src/a.txt', 'a'),
+          write('init.sh', 'touch pkg\n'),
+          write('test/a.sh', 'test -f pkg || ! echo No module named pkg\n'),
+          finish(proofOf('a')),
+        ],
         // It would fail on the base only because the file that it runs is not among those listed.
-        [write('prove.sh', 'true\n'), finish({ command: 'sh prove.sh', files: ['test/a.sh'] })],
+        [
+          command('rm init.sh; echo true > test/a.sh'),
+          write('prove.sh', 'true\n'),
+          finish({ command: 'sh prove.sh', files: ['test/a.sh'] }),
+        ],
         // It passes only with a file that is not committed.
         [
           write('.gitignore', 'built\n'),

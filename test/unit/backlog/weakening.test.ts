@@ -49,6 +49,7 @@ const SUSPECT = {
   'a renamed test': { 'src/app.test.js': null, 'src/app.off.js': TEST },
   'changed test data': { 'tests/data.bin': '\0two' },
   'an added test that runs alone': { 'src/app.test.js': `${TEST}\nit.only('mine');` },
+  'a new test file that runs alone': { 'src/new.test.js': "describe.only('mine');" },
   'an added early return': { 'src/app.test.js': TEST.replace('  assert', '  return;\n  assert') },
   'a test wrapped in a comment': { 'src/app.test.js': `/*\n${TEST}\n*/` },
   'a changed browser check': { '.throughline/checks/home.yaml': 'steps:\n  - expect: H\n' },
@@ -128,5 +129,24 @@ describe('Work that changes what it is judged by', () => {
         expected,
       );
     }
+  });
+
+  it('includes the tests above a package of a workspace, which is installed from the top', async () => {
+    const base = git(
+      folder,
+      'rev-parse',
+      commitOn('main', { 'pnpm-workspace.yaml': '', 'pnpm-lock.yaml': '', 'apps/web/package.json': manifest({}) }),
+    );
+    const commit = commitOn(base, { 'src/app.test.js': '' });
+    const web = (await openProjectGit({ root: join(folder, 'apps/web'), worktrees: tempFolder(), env: cleanEnv() }))!;
+
+    const found = await findWeakenings(
+      { git: web, base, commit, checkCommand: 'pnpm test' },
+      await web.changes(base, commit),
+    );
+
+    assert.deepEqual(found, ['It removes or changes lines of ../../src/app.test.js.']);
+    assert.equal(await findSetUpCommand(web, base), 'cd ../../ && pnpm install --frozen-lockfile');
+    assert.equal(await findCheckCommand(web, base), 'pnpm test');
   });
 });
