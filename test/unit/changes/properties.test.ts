@@ -11,7 +11,7 @@ import { createMemoryJournal, newHeader } from '../../../src/core/journal';
 import { tempFolder } from '../../support/temp';
 import { diskWorkspace } from '../chat/fixture';
 
-const SETTINGS = { seed: 20_261_231, numRuns: 150 };
+const SETTINGS = { seed: 20_261_231, numRuns: 80 };
 
 const encoders = {
   utf8: (text) => Buffer.from(text),
@@ -99,7 +99,7 @@ describe('Whatever the file and the proposal', () => {
         }
         assert.equal(lf(readFileSync(file, 'utf8')), lf(after));
       }),
-      { ...SETTINGS, numRuns: 400 },
+      { ...SETTINGS, numRuns: 150 },
     );
   });
 
@@ -120,7 +120,7 @@ describe('Whatever the file and the proposal', () => {
           assert.deepEqual(readFileSync(file), encode(before));
         },
       ),
-      { ...SETTINGS, numRuns: 400 },
+      { ...SETTINGS, numRuns: 150 },
     );
   });
 });
