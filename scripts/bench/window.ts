@@ -60,7 +60,14 @@ const TIME_FIRST_ISSUE = `{
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => (window.paintTime = performance.now() - readyAt)));
   });
-  if (window !== top) observer.observe(document, { childList: true, subtree: true });
+  // The frame's first document is replaced. The editor gives the real one this function before any script of ours.
+  Object.defineProperty(window, 'acquireVsCodeApi', {
+    configurable: true,
+    set(value) {
+      Object.defineProperty(window, 'acquireVsCodeApi', { value });
+      observer.observe(document, { childList: true, subtree: true });
+    },
+  });
 }`;
 
 async function timeCachedIssues(count: number, rounds: number): Promise<number> {
