@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { systemProgram } from '../../test/support/editor/provision';
-import { cleanEnv, git, initRepository, tempFolder, writeFiles } from '../../test/support/temp';
+import { cleanEnv, git, tempFolder, writeFiles } from '../../test/support/temp';
 import { ourAgent, timeAgent } from './agents';
 import { type Figure, inTurn, median, type Options, shown } from './figures';
 import { range, sourceFile, sourcePath } from './sources';
@@ -14,12 +14,10 @@ const MATCHES = 10;
 
 function createRepository(files: number): string {
   const folder = tempFolder();
-  git(folder, 'init');
-  // Packing would go on in the background, beside the measurement.
-  git(folder, 'config', 'gc.auto', '0');
-  git(folder, 'config', 'core.compression', '0');
   for (const index of range(files)) writeFiles(folder, { [sourcePath(index)]: sourceFile(index) });
-  return initRepository(folder);
+  git(folder, 'init');
+  git(folder, 'add', '--all');
+  return folder;
 }
 
 export async function search({ scale, rounds }: Options): Promise<Figure[]> {
