@@ -1,5 +1,5 @@
 import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
 import { provisionBrowser, provisionEditor, provisionSandbox, systemProgram } from '../test/support/editor/provision';
 import type { Counts } from '../test/support/mocha/reporter';
@@ -71,17 +71,23 @@ async function countSuite(job: Job): Promise<Counts> {
   return { passes: 0, pending: 0, ...counts, failures: 1 };
 }
 
-/** The unit tests run beside the editor's, and are printed after them. */
+/** The unit tests run beside the editor's, a folder at a time, so that whichever lane is free takes the next. */
 async function runAll(jobs: Job[]): Promise<Counts[]> {
   const unit = jobs.length > 1 ? jobs.find(({ suite }) => suite === 'unit') : undefined;
-  const log = join(tempFolder(), 'unit.log');
-  const beside = unit && countSuite({ ...unit, log });
+  const folders = [...new Set(unit?.files.map((file) => dirname(file)))];
+  const beside = folders.map((folder) => ({
+    ...unit!,
+    files: unit!.files.filter((file) => dirname(file) === folder),
+    log: join(tempFolder(), 'unit.log'),
+  }));
+  const waiting: Job[] = [...beside];
   const results: Counts[] = [];
-  for (const job of jobs.filter((it) => it !== unit)) results.push(await countSuite(job));
-  if (!beside) return results;
-  console.log('\nunit tests');
-  results.push(await beside);
-  await new Promise((resolve) => process.stdout.write(readFileSync(log), resolve));
+  async function lane(own: Job[]): Promise<void> {
+    for (let job; (job = own.shift() ?? waiting.shift());) results.push(await countSuite(job));
+  }
+  await Promise.all([lane(jobs.filter((job) => job !== unit)), lane([])]);
+  if (unit) console.log('\nunit tests');
+  for (const { log } of beside) await new Promise((resolve) => process.stdout.write(readFileSync(log), resolve));
   return results;
 }
 

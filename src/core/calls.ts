@@ -17,7 +17,7 @@ export async function runCalls(agent: Agent, calls: readonly ToolCall[], signal:
     const tool = agent.tools.find(({ definition }) => definition.name === call.name);
     if (!tool?.readOnly) await Promise.all(outputs);
     if (signal.aborted) break;
-    outputs.push(runCall(agent, tool, call, signal));
+    outputs.push(runCall(agent, tool, call, signal, outputs.at(-1)));
     if (!tool?.readOnly) await Promise.all(outputs);
   }
   return (await Promise.all(outputs)).some((output) => output?.finishes);
@@ -29,6 +29,7 @@ async function runCall(
   tool: Tool | undefined,
   call: ToolCall,
   signal: AbortSignal,
+  previous: Promise<unknown> | undefined,
 ): Promise<ToolOutput | undefined> {
   let line = plainLine(call);
   let output: ToolOutput;
@@ -44,6 +45,8 @@ async function runCall(
     if (signal.aborted) return undefined;
     output = { content: describeFailure(error).message, isError: true };
   }
+  // Results keep the order of their calls, however fast each read was.
+  await previous;
   agent.journal.append({
     type: 'result',
     id: call.id,

@@ -70,6 +70,7 @@ async function main(code: string): Promise<void> {
   const write = vm.newFunction('write', (line) => writeLine(vm.getString(line)));
   const show = vm.callFunction(vm.evalCode(PRELUDE, 'prelude').unwrap(), vm.undefined, write).unwrap();
 
+  post({ started: true });
   const { handle, failed } = evaluate(vm, code);
   const shown = vm.callFunction(show, vm.undefined, handle);
   const text = vm.getString(shown.error ?? shown.value);

@@ -5,7 +5,7 @@ import { untilAborted } from '../../core/waiting';
 const TIME_LIMIT_MS = 4000;
 
 /** Console lines leave the worker as they are written, so that they outlive code that has to be stopped. */
-export type WorkerMessage = string | Omit<Evaluation, 'output'>;
+export type WorkerMessage = string | { started: true } | Omit<Evaluation, 'output'>;
 
 /** `workerFile` is the built interpreter-worker.js. Each run has a thread of its own, which can always be ended. */
 export function createInterpreter(workerFile: string): Interpreter {
@@ -14,12 +14,14 @@ export function createInterpreter(workerFile: string): Interpreter {
     const lines: string[] = [];
     let timer: NodeJS.Timeout | undefined;
     const finished = new Promise<Omit<Evaluation, 'output'>>((resolve, reject) => {
-      worker.on('message', (message: WorkerMessage) =>
-        typeof message === 'string' ? lines.push(message) : resolve(message),
-      );
-      worker.on('error', reject);
       const result = `Stopped after ${TIME_LIMIT_MS / 1000} s. Look for an endless loop, or do less work.`;
-      timer = setTimeout(resolve, TIME_LIMIT_MS, { result, failed: true });
+      worker.on('message', (message: WorkerMessage) => {
+        if (typeof message === 'string') lines.push(message);
+        // On a busy machine the engine can be slow to start, which is no fault of the code's.
+        else if ('started' in message) timer = setTimeout(resolve, TIME_LIMIT_MS, { result, failed: true });
+        else resolve(message);
+      });
+      worker.on('error', reject);
     });
     try {
       return { ...(await untilAborted(finished, signal)), output: lines.join('\n') };

@@ -71,6 +71,16 @@ describe('A turn', () => {
     assert.equal(events.join(' '), '+r +r -r -r +w -w +w -w +r -r');
   });
 
+  it('sends results in the order of their calls, also when a later read ends first', async () => {
+    const fastEnded = gate();
+    const waiting = (name, wait) =>
+      tool(name, true, () => ({ line: { verb: name }, run: async () => (await wait(), { content: name }) }));
+    const slow = waiting('slow', () => fastEnded.hold(new Promise(() => {})).then(() => new Promise(setImmediate)));
+    const { calls } = await chats.start({}, withTools(slow, waiting('fast', fastEnded.release)));
+    await calls(['slow', {}], ['fast', {}]);
+    assert.match(JSON.stringify(chats.anthropic.requests[1].messages.at(-1)), /slow.*fast/);
+  });
+
   it('runs a gated tool only with consent, and passes a refusal’s note on', async () => {
     const ran = [];
     const approval = { kind: 'command', title: 'Run?', fields: [], choices: [{ id: 'run', label: 'Run' }] };
