@@ -34,14 +34,12 @@ export function createMentionSearch(
         const text = /\s|[.,;:!?)]$/.test(name) ? `"${name}"` : name;
         return { kind: 'file', text, label: name.slice(slash + 1), detail: name.slice(0, Math.max(0, slash)) };
       }),
-      ...matching
-        .slice(0, MAX_ISSUES)
-        .map(({ identifier, title }): Mention => ({
-          kind: 'issue',
-          text: identifier,
-          label: identifier,
-          detail: title,
-        })),
+      ...matching.slice(0, MAX_ISSUES).map(({ identifier, title }): Mention => ({
+        kind: 'issue',
+        text: identifier,
+        label: identifier,
+        detail: title,
+      })),
     ];
   };
 }
