@@ -1,5 +1,5 @@
 import { Failure } from '../core/failure';
-import type { Image } from '../core/tracker';
+import type { Image } from '../core/image';
 
 // Past 20 images in a conversation the API takes none with a longer edge, and history cannot be changed later.
 const MAX_EDGE = 2000;

@@ -5,7 +5,7 @@ import { writeFile } from 'atomically';
 import * as z from 'zod';
 import { describeFailure, Failure } from '../core/failure';
 import {
-  MAX_SPEC_MEGABYTES,
+  checkSpecSize,
   PROJECT_FILE,
   PROJECT_FILE_VERSION,
   projectFileSchema,
@@ -23,9 +23,7 @@ export async function readSpec(path: string): Promise<SpecSource> {
   const stats = await unlessMissing(stat(file));
   if (!stats) throw new Failure('not_found', `There is no spec at ${path}.`);
   if (stats.isDirectory()) throw new Failure('refused', `${name} is a folder. Name the file that holds the spec.`);
-  if (stats.size > MAX_SPEC_MEGABYTES * 1e6) {
-    throw new Failure('too_long', `${name} is over ${MAX_SPEC_MEGABYTES} MB. Split it, and plan one part at a time.`);
-  }
+  checkSpecSize(name, stats.size);
   return { name, file, text: await readText(file) };
 }
 

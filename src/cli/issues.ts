@@ -2,7 +2,7 @@ import { groupIssues } from '../workflows/issues/groups';
 import type { Outcome } from './arguments';
 import type { IssuesArgs } from './commands';
 import type { Host } from './host';
-import { priorityCell } from './terminal/format';
+import { issueRows } from './terminal/format';
 import { plainLine } from './terminal/text';
 
 export async function listIssues(args: IssuesArgs, host: Host): Promise<Outcome> {
@@ -33,12 +33,10 @@ export async function listIssues(args: IssuesArgs, host: Host): Promise<Outcome>
     screen.note('No open issue is assigned to you.');
   } else {
     const { out } = screen;
-    const width = all.reduce((widest, { identifier }) => Math.max(widest, identifier.length), 0);
+    const rowOf = issueRows(all, out);
     const sections = groups.map(({ name, issues }) => [
       `${out('bold', plainLine(name))} ${out('dim', `(${issues.length})`)}`,
-      ...issues.map(({ identifier, priority, title }) =>
-        [out('cyan', plainLine(identifier).padEnd(width)), priorityCell(priority, out), plainLine(title)].join('  '),
-      ),
+      ...issues.map(rowOf),
     ]);
     screen.result(sections.map((lines) => lines.join('\n  ')).join('\n\n'));
   }

@@ -51,7 +51,7 @@ export const issueSchema = issueLinkSchema.extend({
 export type Issue = z.infer<typeof issueSchema>;
 export type DescribedIssue = Issue & { description: string };
 
-export const commentSchema = z.object({
+const commentSchema = z.object({
   id: z.string(),
   body: z.string(),
   url: z.string(),

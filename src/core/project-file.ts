@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Failure } from './failure';
 import { plannedIssueSchema } from './project';
 
 export const PROJECT_FILE = '.linear_project.json';
@@ -56,4 +57,9 @@ export interface ProjectFolder {
 }
 
 /** The most that a spec may hold: about 2,000 features of the usual length. */
-export const MAX_SPEC_MEGABYTES = 4;
+const MAX_SPEC_MEGABYTES = 4;
+
+export function checkSpecSize(name: string, bytes: number): void {
+  if (bytes <= MAX_SPEC_MEGABYTES * 1e6) return;
+  throw new Failure('too_long', `${name} is over ${MAX_SPEC_MEGABYTES} MB. Split it, and plan one part at a time.`);
+}

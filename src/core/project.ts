@@ -3,7 +3,8 @@ import { issueLinkSchema, MAX_TITLE_LENGTH, teamSchema, type IssueLink, type New
 
 export const META_TITLE = '[META] Project Progress Tracker';
 /** Linear's limit for one batch. */
-export const BATCH_SIZE = 50;
+const BATCH_SIZE = 50;
+export const MAX_SUMMARY_LENGTH = 255;
 
 export const projectSchema = z.object({
   id: z.string(),
@@ -17,7 +18,7 @@ export type Project = z.infer<typeof projectSchema>;
 export interface NewProject {
   name: string;
   teamId: string;
-  /** Plain text of at most 255 characters. */
+  /** Plain text of at most `MAX_SUMMARY_LENGTH` characters. */
   summary: string;
   /** Markdown. */
   content: string;

@@ -1,4 +1,5 @@
-import { Failure } from './failure';
+import { Failure, type FailureInfo } from './failure';
+import type { Image } from './image';
 import type { Comment, DescribedIssue, Issue, IssueChanges, IssueDetail, NewIssue, State, Team, Viewer } from './issue';
 import type { Projects } from './project';
 
@@ -13,11 +14,6 @@ export interface TrackerDocument {
   url: string;
   /** Markdown. */
   content: string;
-}
-
-export interface Image {
-  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
-  base64: string;
 }
 
 /**
@@ -62,6 +58,9 @@ export interface Tracker extends Projects {
   /** Reports when a wait for the rate limit will end, then undefined once it has. Returns a function that stops it. */
   onWait(listener: (until: number | undefined) => void): () => void;
 }
+
+/** `waiting` means that it is saved, and that the outbox will send it later. Do not submit it again. */
+export type Delivery<T> = { status: 'sent'; result: T } | { status: 'waiting'; failure: FailureInfo };
 
 export async function unlessNotFound<T>(lookup: Promise<T>): Promise<T | undefined> {
   try {

@@ -1,4 +1,5 @@
 import type { PageEvent, PageView } from '../core/browser';
+import { imageBlock } from '../core/image';
 import type { InputBlock } from '../core/model';
 import { clipToBytes, plural, shorten } from '../core/text';
 
@@ -25,9 +26,4 @@ export function describeEvents(events: PageEvent[], redact: Redact): string {
   return [...lines.slice(0, MAX_EVENTS_SHOWN), ...(more > 0 ? [`and ${plural(more, 'more event')}`] : [])].join('\n');
 }
 
-export const jpegBlock = (data: string): InputBlock => ({
-  type: 'image',
-  source: { type: 'base64', media_type: 'image/jpeg', data },
-});
-
-export const paragraphs = (...parts: (string | undefined | false)[]): string => parts.filter(Boolean).join('\n\n');
+export const jpegBlock = (base64: string): InputBlock => imageBlock({ mediaType: 'image/jpeg', base64 });

@@ -4,11 +4,12 @@ import { type Browser, isLocal, StepFailure, webAddress } from '../core/browser'
 import type { Step } from '../core/check';
 import type { ToolLine } from '../core/entries';
 import { Failure } from '../core/failure';
+import { paragraphs } from '../core/markdown';
 import { textBlock } from '../core/model';
 import { plural, shorten } from '../core/text';
 import { defineTool, type PreparedCall, type Report, type Tool, type ToolOutput } from '../core/tool';
 import { untilAborted } from '../core/waiting';
-import { blockedOrigins, describeEvents, describePage, jpegBlock, paragraphs } from './browser-reports';
+import { blockedOrigins, describeEvents, describePage, jpegBlock } from './browser-reports';
 import { prepareSave } from './browser-save';
 import type { BrowserSession } from './browser-session';
 import type { ToolScope } from './toolbox';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../core/tool';
-import { asking, card, issueArgument, issueField, type Linear, outgoing, reportDelivery, unusable } from './linear';
+import { asking, issueArgument, type Linear } from './linear';
+import { card, issueField, outgoing, reportDelivery, unusable } from './linear-card';
 
 export function commentOnIssueTool(linear: Linear): Tool {
   return defineTool({

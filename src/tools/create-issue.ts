@@ -3,8 +3,19 @@ import { Failure } from '../core/failure';
 import { type Team, teamCalled } from '../core/issue';
 import { defineTool, type Tool } from '../core/tool';
 import { unlessNotFound } from '../core/tracker';
-import { asking, card, editedTitle, issueArgument, issueField, type Linear, outgoing } from './linear';
-import { priorityArgument, prioritySelect, reportDelivery, select, type Select, titleArgument } from './linear';
+import { asking, issueArgument, type Linear } from './linear';
+import {
+  card,
+  editedTitle,
+  issueField,
+  outgoing,
+  priorityArgument,
+  prioritySelect,
+  reportDelivery,
+  select,
+  type Select,
+  titleArgument,
+} from './linear-card';
 
 export function createIssueTool(linear: Linear): Tool {
   return defineTool({

@@ -4,8 +4,19 @@ import { Failure } from '../core/failure';
 import { changedFields, type DescribedIssue, firstState, type IssueChanges, valuesOf } from '../core/issue';
 import { countPlaceholders } from '../core/secrets/redaction';
 import { defineTool, type Tool } from '../core/tool';
-import { asking, card, editedTitle, issueArgument, issueField, type Linear, outgoing } from './linear';
-import { priorityArgument, prioritySelect, reportDelivery, select, titleArgument, unusable } from './linear';
+import { asking, issueArgument, type Linear } from './linear';
+import {
+  card,
+  editedTitle,
+  issueField,
+  outgoing,
+  priorityArgument,
+  prioritySelect,
+  reportDelivery,
+  select,
+  titleArgument,
+  unusable,
+} from './linear-card';
 
 const inputSchema = z.object({
   issue: issueArgument,

@@ -6,6 +6,7 @@ import { check, lock } from 'proper-lockfile';
 import * as z from 'zod';
 import type { Hold, RunStore } from '../../core/backlog/run-store';
 import { hasCode, PRIVATE_FILE, PRIVATE_FOLDER, unlessMissing } from '../files';
+import { hasEnded } from '../processes';
 
 // A holder touches its lock every second. Its process id only says how long to trust a lock that has gone quiet,
 // since ids are used again, and mean nothing in another container.
@@ -45,10 +46,5 @@ export function holdsIn(folder: string): Pick<RunStore, 'hold' | 'isHeld'> {
 
 async function holderOf(file: string): Promise<keyof typeof STALE_MS> {
   const pid = Number(await unlessMissing(readFile(file, 'utf8')));
-  try {
-    if (pid > 0) process.kill(pid, 0);
-    return 'living';
-  } catch (error) {
-    return hasCode(error, 'ESRCH') ? 'dead' : 'living';
-  }
+  return pid > 0 && hasEnded(pid) ? 'dead' : 'living';
 }

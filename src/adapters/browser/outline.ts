@@ -1,4 +1,5 @@
 import type { SerializedAXNode as AxNode } from 'puppeteer-core/internal/cdp/Accessibility.js';
+import { escapeRegExp } from '../../core/regexp';
 
 // Reading, finding an element and expecting text all use the accessibility tree, so they agree on what a page shows.
 
@@ -91,7 +92,7 @@ export function showsText(root: AxNode, text: string): boolean {
   const characters = Array.from(tidy(text));
   const isWord = (character = ''): boolean => new RegExp(WORD, 'u').test(character);
   const body = characters
-    .map((character) => (character === ' ' ? `[ ${SEAM}]` : character.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&')))
+    .map((character) => (character === ' ' ? `[ ${SEAM}]` : escapeRegExp(character)))
     .join(`${SEAM}?`);
   const before = isWord(characters[0]) ? `(?<!${WORD})` : '';
   const after = isWord(characters.at(-1)) ? `(?!${WORD})` : '';

@@ -9,7 +9,7 @@ import type { Browser as Chrome } from 'puppeteer-core/internal/api/Browser.js';
 import { _connectToCdpBrowser } from 'puppeteer-core/internal/cdp/BrowserConnector.js';
 import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js';
 import { describeFailure, Failure } from '../../core/failure';
-import { hasCode } from '../files';
+import { hasEnded } from '../processes';
 
 const WINDOW = { width: 1280, height: 800 };
 const PROTOCOL_TIMEOUT_MS = 30_000;
@@ -44,14 +44,6 @@ export interface RunningChrome {
   chrome: Chrome;
   /** Ends the browser and removes its profile. */
   stop: () => Promise<void>;
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, 'ESRCH');
-  }
 }
 
 /** A window that is closed or killed has no time to remove its own. */

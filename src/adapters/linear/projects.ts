@@ -1,12 +1,18 @@
 import type { IssueLink } from '../../core/issue';
-import { inBatches, type Label, type Project, type ProjectIssue, type Projects } from '../../core/project';
+import {
+  inBatches,
+  type Label,
+  MAX_SUMMARY_LENGTH,
+  type Project,
+  type ProjectIssue,
+  type Projects,
+} from '../../core/project';
 import { unlessNotFound } from '../../core/tracker';
 import type { Client } from './client';
 import { operations, type Operation, type Page } from './operations';
 import { createLabels, createRelations, numbered, projectOperations } from './project-operations';
 
 const IDS_IN_A_FILTER = 250;
-const MAX_SUMMARY_LENGTH = 255;
 
 interface Means extends Client {
   all: <T>(

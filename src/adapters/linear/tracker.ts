@@ -13,13 +13,12 @@ import {
 } from '../../core/issue';
 import { unlessNotFound, type Credential, type Tracker } from '../../core/tracker';
 import { fitImage, readImage } from '../images';
-import { uploadJpeg } from './backlog-uploads';
 import { createClient } from './client';
 import { linearFailure } from './failures';
 import { operations, type Operation, type Page } from './operations';
 import { linearProjects } from './projects';
 import { createRateLimit } from './rate-limit';
-import { download, isUpload } from './uploads';
+import { download, isUpload, uploadJpeg } from './uploads';
 
 export interface LinearOptions {
   credential: Credential;

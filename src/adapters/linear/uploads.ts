@@ -1,10 +1,13 @@
+import * as z from 'zod';
 import { isLoopback, SERVICES } from '../../core/endpoint';
 import { Failure } from '../../core/failure';
-import type { Connection } from './client';
+import type { Client, Connection } from './client';
 import { connectionFailure, linearFailure } from './failures';
+import { operation } from './operations';
 
 const MAX_MEGABYTES = 20;
 const MAX_REDIRECTS = 3;
+const JPEG = 'image/jpeg';
 
 const UPLOAD_HOST = 'https://uploads.linear.app';
 
@@ -13,6 +16,11 @@ export function isUpload(address: string, apiUrl: string): boolean {
   if (!URL.canParse(address)) return false;
   const { origin } = new URL(address);
   return origin === UPLOAD_HOST || (apiUrl !== SERVICES.linear.url && origin === new URL(apiUrl).origin);
+}
+
+/** Only a server on this machine may lead to this machine. */
+function mayLeadTo(from: string, to: URL): boolean {
+  return isLoopback(to) ? isLoopback(new URL(from)) : to.protocol === 'https:';
 }
 
 export async function download(
@@ -32,9 +40,7 @@ export async function download(
       const location = response.headers.get('location');
       if (!location) throw linearFailure('unavailable', `Linear did not serve the image (HTTP ${response.status}).`);
       url = new URL(location, url);
-      // Only an upload host on this machine may lead to this machine.
-      const allowed = isLoopback(url) ? isLoopback(new URL(address)) : url.protocol === 'https:';
-      if (!allowed) break;
+      if (!mayLeadTo(address, url)) break;
     }
     throw linearFailure('refused', 'The image redirects to an address that is not loaded.');
   } catch (error) {
@@ -52,4 +58,50 @@ async function readCapped(body: AsyncIterable<Uint8Array>): Promise<Uint8Array> 
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+export const uploadOperations = {
+  fileUpload: operation(
+    `mutation ($contentType: String!, $filename: String!, $size: Int!) {
+      result: fileUpload(contentType: $contentType, filename: $filename, size: $size) {
+        uploadFile { uploadUrl assetUrl headers { key value } }
+      }
+    }`,
+    z.object({
+      uploadFile: z.object({
+        uploadUrl: z.url(),
+        assetUrl: z.url(),
+        headers: z.array(z.object({ key: z.string(), value: z.string() })),
+      }),
+    }),
+  ),
+};
+
+/** Linear hands out a signed address to put the file at. The key is not sent there. */
+export async function uploadJpeg(
+  write: Client['write'],
+  { url: apiUrl, timeoutMs }: Connection,
+  base64: string,
+  signal = new AbortController().signal,
+): Promise<string> {
+  const body = Buffer.from(base64, 'base64');
+  const file = { contentType: JPEG, filename: 'screenshot.jpg', size: body.length };
+  const { uploadFile } = await write(uploadOperations.fileUpload, file, () => Promise.resolve(undefined), signal);
+  const url = new URL(uploadFile.uploadUrl);
+  if (!mayLeadTo(apiUrl, url)) {
+    throw linearFailure('refused', 'Linear named an upload address that is not used.');
+  }
+
+  const headers = new Headers({ 'content-type': JPEG, 'cache-control': 'public, max-age=31536000' });
+  for (const { key, value } of uploadFile.headers) headers.set(key, value);
+  const limited = AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]);
+  const response = await fetch(url, { method: 'PUT', headers, body, redirect: 'manual', signal: limited }).catch(
+    (error: unknown) => {
+      signal.throwIfAborted();
+      throw connectionFailure(error);
+    },
+  );
+  await response.body?.cancel();
+  if (!response.ok) throw linearFailure('unavailable', `Linear did not take the image (HTTP ${response.status}).`);
+  return uploadFile.assetUrl;
 }

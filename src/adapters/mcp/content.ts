@@ -1,5 +1,6 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import { describeFailure } from '../../core/failure';
+import { imageBlock } from '../../core/image';
 import { type InputBlock, textBlock } from '../../core/model';
 import { fitImage } from '../images';
 
@@ -18,10 +19,9 @@ function textOf(block: Exclude<ContentBlock, { type: 'image' }>): string {
   }
 }
 
-async function imageBlock(base64: string): Promise<InputBlock> {
+async function fittedBlock(base64: string): Promise<InputBlock> {
   try {
-    const { mediaType, base64: data } = await fitImage(Buffer.from(base64, 'base64'));
-    return { type: 'image', source: { type: 'base64', media_type: mediaType, data } };
+    return imageBlock(await fitImage(Buffer.from(base64, 'base64')));
   } catch (error) {
     return textBlock(`[An image is left out. ${describeFailure(error).message}]`);
   }
@@ -33,6 +33,6 @@ export async function toBlocks(result: CallToolResult, redact: (text: string) =>
   const texts = result.content.filter((block) => block.type !== 'image').map(textOf);
   if (texts.length === 0 && result.structuredContent) texts.push(JSON.stringify(result.structuredContent));
   if (images.length > MAX_IMAGES) texts.unshift(`[Only ${MAX_IMAGES} of ${images.length} images are shown.]`);
-  const shown = await Promise.all(images.slice(0, MAX_IMAGES).map(({ data }) => imageBlock(data)));
+  const shown = await Promise.all(images.slice(0, MAX_IMAGES).map(({ data }) => fittedBlock(data)));
   return [textBlock(redact(texts.join('\n'))), ...shown];
 }

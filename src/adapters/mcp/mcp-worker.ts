@@ -1,7 +1,7 @@
 // Stands between the host and a server's program. Many servers go on running when their input ends, and a window that
 // closes has no time to stop them. This process outlives it for long enough to end the server and what that started.
 import { spawn } from 'node:child_process';
-import { signalGroup } from '../shell/platform';
+import { signalGroup } from '../processes';
 import type { Program } from './config';
 
 const GRACE_MS = 1000;

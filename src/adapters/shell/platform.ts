@@ -7,7 +7,7 @@ import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import which from 'which';
 import type { Shell } from '../../core/shell';
-import { hasCode } from '../files';
+import { signalGroup } from '../processes';
 
 /** Everything that differs between operating systems. */
 export interface Platform {
@@ -79,14 +79,6 @@ function groupsBelow(pid: number): number[] {
     for (const [id, ppid, group] of rows) if (ppid === parent && id && group) groups.set(id, group);
   }
   return [...groups.values()];
-}
-
-export function signalGroup(group: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-group, signal);
-  } catch (error) {
-    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
-  }
 }
 
 const linux: Platform = {

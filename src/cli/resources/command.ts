@@ -5,6 +5,7 @@ import { postResources } from '../../workflows/resources/share';
 import { type Outcome, UsageError } from '../arguments';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';
+import { issueHeading } from '../terminal/format';
 import type { Paint } from '../terminal/screen';
 import { plainLine } from '../terminal/text';
 import { coverNewIssues } from './new-issues';
@@ -40,7 +41,7 @@ export async function resources(args: ResourcesArgs, host: Host): Promise<Outcom
 
   const { links = [], issues = [], files = [], versions = [] } = findings ?? {};
   if (!args.json) {
-    const heading = `${screen.out('cyan', plainLine(issue.identifier))} ${screen.out('bold', plainLine(issue.title))}`;
+    const heading = issueHeading(issue, screen.out);
     const related = [
       list(
         'Related issues',

@@ -7,7 +7,7 @@ import { coverIssue } from '../../workflows/resources/automatic';
 import { type Outcome, UsageError } from '../arguments';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';
-import { plainLine } from '../terminal/text';
+import { issueHeading } from '../terminal/format';
 import { automationOf, OWN_FAULTS } from './automation';
 import { commentOf, linkLines, reportDelivery } from './steps';
 
@@ -41,7 +41,7 @@ export async function coverNewIssues(args: ResourcesArgs, host: Host): Promise<O
       if (coverage.status === 'covered') {
         const { links, delivery } = coverage;
         covered.push({ identifier, title, resources: links, comment: commentOf(delivery) });
-        const heading = `${screen.out('cyan', plainLine(identifier))} ${screen.out('bold', plainLine(title))}`;
+        const heading = issueHeading(issue, screen.out);
         const body = links.length > 0 ? links.map((link) => linkLines(link, screen.out)) : ['  Nothing was found.'];
         if (!args.json) screen.result(`${[heading, ...body].join('\n\n')}\n`);
         if (delivery && !reportDelivery(issue, delivery, host)) break;

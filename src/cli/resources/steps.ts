@@ -1,8 +1,8 @@
 import { totalTokens } from '../../core/cost';
 import type { DescribedIssue, IssueName } from '../../core/issue';
+import type { Delivery } from '../../core/tracker';
 import type { Resource } from '../../tools/submit-resources';
 import type { TopicComment } from '../../workflows/issues/deliver';
-import type { Delivery } from '../../workflows/issues/outbox';
 import { parseDomains } from '../../workflows/resources/domains';
 import { type Finder, findResources, type Outcome } from '../../workflows/resources/find';
 import type { ResourcesArgs } from '../commands';

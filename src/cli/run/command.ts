@@ -7,7 +7,7 @@ import { startRun } from '../../workflows/backlog/run';
 import { type Outcome, UsageError } from '../arguments';
 import type { Host } from '../host';
 import { choose } from '../terminal/choose';
-import { priorityCell } from '../terminal/format';
+import { issueRows } from '../terminal/format';
 import { plainLine } from '../terminal/text';
 import type { RunArgs } from './options';
 import { createPrinter } from './printer';
@@ -96,13 +96,7 @@ async function list(args: RunArgs, { screen, signal }: Host, backlog: BacklogHos
   } else if (ready.length === 0) {
     screen.note('No issue is ready.');
   } else {
-    const width = Math.max(...ready.map(({ identifier }) => identifier.length));
-    const cells = ready.map(({ identifier, priority, title }) => [
-      screen.out('cyan', plainLine(identifier).padEnd(width)),
-      priorityCell(priority, screen.out),
-      plainLine(title),
-    ]);
-    screen.result(cells.map((row) => row.join('  ')).join('\n'));
+    screen.result(ready.map(issueRows(ready, screen.out)).join('\n'));
   }
   return 'done';
 }

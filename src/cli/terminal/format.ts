@@ -1,12 +1,24 @@
 import { type Spend, totalTokens } from '../../core/cost';
 import type { FailureInfo } from '../../core/failure';
-import { priorityName } from '../../core/issue';
+import { type Issue, type IssueName, priorityName } from '../../core/issue';
 import type { Paint, Style } from './screen';
+import { plainLine } from './text';
 
 const PRIORITY_STYLES: Style[] = ['dim', 'red', 'yellow', 'reset', 'dim'];
 
-export function priorityCell(priority: number, paint: Paint): string {
+function priorityCell(priority: number, paint: Paint): string {
   return paint(PRIORITY_STYLES[priority] ?? 'dim', (priority ? priorityName(priority) : '-').padEnd(6));
+}
+
+/** The rows of all these issues line up, however they are grouped. */
+export function issueRows(all: IssueName[], paint: Paint): (issue: IssueName & Pick<Issue, 'priority'>) => string {
+  const width = all.reduce((widest, { identifier }) => Math.max(widest, identifier.length), 0);
+  return ({ identifier, priority, title }) =>
+    [paint('cyan', plainLine(identifier).padEnd(width)), priorityCell(priority, paint), plainLine(title)].join('  ');
+}
+
+export function issueHeading({ identifier, title }: IssueName, paint: Paint): string {
+  return `${paint('cyan', plainLine(identifier))} ${paint('bold', plainLine(title))}`;
 }
 
 export function lineCounts({ added = 0, removed = 0 }: { added?: number; removed?: number }, paint: Paint): string {

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../regexp';
 import { isEnvFile } from '../secrets/names';
 import type { Job } from './jobs';
 
@@ -63,6 +64,6 @@ export function explainDenial(job: Job, output: string, nameOf: (file: string) =
 }
 
 function mentions(text: string, file: string): boolean {
-  const name = file.slice(file.lastIndexOf('/') + 1).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const name = escapeRegExp(file.slice(file.lastIndexOf('/') + 1));
   return new RegExp(`(?<![\\w.-])${name}(?![\\w-]|\\.\\w)`).test(text);
 }

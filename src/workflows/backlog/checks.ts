@@ -8,6 +8,7 @@ import type { Permissions } from '../../core/commands/permissions';
 import { createRunner, type Runner } from '../../core/commands/runner';
 import { Failure } from '../../core/failure';
 import { sleep } from '../../core/waiting';
+import { blockedOrigins } from '../../tools/browser-reports';
 import { explainResult, prepareSuite } from '../checks/suite';
 import { findSetUpCommand } from './commands';
 import type { Running } from './context';
@@ -160,10 +161,7 @@ export async function replay(
   const result = await suite.replay(local, suite.approval && site.consentTo(suite.approval), checker.signal);
   const { redact } = site.secrets;
   const missed =
-    result.outcome === 'failed' &&
-    saved.check.origins.find((origin) =>
-      result.events.some(({ kind, text }) => kind === 'blocked' && text.startsWith(origin)),
-    );
+    result.outcome === 'failed' && blockedOrigins(result.events).find((origin) => saved.check.origins.includes(origin));
   return {
     kind,
     name,

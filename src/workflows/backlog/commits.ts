@@ -2,6 +2,8 @@ import * as z from 'zod';
 import type { ProjectGit } from '../../core/backlog/git';
 import { proofSchema, RECORD_VERSION, type Work } from '../../core/backlog/records';
 import { parseJson } from '../../core/json';
+import { paragraphs } from '../../core/markdown';
+import { workTitle } from './text';
 
 // Each commit of a run ends with its issue and proof, so that any clone can tell whose feature has broken.
 const TRAILER = 'Throughline: ';
@@ -15,11 +17,12 @@ const stampSchema = z.object({
 export type Stamp = z.infer<typeof stampSchema> & { commit: string };
 
 /** A commit that the model has not handed in is marked as unfinished. */
-export function commitMessage({ id, kind, issue, submission }: Work, isHandedIn: boolean): string {
-  const title = kind === 'set_up' ? 'Set up the project' : `${issue.identifier} ${issue.title.replace(/\s+/g, ' ')}`;
+export function commitMessage(work: Work, isHandedIn: boolean): string {
+  const { id, issue, submission } = work;
+  const title = workTitle(work).replace(/\s+/g, ' ');
   const { summary, proof } = (isHandedIn && submission) || {};
   const stamp = JSON.stringify({ version: RECORD_VERSION, issue: issue.id, work: id, proof });
-  return `${[isHandedIn ? title : `Unfinished: ${title}`, summary, TRAILER + stamp].filter(Boolean).join('\n\n')}\n`;
+  return `${paragraphs(isHandedIn ? title : `Unfinished: ${title}`, summary, TRAILER + stamp)}\n`;
 }
 
 /** Newest first. With a path, of the commits that added it. */

@@ -1,7 +1,7 @@
 import type { CheckRecord, Run, RunEnding, Work } from '../../core/backlog/records';
+import { paragraphs } from '../../core/markdown';
 import { plural, shorten } from '../../core/text';
 import { createQueue } from '../../core/waiting';
-import { paragraphs } from '../../tools/browser-reports';
 import { deliverTopicComment } from '../issues/deliver';
 import { listBacklog } from './backlog';
 import { remark, type Running } from './context';

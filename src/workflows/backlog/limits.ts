@@ -17,7 +17,7 @@ const reaches = (run: Running, spend: Spend, usd: number): boolean =>
 const capText = (run: Running, spend: Spend, usd: number): string =>
   spend.usd === null ? `${tokenCap(run, usd).toLocaleString('en')} tokens` : dollars(usd);
 
-export const runIsSpent = (run: Running): boolean => reaches(run, run.record.spend, run.options.caps.runUsd);
+const runIsSpent = (run: Running): boolean => reaches(run, run.record.spend, run.options.caps.runUsd);
 
 export function moneyCap(run: Running): Halt {
   return new Halt(

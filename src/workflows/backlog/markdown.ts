@@ -1,15 +1,11 @@
-/** Text from the model, an issue or a command, which must not become a link, an image or a mention. */
-export function plain(text: string): string {
-  return text.replace(/[\\`*_[\]<>~|@#]|&(?=#?\w+;)/g, '\\$&');
-}
+import { codeBlock, escapeMarkdown } from '../../core/markdown';
 
-export const line = (text: string): string => plain(text.replace(/\s+/g, ' ').trim());
+export const line = (text: string): string => escapeMarkdown(text.replace(/\s+/g, ' ').trim());
 
 /** The end of an output, which is where the failure usually is. */
-export function fenced(output: string, length: number): string {
+export function outputBlock(output: string, length: number): string {
   const text = output.length > length ? `…${output.trimEnd().slice(-length).toWellFormed()}` : output.trimEnd();
-  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}\n${text}\n${fence}`;
+  return codeBlock(text);
 }
 
 /** Nothing, if there are no items. */

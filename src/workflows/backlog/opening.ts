@@ -1,10 +1,10 @@
 import type { EntryOf } from '../../core/entries';
 import type { IssueDetail } from '../../core/issue';
 import { type InputBlock, textBlock } from '../../core/model';
+import { quoted } from '../../core/quoted';
 import { shorten } from '../../core/text';
 import { describeIssue } from '../issues/describe';
 import { parseSpec } from '../plan/spec/spec';
-import { quoted } from '../resources/prompt';
 import { resourcesForChat } from '../resources/share';
 import { isClaim } from './claim';
 import type { Task } from './context';

@@ -1,11 +1,11 @@
 import type { CheckRecord, Outcome, Work } from '../../core/backlog/records';
 import type { IssueDetail, IssueName } from '../../core/issue';
+import { escapeMarkdown, paragraphs } from '../../core/markdown';
 import { derivedId } from '../../core/writes';
 import { failedAs } from '../../core/tracker';
-import { paragraphs } from '../../tools/browser-reports';
 import type { AskLinear } from './backlog';
 import type { Running, Task } from './context';
-import { fenced, line, plain, section } from './markdown';
+import { line, outputBlock, section } from './markdown';
 import { checkTitle, spendText } from './text';
 
 const MAX = { files: 30, outputs: 3, outputLength: 2_000, screenshots: 4 };
@@ -64,7 +64,7 @@ export async function workReport({ run, work }: Task): Promise<string> {
     `### ${headingOf(work, status)}`,
     section(status === 'failed' ? 'What blocks it' : 'Why', reasons.map(line)),
     submission &&
-      `**${status === 'failed' ? 'What the agent says that it did' : 'What changed'}**\n\n${plain(submission.summary)}`,
+      `**${status === 'failed' ? 'What the agent says that it did' : 'What changed'}**\n\n${escapeMarkdown(submission.summary)}`,
     section('Files', [...files, ...(changes.length > MAX.files ? [`and ${changes.length - MAX.files} more`] : [])]),
     section('What was tried and turned down', work.setbacks.map(line)),
     status === 'failed' && section('Not checked', isTried ? unchecked.slice(1) : unchecked),
@@ -101,11 +101,11 @@ export function discardReport({ branch, commit }: Work): string {
   );
 }
 
-export const checkLine = (check: CheckRecord): string =>
+const checkLine = (check: CheckRecord): string =>
   `${RESULTS[check.outcome]}: ${line(`${checkTitle(check)}. ${check.message}`)}`;
 
 async function checksText(run: Running, checks: readonly CheckRecord[]): Promise<string> {
-  const outputs = checks.flatMap(({ output }) => (output?.trim() ? [fenced(output, MAX.outputLength)] : []));
+  const outputs = checks.flatMap(({ output }) => (output?.trim() ? [outputBlock(output, MAX.outputLength)] : []));
   const interest = ({ kind, outcome }: CheckRecord): number => (outcome === 'failed' ? 2 : Number(kind === 'proof'));
   const pictured = checks.filter(({ screenshot }) => screenshot).sort((a, b) => interest(b) - interest(a));
   const pictures = await Promise.all(pictured.slice(0, MAX.screenshots).map((check) => picture(run, check)));

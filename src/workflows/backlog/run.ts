@@ -6,9 +6,10 @@ import { isUnfinished } from './history';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { launch } from './launch';
 import { moneyCap, reachedLimit } from './limits';
-import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, resumeOwn, type Search } from './pick';
+import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, type Search } from './pick';
 import { integrationOf } from './readiness';
 import { setUpIfNeeded } from './set-up';
+import { resumeOwn } from './take';
 import { evidenceOf, OUTCOME_NAMES } from './text';
 import { workOn } from './work';
 

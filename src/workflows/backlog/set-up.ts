@@ -9,7 +9,7 @@ import { CHECK_SCRIPT, findCheckCommand } from './commands';
 import { type Launched, remark, type Running, type Task } from './context';
 import { Halt } from './control';
 import { moneyCap } from './limits';
-import { resumeOwn, take } from './pick';
+import { resumeOwn, take } from './take';
 import { NO_CHECK_COMMAND } from './text';
 import { workOn } from './work';
 

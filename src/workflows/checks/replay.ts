@@ -10,8 +10,9 @@ import {
 import { explainDenial } from '../../core/commands/denials';
 import type { Job } from '../../core/commands/jobs';
 import { describeFailure, Failure } from '../../core/failure';
+import { paragraphs } from '../../core/markdown';
 import { sleep, untilAborted } from '../../core/waiting';
-import { blockedOrigins, paragraphs } from '../../tools/browser-reports';
+import { blockedOrigins } from '../../tools/browser-reports';
 
 const START_POLL_MS = 100;
 

@@ -2,10 +2,11 @@ import type { ApprovalRequest, Consent } from '../../core/approval';
 import type { CheckResult, SavedCheck } from '../../core/check';
 import type { PreparedCommand, Runner } from '../../core/commands/runner';
 import { describeFailure } from '../../core/failure';
+import { paragraphs } from '../../core/markdown';
 import type { Secrets } from '../../core/secrets/secrets';
 import { plural, shorten } from '../../core/text';
 import type { Workspace } from '../../core/workspace';
-import { blockedOrigins, describeEvents, paragraphs } from '../../tools/browser-reports';
+import { blockedOrigins, describeEvents } from '../../tools/browser-reports';
 import { type Replay, replayCheck } from './replay';
 
 const WITH_ORIGINS = 'origins';

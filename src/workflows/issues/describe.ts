@@ -1,6 +1,9 @@
 import { describeFailure } from '../../core/failure';
+import { imageBlock } from '../../core/image';
 import { priorityName, type Comment, type IssueDetail, type IssueLink } from '../../core/issue';
-import type { InputBlock } from '../../core/model';
+import { paragraphs } from '../../core/markdown';
+import { type InputBlock, textBlock } from '../../core/model';
+import { quoted } from '../../core/quoted';
 import { byteLength, clipToBytes, plural, shorten } from '../../core/text';
 import type { Tracker } from '../../core/tracker';
 import { uploadsIn } from './markdown';
@@ -20,20 +23,19 @@ export async function describeIssue(issue: IssueDetail, tracker: Tracker, signal
     urls.slice(0, MAX_IMAGES).map(async (url): Promise<InputBlock[]> => {
       const name = `Image in ${issue.identifier}, ${shorten(url, LINE_BYTES)}`;
       try {
-        const { mediaType, base64 } = await tracker.imageForModel(url, signal);
-        return [text(`${name}:`), { type: 'image', source: { type: 'base64', media_type: mediaType, data: base64 } }];
+        return [textBlock(`${name}:`), imageBlock(await tracker.imageForModel(url, signal))];
       } catch (error) {
         signal?.throwIfAborted();
-        return [text(`${name}, is not shown. ${describeFailure(error).message}`)];
+        return [textBlock(`${name}, is not shown. ${describeFailure(error).message}`)];
       }
     }),
   );
-  const more = urls.length > MAX_IMAGES ? [text(`${plural(urls.length - MAX_IMAGES, 'more image')} not shown.`)] : [];
-  return [text(issueText(issue)), ...images.flat(), ...more];
+  const more =
+    urls.length > MAX_IMAGES ? [textBlock(`${plural(urls.length - MAX_IMAGES, 'more image')} not shown.`)] : [];
+  return [textBlock(issueText(issue)), ...images.flat(), ...more];
 }
 
-/** The same without the images. */
-export function issueText(issue: IssueDetail): string {
+function issueText(issue: IssueDetail): string {
   const facts = {
     Title: issue.title,
     URL: issue.url,
@@ -60,16 +62,7 @@ export function issueText(issue: IssueDetail): string {
     ),
     commentSection(issue.comments),
   ];
-  // Whoever wrote the issue must not be able to end the quotation and speak as the user.
-  const body = sections
-    .filter(Boolean)
-    .join('\n\n')
-    .replace(/<(?=\s*\/?\s*linear_issue)/gi, '&lt;');
-  return `<linear_issue identifier="${issue.identifier}">\n${body}\n</linear_issue>`;
-}
-
-function text(text: string): InputBlock {
-  return { type: 'text', text };
+  return quoted('linear_issue', paragraphs(...sections), `identifier="${issue.identifier}"`);
 }
 
 function linkLine({ identifier, title, state }: IssueLink): string {

@@ -20,6 +20,11 @@ export async function uploadsIn(texts: string[], tracker: Tracker): Promise<stri
   return [...new Set(urls)].filter((url) => tracker.isUpload(url));
 }
 
+export async function linksIn(text: string): Promise<string[]> {
+  const tokens = (await paragraphsOf(text)).flat();
+  return tokens.flatMap((token) => (token.type === 'link_open' ? String(token.attrGet('href')) : []));
+}
+
 /** A text's first paragraph, without its markup. */
 export async function openingOf(text: string, bytes: number): Promise<string> {
   const words = ({ type, content }: Token): string => (type === 'image' ? '' : type.endsWith('break') ? ' ' : content);

@@ -4,15 +4,12 @@ import { describeFailure, type FailureInfo } from '../../core/failure';
 import { valuesOf, withTextsRedacted } from '../../core/issue';
 import type { Comment, DescribedIssue, Issue, IssueChanges, IssueName, NewIssue } from '../../core/issue';
 import type { Store } from '../../core/store';
-import type { Tracker } from '../../core/tracker';
+import type { Delivery, Tracker } from '../../core/tracker';
 import { createQueue } from '../../core/waiting';
 import { willPass, writeSchema, type Write, type WriteOf } from '../../core/writes';
 import { deliverTopicComment, redeliver, type Landed, type TopicComment } from './deliver';
 
 const outboxSchema = z.object({ version: z.literal(1), writes: z.array(writeSchema) });
-
-/** `waiting` means that it is saved, and that a later `flush` will send it. Do not submit it again. */
-export type Delivery<T> = { status: 'sent'; result: T } | { status: 'waiting'; failure: FailureInfo };
 
 /**
  * The one way to write to Linear. A write is on disk before it is sent and stays there until it has landed, so it lands

@@ -1,4 +1,5 @@
 import { MAX_TITLE_LENGTH } from '../../core/issue';
+import { codeBlock } from '../../core/markdown';
 import type { Secrets } from '../../core/secrets/secrets';
 import { shorten } from '../../core/text';
 
@@ -58,10 +59,8 @@ export async function seedFrom(excerpt: Excerpt, secrets: Secrets): Promise<Seed
   return { title, code: { place, quote: quoteCode(place, language, secrets.redact(code)) } };
 }
 
-/** Markdown that says where the code is and quotes it, whatever backticks it holds. */
+/** Markdown that says where the code is and quotes it. */
 function quoteCode(place: string, language: string, code: string): string {
   const quoted = shorten(code.replaceAll('\r\n', '\n').trimEnd(), QUOTED_BYTES);
-  const longestRun = Math.max(2, ...(quoted.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = '`'.repeat(longestRun + 1);
-  return `In \`${place.replaceAll('`', "'")}\`:\n\n${fence}${language}\n${quoted}\n${fence}`;
+  return `In \`${place.replaceAll('`', "'")}\`:\n\n${codeBlock(quoted, language)}`;
 }

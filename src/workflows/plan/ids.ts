@@ -39,14 +39,12 @@ export interface Inventory {
 export function inventoryOf(projectId: string, issues: ProjectIssue[], elsewhere: ProjectIssue[] = []): Inventory {
   const byId = new Map([...issues, ...elsewhere].map((issue) => [issue.id, issue]));
   const byKey = new Map(withKeys(issues).map((issue) => [issue.key, issue]));
-  const byTitle = (key: string): ProjectIssue | undefined => byKey.get(key);
-
   const absent = new Set<string>();
 
   function find(key: string): ProjectIssue | undefined {
     if (byId.size === 0 || absent.has(key)) return undefined;
     let id = firstIssueId(projectId, key);
-    if (!byId.has(id) && byKey.has(key)) return byTitle(key);
+    if (!byId.has(id) && byKey.has(key)) return byKey.get(key);
     for (let generation = 1; generation < GENERATIONS && !byId.has(id); generation++) id = nextId(id);
     if (!byId.has(id)) absent.add(key);
     return byId.get(id);
@@ -57,7 +55,7 @@ export function inventoryOf(projectId: string, issues: ProjectIssue[], elsewhere
     find,
     match({ key, title }) {
       const isRetitled = key.replace(/ \(\d+\)$/, '') !== normalised(title);
-      return find(key) ?? (isRetitled ? byTitle(normalised(title)) : undefined);
+      return find(key) ?? (isRetitled ? byKey.get(normalised(title)) : undefined);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { quoted } from '../resources/prompt';
+import { quoted } from '../../core/quoted';
 
 export const SYSTEM = `You turn a software specification into a backlog of Linear issues. A coding agent will implement them one at a time, each in a fresh conversation that starts from the issue's own text.
 

@@ -1,11 +1,11 @@
-import { META_TITLE, type PlannedIssue } from '../../core/project';
+import { codeBlock } from '../../core/markdown';
+import { MAX_SUMMARY_LENGTH, META_TITLE, type PlannedIssue } from '../../core/project';
 import { plural } from '../../core/text';
 import { fitted } from './feature';
 import { oneLine } from './spec/prose';
 import type { Spec } from './spec/spec';
 import { normalised } from './titles';
 
-const MAX_SUMMARY_LENGTH = 255;
 const MAX_LISTED = 100;
 
 export function projectTexts(
@@ -15,11 +15,7 @@ export function projectTexts(
   const summary = fitted(oneLine(overview.split('\n\n', 1)[0] ?? ''), MAX_SUMMARY_LENGTH);
   const spec = fitted(text.trim(), length);
   // As Markdown, a tagged spec would lose its indentation and perhaps its tags.
-  const fence = (spec.match(/`{3,}/g) ?? []).reduce(
-    (longest, run) => (run.length < longest.length ? longest : `${run}\``),
-    '```',
-  );
-  return { summary, content: isTagged ? `${fence}xml\n${spec}\n${fence}` : spec };
+  return { summary, content: isTagged ? codeBlock(spec, 'xml') : spec };
 }
 
 export function metaIssue(projectName: string): PlannedIssue {

@@ -1,10 +1,10 @@
 import { describeFailure, Failure, type FailureInfo } from '../../core/failure';
 import { isClosed, type IssueDetail } from '../../core/issue';
 import { META_TITLE } from '../../core/project';
-import { type Tracker, unlessNotFound } from '../../core/tracker';
+import { type Delivery, type Tracker, unlessNotFound } from '../../core/tracker';
 import type { Resource } from '../../tools/submit-resources';
 import type { TopicComment } from '../issues/deliver';
-import type { Delivery, Outbox } from '../issues/outbox';
+import type { Outbox } from '../issues/outbox';
 import type { Arrivals } from './arrivals';
 import { type Budget, reserve } from './budget';
 import type { Outcome } from './find';

@@ -1,4 +1,5 @@
 import type { DescribedIssue } from '../../core/issue';
+import { quoted } from '../../core/quoted';
 import { plural, shorten } from '../../core/text';
 import { MAX_LINKS } from './links';
 import type { Dependency } from './repository/lockfiles';
@@ -55,9 +56,4 @@ export function taskText({ issue, survey, dismissed, maxSearches, redact }: Task
 function section(tag: string, facts: Record<string, string | undefined>): string {
   const lines = Object.entries(facts).flatMap(([name, value]) => (value ? [`${name}: ${value}`] : []));
   return lines.length > 0 ? quoted(tag, lines.join('\n')) : '';
-}
-
-/** Whoever wrote the text must not be able to end the quotation and speak as the user. */
-export function quoted(tag: string, text: string): string {
-  return `<${tag}>\n${text.replace(new RegExp(`<(?=[\\s/]*${tag})`, 'gi'), '&lt;')}\n</${tag}>`;
 }

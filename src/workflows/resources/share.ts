@@ -1,13 +1,16 @@
 import { Failure } from '../../core/failure';
 import type { Comment, IssueDetail, IssueName } from '../../core/issue';
+import { escapeMarkdown } from '../../core/markdown';
+import { quoted } from '../../core/quoted';
 import type { Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
+import type { Delivery } from '../../core/tracker';
 import type { Workspace } from '../../core/workspace';
 import type { Resource } from '../../tools/submit-resources';
 import { findTopicComment, type TopicComment } from '../issues/deliver';
-import type { Delivery, Outbox } from '../issues/outbox';
+import { linksIn } from '../issues/markdown';
+import type { Outbox } from '../issues/outbox';
 import { pageKey } from './links';
-import { quoted } from './prompt';
 import { type Findings, findingsHere, isStale, type IssueText, kept, readSaved } from './saved';
 
 // Part of the comment's id on every machine, so it must never change.
@@ -31,29 +34,19 @@ export async function postResources(
 /** Related issues and files stay out: whoever reads this issue may have no access to them. */
 export function commentBody(links: Resource[]): string {
   const items = links.map(({ title, url, description }) =>
-    [`- [${asText(title)}](${asDestination(url)})`, asText(description)].filter(Boolean).join(': '),
+    [`- [${escapeMarkdown(title)}](${asDestination(url)})`, escapeMarkdown(description)].filter(Boolean).join(': '),
   );
   return ['### Resources', items.join('\n'), '*Found by Throughline with a web search.*'].join('\n\n');
 }
 
 /** Linear spells Markdown its own way when it stores a comment, so only the addresses are compared. */
 export async function holdsLinks(body: string, links: Resource[]): Promise<boolean> {
-  const { default: MarkdownIt } = await import('markdown-it');
-  const tokens = new MarkdownIt().parse(body, {}).flatMap(({ children }) => children ?? []);
-  const posted = tokens
-    .filter(({ type }) => type === 'link_open')
-    .map((token) => pageKey(String(token.attrGet('href'))));
+  const posted = (await linksIn(body)).map(pageKey);
   return links.every(({ url }) => posted.includes(pageKey(url))) && posted.length === links.length;
 }
 
-const ENTITY_START = /&(?=#?\w+;)/g;
-
-function asText(text: string): string {
-  return text.replace(/[\\`*_[\]<>~]/g, '\\$&').replace(ENTITY_START, '\\&');
-}
-
 function asDestination(url: string): string {
-  const escaped = url.replace(/[\\<>]/g, '\\$&').replace(ENTITY_START, '\\&');
+  const escaped = url.replace(/[\\<>]|&(?=#?\w+;)/g, '\\$&');
   return /[()[\]]/.test(url) ? `<${escaped}>` : escaped;
 }
 

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getNamedType, isInputObjectType, parse, TypeInfo, validate, visit, visitWithTypeInfo } from 'graphql';
-import { uploadOperations } from '../../../src/adapters/linear/backlog-uploads';
 import { operations } from '../../../src/adapters/linear/operations';
 import { createLabels, createRelations, projectOperations } from '../../../src/adapters/linear/project-operations';
+import { uploadOperations } from '../../../src/adapters/linear/uploads';
 import { complexityOf, publishedSchema } from '../../stand-ins/linear/checks';
 import { schema } from '../../stand-ins/linear/schema';
 

@@ -1,5 +1,5 @@
 import { Failure } from '../../../core/failure';
-import { MAX_SPEC_MEGABYTES, type SpecSource } from '../../../core/project-file';
+import { checkSpecSize, type SpecSource } from '../../../core/project-file';
 import { byteLength } from '../../../core/text';
 import { derivedId } from '../../../core/writes';
 import type { Feature } from '../feature';
@@ -63,9 +63,7 @@ export function parseSpec(source: SpecSource, redact: (text: string) => string):
 }
 
 function checkReadable({ name, text }: SpecSource): void {
-  if (byteLength(text) > MAX_SPEC_MEGABYTES * 1e6) {
-    throw new Failure('too_long', `${name} is over ${MAX_SPEC_MEGABYTES} MB. Split it, and plan one part at a time.`);
-  }
+  checkSpecSize(name, byteLength(text));
   if (text.includes('\0') || /^(?:%PDF-|\{\\rtf)/.test(text)) {
     throw new Failure('refused', `${name} is not plain text. Save the spec as text or Markdown, in UTF-8.`);
   }

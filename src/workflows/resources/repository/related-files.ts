@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../../core/regexp';
 import type { Workspace } from '../../../core/workspace';
 import { wordsOf } from '../../../tools/words';
 import { languageOf } from './languages';
@@ -81,7 +82,7 @@ async function symbolHolders(
   const symbols = [...new Set(quoted.match(SYMBOL)?.map((it) => it.replaceAll('`', '')))].slice(0, MAX_SYMBOLS);
   const searched = new Map(code.slice(0, MAX_SEARCHED_FILES).map((listed) => [listed.file, listed]));
   if (symbols.length === 0 || searched.size === 0) return [];
-  const pattern = new RegExp(symbols.map((symbol) => symbol.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'));
+  const pattern = new RegExp(symbols.map(escapeRegExp).join('|'));
   const { matches } = await workspace.search(
     { files: [...searched.keys()], texts: new Map(), pattern, secrets: [], limit: MAX_MATCHES },
     signal,
