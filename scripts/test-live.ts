@@ -1,4 +1,5 @@
-import { cleanKey, SERVICES, serviceUrl } from '../src/core/endpoint';
+import { cleanKey, serviceUrl } from '../src/core/endpoint';
+import { SERVICES } from '../src/core/services';
 import { anthropicChecks, linearChecks } from './live-checks';
 
 async function main(): Promise<void> {

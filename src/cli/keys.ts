@@ -1,5 +1,6 @@
-import { cleanKey, type Endpoint, isWellFormedKey, SERVICES, serviceUrl } from '../core/endpoint';
+import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../core/endpoint';
 import { Failure, type Service } from '../core/failure';
+import { SERVICES } from '../core/services';
 import { UsageError } from './arguments';
 import type { Screen } from './terminal/screen';
 import { readUserFile } from './user-files';

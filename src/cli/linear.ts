@@ -1,4 +1,5 @@
 import { createLinearTracker } from '../adapters/linear/tracker';
+import { freshRedactor } from '../core/secrets/secrets';
 import type { Tracker } from '../core/tracker';
 import { createOutbox, type Outbox } from '../workflows/issues/outbox';
 import type { Host } from './host';
@@ -12,10 +13,7 @@ export interface Linear {
 
 export function connectLinear({ keys, secrets, store, screen, signal }: Host): Linear {
   const { key, url } = keys.endpoint('linear');
-  async function redact(text: string): Promise<string> {
-    await secrets.refresh();
-    return secrets.redact(text);
-  }
+  const redact = freshRedactor(secrets);
   const tracker = createLinearTracker({ credential: { kind: 'apiKey', token: key }, url, redact });
   tracker.onWait((at) => {
     if (at) screen.warn(retryText({ failure: { message: 'Linear’s rate limit was reached.' }, at }));

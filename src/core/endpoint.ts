@@ -1,26 +1,10 @@
 import { Failure, type Service } from './failure';
+import { SERVICES } from './services';
 
 export interface Endpoint {
   key: string;
   url: string;
 }
-
-export const SERVICES = {
-  anthropic: {
-    name: 'Anthropic',
-    keyVariable: 'ANTHROPIC_API_KEY',
-    urlVariable: 'ANTHROPIC_BASE_URL',
-    url: 'https://api.anthropic.com',
-    keysPage: 'https://platform.claude.com/settings/keys',
-  },
-  linear: {
-    name: 'Linear',
-    keyVariable: 'LINEAR_API_KEY',
-    urlVariable: 'LINEAR_API_URL',
-    url: 'https://api.linear.app/graphql',
-    keysPage: 'https://linear.app/settings/account/security',
-  },
-} as const satisfies Record<Service, unknown>;
 
 export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || /^127(\.\d+){3}$/.test(hostname);

@@ -1,25 +1,53 @@
 import * as vscode from 'vscode';
-import type { Log } from './log';
-import { reportFailure } from './notify';
 
-/** Handlers by command id, without the `throughline.` prefix. Anyone can call a command, so arguments are unknown. */
-export type Commands = Record<string, (...args: unknown[]) => unknown>;
+/** The commands of each feature, without the `throughline.` prefix. Calling one starts its feature. */
+const COMMANDS = {
+  connections: ['setAnthropicKey', 'connectLinear', 'signOut'],
+  issues: ['refreshIssues', 'openIssue', 'startWork', 'createIssue'],
+  resources: ['findResources'],
+  chat: [
+    'selectModel',
+    'newChat',
+    'chatHistory',
+    'addSelectionToChat',
+    'reviewChanges',
+    'acceptChange',
+    'rejectChange',
+    'rejectChangeWithNote',
+    'nextChange',
+    'previousChange',
+    'compareChanges',
+    'acceptAllChanges',
+    'rejectAllChanges',
+    'undoChanges',
+  ],
+  shell: ['manageCommandPermissions', 'showBackgroundCommands'],
+  browser: ['runBrowserChecks'],
+  planning: ['planProject', 'newSpec'],
+  runs: ['workOnBacklog', 'handToAgent'],
+  general: ['stop', 'showLog'],
+} as const;
+
+export type FeatureName = keyof typeof COMMANDS;
+
+/** Anyone can call a command, so its arguments are unknown. */
+export type Handler = (...args: unknown[]) => unknown;
+export type Commands<Name extends FeatureName> = Record<(typeof COMMANDS)[Name][number], Handler>;
 
 /** One part of the product, as the editor sees it. */
-export interface Feature {
-  commands: Commands;
+export interface Feature<Name extends FeatureName> {
+  commands: Commands<Name>;
   dispose(): void;
 }
 
-/** Several tables may name one command, as all that can be stopped do. Each handler then runs. */
-export function registerCommands(tables: Commands[], log: Log): vscode.Disposable[] {
-  return [...new Set(tables.flatMap((table) => Object.keys(table)))].map((id) =>
-    vscode.commands.registerCommand(`throughline.${id}`, async (...args: unknown[]) => {
-      try {
-        await Promise.all(tables.map((table) => table[id]?.(...args)));
-      } catch (error) {
-        void reportFailure(error, log);
-      }
-    }),
+export function registerCommands(
+  run: (feature: FeatureName, id: string, args: unknown[]) => Promise<void>,
+): vscode.Disposable[] {
+  return Object.entries(COMMANDS).flatMap(([feature, ids]) =>
+    ids.map((id) =>
+      vscode.commands.registerCommand(`throughline.${id}`, (...args: unknown[]) =>
+        run(feature as FeatureName, id, args),
+      ),
+    ),
   );
 }

@@ -9,15 +9,16 @@ import {
   tabSchema,
 } from '../protocol/panel';
 import type { Log } from './log';
+import { PANEL_VIEW } from './names';
 import { reportFailure } from './notify';
-
-const VIEW_ID = 'throughline.panel';
 
 type Handlers<Intent extends { type: string }> = {
   [Type in Intent['type']]: (intent: Extract<Intent, { type: Type }>) => unknown;
 };
 
 export interface Panel {
+  /** Loads the page. It gets its snapshot once `startFeatures` is done, so the two load side by side. */
+  attach(view: vscode.WebviewView, startFeatures: () => Promise<unknown>): void;
   /** Each feature sets its fields as it starts, and again when they change. */
   update(state: Partial<PanelState>): void;
   /** Sends an event. `state` is what the event changes, kept for the next snapshot but not sent. */
@@ -27,15 +28,13 @@ export interface Panel {
   /** Opens the sidebar on a tab and gives it the focus. Call it only in answer to the user. */
   reveal(tab: Tab): Promise<void>;
   readonly visible: boolean;
-  readonly onDidChangeVisibility: vscode.Event<boolean>;
-  dispose(): void;
 }
 
 export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, log: Log): Panel {
   const state: Partial<PanelState> = {};
   const routes: ((message: unknown) => unknown)[] = [];
-  const visibility = new vscode.EventEmitter<boolean>();
   let view: vscode.WebviewView | undefined;
+  let featuresStarted: Promise<unknown> | undefined;
   let ready = false;
   let awaitingReady: (() => void)[] = [];
 
@@ -64,29 +63,22 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
     }
   }
 
-  function resolveWebviewView(resolved: vscode.WebviewView): void {
+  function attach(resolved: vscode.WebviewView, startFeatures: () => Promise<unknown>): void {
     view = resolved;
     const dist = vscode.Uri.joinPath(extensionUri, 'dist');
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
     view.webview.html = pageFor(view.webview, dist);
     view.webview.onDidReceiveMessage(receive);
-    view.onDidChangeVisibility(() => visibility.fire(resolved.visible));
     view.onDidDispose(() => {
       view = undefined;
       ready = false;
-      visibility.fire(false);
     });
-    visibility.fire(true);
+    featuresStarted = startFeatures();
     showBadge();
   }
 
-  const registration = vscode.window.registerWebviewViewProvider(
-    VIEW_ID,
-    { resolveWebviewView },
-    { webviewOptions: { retainContextWhenHidden: true } },
-  );
-
   const panel: Panel = {
+    attach,
     update(changed) {
       Object.assign(state, changed);
       const cleared = Object.entries<unknown>(changed).flatMap(([key, value]) => (value === undefined ? [key] : []));
@@ -105,20 +97,18 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
     },
     async reveal(tab) {
       showTab(tab);
-      await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+      await vscode.commands.executeCommand(`${PANEL_VIEW}.focus`);
       if (!ready) await new Promise<void>((resolve) => awaitingReady.push(resolve));
     },
     get visible() {
       return view?.visible ?? false;
     },
-    onDidChangeVisibility: visibility.event,
-    dispose: () => void vscode.Disposable.from(registration, visibility).dispose(),
   };
 
   panel.handle(frameIntentSchema, {
-    ready() {
+    async ready() {
+      await featuresStarted;
       ready = true;
-      // Every feature set its fields during activation, before any view could load.
       post({ type: 'snapshot', state: state as PanelState });
       for (const resolve of awaitingReady) resolve();
       awaitingReady = [];

@@ -3,10 +3,9 @@ import * as vscode from 'vscode';
 import type { Encodings } from '../adapters/disk/encodings';
 import type { Root } from '../adapters/disk/guard';
 import type { Buffers } from '../adapters/disk/text-files';
-import { createDiskWorkspace } from '../adapters/disk/workspace';
+import { createDiskWorkspace, type DiskWorkspace } from '../adapters/disk/workspace';
 import { splicesBetween } from '../core/changes/hunks';
 import { splitLines } from '../core/changes/lines';
-import type { Workspace } from '../core/workspace';
 
 /** The extension runs where the files are, so a remote workspace has `file` URIs too. */
 export function diskFolders(): vscode.WorkspaceFolder[] {
@@ -14,7 +13,7 @@ export function diskFolders(): vscode.WorkspaceFolder[] {
 }
 
 /** An untrusted workspace has no roots, and so no files. */
-export function createEditorWorkspace(extensionUri: vscode.Uri): Workspace & { dispose(): void } {
+export function createEditorWorkspace(extensionUri: vscode.Uri): DiskWorkspace & { dispose(): void } {
   let roots: Root[] = [];
   function readRoots(): void {
     roots = vscode.workspace.isTrusted ? diskFolders().map(({ name, uri }) => ({ name, path: uri.fsPath })) : [];

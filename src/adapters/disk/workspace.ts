@@ -22,8 +22,13 @@ interface DiskOptions {
   buffers?: Buffers;
 }
 
+export interface DiskWorkspace extends Workspace {
+  /** The real path of each root. */
+  rootPaths(): string[];
+}
+
 /** The workspace of both hosts. The editor adds its encodings and unsaved buffers. */
-export function createDiskWorkspace(options: DiskOptions): Workspace {
+export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
   const { encodings = unicodeEncodings, buffers = NO_BUFFERS } = options;
   const guard = createGuard(options.roots);
 
@@ -41,6 +46,7 @@ export function createDiskWorkspace(options: DiskOptions): Workspace {
   return {
     ...createTextFiles(guard, encodings, buffers),
     rootNames: () => guard.roots().map(({ name }) => name),
+    rootPaths: () => guard.roots().map(({ path }) => path),
     resolve: (path) => guard.resolve(path),
     nameOf: (file) => guard.nameOf(file),
     list: (folder, signal) => list(folder, 'visible', signal),

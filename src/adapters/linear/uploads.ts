@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { isLoopback, SERVICES } from '../../core/endpoint';
+import { isLoopback } from '../../core/endpoint';
+import { SERVICES } from '../../core/services';
 import { Failure } from '../../core/failure';
 import type { Client, Connection } from './client';
 import { connectionFailure, linearFailure } from './failures';

@@ -6,14 +6,13 @@ import { createMcpServers } from '../../adapters/mcp/servers';
 import { createShell } from '../../adapters/shell/shell';
 import { storedPermissions } from '../../core/commands/permissions';
 import { createRunner } from '../../core/commands/runner';
-import { textBlock } from '../../core/model';
 import { codeInterpreterTool } from '../../tools/code-interpreter';
 import { mcpToolbox } from '../../tools/mcp';
 import { runCommandTool } from '../../tools/run-command';
 import type { Toolbox } from '../../tools/toolbox';
+import { issueForChat } from '../../workflows/chat/issue';
 import type { DescribeIssue } from '../../workflows/chat/mentions';
 import { createBrowserToolbox } from '../../workflows/checks/toolbox';
-import { describeIssue } from '../../workflows/issues/describe';
 import { linearToolbox } from '../../workflows/issues/toolbox';
 import type { Host } from '../host';
 
@@ -53,8 +52,6 @@ export function describeIssueWith(host: Host): DescribeIssue {
       host.linear(),
       import('../../workflows/resources/share'),
     ]);
-    const issue = await tracker.issueDetail(reference, signal);
-    const found = await resourcesForChat(host, issue.id, issue);
-    return [...(await describeIssue(issue, tracker, signal)), ...(found ? [textBlock(found)] : [])];
+    return issueForChat(tracker, reference, (issue) => resourcesForChat(host, issue.id, issue), signal);
   };
 }

@@ -58,9 +58,17 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
     values,
     files: () => [...files],
     redact(text) {
-      const secrets = values();
-      if (secrets.length !== redactor.size) redactor = { size: secrets.length, redact: createRedactor(secrets) };
+      const all = values();
+      if (all.length !== redactor.size) redactor = { size: all.length, redact: createRedactor(all) };
       return redactor.redact(text);
     },
+  };
+}
+
+/** For text that leaves at any time, such as a write to Linear. */
+export function freshRedactor(secrets: Secrets): (text: string) => Promise<string> {
+  return async (text) => {
+    await secrets.refresh();
+    return secrets.redact(text);
   };
 }

@@ -8,7 +8,7 @@ import { createCheckRuns } from './check-runs';
 
 export function startBrowser(
   needs: Pick<CheckSetup, 'runner' | 'workspace' | 'secrets'>,
-): Feature & { toolbox: Toolbox } {
+): Feature<'browser'> & { toolbox: Toolbox } {
   const setup = { ...needs, ...browserParts(needs.workspace, () => setting('browser.path')) };
   const browsers = createBrowserToolbox(setup);
   const runs = createCheckRuns(setup);

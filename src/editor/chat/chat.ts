@@ -1,17 +1,23 @@
 import * as vscode from 'vscode';
+import { dataFolder } from '../../adapters/files';
+import { chatsFolder, createJournalStore } from '../../adapters/journal-store';
 import { describeFailure } from '../../core/failure';
-import type { JournalStore } from '../../core/journal-store';
+import type { IssueName } from '../../core/issue';
 import { createQueue } from '../../core/waiting';
 import { chatIntentSchema, composerIntentSchema } from '../../protocol/chat';
 import type { Attachment, Chat } from '../../workflows/chat/chat';
+import { issueForChat } from '../../workflows/chat/issue';
 import type { ChatSetup } from '../../workflows/chat/setup';
 import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
+import type { Issues } from '../issues/issues';
+import { editorLanguage } from '../language';
 import type { Log } from '../log';
 import { chatModel, selectModel, turnLimits } from '../models';
 import { reportFailure } from '../notify';
 import type { Panel } from '../panel';
 import { startReview } from '../review/review';
+import { diskFolders } from '../workspace';
 import { createPanelApprover } from './approvals';
 import { createAttachments } from './attachments';
 import { showChat } from './chat-view';
@@ -20,29 +26,39 @@ import { createHistory } from './history';
 import { createMentionSearch } from './mention-search';
 import { openReference } from './open-reference';
 
-interface IssueName {
-  id: string;
-  identifier: string;
-  title: string;
-}
-
-interface Needs extends Omit<ChatSetup, 'approver' | 'model' | 'limits'> {
+interface Needs extends Pick<ChatSetup, 'workspace' | 'secrets' | 'toolboxes'> {
   keys: Keys;
   panel: Panel;
   log: Log;
-  journals: JournalStore;
   memory: vscode.Memento;
-  issues: { assigned(): readonly IssueName[]; find(id: string): Promise<IssueName> };
+  issues: Pick<Issues, 'assigned' | 'tracker'>;
+  resourcesFor: (issueId: string) => Promise<string | undefined>;
 }
 
-export interface ChatFeature extends Feature {
+export interface ChatFeature extends Feature<'chat'> {
   addToChat(label: string, text: string): Promise<void>;
+  stop(): Promise<void>;
   close(): Promise<void>;
 }
 
-export function startChat({ keys, panel, log, journals, memory, issues, ...shared }: Needs): ChatFeature {
-  const { workspace, secrets } = shared;
-  const setup = { ...shared, approver: createPanelApprover(panel), model: chatModel(keys), limits: turnLimits };
+export function startChat(needs: Needs): ChatFeature {
+  const { keys, panel, log, memory, issues, workspace, secrets, toolboxes } = needs;
+  const setup: ChatSetup = {
+    workspace,
+    secrets,
+    toolboxes,
+    language: editorLanguage,
+    approver: createPanelApprover(panel),
+    model: chatModel(keys),
+    limits: turnLimits,
+    describeIssue: async (reference, signal) =>
+      issueForChat(await issues.tracker(), reference, ({ id }) => needs.resourcesFor(id), signal),
+  };
+  const [firstRoot = '', ...otherRoots] = diskFolders().map(({ uri }) => uri.fsPath);
+  const journals = createJournalStore(
+    chatsFolder(dataFolder(), firstRoot),
+    ...otherRoots.map((root) => chatsFolder(dataFolder(), root)),
+  );
   const current = createCurrentChat(setup, journals, memory, log);
   const view = showChat(current, panel);
   const attachments = createAttachments(panel, workspace, secrets);
@@ -83,9 +99,12 @@ export function startChat({ keys, panel, log, journals, memory, issues, ...share
     if (await current.startNew()) await focusMessage();
   }
 
+  const findIssue = async (id: string): Promise<IssueName> =>
+    issues.assigned().find((issue) => issue.id === id) ?? (await issues.tracker()).issue(id);
+
   async function chatAboutIssue(id: string): Promise<void> {
     const earlier = await history.chatAbout(id);
-    const issue = earlier ? undefined : await issues.find(id);
+    const issue = earlier ? undefined : await findIssue(id);
     const name = issue && { id, identifier: issue.identifier, title: secrets.redact(issue.title) };
     if (await (earlier ? current.open(earlier) : current.startNew(name))) await focusMessage();
   }
@@ -118,7 +137,6 @@ export function startChat({ keys, panel, log, journals, memory, issues, ...share
     commands: {
       ...review.commands,
       newChat,
-      stop,
       chatHistory: () => history.show(),
       selectModel: () => selectModel(keys),
       async addSelectionToChat() {
@@ -130,6 +148,7 @@ export function startChat({ keys, panel, log, journals, memory, issues, ...share
       attachments.addText(label, text);
       await focusMessage();
     },
+    stop,
     close: () => current.close(),
     dispose: () => void vscode.Disposable.from(view, attachments, review).dispose(),
   };

@@ -26,6 +26,8 @@ export type ChatChange =
 
 /** The one chat that this window shows. */
 export interface CurrentChat {
+  /** Resolves once the chat that this workspace last showed is open again. */
+  readonly restored: Promise<void>;
   readonly chat: Chat | undefined;
   readonly draft: Draft;
   /** Another window holds the chat, or did until it crashed a moment ago. */
@@ -101,13 +103,12 @@ export function createCurrentChat(
 
   const poll = setInterval(() => void inTurn(catchUp), LOCK_POLL_MS);
   const { data: remembered } = z.uuid().safeParse(memory.get(REMEMBERED));
-  if (remembered) {
-    inTurn(() => open(remembered)).catch((error: unknown) => {
-      if (describeFailure(error).kind !== 'not_found') void reportFailure(error, log);
-    });
-  }
+  const restored = inTurn(async () => void (remembered && (await open(remembered)))).catch((error: unknown) => {
+    if (describeFailure(error).kind !== 'not_found') void reportFailure(error, log);
+  });
 
   const current: CurrentChat = {
+    restored,
     get chat() {
       return shown?.chat;
     },

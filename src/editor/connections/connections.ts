@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { listModels } from '../../adapters/anthropic/catalog';
-import { type Endpoint, SERVICES } from '../../core/endpoint';
+import { type Endpoint } from '../../core/endpoint';
 import type { Service } from '../../core/failure';
+import { SERVICES } from '../../core/services';
 import { connectionIntentSchema } from '../../protocol/panel';
 import type { Feature } from '../commands';
 import type { Panel } from '../panel';
@@ -23,7 +24,7 @@ async function pickWayToLinear(): Promise<'key' | 'linearConnect' | undefined> {
 }
 
 /** Connecting and signing out. */
-export function startConnections(keys: Keys, panel: Panel): Feature {
+export function startConnections(keys: Keys, panel: Panel): Feature<'connections'> {
   async function showStatus(): Promise<void> {
     const [anthropic, linear] = await Promise.all([keys.source('anthropic'), keys.source('linear')]);
     panel.update({ connected: { anthropic: anthropic !== undefined, linear: linear !== undefined } });

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { cleanKey, type Endpoint, isWellFormedKey, SERVICES, serviceUrl } from '../../core/endpoint';
+import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../../core/endpoint';
 import { Failure, type Service } from '../../core/failure';
+import { SERVICES } from '../../core/services';
 import type { Credential } from '../../core/tracker';
+import { secretName } from '../names';
 import { onSettingChange, setting } from '../settings';
 import { existingSession, PROVIDER } from './linear-connect';
 
@@ -31,7 +33,6 @@ export interface Keys {
 
 export function createKeys(secrets: vscode.SecretStorage): Keys {
   const changed = new vscode.EventEmitter<Service>();
-  const secretName = (service: Service): string => `${service}.key`;
   const fromEnvironment = (service: Service): string => cleanKey(process.env[SERVICES[service].keyVariable] ?? '');
   const seen = new Set(ALL_SERVICES.map(fromEnvironment).filter(Boolean));
 
@@ -43,6 +44,10 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
 
   const url = (service: Service): string =>
     serviceUrl(service, setting(URL_SETTINGS[service]), process.env[SERVICES[service].urlVariable]);
+
+  // Each key must be known for redaction, also where only the other service is used.
+  for (const service of ALL_SERVICES) void fromStorage(service);
+  changed.event(fromStorage);
 
   const subscriptions = ALL_SERVICES.flatMap((service) => [
     onSettingChange(URL_SETTINGS[service], () => changed.fire(service)),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { groupingSchema, type Grouping, type Issue, type IssueDetail, type Viewer } from '../../core/issue';
-import type { Secrets } from '../../core/secrets/secrets';
+import { freshRedactor, type Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
 import type { Tracker } from '../../core/tracker';
 import { issueIntentSchema } from '../../protocol/issues';
@@ -27,11 +27,10 @@ interface Needs {
   store: Store;
   log: Log;
   secrets: Secrets;
-  redact: (text: string) => Promise<string>;
 }
 
 /** What the other features may ask of this one. The methods that reach Linear throw when it is not connected. */
-export interface Issues extends Feature {
+export interface Issues extends Feature<'issues'> {
   tracker(): Promise<Tracker>;
   /** What is written through it shows in the panel by itself. */
   outbox(): Promise<Outbox>;
@@ -53,8 +52,8 @@ export interface Issues extends Feature {
 const PREFERENCES = 'issue-list';
 const preferencesSchema = z.object({ version: z.literal(1), grouping: groupingSchema });
 
-export function startIssues({ keys, panel, store, log, secrets, redact }: Needs): Issues {
-  const linear = connectLinear(keys, store, redact);
+export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues {
+  const linear = connectLinear(keys, store, freshRedactor(secrets));
   const show = showChangesIn(panel);
   const detail = startDetail(linear, show, () => panel.visible, log);
   const branch = startBranch(linear, show, log);

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
+import { version } from '../../../package.json';
 import { createMcpServers } from '../../adapters/mcp/servers';
 import { mcpToolbox } from '../../tools/mcp';
 import type { Toolbox } from '../../tools/toolbox';
-import type { Feature } from '../commands';
 import type { Log } from '../log';
 import { plainText } from '../notify';
 import { onSettingChange, setting } from '../settings';
 
-export function startMcp({ log, version }: { log: Log; version: string }): Feature & { toolbox: Toolbox } {
+export function startMcp(log: Log): { toolbox: Toolbox; dispose(): void } {
   const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist: __dirname });
   const shown = new Set<string>();
 
@@ -27,7 +27,6 @@ export function startMcp({ log, version }: { log: Log; version: string }): Featu
   });
 
   return {
-    commands: {},
     toolbox: mcpToolbox(servers, (message) => void warn(message)),
     dispose() {
       watcher.dispose();

@@ -12,7 +12,7 @@ export interface PlanningNeeds {
   issues: Pick<Issues, 'tracker'>;
 }
 
-export function startPlanning(needs: PlanningNeeds): Feature {
+export function startPlanning(needs: PlanningNeeds): Feature<'planning'> & { stop(): void } {
   let running: { stop: AbortController; ended: Promise<unknown> } | undefined;
   const stop = (): void => running?.stop.abort();
 
@@ -35,5 +35,5 @@ export function startPlanning(needs: PlanningNeeds): Feature {
     await vscode.window.showTextDocument(document);
   }
 
-  return { commands: { planProject, newSpec, stop }, dispose: stop };
+  return { commands: { planProject, newSpec }, stop, dispose: stop };
 }

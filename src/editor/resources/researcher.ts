@@ -7,7 +7,7 @@ import type { Store } from '../../core/store';
 import type { Workspace } from '../../core/workspace';
 import type { AttemptView } from '../../protocol/resources';
 import { parseDomains } from '../../workflows/resources/domains';
-import { type Finder, findResources, type Outcome } from '../../workflows/resources/find';
+import type { Finder, Outcome } from '../../workflows/resources/find';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
 import type { Log } from '../log';
@@ -63,6 +63,7 @@ export function createResearcher(needs: ResearcherNeeds, onChange: () => void): 
   ): Promise<Outcome> {
     show(id, { status: 'running', text: 'Reading the issue' });
     try {
+      const { findResources } = await import('../../workflows/resources/find');
       const finder = await finderFor(id, usd);
       return await findResources(finder, known ?? (await finder.tracker.issue(id, signal)), signal);
     } catch (error) {

@@ -16,7 +16,7 @@ interface Needs extends ResearcherNeeds {
   addToChat: (label: string, text: string) => Promise<void>;
 }
 
-export interface Resources extends Feature {
+export interface Resources extends Feature<'resources'> {
   /** The issue's resources as text, for a chat that is opened from it. */
   contextFor: (issueId: string) => Promise<string | undefined>;
   /** Stops all research in this window. */

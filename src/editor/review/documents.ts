@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { type Review, textWith } from '../../core/changes/review';
+import { COMPARE_SCHEME, REVIEW_SCHEME } from '../names';
 import { createDecorator } from './decorations';
 import { type Layout, layOut, type Span } from './layout';
 import { lensesFor } from './lenses';
 import { serveReadOnly } from './read-only-files';
+import { reviewTabs } from './tabs';
 
-const REVIEW = 'throughline-review';
-const COMPARE = 'throughline-compare';
 const RELOAD_TIMEOUT_MS = 2_000;
 
 // The built-in checkers take any scheme, and would flag the interleaved text. These twins only colour it.
@@ -46,14 +46,14 @@ export function createReviewDocuments(): ReviewDocuments {
   let layouts = new Map<string, Layout>();
   const lensesChanged = new vscode.EventEmitter<void>();
   const decorator = createDecorator();
-  const reviewFiles = serveReadOnly(REVIEW, ({ query }) => layouts.get(query)?.text ?? '');
-  const compareFiles = serveReadOnly(COMPARE, ({ query, fragment }) => {
+  const reviewFiles = serveReadOnly(REVIEW_SCHEME, ({ query }) => layouts.get(query)?.text ?? '');
+  const compareFiles = serveReadOnly(COMPARE_SCHEME, ({ query, fragment }) => {
     const review = layouts.get(query)?.review;
     return (fragment === 'proposed' && review ? textWith(review) : review?.now?.text) ?? '';
   });
 
   function layoutOf(document: vscode.TextDocument): Layout | undefined {
-    const layout = document.uri.scheme === REVIEW ? layouts.get(document.uri.query) : undefined;
+    const layout = document.uri.scheme === REVIEW_SCHEME ? layouts.get(document.uri.query) : undefined;
     return layout && layout.text === document.getText() ? layout : undefined;
   }
 
@@ -84,9 +84,9 @@ export function createReviewDocuments(): ReviewDocuments {
     decorator,
     lensesChanged,
     vscode.window.onDidChangeVisibleTextEditors(repaint),
-    vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === REVIEW && repaint()),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === REVIEW_SCHEME && repaint()),
     vscode.languages.registerCodeLensProvider(
-      { scheme: REVIEW },
+      { scheme: REVIEW_SCHEME },
       {
         onDidChangeCodeLenses: lensesChanged.event,
         provideCodeLenses(document) {
@@ -102,27 +102,19 @@ export function createReviewDocuments(): ReviewDocuments {
     update(reviews) {
       layouts = new Map(reviews.map((review) => [idOf(review.change.file), layOut(review)]));
       const open = vscode.workspace.textDocuments.map(({ uri }) => uri).filter(({ query }) => layouts.has(query));
-      reviewFiles.refresh(open.filter(({ scheme }) => scheme === REVIEW));
-      compareFiles.refresh(open.filter(({ scheme }) => scheme === COMPARE));
+      reviewFiles.refresh(open.filter(({ scheme }) => scheme === REVIEW_SCHEME));
+      compareFiles.refresh(open.filter(({ scheme }) => scheme === COMPARE_SCHEME));
       repaint();
     },
     async closeSettled() {
-      const settled = vscode.window.tabGroups.all
-        .flatMap(({ tabs }) => tabs)
-        .filter(({ input }) => {
-          const uri =
-            input instanceof vscode.TabInputText
-              ? input.uri
-              : input instanceof vscode.TabInputTextDiff && input.modified;
-          return uri && [REVIEW, COMPARE].includes(uri.scheme) && !layouts.has(uri.query);
-        });
+      const settled = reviewTabs().flatMap(({ tab, uri }) => (layouts.has(uri.query) ? [] : [tab]));
       if (settled.length > 0) await vscode.window.tabGroups.close(settled, true);
     },
     layoutOf,
     async show(layout, span) {
-      let document = await vscode.workspace.openTextDocument(uriFor(REVIEW, layout.review));
+      let document = await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, layout.review));
       const twin = UNCHECKED_LANGUAGES[document.languageId];
-      if (twin) document = await vscode.languages.setTextDocumentLanguage(document, `${REVIEW}-${twin}`);
+      if (twin) document = await vscode.languages.setTextDocumentLanguage(document, `${REVIEW_SCHEME}-${twin}`);
       await untilReloaded(document);
       const editor = await vscode.window.showTextDocument(document, { preview: false });
       const { start = 0, end = 0 } = span ?? {};
@@ -132,7 +124,7 @@ export function createReviewDocuments(): ReviewDocuments {
       editor.revealRange(inView, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     },
     async compare({ review }) {
-      const sides = [uriFor(COMPARE, review, 'now'), uriFor(COMPARE, review, 'proposed')];
+      const sides = [uriFor(COMPARE_SCHEME, review, 'now'), uriFor(COMPARE_SCHEME, review, 'proposed')];
       await vscode.commands.executeCommand('vscode.diff', ...sides, `${review.name} (now ↔ proposed)`);
     },
     dispose: () => void subscriptions.dispose(),

@@ -9,7 +9,7 @@ import { createQueue } from '../../core/waiting';
 import { reviewIntentSchema } from '../../protocol/chat';
 import type { Attachment, Chat } from '../../workflows/chat/chat';
 import type { CurrentChat } from '../chat/current-chat';
-import type { Feature } from '../commands';
+import type { Commands } from '../commands';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
 import { uriOf } from '../workspace';
@@ -27,6 +27,13 @@ interface Needs {
   tell: (text: string, attachments: Attachment[]) => Promise<void>;
 }
 
+interface ReviewActions {
+  commands: Omit<Commands<'chat'>, 'selectModel' | 'newChat' | 'chatHistory' | 'addSelectionToChat'>;
+  /** False if the file has no staged change. */
+  open(file: string): Promise<boolean>;
+  dispose(): void;
+}
+
 interface Spot {
   layout: Layout;
   span: Span;
@@ -39,7 +46,7 @@ function say(message: string): void {
 }
 
 /** The user's side of staged changes. Editors open and move only in answer to the user, never to the agent. */
-export function startReview({ current, panel, log, tell }: Needs): Feature & { open(file: string): Promise<boolean> } {
+export function startReview({ current, panel, log, tell }: Needs): ReviewActions {
   const documents = createReviewDocuments();
   // A second key press waits for the first to move on, and so acts on the next hunk.
   const inOrder = createQueue();
@@ -165,6 +172,8 @@ export function startReview({ current, panel, log, tell }: Needs): Feature & { o
   }
 
   panel.update({ changes: [] });
+  // The command that started the chat feature waits in line behind this.
+  act(() => current.restored).catch((error: unknown) => log.error(error));
   panel.handle(reviewIntentSchema, {
     review: ({ file }) => inOrder(() => open(file)),
     acceptAll: ({ file }) => act(() => decideAll('accept', file)),

@@ -4,7 +4,7 @@ import type { Feature } from '../commands';
 import type { RunsController, RunsNeeds } from './controller';
 
 /** The Runs tab and its commands. All that they do loads on first use. */
-export function startRuns(needs: RunsNeeds): Feature & { close(): Promise<void> } {
+export function startRuns(needs: RunsNeeds): Feature<'runs'> & Record<'stop' | 'close', () => Promise<void>> {
   const { panel } = needs;
   let loading: Promise<RunsController> | undefined;
   const load = (): Promise<RunsController> =>
@@ -32,8 +32,8 @@ export function startRuns(needs: RunsNeeds): Feature & { close(): Promise<void> 
         const issue = await needs.issues.pick('Hand to Agent');
         if (issue) await (await load()).handToAgent(issue.id);
       },
-      stop: stopAll,
     },
+    stop: stopAll,
     close: stopAll,
     dispose: () => void loading?.then((controller) => controller.dispose()),
   };

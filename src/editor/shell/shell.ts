@@ -1,5 +1,6 @@
-import { realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
+import type { DiskWorkspace } from '../../adapters/disk/workspace';
 import { createShell } from '../../adapters/shell/shell';
 import { storedPermissions } from '../../core/commands/permissions';
 import { createRunner, type Runner } from '../../core/commands/runner';
@@ -10,7 +11,6 @@ import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Log } from '../log';
 import { setting } from '../settings';
-import { diskFolders } from '../workspace';
 import { showBackgroundCommands } from './background';
 import { managePermissions } from './permissions';
 
@@ -19,15 +19,18 @@ interface ShellNeeds {
   keys: Keys;
   store: Store;
   log: Log;
+  workspace: DiskWorkspace;
 }
 
-export interface ShellFeature extends Feature {
+export interface ShellFeature extends Feature<'shell'> {
   toolbox: Toolbox;
   /** For other tools that start commands, under the same approval. */
   runner: Runner;
 }
 
-export function startShell({ extensionUri, keys, store, log }: ShellNeeds): ShellFeature {
+export function startShell({ extensionUri, keys, store, log, workspace }: ShellNeeds): ShellFeature {
+  // A workspace can list a folder that is gone.
+  const roots = (): string[] => workspace.rootPaths().filter((path) => existsSync(path));
   const shell = createShell({
     roots,
     dist: vscode.Uri.joinPath(extensionUri, 'dist').fsPath,
@@ -52,18 +55,6 @@ export function startShell({ extensionUri, keys, store, log }: ShellNeeds): Shel
       shell.close().catch((error: unknown) => log.error(error));
     },
   };
-}
-
-function roots(): string[] {
-  const folders = vscode.workspace.isTrusted ? diskFolders() : [];
-  return folders.flatMap(({ uri }) => {
-    try {
-      return [realpathSync.native(uri.fsPath)];
-    } catch {
-      // A workspace can list a folder that is gone.
-      return [];
-    }
-  });
 }
 
 function unsavedFiles(): string[] {

@@ -1,0 +1,9 @@
+import type { Service } from '../core/failure';
+
+// What the editor knows our parts by. Activation needs these, and none of the code behind them.
+
+export const PANEL_VIEW = 'throughline.panel';
+export const REVIEW_SCHEME = 'throughline-review';
+export const COMPARE_SCHEME = 'throughline-compare';
+
+export const secretName = (service: Service): string => `${service}.key`;
