@@ -101,6 +101,8 @@ export function createFeatures(context: vscode.ExtensionContext): Features {
       }
     },
     showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), chat(), runs()])),
-    close: async () => void (await Promise.all(started.map(async (feature) => feature.close?.()))),
+    async close() {
+      await Promise.all(started.map(async (feature) => feature.close?.()));
+    },
   };
 }

@@ -103,7 +103,9 @@ export function createCurrentChat(
 
   const poll = setInterval(() => void inTurn(catchUp), LOCK_POLL_MS);
   const { data: remembered } = z.uuid().safeParse(memory.get(REMEMBERED));
-  const restored = inTurn(async () => void (remembered && (await open(remembered)))).catch((error: unknown) => {
+  const restored = inTurn(async () => {
+    if (remembered) await open(remembered);
+  }).catch((error: unknown) => {
     if (describeFailure(error).kind !== 'not_found') void reportFailure(error, log);
   });
 
