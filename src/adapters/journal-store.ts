@@ -14,6 +14,8 @@ import { hasCode, PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing } from '
 // After a crash, this long passes before the chat can be written again.
 const STALE_LOCK_MS = 5_000;
 
+const snapshotKeySchema = z.hash('sha256');
+
 const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
 const elsewhere = (): Failure => new Failure('conflict', 'This chat is open in another window. Close it there first.');
 
@@ -115,7 +117,7 @@ async function readJournal(file: string): Promise<Contents> {
 
 function journalAt(file: string, snapshots: string, { header, entries, size }: Contents, taken: Lock): OpenJournal {
   let length = size;
-  const snapshotFile = (key: string): string => join(snapshots, z.hash('sha256').parse(key));
+  const snapshotFile = (key: string): string => join(snapshots, snapshotKeySchema.parse(key));
   return {
     header,
     entries,

@@ -3,6 +3,7 @@
 import { version } from '../../package.json';
 import { parseCall, UsageError } from './arguments';
 import { commands } from './commands';
+import { cacheCompiledCode } from './compile-cache';
 import { helpFor } from './help';
 import { createScreen } from './terminal/screen';
 
@@ -25,6 +26,7 @@ async function main(): Promise<keyof typeof EXIT> {
     screen.result(call.kind === 'version' ? version : helpFor(call.name, commands, screen.out));
     return 'done';
   }
+  cacheCompiledCode();
   const [{ openHost }, run] = await Promise.all([import('./host'), call.command.load()]);
   const host = await openHost(call.args, screen, stopping);
   try {

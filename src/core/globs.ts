@@ -3,12 +3,16 @@ import picomatch from 'picomatch/posix';
 /** Matches workspace names at any depth and in any letter case, since some file systems ignore it. */
 export function matchAnywhere(globs: readonly string[]): (name: string) => boolean {
   // Many lists are constants of a module, and compiling them as it loads would slow every start.
-  let pattern: RegExp | undefined;
-  return (name) => (pattern ??= compile(globs)).test(name.replace(/^(\.\.\/)+/, ''));
+  let patterns: { ofFile: RegExp; ofPath: RegExp } | undefined;
+  return (name) => {
+    const { ofFile, ofPath } = (patterns ??= compile(globs));
+    return ofFile.test(name.slice(name.lastIndexOf('/') + 1)) || ofPath.test(name.replace(/^(\.\.\/)+/, ''));
+  };
 }
 
-function compile(globs: readonly string[]): RegExp {
-  const anywhere = globs
+/** Most globs name no folder, and trying those on the file's own name alone is several times quicker. */
+function compile(globs: readonly string[]): { ofFile: RegExp; ofPath: RegExp } {
+  const cleaned = globs
     .map((glob) =>
       glob
         .trim()
@@ -16,7 +20,15 @@ function compile(globs: readonly string[]): RegExp {
         .replace(/^\.?\//, '')
         .replace(/\/$/, ''),
     )
-    .filter(Boolean)
-    .map((glob) => picomatch.makeRe(`**/${glob}`, { dot: true }).source);
-  return new RegExp(anywhere.join('|') || '(?!)', 'is');
+    .filter(Boolean);
+  const spansFolders = (glob: string): boolean => /\/|\*\*/.test(glob);
+  return {
+    ofFile: anyOf(cleaned.filter((glob) => !spansFolders(glob))),
+    ofPath: anyOf(cleaned.filter(spansFolders).map((glob) => `**/${glob}`)),
+  };
+}
+
+function anyOf(globs: string[]): RegExp {
+  const sources = globs.map((glob) => picomatch.makeRe(glob, { dot: true, nonegate: true }).source);
+  return new RegExp(sources.join('|') || '(?!)', 'is');
 }

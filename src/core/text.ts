@@ -1,7 +1,7 @@
 const encoder = new TextEncoder();
 
 export function byteLength(text: string): number {
-  return encoder.encode(text).length;
+  return /^\p{ASCII}*$/u.test(text) ? text.length : encoder.encode(text).length;
 }
 
 /** The longest start of the text that fits in `bytes` of UTF-8, never splitting a character. */

@@ -21,6 +21,14 @@ export interface FileText {
   /** With its own line endings, and without a BOM. */
   text: string;
   format: FileFormat;
+  /** What is on disk, which an unsaved buffer differs from. */
+  saved: SavedFile | undefined;
+}
+
+export interface SavedFile {
+  bytes: Uint8Array;
+  text: string;
+  format: FileFormat;
 }
 
 export interface Search {
@@ -53,8 +61,8 @@ export interface Workspace {
   nameOf(file: string): string;
   /** Undefined for a missing file. Refuses a folder, a binary file and one past the size limit. */
   read(file: string): Promise<FileText | undefined>;
-  /** Refuses, naming the cause, unless `text` can take the file's place with every other byte kept. */
-  checkExact(file: string, text: string | undefined): Promise<void>;
+  /** Refuses, naming the cause, unless `text` can take the place of `now` with every other byte kept. */
+  checkExact(file: string, now: FileText | undefined, text: string | undefined): Promise<void>;
   /** Replaces, creates or deletes, and refuses if the file no longer holds `before`. Undefined means no file. */
   write(file: string, before: string | undefined, after: string | undefined, format?: FileFormat): Promise<void>;
   move(file: string, target: string): Promise<void>;
@@ -63,8 +71,8 @@ export interface Workspace {
   removeIfEmpty(folder: string): Promise<void>;
   /** Every file under the folder, or under all roots, that ignore rules let through. */
   list(folder: string | undefined, signal: AbortSignal): Promise<string[]>;
-  /** The files that ignore rules hide. Of an ignored folder, which may be huge, only those near its top. */
-  listIgnored(signal: AbortSignal): Promise<string[]>;
+  /** Those and the ignored ones, some perhaps deleted. Of an ignored folder, which may be huge, only those near its top. */
+  listWithIgnored(signal: AbortSignal): Promise<string[]>;
   /** A listed file's real path and text, wherever its links lead. Only for learning which values to redact. */
   readSecret(file: string): Promise<{ file: string; text: string } | undefined>;
   /** Runs off the main thread, since a pattern can take any time. */

@@ -17,9 +17,8 @@ export interface Files {
 export const withheld = (name: string): Failure =>
   new Failure('refused', `${name} may hold secrets, so it is withheld. Ask the user if something in it must change.`);
 
-/** For a path that should be a file and must not be a secret one. */
-export async function resolveFile({ area, secrets }: Files, path: string): Promise<Place> {
-  const place = await area.workspace.resolve(path);
+/** For a place that should be a file and must not be a secret one. */
+export function requireFile({ secrets }: Files, place: Place): Place {
   if (secrets.withholds(place)) throw withheld(place.givenName);
   if (place.kind === 'folder') throw new Failure('refused', `${place.name || '.'} is a folder. Use list_files on it.`);
   return place;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { existsStaged, stageMove } from '../core/changes/overlay';
+import { existsStaged, proposeMove } from '../core/changes/overlay';
 import { Failure } from '../core/failure';
 import { defineTool, type Tool } from '../core/tool';
 import { type Files, notFound } from './files';
-import { resolveRemovable, stageAndSettle } from './propose';
+import { resolveRemovable, stageOrWrite } from './propose';
 
 export function moveFileTool(files: Files): Tool {
   const { area } = files;
@@ -24,7 +24,7 @@ export function moveFileTool(files: Files): Tool {
             if (await existsStaged(area, to.file)) {
               throw new Failure('conflict', `${to.name} already exists. Choose another path, or edit that file.`);
             }
-            const outcome = await stageAndSettle(files, [from, to], () => stageMove(area, from.file, to.file));
+            const outcome = await stageOrWrite(files, [from, to], () => proposeMove(area, from.file, to.file));
             return { content: `Moved ${from.name} to ${to.name}. ${outcome}`, line: { verb: 'Moved', subject } };
           }),
       };

@@ -1,21 +1,21 @@
 import { applyParts } from '../core/changes/decisions';
 import { countLines, splicesBetween } from '../core/changes/hunks';
 import { splitLines, withLf } from '../core/changes/lines';
-import { stageText } from '../core/changes/overlay';
-import { isMassDeletion, partsOf } from '../core/changes/review';
+import { type Proposal, proposeRevision } from '../core/changes/overlay';
+import { isMassDeletion, isSettled, partsOf, reviewChange } from '../core/changes/review';
 import { describeFailure, Failure } from '../core/failure';
 import { countPlaceholders } from '../core/secrets/redaction';
 import { plural } from '../core/text';
 import type { ToolOutput } from '../core/tool';
 import type { Place } from '../core/workspace';
-import { type Files, resolveFile } from './files';
+import { type Files, requireFile } from './files';
 
 // What the tools that change files have in common.
 
 const STAGED = 'Staged for the user’s review.';
 
 export async function resolveEditable(files: Files, path: string): Promise<Place> {
-  const place = await resolveFile(files, path);
+  const place = requireFile(files, await files.area.workspace.resolve(path));
   if (!/\.ipynb$/i.test(place.name)) return place;
   throw new Failure(
     'refused',
@@ -30,23 +30,27 @@ export async function resolveRemovable(files: Files, path: string): Promise<Plac
   throw new Failure('refused', `${place.givenName} is a link to ${place.name}. Ask the user to move or delete links.`);
 }
 
-/** Runs `stage`, and writes the result at once if the chat accepts edits. Returns what to tell the model. */
-export async function stageAndSettle(files: Files, places: Place[], stage: () => Promise<string>): Promise<string> {
+/** Stages the proposal, or writes it at once if the chat accepts edits. Returns what to tell the model. */
+export async function stageOrWrite(files: Files, places: Place[], propose: () => Promise<Proposal>): Promise<string> {
   const { area } = files;
   const turn = files.acceptAs(places.flatMap(({ name, givenName }) => [name, givenName]));
   // An edit on top of one that awaits review would carry that one in with it.
   const waiting =
     turn === undefined ? [] : (await area.reviews()).flatMap(({ change }) => [change.file, change.movedTo]);
   const buildsOnStaged = places.some(({ file }) => waiting.includes(file));
-  const file = await stage();
-  if (turn === undefined || buildsOnStaged) return STAGED;
-  const review = await area.review(file);
-  if (!review) return STAGED;
+  const { change, now } = await propose();
+  const stage = (outcome: string): string => {
+    area.put(change);
+    return outcome;
+  };
+  if (turn === undefined || buildsOnStaged) return stage(STAGED);
+  const review = await reviewChange(change, area.workspace, now);
+  if (isSettled(review)) return stage(STAGED);
   try {
     await applyParts(area, review, partsOf(review, false), turn);
     return 'Written.';
   } catch (error) {
-    return `${STAGED} It could not be written: ${describeFailure(error).message}`;
+    return stage(`${STAGED} It could not be written: ${describeFailure(error).message}`);
   }
 }
 
@@ -60,8 +64,8 @@ export function proposeText(
   return area.exclusively(async () => {
     let before: string | undefined;
     let after: string | undefined;
-    const outcome = await stageAndSettle(files, [place], () =>
-      stageText(area, place.file, async (text) => {
+    const outcome = await stageOrWrite(files, [place], () =>
+      proposeRevision(area, place.file, async (text) => {
         [before, after] = [text, await revise(text)];
         checkRevision(place, before, after);
         return after;

@@ -8,7 +8,7 @@ import { variableNamesIn } from '../core/secrets/values';
 import { byteLength, clipToBytes, plural } from '../core/text';
 import { defineTool, type Tool } from '../core/tool';
 import type { Place } from '../core/workspace';
-import { type Files, notFound, resolveFile, withheld } from './files';
+import { type Files, notFound, requireFile, withheld } from './files';
 
 const ROOM_BYTES = MAX_RESULT_BYTES - 500;
 
@@ -45,7 +45,7 @@ export function readFileTool(files: Files): Tool {
 /** A file as the model may see it, whether it asks or the user mentions it. */
 export async function readForModel(files: Files, place: Place, range: Range, signal: AbortSignal): Promise<string> {
   if (files.secrets.withholds(place)) return describeSecretFile(files, place);
-  const text = await readStaged(files.area, (await resolveFile(files, place.file)).file);
+  const text = await readStaged(files.area, requireFile(files, place).file);
   if (text === undefined) throw await notFound(files, place, signal);
   // A look at a few lines does not show the model what else has changed.
   const isPartial = (range.start_line ?? 1) > 1 || (range.end_line ?? Infinity) < splitLines(text).length;

@@ -24,7 +24,7 @@ interface Shelf {
 export function searchDocsTool(linear: Linear, area: StagingArea): Tool {
   return defineTool({
     name: 'search_docs',
-    description: 'Search the repository’s docs and Linear’s documents by keywords. Cite the passages that you use.',
+    description: "Search the repository's docs and Linear's documents by keywords. Cite the passages that you use.",
     input: z.object({ query: z.string().trim().min(1) }),
     readOnly: true,
     prepare({ query }, signal) {

@@ -1,7 +1,6 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import * as z from 'zod';
 import type { Endpoint } from '../../core/endpoint';
-import { createClient } from './client';
+import { type Client, createClient } from './client';
 import { toFailure } from './failures';
 
 const TIMEOUT_MS = 15_000;
@@ -44,7 +43,7 @@ function factsOf(model: z.infer<typeof modelSchema>): ModelFacts {
 
 export const assumedFacts = (id: string): ModelFacts => factsOf({ id });
 
-export async function lookUpModel(client: Anthropic, id: string, signal: AbortSignal): Promise<ModelFacts> {
+export async function lookUpModel(client: Client, id: string, signal: AbortSignal): Promise<ModelFacts> {
   return factsOf(modelSchema.parse(await client.models.retrieve(id, {}, { signal, timeout: TIMEOUT_MS })));
 }
 

@@ -1,7 +1,7 @@
 import { describeFailure, Failure, type FailureInfo } from '../../core/failure';
 
 export async function toFailure(error: unknown): Promise<Failure> {
-  const sdk = await import('@anthropic-ai/sdk');
+  const sdk = await import('./sdk');
   const fail = (kind: FailureInfo['kind'], message: string, retryAt?: number): Failure =>
     new Failure(kind, message, { service: 'anthropic', retryAt });
 

@@ -3,7 +3,7 @@ import { NO_SPEND, type Price, spendOf, type Usage } from '../../core/cost';
 import type { Endpoint } from '../../core/endpoint';
 import type { Delta, Message, Model, ModelRequest, Reply } from '../../core/model';
 import { assumedFacts, lookUpModel, type ModelFacts } from './catalog';
-import { createClient } from './client';
+import { type Client, createClient } from './client';
 import { toFailure } from './failures';
 
 const MAX_OUTPUT_TOKENS = 64_000;
@@ -11,9 +11,9 @@ const CACHE = { type: 'ephemeral' } as const;
 const CHARACTERS_PER_TOKEN = 3;
 
 export function createAnthropicModel(endpoint: Endpoint, id: string, prices: Record<string, Price> = {}): Model {
-  let connecting: Promise<Anthropic> | undefined;
+  let connecting: Promise<Client> | undefined;
   let known: ModelFacts | undefined;
-  const connect = (): Promise<Anthropic> => (connecting ??= createClient(endpoint));
+  const connect = (): Promise<Client> => (connecting ??= createClient(endpoint));
 
   // A gateway may lack the Models API. Any real fault shows again on the request that follows.
   async function facts(signal: AbortSignal): Promise<ModelFacts> {

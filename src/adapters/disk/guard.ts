@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, type Stats } from 'node:fs';
 import { lstat, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { Failure } from '../../core/failure';
@@ -13,7 +13,8 @@ export interface Root {
 export interface Guard {
   /** With real paths and distinct names. */
   roots(): Root[];
-  resolve(path: string): Promise<Place>;
+  /** With what is there, if anything. */
+  resolve(path: string): Promise<{ place: Place; stats: Stats | undefined }>;
   nameOf(file: string): string;
 }
 
@@ -36,7 +37,7 @@ export function createGuard(givenRoots: () => readonly Root[]): Guard {
     const all = roots();
     const root = all.find(({ path }) => isWithin(path, file));
     if (!root) return undefined;
-    const name = file.slice(root.path.length).replaceAll(sep, '/').replace(/^\/+/, '');
+    const name = file.slice(root.path.length + (root.path.endsWith(sep) ? 0 : 1)).replaceAll(sep, '/');
     return all.length > 1 ? [root.name, name].filter(Boolean).join('/') : name;
   }
 
@@ -56,7 +57,8 @@ export function createGuard(givenRoots: () => readonly Root[]): Guard {
     nameOf: (file) => nameWithin(file) ?? file,
     async resolve(path) {
       const given = absolute(path);
-      const file = await realPathOf(given, path);
+      // A path that cannot be looked at has no real path either, and is refused for that.
+      const [file, entry] = await Promise.all([realPathOf(given, path), lstat(given).catch(() => undefined)]);
       const name = nameWithin(file);
       if (name === undefined) throw refuse(`${path} is outside the workspace. Use a path inside it.`);
       const givenName = nameWithin(given) ?? name;
@@ -66,9 +68,10 @@ export function createGuard(givenRoots: () => readonly Root[]): Guard {
       // Windows drops trailing dots and spaces and reads ":" as a stream, so such a name is really another file.
       if (process.platform === 'win32' && /:|[. ](\/|$)/.test(name)) throw refuse(`${path} is not a plain file name.`);
 
-      const [target, link] = await Promise.all([unlessMissing(stat(file)), unlessMissing(lstat(given))]);
-      const kind = !target ? 'missing' : target.isDirectory() ? 'folder' : 'file';
-      return { file, name, givenName, kind, isLink: link?.isSymbolicLink() ?? false };
+      const isLink = entry?.isSymbolicLink() ?? false;
+      const stats = given === file && !isLink ? entry : await unlessMissing(stat(file));
+      const kind = !stats ? 'missing' : stats.isDirectory() ? 'folder' : 'file';
+      return { place: { file, name, givenName, kind, isLink }, stats };
     },
   };
 }

@@ -4,7 +4,7 @@ import { basename, join, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import ignore, { type Ignore } from 'ignore';
 
-export type Wanted = 'visible' | 'ignored';
+export type Wanted = 'visible' | 'all';
 
 // Outside a repository there may be no ignore file at all, and the folder may be as large as a home folder.
 const ALWAYS_IGNORED = ['.git', 'node_modules/', '.venv/', '__pycache__/'];
@@ -18,9 +18,9 @@ export async function listFiles(root: string, folder: string, wanted: Wanted, si
   const fromGit = await listWithGit(folder, wanted, signal).catch(() => undefined);
   signal.throwIfAborted();
   if (fromGit) return fromGit;
-  const found: string[] = [];
-  await walk(root, [{ folder: root, rules: ignore().add(ALWAYS_IGNORED) }], { folder, wanted, found, signal });
-  return found;
+  const walked: Walk = { folder, found: [], ignored: wanted === 'all' ? [] : undefined, signal };
+  await walk(root, [{ folder: root, rules: ignore().add(ALWAYS_IGNORED) }], walked);
+  return walked.found.concat(walked.ignored ?? []);
 }
 
 async function git(folder: string, args: string[], signal: AbortSignal): Promise<string[]> {
@@ -35,7 +35,10 @@ async function git(folder: string, args: string[], signal: AbortSignal): Promise
 }
 
 async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[] | undefined> {
-  const rows = await git(folder, ['-t', '--stage', '--cached', '--deleted', '--others'], signal);
+  const [rows, ignored] = await Promise.all([
+    git(folder, ['-t', '--stage', '--cached', '--others', ...(wanted === 'visible' ? ['--deleted'] : [])], signal),
+    wanted === 'all' ? git(folder, ['--others', '--ignored', '--directory'], signal) : [],
+  ]);
   // A repository further up may ignore this whole folder, as a dotfiles repository does.
   if (rows.length === 0) return undefined;
 
@@ -51,17 +54,14 @@ async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal):
   // An empty submodule folder lists itself.
   repositories.delete('./');
 
-  const own = wanted === 'visible' ? [...files] : await git(folder, ['--others', '--ignored', '--directory'], signal);
   const nested = [];
-  for (const path of own.filter((it) => it.endsWith('/'))) nested.push(await filesIn(join(folder, path)));
+  for (const path of ignored.filter((it) => it.endsWith('/'))) nested.push(await filesIn(join(folder, path)));
   for (const path of repositories) {
     const repository = join(folder, path, '.');
     nested.push(await listFiles(repository, repository, wanted, signal));
   }
-  return [
-    own.filter((path) => !path.endsWith('/')).map((path) => folder + sep + path.replaceAll('/', sep)),
-    ...nested,
-  ].flat();
+  const own = [...files, ...ignored.filter((path) => !path.endsWith('/'))];
+  return own.map((path) => folder + sep + path.replaceAll('/', sep)).concat(nested.flat());
 }
 
 /** Nearest first, and only so far: an ignored folder can hold a million files. */
@@ -80,8 +80,9 @@ async function filesIn(ignoredFolder: string): Promise<string[]> {
 
 interface Walk {
   folder: string;
-  wanted: Wanted;
   found: string[];
+  /** Undefined where they are not wanted. */
+  ignored: string[] | undefined;
   signal: AbortSignal;
 }
 
@@ -91,7 +92,7 @@ interface Scope {
 }
 
 async function walk(current: string, outer: Scope[], options: Walk): Promise<void> {
-  const { folder, wanted, found, signal } = options;
+  const { folder, found, ignored, signal } = options;
   signal.throwIfAborted();
   const entries = await readdir(current, { withFileTypes: true }).catch(() => []);
   const scopes = [...outer];
@@ -107,12 +108,12 @@ async function walk(current: string, outer: Scope[], options: Walk): Promise<voi
     if (!leadsToFolder && !path.startsWith(folder + sep)) continue;
     const isIgnored = !leadsToFolder && ignoredBy(scopes, path, entry.isDirectory());
     if (!entry.isDirectory()) {
-      if (isIgnored === (wanted === 'ignored')) found.push(path);
+      (isIgnored ? ignored : found)?.push(path);
     } else if (!isIgnored) {
       // Naming an ignored folder is asking to see inside it.
       await walk(path, leadsToFolder && ignoredBy(scopes, path, true) ? [] : scopes, options);
-    } else if (wanted === 'ignored') {
-      for (const file of await filesIn(path)) found.push(file);
+    } else if (ignored) {
+      for (const file of await filesIn(path)) ignored.push(file);
     }
   }
 }

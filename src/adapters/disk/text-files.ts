@@ -1,9 +1,11 @@
-import { access, chmod, constants, mkdir, readFile, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import { readFile as readWithCallback, type Stats } from 'node:fs';
+import { access, chmod, constants, mkdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { writeFile as replaceFile } from 'atomically';
 import { Failure } from '../../core/failure';
 import { MAX_FILE_BYTES } from '../../core/limits';
-import type { FileFormat, FileText, Workspace } from '../../core/workspace';
+import type { FileFormat, SavedFile, Workspace } from '../../core/workspace';
 import { hasCode, unlessMissing } from '../files';
 import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
 import type { Guard } from './guard';
@@ -16,40 +18,43 @@ export interface Buffers {
 }
 
 type TextFiles = Pick<Workspace, 'read' | 'checkExact' | 'write' | 'move' | 'missingFolders' | 'removeIfEmpty'>;
-type Saved = FileText & { bytes: Uint8Array };
+
+// Much quicker than the one in node:fs/promises, which makes a file handle each time.
+const readFile = promisify(readWithCallback);
 
 const refuse = (message: string): Failure => new Failure('refused', message);
+const binary = (name: string): Failure =>
+  refuse(`${name} is a binary file, which these tools can only move. Ask the user about it.`);
 const tooLarge = (name: string): Failure =>
   refuse(`${name} is past the limit of 10 MB for a file. Ask the user about it.`);
 
 /** The one writer of the agent's edits. */
 export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buffers): TextFiles {
   /** A link may have taken the place of the file or a folder since the path was first judged. */
-  async function recheck(file: string): Promise<string> {
-    const place = await guard.resolve(file);
+  async function recheck(file: string): Promise<{ name: string; stats: Stats | undefined }> {
+    const { place, stats } = await guard.resolve(file);
     if (place.file !== file) throw refuse(`${place.givenName} has become a link, so it was left alone.`);
-    return place.name;
+    return { name: place.name, stats };
   }
 
-  async function readSaved(file: string): Promise<Saved | undefined> {
-    const name = await recheck(file);
-    const stats = await unlessMissing(stat(file));
+  async function readSaved(file: string): Promise<SavedFile | undefined> {
+    const { name, stats } = await recheck(file);
     if (!stats) return undefined;
     if (!stats.isFile()) throw refuse(`${name} is not a regular file.`);
     if (stats.size > MAX_FILE_BYTES) throw tooLarge(name);
 
     const bytes = await readFile(file);
-    const binary = refuse(`${name} is a binary file, which these tools can only move. Ask the user about it.`);
-    try {
-      const encoding = await encodings.of(file, bytes);
-      const text = await encodings.decode(bytes, encoding);
-      if (!text.includes('\0'))
-        return { bytes, text, format: { encoding, bom: hasBom(bytes), mode: stats.mode & 0o7777 } };
-    } catch (cause) {
+    const { text, encoding } = await decode(file, bytes).catch((cause: unknown) => {
       // The editor declines to decode what it takes for binary.
-      binary.cause = cause;
-    }
-    throw binary;
+      throw Object.assign(binary(name), { cause });
+    });
+    if (text.includes('\0')) throw binary(name);
+    return { bytes, text, format: { encoding, bom: hasBom(bytes), mode: stats.mode & 0o7777 } };
+  }
+
+  async function decode(file: string, bytes: Uint8Array): Promise<{ text: string; encoding: string }> {
+    const encoding = await encodings.of(file, bytes);
+    return { text: await encodings.decode(bytes, encoding), encoding };
   }
 
   async function newFormat(file: string): Promise<FileFormat> {
@@ -60,7 +65,7 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
   /** The bytes that `text` would be saved as. Refuses when saving would lose anything, old or new. */
   async function encodeOver(
     file: string,
-    saved: Saved | undefined,
+    saved: SavedFile | undefined,
     text: string | undefined,
     format?: FileFormat,
   ): Promise<Uint8Array> {
@@ -85,26 +90,24 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
     async read(file) {
       const saved = await readSaved(file);
       const text = buffers.unsaved().get(file) ?? saved?.text;
-      return text === undefined ? undefined : { text, format: saved?.format ?? (await newFormat(file)) };
+      return text === undefined ? undefined : { text, format: saved?.format ?? (await newFormat(file)), saved };
     },
 
-    async checkExact(file, text) {
-      await encodeOver(file, await readSaved(file), text);
+    async checkExact(file, now, text) {
+      await encodeOver(file, now?.saved, text);
     },
 
     async write(file, before, after, format) {
       const saved = await readSaved(file);
       const bytes = await encodeOver(file, saved, after, format);
-      const changed = new Failure(
-        'conflict',
-        `${guard.nameOf(file)} changed just now, so nothing was written. Try again.`,
-      );
+      const changed = (): Failure =>
+        new Failure('conflict', `${guard.nameOf(file)} changed just now, so nothing was written. Try again.`);
 
       if (after === undefined) requireSaved(file);
       if (buffers.unsaved().has(file)) {
-        if (before === undefined || after === undefined || !(await buffers.edit(file, before, after))) throw changed;
+        if (before === undefined || after === undefined || !(await buffers.edit(file, before, after))) throw changed();
       } else if (saved?.text !== before) {
-        throw changed;
+        throw changed();
       } else if (after === undefined) {
         await rm(file);
       } else if (saved) {
@@ -119,10 +122,9 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
 
     async move(file, target) {
       await recheck(file);
-      const name = await recheck(target);
+      const { name, stats } = await recheck(target);
       requireSaved(file);
-      if (await unlessMissing(stat(target)))
-        throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
+      if (stats) throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
       await mkdir(dirname(target), { recursive: true });
       await rename(file, target);
     },

@@ -47,10 +47,10 @@ export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
     ...createTextFiles(guard, encodings, buffers),
     rootNames: () => guard.roots().map(({ name }) => name),
     rootPaths: () => guard.roots().map(({ path }) => path),
-    resolve: (path) => guard.resolve(path),
+    resolve: async (path) => (await guard.resolve(path)).place,
     nameOf: (file) => guard.nameOf(file),
     list: (folder, signal) => list(folder, 'visible', signal),
-    listIgnored: (signal) => list(undefined, 'ignored', signal),
+    listWithIgnored: (signal) => list(undefined, 'all', signal),
     async readSecret(listed) {
       const file = await realpath(listed).catch(() => undefined);
       if (file === undefined) return undefined;

@@ -1,5 +1,6 @@
 import { Failure } from '../failure';
 import { note } from '../journal';
+import type { FileText } from '../workspace';
 import { type Change, changeBetween } from './change';
 import { applySplices } from './hunks';
 import { withLf } from './lines';
@@ -59,15 +60,21 @@ export async function listStaged(
   return { files: [...files], texts };
 }
 
+/** A change that is yet to be staged or written, and the file that it was made from. */
+export interface Proposal {
+  change: Change;
+  now?: FileText;
+}
+
 /**
  * Proposes what `revise` makes of the file's text. Undefined means no file. The file is read once, so that what the
- * user types meanwhile is theirs and not a line that the agent removes. Returns the path that the change is under.
+ * user types meanwhile is theirs and not a line that the agent removes.
  */
-export async function stageText(
+export async function proposeRevision(
   area: StagingArea,
   file: string,
   revise: (before: string | undefined) => string | undefined | Promise<string | undefined>,
-): Promise<string> {
+): Promise<Proposal> {
   const located = await sourceOf(area, file);
   const source = located ?? file;
   const review = await area.review(source);
@@ -78,7 +85,7 @@ export async function stageText(
   const change = isStagedNew
     ? revisedCreation(review.change, text)
     : changeBetween(source, now?.text, text, review?.hunks);
-  if (change.hunks.length > 0) await area.workspace.checkExact(source, text);
+  if (change.hunks.length > 0) await area.workspace.checkExact(source, now, text);
   if (withLf(applySplices(change.base, change.hunks).join('')) !== withLf(text ?? '')) {
     const name = area.workspace.nameOf(source);
     throw new Failure('refused', `${name} mixes CR and LF line endings, and this edit would join two. Tell the user.`);
@@ -91,8 +98,7 @@ export async function stageText(
   if (located === undefined && review?.move) {
     area.put({ ...changeBetween(review.move.target, undefined, staged), format: now?.format });
   }
-  area.put({ ...change, movedTo: source !== file && text !== undefined ? file : undefined });
-  return source;
+  return { change: { ...change, movedTo: source !== file && text !== undefined ? file : undefined }, now };
 }
 
 /** A file that exists only as a proposal keeps its line endings and format through later edits. */
@@ -101,8 +107,7 @@ function revisedCreation({ file, hunks, format }: Change, text: string): Change 
   return { ...changeBetween(file, undefined, applySplices(revision.base, revision.hunks).join('')), format };
 }
 
-/** Returns the path that the change is staged under. */
-export async function stageMove(area: StagingArea, file: string, target: string): Promise<string> {
+export async function proposeMove(area: StagingArea, file: string, target: string): Promise<Proposal> {
   const source = (await sourceOf(area, file)) ?? file;
   const staged = area.changes().find((change) => change.file === source);
   const { kind, name } = await area.workspace.resolve(target);
@@ -111,10 +116,8 @@ export async function stageMove(area: StagingArea, file: string, target: string)
   }
   const nothing = changeBetween(source, '', '');
   if (staged?.kind !== 'create') {
-    area.put({ ...(staged ?? nothing), movedTo: target === source ? undefined : target });
-    return source;
+    return { change: { ...(staged ?? nothing), movedTo: target === source ? undefined : target } };
   }
-  area.put({ ...staged, file: target });
   area.put(nothing);
-  return target;
+  return { change: { ...staged, file: target } };
 }

@@ -17,9 +17,11 @@ export interface Review {
   move: { name: string; target: string; outOfDate: boolean } | undefined;
 }
 
-export async function reviewChange(change: Change, workspace: Workspace): Promise<Review> {
+/** `justRead` is the file, for a caller that has it at hand. */
+export async function reviewChange(change: Change, workspace: Workspace, justRead?: FileText): Promise<Review> {
   // A file that can no longer be read is as changed as a file can be.
-  const now = change.hunks.length === 0 ? undefined : await workspace.read(change.file).catch(() => null);
+  const now =
+    change.hunks.length === 0 ? undefined : (justRead ?? (await workspace.read(change.file).catch(() => null)));
   // An unchanged file keeps the very lines that the hunks were made for, even where a CR has come to touch an LF.
   const lines = now?.text === change.base.join('') ? change.base : splitLines(now?.text ?? '');
   return {
@@ -102,9 +104,9 @@ export async function writeParts(
   const hunks = currentHunks(review).filter(({ id }) => parts.includes(id));
   if (hunks.length > 0) {
     const text = textWith(review, hunks);
-    await workspace.checkExact(change.file, text);
+    await workspace.checkExact(change.file, now, text);
     const base = applySplices(lines, hunks);
-    const folders = await workspace.missingFolders(change.file);
+    const folders = now?.saved ? [] : await workspace.missingFolders(change.file);
     beforeWrite({
       file: change.file,
       kind: OPPOSITE[change.kind],

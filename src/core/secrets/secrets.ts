@@ -39,7 +39,7 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
     nextScan = undefined;
     isSecretName = secretNameTest(extraGlobs());
     const { signal } = new AbortController();
-    const listed = (await Promise.all([workspace.list(undefined, signal), workspace.listIgnored(signal)])).flat();
+    const listed = await workspace.listWithIgnored(signal);
     const found = new Set<string>();
     for (const file of listed.filter((candidate) => isSecretName(workspace.nameOf(candidate)))) {
       const secret = await workspace.readSecret(file);

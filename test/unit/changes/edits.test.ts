@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { accept, reject } from '../../../src/core/changes/decisions';
-import { stageText } from '../../../src/core/changes/overlay';
+import { proposeRevision } from '../../../src/core/changes/overlay';
 import { git, gitRepository, tempFolder } from '../../support/temp';
 import { useChats } from '../chat/fixture';
 
@@ -235,11 +235,8 @@ describe('Edits', () => {
 
     it('keep what the user saves in the middle of the agent’s call', async () => {
       const { area, path, acceptAll, text } = await chats.start({ f: 'a\n-\n' });
-      await stageText(
-        area,
-        path('f'),
-        (before) => (writeFileSync(path('f'), 'a\n-\nmine\n'), before.replace('a', 'A')),
-      );
+      const revise = (before) => (writeFileSync(path('f'), 'a\n-\nmine\n'), before.replace('a', 'A'));
+      area.put((await proposeRevision(area, path('f'), revise)).change);
       await acceptAll();
       assert.equal(text('f'), 'A\n-\nmine\n');
     });

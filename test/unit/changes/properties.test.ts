@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { accept, reject } from '../../../src/core/changes/decisions';
-import { stageText } from '../../../src/core/changes/overlay';
+import { proposeRevision } from '../../../src/core/changes/overlay';
 import { partsOf } from '../../../src/core/changes/review';
 import { openStagingArea } from '../../../src/core/changes/staging-area';
 import { undoTurn } from '../../../src/core/changes/undo';
@@ -42,12 +42,13 @@ describe('Whatever the file and the proposal', () => {
   async function stage(bytes, proposal) {
     writeFileSync(file, bytes);
     const area = openStagingArea(createMemoryJournal(newHeader({ system: '', tools: [] })), workspace);
-    await stageText(area, file, () => proposal).catch(async (error) => {
+    const { change } = await proposeRevision(area, file, () => proposal).catch(async (error) => {
       // The one edit that cannot be made exactly puts a lone CR in front of an empty LF line.
       assert.match(error.message, /mixes CR and LF/);
       assert.match((await workspace.read(file)).text, /^(?=[^]*\r(?!\n))(?=([^]*[^\r])?\n)/);
       fc.pre(false);
     });
+    area.put(change);
     return area;
   }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { stageText } from '../../../src/core/changes/overlay';
+import { proposeRevision } from '../../../src/core/changes/overlay';
 import { tempFolder, type Files } from '../../support/temp';
 import { useChat } from './setup';
 
@@ -107,7 +107,8 @@ describe('search_docs', () => {
 
   it('sees staged edits', async () => {
     const chat = await services.openChat({ files: { 'guide.md': guide } });
-    await stageText(chat.area, join(chat.folder!, 'guide.md'), () => 'Use vitest.\n');
+    const { change } = await proposeRevision(chat.area, join(chat.folder!, 'guide.md'), () => 'Use vitest.\n');
+    chat.area.put(change);
     assert.equal((await chat.call('search_docs', { query: 'vitest mocha' })).text, '[1] guide.md:1\nUse vitest.');
   });
 

@@ -1,0 +1,8 @@
+import module from 'node:module';
+import envPaths from 'env-paths';
+
+/** From Node 22 on, a start compiles nothing that the last one did. Node's own choice of folder is open to the sandbox. */
+export function cacheCompiledCode(): void {
+  const { enableCompileCache } = module as { enableCompileCache?: (folder: string) => unknown };
+  enableCompileCache?.(envPaths('throughline', { suffix: '' }).cache);
+}
