@@ -1,9 +1,10 @@
 import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import * as esbuild from 'esbuild';
+import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const production = process.argv.includes('--production');
-const shared = { bundle: true, outdir: 'dist', minify: production, logLevel: 'warning' };
+const shared = { bundle: true, outdir: 'dist', minify: production, metafile: production, logLevel: 'warning' };
 
 // esbuild splits only ES modules, and the extension host loads CommonJS fastest. Splitting first and converting each
 // chunk afterwards keeps whatever is behind an import() out of activation.
@@ -68,7 +69,9 @@ const assets = [
 await rm('dist', { recursive: true, force: true });
 await mkdir('dist');
 for (const asset of assets) await copyFile(join('node_modules', asset), join('dist', basename(asset)));
+const metafiles = [];
 for (const options of [host, webview]) {
   if (process.argv.includes('--watch')) await (await esbuild.context(options)).watch();
-  else await esbuild.build(options);
+  else metafiles.push((await esbuild.build(options)).metafile);
 }
+if (production) await writeFile('dist/ThirdPartyNotices.txt', thirdPartyNotices(metafiles, assets));

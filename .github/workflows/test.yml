@@ -46,6 +46,8 @@ jobs:
       - run: npm ci
       - run: npm run lint
       - run: npm run typecheck
+      # The package's README links to this repository, for its picture and the manual.
+      - run: npm pkg set "repository=https://github.com/$GITHUB_REPOSITORY"
       - run: npm run package
       - uses: actions/upload-artifact@v4
         with:

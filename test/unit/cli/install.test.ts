@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -61,8 +61,16 @@ import { command, edit, useCli } from './setup';
     rmSync(source, { recursive: true });
     await npm(packed, 'install', '--global', '--prefix', prefix, `./throughline-${version}.tgz`);
 
-    const contents = readdirSync(join(prefix, 'lib', 'node_modules', 'throughline'));
+    const installed = join(prefix, 'lib', 'node_modules', 'throughline');
+    const contents = readdirSync(installed);
     assert.deepEqual(contents.filter((name) => !name.endsWith('.md')).sort(), ['LICENSE', 'dist', 'package.json']);
+    const notices = readFileSync(join(installed, 'dist', 'ThirdPartyNotices.txt'), 'utf8');
+    // The host's code, the panel's, a dependency's dependency, a copied file and the font.
+    for (const name of ['@linear/sdk', 'preact', 'retry', 'tree-sitter-bash', '@vscode/codicons']) {
+      assert.match(notices, new RegExp(`^${name} \\d`, 'm'));
+    }
+    assert.ok(notices.includes(readFileSync(join(repositoryRoot, 'node_modules', 'preact', 'LICENSE'), 'utf8').trim()));
+    assert.doesNotMatch(notices, /^(mocha|typescript) \d/m);
     await assertWorks(join(prefix, 'bin', 'throughline'));
   });
 
