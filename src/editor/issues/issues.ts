@@ -59,12 +59,17 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
   const branch = startBranch(linear, show, log);
   const synced = new vscode.EventEmitter<{ manual: boolean }>();
   let grouping: Grouping = 'state';
+  let painted: { issues: Issue[] | undefined; grouping: Grouping } | undefined;
 
   function paint(): void {
     const issues = linear.current?.assigned();
+    // Most events change only the status, and sorting a long list for each would hold up the panel.
+    if (!painted || painted.issues !== issues || painted.grouping !== grouping) {
+      show({ issueList: issues && listView(issues, grouping) });
+      painted = { issues, grouping };
+    }
     const status = linear.status();
     show({
-      issueList: issues && listView(issues, grouping),
       issueSync: status,
       unsent: linear.current?.unsent().map((write) => unsentView(write, status.failure)) ?? [],
     });

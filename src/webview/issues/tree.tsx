@@ -3,11 +3,10 @@ import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { IssueGroup, IssueRow } from '../../protocol/issues';
 import { Icon } from '../components/icon';
 import { send, useDraft, usePanel } from '../host';
+import { useLinesInView } from './lines-in-view';
 import { Labels, PriorityMark, StateMark } from './marks';
 
 const LINE_HEIGHT = 24;
-/** Lines are drawn in blocks around the scroll position, so a long list costs no more than a short one. */
-const BLOCK = 40;
 
 interface Line {
   key: string;
@@ -32,7 +31,7 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
   const branchIssueId = usePanel('branchIssueId');
   const [savedFolds, saveFolds] = useDraft('folded groups');
   const [activeKey, setActiveKey] = useState<string>();
-  const [block, setBlock] = useState(0);
+  const { isInView, scrolledTo } = useLinesInView(LINE_HEIGHT);
   // A filter shows its matches wherever they are.
   const folded = useMemo(() => new Set(filter ? [] : savedFolds.split('\n')), [filter, savedFolds]);
   const lines = useMemo(() => linesOf(groups, grouping, folded), [groups, grouping, folded]);
@@ -41,9 +40,9 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
 
   useLayoutEffect(() => {
     treeRef.current?.scrollTo(0, 0);
-    setBlock(0);
+    scrolledTo(0);
     setActiveKey(undefined);
-  }, [treeRef, filter, grouping]);
+  }, [treeRef, scrolledTo, filter, grouping]);
 
   function moveTo(index: number): void {
     const target = Math.max(0, Math.min(lines.length - 1, index));
@@ -79,7 +78,7 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
   }
 
   // The active line is always there, since a screen reader is pointed at it.
-  const isDrawn = (index: number): boolean => index === active || Math.abs(Math.floor(index / BLOCK) - block - 1) <= 2;
+  const isDrawn = (index: number): boolean => index === active || isInView(index);
   return (
     <div
       ref={treeRef}
@@ -89,7 +88,7 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
       aria-activedescendant={`issue-line-${active}`}
       tabIndex={0}
       onKeyDown={onKeyDown}
-      onScroll={(event) => setBlock(Math.floor(event.currentTarget.scrollTop / LINE_HEIGHT / BLOCK))}
+      onScroll={(event) => scrolledTo(event.currentTarget.scrollTop)}
     >
       <div role="none" style={{ height: `${lines.length * LINE_HEIGHT}px` }}>
         {lines.flatMap((line, index) => {
