@@ -6,11 +6,16 @@ export function matchAnywhere(globs: readonly string[]): (name: string) => boole
   let patterns: { ofFile: RegExp; ofPath: RegExp } | undefined;
   return (name) => {
     const { ofFile, ofPath } = (patterns ??= compile(globs));
-    return ofFile.test(name.slice(name.lastIndexOf('/') + 1)) || ofPath.test(name.replace(/^(\.\.\/)+/, ''));
+    for (let rest = name; ;) {
+      if (ofPath.test(rest)) return true;
+      const slash = rest.indexOf('/');
+      if (slash < 0) return ofFile.test(rest);
+      rest = rest.slice(slash + 1);
+    }
   };
 }
 
-/** Most globs name no folder, and trying those on the file's own name alone is several times quicker. */
+/** Every file in the workspace is tried, and putting ** before each glob would take several times as long. */
 function compile(globs: readonly string[]): { ofFile: RegExp; ofPath: RegExp } {
   const cleaned = globs
     .map((glob) =>
@@ -24,7 +29,7 @@ function compile(globs: readonly string[]): { ofFile: RegExp; ofPath: RegExp } {
   const spansFolders = (glob: string): boolean => /\/|\*\*/.test(glob);
   return {
     ofFile: anyOf(cleaned.filter((glob) => !spansFolders(glob))),
-    ofPath: anyOf(cleaned.filter(spansFolders).map((glob) => `**/${glob}`)),
+    ofPath: anyOf(cleaned.filter(spansFolders)),
   };
 }
 

@@ -19,25 +19,27 @@ export interface Guard {
 }
 
 export function isWithin(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+  return (
+    file.startsWith(folder) && (file.length === folder.length || file[folder.length] === sep || folder.endsWith(sep))
+  );
 }
 
 /** `givenRoots` returns the same array for as long as the roots stay the same. */
 export function createGuard(givenRoots: () => readonly Root[]): Guard {
-  const resolved = new WeakMap<readonly Root[], Root[]>();
+  let known: { given: readonly Root[]; real: Root[] } | undefined;
 
   function roots(): Root[] {
     const given = givenRoots();
-    const known = resolved.get(given) ?? realRoots(given);
-    resolved.set(given, known);
-    return known;
+    if (known?.given !== given) known = { given, real: realRoots(given) };
+    return known.real;
   }
 
   function nameWithin(file: string): string | undefined {
     const all = roots();
     const root = all.find(({ path }) => isWithin(path, file));
     if (!root) return undefined;
-    const name = file.slice(root.path.length + (root.path.endsWith(sep) ? 0 : 1)).replaceAll(sep, '/');
+    const relative = file.slice(root.path.length + (root.path.endsWith(sep) ? 0 : 1));
+    const name = sep === '/' ? relative : relative.replaceAll(sep, '/');
     return all.length > 1 ? [root.name, name].filter(Boolean).join('/') : name;
   }
 

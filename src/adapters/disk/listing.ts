@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { readdir, readFile } from 'node:fs/promises';
-import { basename, join, relative, sep } from 'node:path';
+import { basename, join, normalize, relative, sep } from 'node:path';
 import { promisify } from 'node:util';
 import ignore, { type Ignore } from 'ignore';
 
@@ -35,21 +35,24 @@ async function git(folder: string, args: string[], signal: AbortSignal): Promise
 }
 
 async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[] | undefined> {
-  const [rows, ignored] = await Promise.all([
-    git(folder, ['-t', '--stage', '--cached', '--others', ...(wanted === 'visible' ? ['--deleted'] : [])], signal),
-    wanted === 'all' ? git(folder, ['--others', '--ignored', '--directory'], signal) : [],
+  const [rows, extra] = await Promise.all([
+    git(folder, ['-t', '--stage', '--cached', '--others'], signal),
+    // Looking for deleted files takes git longer than all the rest, so it is done beside that.
+    git(folder, wanted === 'all' ? ['--others', '--ignored', '--directory'] : ['--deleted'], signal),
   ]);
   // A repository further up may ignore this whole folder, as a dotfiles repository does.
   if (rows.length === 0) return undefined;
+  const [ignored, deleted] = wanted === 'all' ? [extra, new Set()] : [[], new Set(extra)];
 
-  const files = new Set<string>();
+  const files: string[] = [];
   const repositories = new Set<string>();
   for (const row of rows) {
-    const path = row.startsWith('? ') ? row.slice(2) : row.slice(row.indexOf('\t') + 1);
-    const isAbsent = row.startsWith('R ') || row.startsWith('S ');
-    const isRepository = path.endsWith('/') || /^[^?] 160000/.test(row);
-    if (isAbsent) files.delete(path);
-    else (isRepository ? repositories : files).add(path);
+    const isTracked = !row.startsWith('? ');
+    const path = row.slice(isTracked ? row.indexOf('\t') + 1 : 2);
+    // S is outside a sparse checkout. A file in conflict has several rows.
+    if (row.startsWith('S ') || deleted.has(path) || path === files.at(-1)) continue;
+    if (isTracked ? row.startsWith('160000', 2) : path.endsWith('/')) repositories.add(path);
+    else files.push(path);
   }
   // An empty submodule folder lists itself.
   repositories.delete('./');
@@ -60,8 +63,8 @@ async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal):
     const repository = join(folder, path, '.');
     nested.push(await listFiles(repository, repository, wanted, signal));
   }
-  const own = [...files, ...ignored.filter((path) => !path.endsWith('/'))];
-  return own.map((path) => folder + sep + path.replaceAll('/', sep)).concat(nested.flat());
+  const own = files.concat(ignored.filter((path) => !path.endsWith('/')));
+  return own.map((path) => folder + sep + (sep === '/' ? path : normalize(path))).concat(nested.flat());
 }
 
 /** Nearest first, and only so far: an ignored folder can hold a million files. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { withLf } from '../../core/changes/lines';
@@ -9,6 +9,7 @@ import type { Match } from '../../core/workspace';
 import type { SearchJob } from './search';
 
 const EXCERPT_LENGTH = 240;
+const SMALL_FILE_BYTES = 65_536;
 
 const job = workerData as SearchJob;
 const redact = createRedactor(job.secrets);
@@ -40,26 +41,26 @@ function searchAll(pattern: RegExp): void {
 
 function readText(file: string): string {
   try {
-    const stats = statSync(file);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? legacyHookDecode(readBytes(file, stats.size)) : '';
+    // A pipe would block, and a link could lead to a device.
+    const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+    try {
+      return legacyHookDecode(buffer.subarray(0, fillBuffer(descriptor)));
+    } finally {
+      closeSync(descriptor);
+    }
   } catch {
     return '';
   }
 }
 
-function readBytes(file: string, size: number): Buffer {
-  const descriptor = openSync(file, 'r');
-  try {
-    let length = 0;
-    while (length < size) {
-      const count = readSync(descriptor, buffer, length, size - length, length);
-      if (count === 0) break;
-      length += count;
-    }
-    return buffer.subarray(0, length);
-  } finally {
-    closeSync(descriptor);
+/** Gives the file's length, or 0 if it is too large. Asking for the size costs as much as reading a small file. */
+function fillBuffer(descriptor: number): number {
+  let length = readSync(descriptor, buffer, 0, SMALL_FILE_BYTES, 0);
+  if (length === SMALL_FILE_BYTES && fstatSync(descriptor).size > MAX_FILE_BYTES) return 0;
+  for (let count = length; count > 0; length += count) {
+    count = readSync(descriptor, buffer, length, buffer.length - length, length);
   }
+  return length;
 }
 
 function matchLines(file: string, text: string, pattern: RegExp, limit: number): Match[] {

@@ -42,8 +42,10 @@ export async function listStaged(
   signal: AbortSignal,
 ): Promise<{ files: string[]; texts: Map<string, string> }> {
   const { workspace } = area;
-  const files = new Set(await workspace.list(folder, signal));
+  const onDisk = await workspace.list(folder, signal);
   const texts = new Map<string, string>();
+  if (area.changes().length === 0) return { files: onDisk, texts };
+  const files = new Set(onDisk);
   const folderName = folder === undefined ? '' : workspace.nameOf(folder);
   const isInside = (file: string): boolean =>
     file === folder || folderName === '' || workspace.nameOf(file).startsWith(`${folderName}/`);

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, gitRepository, initRepository, tempFolder, writeFiles } from '../../support/temp';
@@ -118,6 +119,26 @@ describe('The file tools', () => {
     const { call } = await chats.start({}, { folder });
     assert.equal((await call('list_files')).text, 'fresh\nkept\nmodule/a\nnested/b');
     assert.equal(existsSync(join(folder, 'ran')), false);
+  });
+
+  it('list a file in a merge conflict once', async () => {
+    const folder = gitRepository({ f: 'base\n' });
+    for (const side of ['ours', 'theirs']) {
+      git(folder, 'checkout', '-b', side, 'main');
+      writeFiles(folder, { f: `${side}\n` });
+      git(folder, 'commit', '--all', '--message', side);
+    }
+    assert.throws(() => git(folder, 'merge', 'ours'));
+    const { call } = await chats.start({}, { folder });
+    assert.equal((await call('list_files')).text, 'f');
+  });
+
+  it('search past a pipe, and up to the size limit', async () => {
+    const ofSize = (bytes) => '\nneedle'.padStart(bytes, 'x');
+    const files = { a: ofSize(65_536), b: ofSize(10_000_000), c: `needle\n${ofSize(10_000_000)}` };
+    const { call, folder } = await chats.start(files);
+    if (process.platform !== 'win32') execFileSync('mkfifo', [join(folder, 'a-pipe')]);
+    assert.equal((await call('search_files', { pattern: 'needle' })).text, 'a:2:needle\nb:2:needle');
   });
 
   it('cap long listings and searches, and say how to get the rest', async () => {
