@@ -7,6 +7,7 @@ const COMMANDS = {
   resources: ['findResources'],
   chat: [
     'selectModel',
+    'goToChat',
     'newChat',
     'chatHistory',
     'addSelectionToChat',

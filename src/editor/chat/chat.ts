@@ -136,6 +136,7 @@ export function startChat(needs: Needs): ChatFeature {
   return {
     commands: {
       ...review.commands,
+      goToChat: focusMessage,
       newChat,
       chatHistory: () => history.show(),
       selectModel: () => selectModel(keys),

@@ -28,7 +28,7 @@ interface Needs {
 }
 
 interface ReviewActions {
-  commands: Omit<Commands<'chat'>, 'selectModel' | 'newChat' | 'chatHistory' | 'addSelectionToChat'>;
+  commands: Omit<Commands<'chat'>, 'selectModel' | 'goToChat' | 'newChat' | 'chatHistory' | 'addSelectionToChat'>;
   /** False if the file has no staged change. */
   open(file: string): Promise<boolean>;
   dispose(): void;
