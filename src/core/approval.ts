@@ -25,6 +25,10 @@ export interface Consent {
 
 export type Verdict = ({ approved: true } & Consent) | { approved: false; note?: string };
 
+export function declined(reason: string): Verdict {
+  return { approved: false, note: reason.trim() ? `The user says: ${reason.trim()}` : undefined };
+}
+
 export interface Approver {
   /** Rejects when the signal aborts. */
   decide(request: ApprovalRequest, signal: AbortSignal): Promise<Verdict>;

@@ -1,13 +1,9 @@
 import * as vscode from 'vscode';
 import { describeFailure, type FailureInfo } from '../core/failure';
 import type { Log } from './log';
+import { plainText } from './text';
 
 const CONNECT_COMMANDS = { anthropic: 'throughline.setAnthropicKey', linear: 'throughline.connectLinear' };
-
-/** Notifications and prompts turn [text](command:…) into a link, and ours quote file names, issues and services. */
-export function plainText(text: string): string {
-  return text.replaceAll('](', ']\u200b(');
-}
 
 /** Says what happened, with the button that fixes it. */
 export async function reportFailure(error: unknown, log: Log): Promise<void> {

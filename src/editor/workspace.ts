@@ -12,11 +12,15 @@ export function diskFolders(): vscode.WorkspaceFolder[] {
   return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
 }
 
+export function trustedFolders(): vscode.WorkspaceFolder[] {
+  return vscode.workspace.isTrusted ? diskFolders() : [];
+}
+
 /** An untrusted workspace has no roots, and so no files. */
 export function createEditorWorkspace(extensionUri: vscode.Uri): DiskWorkspace & { dispose(): void } {
   let roots: Root[] = [];
   function readRoots(): void {
-    roots = vscode.workspace.isTrusted ? diskFolders().map(({ name, uri }) => ({ name, path: uri.fsPath })) : [];
+    roots = trustedFolders().map(({ name, uri }) => ({ name, path: uri.fsPath }));
   }
   readRoots();
   const subscriptions = vscode.Disposable.from(

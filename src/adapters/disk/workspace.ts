@@ -4,9 +4,10 @@ import type { Workspace } from '../../core/workspace';
 import { unlessMissing } from '../files';
 import { type Encodings, unicodeEncodings } from './encodings';
 import { createGuard, isWithin, type Root } from './guard';
-import { listFiles, type Wanted } from './listing';
+import { listFiles } from './listing';
 import { searchInWorkers } from './search';
 import { type Buffers, createTextFiles } from './text-files';
+import type { Wanted } from './walk';
 
 // Larger ones are state dumps and key stores, with more values than are worth matching.
 const MAX_SECRET_FILE_BYTES = 256_000;

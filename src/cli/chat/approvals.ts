@@ -1,4 +1,4 @@
-import type { ApprovalField, ApprovalRequest, Verdict } from '../../core/approval';
+import { type ApprovalField, type ApprovalRequest, declined, type Verdict } from '../../core/approval';
 import { type Choice, choose, type Dialog, pick } from '../terminal/choose';
 import { editText } from '../terminal/edit-text';
 import type { Screen } from '../terminal/screen';
@@ -15,7 +15,7 @@ export async function askApproval(dialog: Dialog, request: ApprovalRequest, sign
   for (;;) {
     show({ ...request, fields }, dialog.screen);
     const { key, text } = await choose(dialog, [...yeses, ...(fields.some(isEditable) ? [EDIT] : []), DENY], signal);
-    if (key === DENY.key) return { approved: false, note: text ? `The user says: ${text}` : undefined };
+    if (key === DENY.key) return declined(text);
     const choice = yeses.find((yes) => yes.key === key)?.id;
     if (choice) return { approved: true, choice, values: Object.fromEntries(fields.map((it) => [it.name, it.value])) };
 

@@ -1,7 +1,6 @@
 import type { ApprovalRequest } from '../../core/approval';
 import { countLines } from '../../core/changes/hunks';
-import type { Review } from '../../core/changes/review';
-import { runsCode } from '../../core/changes/runs-code';
+import { changesCodeThatRuns, type Review } from '../../core/changes/review';
 import { plural, shorten } from '../../core/text';
 import type { Chat } from '../../workflows/chat/chat';
 import type { Host } from '../host';
@@ -25,7 +24,7 @@ export async function reportStaged(chat: Chat, screen: Screen): Promise<boolean>
   for (const review of reviews) screen.say(`  ${describeChange(review, screen.err)}`);
   screen.note('They are kept. Review them on a terminal with throughline chat --continue, or in the editor.');
   if (!chat.acceptsEdits) screen.note('With --accept-edits, edits are written as they come.');
-  else if (reviews.some(({ name, move }) => runsCode(name) || runsCode(move?.name ?? ''))) {
+  else if (reviews.some(changesCodeThatRuns)) {
     screen.note('A file that other programs run by themselves needs review even with --accept-edits.');
   }
   return true;

@@ -1,6 +1,5 @@
 import { accept, reject } from '../../core/changes/decisions';
-import { isMassDeletion, MOVE, partsOf, type Review } from '../../core/changes/review';
-import { runsCode } from '../../core/changes/runs-code';
+import { changesCodeThatRuns, deletesMost, MOVE, partsOf, type Review } from '../../core/changes/review';
 import { describeFailure } from '../../core/failure';
 import { plural } from '../../core/text';
 import type { Chat } from '../../workflows/chat/chat';
@@ -83,11 +82,10 @@ function announce(reviews: Review[], isAwaited: boolean, screen: Screen): void {
 
 function showPart(review: Review, part: string, left: number, screen: Screen): void {
   const { err } = screen;
-  const { name, change, hunks, lines, move } = review;
-  const hunk = hunks.find(({ id }) => id === part);
+  const hunk = review.hunks.find(({ id }) => id === part);
   const shown = hunk ? { ...review, hunks: [hunk], move: undefined } : { ...review, hunks: [] };
   screen.say(`\n${err('dim', '──')} ${err('bold', describeChange(shown, err))}  ${err('dim', `(${left} left)`)}`);
   if (hunk) screen.say(showHunk(review, hunk, err));
-  if (change.kind === 'edit' && isMassDeletion(hunks, lines.length)) screen.warn('This removes most of the file.');
-  if (runsCode(name) || runsCode(move?.name ?? '')) screen.warn('Other programs run this file without asking.');
+  if (deletesMost(review)) screen.warn('This removes most of the file.');
+  if (changesCodeThatRuns(review)) screen.warn('Other programs run this file without asking.');
 }

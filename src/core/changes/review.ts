@@ -3,6 +3,7 @@ import type { FileText, Workspace } from '../workspace';
 import type { Change } from './change';
 import { applySplices, countLines, invert, type PlacedHunk, placeHunks, sameLines, type Splice } from './hunks';
 import { splitLines } from './lines';
+import { runsCode } from './runs-code';
 
 /** Stands for a file's move wherever a hunk's id is taken. */
 export const MOVE = 'move';
@@ -89,6 +90,14 @@ const MASS_DELETION_LINES = 30;
 export function isMassDeletion(splices: readonly Splice[], lineCount: number): boolean {
   const { added, removed } = countLines(splices);
   return removed - added >= Math.max(MASS_DELETION_LINES, lineCount / 2);
+}
+
+export function deletesMost(review: Review): boolean {
+  return review.change.kind === 'edit' && isMassDeletion(currentHunks(review), review.lines.length);
+}
+
+export function changesCodeThatRuns({ name, move }: Review): boolean {
+  return runsCode(name) || (move !== undefined && runsCode(move.name));
 }
 
 const OPPOSITE = { edit: 'edit', create: 'delete', delete: 'create' } as const;

@@ -1,4 +1,4 @@
-import type { Approver, Verdict } from '../../core/approval';
+import { type Approver, declined, type Verdict } from '../../core/approval';
 import { createQueue, untilAborted } from '../../core/waiting';
 import { approvalIntentSchema } from '../../protocol/chat';
 import type { Panel } from '../panel';
@@ -10,8 +10,7 @@ export function createPanelApprover(panel: Panel): Approver {
   panel.update({ approval: undefined });
   panel.handle(approvalIntentSchema, {
     approve: ({ id, choice, values }) => answers.get(id)?.({ approved: true, choice, values }),
-    decline: ({ id, note }) =>
-      answers.get(id)?.({ approved: false, note: note.trim() ? `The user says: ${note.trim()}` : undefined }),
+    decline: ({ id, note }) => answers.get(id)?.(declined(note)),
   });
 
   return {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { cleanKey, isWellFormedKey } from '../../core/endpoint';
 import { describeFailure, Failure, type Service } from '../../core/failure';
 import { SERVICES } from '../../core/services';
-import { plainText } from '../notify';
+import { plainText } from '../text';
 
 const KEY_PREFIXES = { anthropic: 'sk-ant-', linear: 'lin_api_' };
 

@@ -7,15 +7,15 @@ import { shorten } from '../../core/text';
 import { createQueue } from '../../core/waiting';
 import { issueOfBranch, startWork, type Started, type StartQuestions } from '../../workflows/issues/start-work';
 import type { Log } from '../log';
-import { plainText } from '../notify';
+import { plainText, withoutIcons } from '../text';
+import { trustedFolders } from '../workspace';
 import type { Linear, LinearEvent } from './connection';
 import type { Show } from './show';
-import { stateIcon, withoutIcons } from './views';
+import { stateIcon } from './views';
 
 /** None in an untrusted workspace, where a repository's configuration could make git run a program. */
 async function workspaceRepositories(): Promise<Repository[]> {
-  const folders = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
-  return findRepositories(folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath));
+  return findRepositories(trustedFolders().map(({ uri }) => uri.fsPath));
 }
 
 const questions: StartQuestions = {

@@ -3,9 +3,8 @@ import { Failure } from '../../core/failure';
 import { MAX_TITLE_LENGTH, priorityName, teamCalled, type Issue, type Team } from '../../core/issue';
 import type { IssueSession } from '../../workflows/issues/session';
 import type { Seed } from '../../workflows/issues/todo';
-import { plainText } from '../notify';
+import { plainText, withoutIcons } from '../text';
 import { pickPriority, pickValue } from './pickers';
-import { withoutIcons } from './views';
 
 interface Form extends Seed {
   team: Team;

@@ -5,7 +5,8 @@ import { unlessNotFound } from '../../core/tracker';
 import { sleep } from '../../core/waiting';
 import { groupIssues } from '../../workflows/issues/groups';
 import type { IssueSession } from '../../workflows/issues/session';
-import { stateIcon, withoutIcons } from './views';
+import { withoutIcons } from '../text';
+import { stateIcon } from './views';
 
 // Linear allows 30 searches a minute, so a search waits for a pause in the typing.
 const TYPING_PAUSE_MS = 350;

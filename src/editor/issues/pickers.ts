@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { groupingSchema, priorityName, type Grouping, type State } from '../../core/issue';
-import { stateIcon, withoutIcons } from './views';
+import { withoutIcons } from '../text';
+import { stateIcon } from './views';
 
 type Choice<T> = vscode.QuickPickItem & { value: T };
 

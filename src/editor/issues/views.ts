@@ -18,11 +18,6 @@ export function stateIcon(state: State): string {
   return STATE_ICONS[state.type] ?? 'circle-large';
 }
 
-/** Quick picks and the status bar draw $(name) as an icon. */
-export function withoutIcons(text: string): string {
-  return text.replaceAll('$(', '\\$(');
-}
-
 function linkView({ id, identifier, title, state }: IssueLink): LinkedIssue {
   return { id, identifier, title, state: { name: state.name, type: state.type, icon: stateIcon(state) } };
 }

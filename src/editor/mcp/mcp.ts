@@ -4,8 +4,8 @@ import { createMcpServers } from '../../adapters/mcp/servers';
 import { mcpToolbox } from '../../tools/mcp';
 import type { Toolbox } from '../../tools/toolbox';
 import type { Log } from '../log';
-import { plainText } from '../notify';
 import { onSettingChange, setting } from '../settings';
+import { plainText } from '../text';
 
 export function startMcp(log: Log): { toolbox: Toolbox; dispose(): void } {
   const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist: __dirname });

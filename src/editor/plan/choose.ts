@@ -4,7 +4,7 @@ import { readSpec } from '../../adapters/project-folder';
 import { Failure } from '../../core/failure';
 import type { Team } from '../../core/issue';
 import type { SpecSource } from '../../core/project-file';
-import { withoutIcons } from '../issues/views';
+import { withoutIcons } from '../text';
 import { diskFolders } from '../workspace';
 
 const TITLE = 'Plan Project from Spec';

@@ -4,8 +4,7 @@ import type { PlannedIssue } from '../../core/project';
 import { plural, shorten } from '../../core/text';
 import type { Draft } from '../../workflows/plan/planner';
 import { issueSummary, issueText, planHeadline, withText } from '../../workflows/plan/text';
-import { withoutIcons } from '../issues/views';
-import { plainText } from '../notify';
+import { plainText, withoutIcons } from '../text';
 import { inEditor } from './scratch';
 
 const MAX_REMARKS_BYTES = 450;

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { countLines } from '../../core/changes/hunks';
-import { currentHunks, isMassDeletion, partsOf, type Review } from '../../core/changes/review';
-import { runsCode } from '../../core/changes/runs-code';
+import { changesCodeThatRuns, currentHunks, deletesMost, partsOf, type Review } from '../../core/changes/review';
 import type { ChangedFile } from '../../protocol/chat';
 import type { CurrentChat } from '../chat/current-chat';
 
@@ -9,16 +8,15 @@ const SETTLE_MS = 100;
 
 export function summarise(review: Review): ChangedFile {
   const { change, name, move, lines } = review;
-  const hunks = currentHunks(review);
   return {
     id: change.file,
     name,
     kind: move ? 'move' : change.kind,
     movedTo: move?.name,
-    ...countLines(hunks),
-    massDeletionOf: change.kind === 'edit' && isMassDeletion(hunks, lines.length) ? lines.length : undefined,
+    ...countLines(currentHunks(review)),
+    massDeletionOf: deletesMost(review) ? lines.length : undefined,
     outOfDate: partsOf(review, true).length,
-    runsCode: runsCode(name) || runsCode(move?.name ?? name),
+    runsCode: changesCodeThatRuns(review),
   };
 }
 

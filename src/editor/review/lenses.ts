@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { countLines } from '../../core/changes/hunks';
-import { currentHunks, isMassDeletion, MOVE } from '../../core/changes/review';
+import { currentHunks, deletesMost, MOVE } from '../../core/changes/review';
 import { plural } from '../../core/text';
 import type { Layout, Span } from './layout';
 
@@ -29,7 +29,7 @@ function captionOf({ review, spans }: Layout, span: Span, index: number): string
     return review.change.kind === 'create' ? 'New file' : '$(warning) Deletes the file';
 
   const position = `${index + 1} of ${spans.length}, at line ${span.fileLine + 1}`;
-  const hunks = currentHunks(review);
-  if (span.addedStart === span.start || !isMassDeletion(hunks, review.lines.length)) return position;
-  return `${position}  $(warning) These changes remove ${countLines(hunks).removed} of ${plural(review.lines.length, 'line')}`;
+  if (span.addedStart === span.start || !deletesMost(review)) return position;
+  const { removed } = countLines(currentHunks(review));
+  return `${position}  $(warning) These changes remove ${removed} of ${plural(review.lines.length, 'line')}`;
 }

@@ -9,9 +9,10 @@ import { approve, checkOut, discard, sendBack } from '../../workflows/backlog/re
 import { startRun } from '../../workflows/backlog/run';
 import { dollars, NO_CHECK_COMMAND } from '../../workflows/backlog/text';
 import type { Log } from '../log';
-import { plainText, reportFailure } from '../notify';
+import { reportFailure } from '../notify';
 import type { Panel } from '../panel';
 import { setting } from '../settings';
+import { plainText } from '../text';
 import { type Board, createBoard } from './board';
 import { createChangesViewer } from './changes';
 import { backlogHosts, type HostNeeds } from './hosts';

@@ -12,7 +12,7 @@ import type { BacklogHost } from '../../workflows/backlog/host';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
 import { setting } from '../settings';
-import { diskFolders } from '../workspace';
+import { trustedFolders } from '../workspace';
 
 export interface HostNeeds {
   extensionUri: vscode.Uri;
@@ -25,7 +25,6 @@ export interface HostNeeds {
 /** Each root of the workspace is a project of its own. */
 export function backlogHosts(needs: HostNeeds): { all(): BacklogHost[]; choose(): Promise<BacklogHost | undefined> } {
   const hosts = new Map<string, BacklogHost>();
-  const folders = (): vscode.WorkspaceFolder[] => (vscode.workspace.isTrusted ? diskFolders() : []);
 
   function hostOf({ name, uri }: vscode.WorkspaceFolder): BacklogHost {
     const host = hosts.get(uri.fsPath) ?? createHost(name, realpathSync.native(uri.fsPath), needs);
@@ -34,9 +33,9 @@ export function backlogHosts(needs: HostNeeds): { all(): BacklogHost[]; choose()
   }
 
   return {
-    all: () => folders().map(hostOf),
+    all: () => trustedFolders().map(hostOf),
     async choose() {
-      const [only, ...others] = folders();
+      const [only, ...others] = trustedFolders();
       if (!only) throw new Failure('refused', 'A run needs a trusted folder to be open.');
       const folder = others.length === 0 ? only : await vscode.window.showWorkspaceFolderPick();
       return folder && hostOf(folder);

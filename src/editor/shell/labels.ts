@@ -1,6 +1,7 @@
 import { shorten } from '../../core/text';
+import { withoutIcons } from '../text';
 
-/** A command on one line. Labels draw `$(name)` as an icon, which in a command is a substitution. */
+/** A command on one line. */
 export function labelOf(command: string, bytes = 200): string {
-  return shorten(command.trim().replace(/\s+/g, ' '), bytes).replaceAll('$(', '\\$(');
+  return withoutIcons(shorten(command.trim().replace(/\s+/g, ' '), bytes));
 }

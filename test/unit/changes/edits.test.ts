@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { accept, reject } from '../../../src/core/changes/decisions';
 import { proposeRevision } from '../../../src/core/changes/overlay';
+import { proposeText } from '../../../src/tools/propose';
 import { git, gitRepository, tempFolder } from '../../support/temp';
 import { useChats } from '../chat/fixture';
 
@@ -425,6 +426,17 @@ describe('Edits', () => {
       assert.deepEqual(readdirSync(folder).sort(), ['.vscode', 'a.txt', 'innocent']);
       await undo();
       assert.equal(existsSync(path('a.txt')), false);
+    });
+
+    it('stay staged when the user saves the file in the middle of the call', async () => {
+      const { area, path, acceptAll, text } = await chats.start({ f: 'a\n-\n' });
+      const files = { area, seen: new Map(), acceptAs: () => 1 };
+      const revise = (before) => (writeFileSync(path('f'), 'a\n-\nmine\n'), before.replace('a', 'A'));
+      const { content } = await proposeText(files, await area.workspace.resolve('f'), revise);
+      assert.match(content, /Staged.*changed just now/);
+      assert.equal(text('f'), 'a\n-\nmine\n');
+      await acceptAll();
+      assert.equal(text('f'), 'A\n-\nmine\n');
     });
 
     it('do not carry in an edit that was already waiting', async () => {
