@@ -84,6 +84,13 @@ describe('Reading a spec', () => {
     assert.match(description, /^## Test steps\n\n1\. See <b>Shop<\/b>\n2\. Reload\n/);
   });
 
+  it('keeps paragraphs apart, whatever ends the lines', () => {
+    for (const end of ['\r', '\r\n', '\r\r\n']) {
+      const text = '<feature><title>A</title><description>One\ntwo\n\nThree</description></feature>';
+      assert.match(read(text.replaceAll('\n', end)).issues[0].description, /^One\ntwo\n\nThree\n/);
+    }
+  });
+
   const variants: Record<string, string | Uint8Array> = {
     CRLF: CAFE.replaceAll('\n', '\r\n'),
     'CR alone': CAFE.replaceAll('\n', '\r'),

@@ -23,7 +23,7 @@ export interface Spec {
 
 export function parseSpec(source: SpecSource, redact: (text: string) => string): Spec {
   checkReadable(source);
-  const plain = source.text.replace(/^\ufeff/, '').replace(/\r+\n?/g, '\n');
+  const plain = source.text.replace(/^\ufeff/, '').replace(/\r\r?\n|\r/g, '\n');
   const text = redact(redact(plain).normalize()).toWellFormed();
   const elements = outline(text);
   const { features, leftOut, remarks } = findFeatures(text, elements);
