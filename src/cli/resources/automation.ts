@@ -3,7 +3,7 @@ import type { Automation } from '../../workflows/resources/automatic';
 import { estimateUsd } from '../../workflows/resources/budget';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';
-import { modelIdOf, research } from './steps';
+import { research, researchSettings } from './steps';
 
 // What `resources --new` and `serve` share.
 
@@ -14,9 +14,9 @@ export async function automationOf(args: ResourcesArgs, host: Host): Promise<Aut
   const { setting, store } = host;
   const { tracker, outbox } = await host.linear();
   // An unattended job should fail as it starts, not on the first day with a new issue.
-  const model = host.model(modelIdOf(args, host));
+  const { model, maxSearches } = researchSettings(args, host);
   const dailyUsd = args.budget ?? setting('resources.dailyBudget');
-  const estimate = estimateUsd(model.id, setting('prices'), setting('resources.maxSearches'));
+  const estimate = estimateUsd(model.id, setting('prices'), maxSearches);
   return {
     tracker,
     outbox: args.post && outbox,

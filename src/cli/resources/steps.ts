@@ -5,13 +5,22 @@ import type { Resource } from '../../tools/submit-resources';
 import type { TopicComment } from '../../workflows/issues/deliver';
 import { parseDomains } from '../../workflows/resources/domains';
 import { type Finder, findResources, type Outcome } from '../../workflows/resources/find';
+import type { ResearchSettings } from '../../workflows/resources/research';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';
 import { costText, retryText } from '../terminal/format';
 import type { Paint } from '../terminal/screen';
 import { plainLine } from '../terminal/text';
 
-export const modelIdOf = (args: ResourcesArgs, host: Host): string => args.model ?? host.setting('resources.model');
+/** Throws when the key or a setting is wrong. */
+export function researchSettings(args: ResourcesArgs, host: Host): Omit<ResearchSettings, 'limits'> {
+  const { setting } = host;
+  return {
+    model: host.model(args.model ?? setting('resources.model')),
+    maxSearches: setting('resources.maxSearches'),
+    domains: parseDomains(setting('resources.allowedDomains'), setting('resources.blockedDomains')),
+  };
+}
 
 export async function research(issue: DescribedIssue, usd: number, args: ResourcesArgs, host: Host): Promise<Outcome> {
   const { screen, setting, store, workspace, secrets } = host;
@@ -20,9 +29,7 @@ export async function research(issue: DescribedIssue, usd: number, args: Resourc
     workspace,
     secrets,
     tracker: (await host.linear()).tracker,
-    model: host.model(modelIdOf(args, host)),
-    maxSearches: setting('resources.maxSearches'),
-    domains: parseDomains(setting('resources.allowedDomains'), setting('resources.blockedDomains')),
+    ...researchSettings(args, host),
     limits: { usd, tokens: setting('limits.tokens') },
     onActivity: ({ text, retry }) =>
       retry ? screen.warn(retryText(retry)) : screen.progress(`${issue.identifier}: ${text}`),

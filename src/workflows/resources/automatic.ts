@@ -36,7 +36,11 @@ export async function coverIssue(automation: Automation, reference: string, sign
   if (!(await readSaved(store, issue.id)).findings) {
     const reservation = await reserve(budget);
     if (!reservation) return { status: 'capped' };
-    const { answer, spend } = await find(issue, reservation.usd);
+    const { answer, spend } = await find(issue, reservation.usd).catch(async (error: unknown) => {
+      // What goes wrong once the model has been asked comes back as an answer, with its cost.
+      await reservation.settle(0);
+      throw error;
+    });
     await reservation.settle(spend.usd ?? budget.estimateUsd);
     if (answer.status === 'failed') {
       const { kind, message, service } = answer.failure;

@@ -37,6 +37,14 @@ describe('throughline serve', () => {
     return { ...server, url, deliver };
   }
 
+  it('does not start with a setting that would fail every issue', async () => {
+    cli.settings('{ "throughline.resources.allowedDomains": ["not a domain"] }');
+    const env = { LINEAR_WEBHOOK_SECRET: SECRET };
+    const { code, stdout, stderr } = await cli.run(['serve', '--port', await freePort()], { env });
+    assert.deepEqual([code, stdout], [1, '']);
+    assert.match(stderr, /is not a domain/);
+  });
+
   it('answers before the research is done, and comments once however often the event comes', async () => {
     const server = await serve();
     assert.match(server.url, /^http:\/\/127\.0\.0\.1:/);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { META_TITLE } from '../../../src/core/project';
 import { createArrivals, forgetArrivals } from '../../../src/workflows/resources/arrivals';
-import { coverArrivals } from '../../../src/workflows/resources/automatic';
+import { coverArrivals, coverIssue } from '../../../src/workflows/resources/automatic';
 import { estimateUsd, reserve } from '../../../src/workflows/resources/budget';
 import { findResources } from '../../../src/workflows/resources/find';
 import { createInbox } from '../../../src/workflows/resources/inbox';
@@ -154,6 +154,13 @@ describe('Automatic resources', () => {
     assert.equal(await reserve({ ...budget, dailyUsd: 0 }), undefined);
     const reservations = await Promise.all([1, 2, 3].map(() => reserve(budget)));
     assert.equal(reservations.filter(Boolean).length, 1);
+  });
+
+  it('counts nothing against the cap for research that could not start', async () => {
+    const { tracker, budget } = await turnOn();
+    const automation = { tracker, budget, outbox: undefined, find: () => Promise.reject(new Error('No repository')) };
+    await assert.rejects(coverIssue(automation, services.addIssue().id, never), /No repository/);
+    assert.equal((await reserve(budget))?.usd, budget.dailyUsd);
   });
 
   it('will not run on a model whose price is unknown', () => {
