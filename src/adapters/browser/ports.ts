@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { get } from 'node:http';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import type { ClaimPort } from '../../core/check';
 import { Failure } from '../../core/failure';
 import { sleep } from '../../core/waiting';
 import { hasCode, PRIVATE_FOLDER } from '../files';
+import { isListening } from '../ports';
 
 const TURN_POLL_MS = 200;
 const ANSWER_TIMEOUT_MS = 30_000;
@@ -17,16 +18,6 @@ async function freePort(): Promise<number> {
   const { port } = server.address() as AddressInfo;
   await once(server.close(), 'close');
   return port;
-}
-
-async function isTaken(port: number, host: string): Promise<boolean> {
-  const socket = connect({ port, host });
-  return once(socket, 'connect')
-    .then(
-      () => true,
-      () => false,
-    )
-    .finally(() => socket.destroy());
 }
 
 /** An HTTP answer, since a port that is passed through to a sandbox takes connections before the app does. */
@@ -65,7 +56,7 @@ export function portsLockedIn(folder: string): ClaimPort {
       const unlock = await tryLock(join(folder, String(port)));
       if (!unlock) continue;
       const release = (): Promise<void> => unlock().catch(() => undefined);
-      if (!(await isTaken(port, '127.0.0.1')) && !(await isTaken(port, '::1'))) {
+      if (!(await isListening(port))) {
         return { port, release, answers: (waiting) => answers(port, waiting) };
       }
       await release();

@@ -3,15 +3,15 @@ import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import { Failure } from '../../core/failure';
 import type { SecretValue } from '../../core/secrets/redaction';
 import type { CommandSpec, Invocation, Process, Shell } from '../../core/shell';
 import { PRIVATE_FOLDER } from '../files';
 import { commandEnv, credentialsIn, trustedPath } from './environment';
-import type { Order, WorkerMessage } from './orders';
 import { savedLogins } from './logins';
+import type { Order, WorkerMessage } from './orders';
 import { platformOf } from './platform';
+import { watchPrintedPorts } from './printed-ports';
 
 export interface ShellOptions {
   /** The real paths of the folders that commands may change. */
@@ -77,9 +77,17 @@ export function createShell(options: ShellOptions): Shell {
         },
       };
       const reportsPorts = sandbox !== undefined && platform.sandbox === 'bubblewrap';
-      const started = startWorker(order, options, serves && !reportsPorts ? findingPorts(spec) : spec);
+      const printed =
+        serves && !reportsPorts ? watchPrintedPorts((ports) => spec.onEvent({ type: 'ports', ports })) : undefined;
+      const started = startWorker(order, options, (event) => {
+        spec.onEvent(event);
+        if (event.type === 'output') printed?.read(event.text);
+      });
       running.add(started);
-      void Promise.allSettled([started.exited]).then(() => running.delete(started));
+      void Promise.allSettled([started.exited]).then(() => {
+        printed?.stop();
+        running.delete(started);
+      });
       return started;
     },
     async close() {
@@ -112,13 +120,11 @@ function parseApart(command: string, { dist, env, ownKeys }: ShellOptions): Prom
 /** People paste whole addresses. */
 const hostIn = (entry: string): string => entry.trim().replace(/^\w+:\/\/|\/.*$/g, '');
 
-type Listener = Pick<CommandSpec, 'onEvent'>;
-
 /**
  * Each command gets a process of its own to watch over it. That process outlives a killed host for long enough to end
  * the command, and keeps the sandbox runtime's global state apart from that of other commands.
  */
-function startWorker(order: Order, { dist, roots }: ShellOptions, listener: Listener): Process {
+function startWorker(order: Order, { dist, roots }: ShellOptions, onEvent: CommandSpec['onEvent']): Process {
   const worker = spawn(process.execPath, [join(dist, 'command-worker.js')], {
     cwd: dist,
     env: { ...order.env, PATH: trustedPath(order.env, roots()), ...AS_PLAIN_NODE },
@@ -130,11 +136,11 @@ function startWorker(order: Order, { dist, roots }: ShellOptions, listener: List
   let complaint = '';
   const tell = (message: Order | 'stop'): void => void worker.send(message, () => undefined);
 
-  worker.stdout?.setEncoding('utf8').on('data', (text: string) => listener.onEvent({ type: 'output', text }));
+  worker.stdout?.setEncoding('utf8').on('data', (text: string) => onEvent({ type: 'output', text }));
   worker.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-1000)));
   worker.on('message', (message: WorkerMessage) => {
     if (message.type === 'exited' || message.type === 'failed') ending = message;
-    else listener.onEvent(message);
+    else onEvent(message);
   });
   tell(order);
 
@@ -154,21 +160,6 @@ function startWorker(order: Order, { dist, roots }: ShellOptions, listener: List
     async stop() {
       tell('stop');
       await Promise.allSettled([exited]);
-    },
-  };
-}
-
-/** Where a command shares the machine's network, its ports are known from the addresses that it prints. */
-function findingPorts(listener: Listener): Listener {
-  const ports = new Set<number>();
-  return {
-    onEvent(event) {
-      listener.onEvent(event);
-      if (event.type !== 'output' || ports.size > 0) return;
-      const address = /(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d{2,5})\b|listening on (?:port )?(\d{2,5})\b(?!\.\d)/gi;
-      for (const [, port, bare] of stripVTControlCharacters(event.text).matchAll(address))
-        ports.add(Number(port ?? bare));
-      if (ports.size > 0) listener.onEvent({ type: 'ports', ports: [...ports] });
     },
   };
 }

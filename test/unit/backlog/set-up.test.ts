@@ -37,7 +37,7 @@ describe('Setting a project up', () => {
   });
 
   it('goes on once an init.sh that never ends has started the app', async () => {
-    const serve = `${process.execPath} -e "require('http').createServer().listen(0, () => console.log('localhost:1234'))"\n`;
+    const serve = `${process.execPath} -e "require('http').createServer().listen(0, function () { console.log('localhost:' + this.address().port) })"\n`;
     const { run } = runs.open(gitRepository({ ...TINY, 'init.sh': serve }));
 
     const { checks } = await run();

@@ -81,6 +81,17 @@ for (const access of [undefined, 'unsandboxed']) {
       assert.equal(await pageAt(second), undefined);
     });
 
+    it('is not taken for a server at an address that it has only printed', async () => {
+      const announcing = `const early = require('net').createServer().listen(0, () => {
+        const { port } = early.address();
+        early.close(() => console.log('The app will be at http://localhost:' + port));
+      });`;
+      const { run } = project({ files: { 'announce.js': announcing, 'server.js': serverScript } });
+      const command = 'node announce.js > said && cat said && node server.js';
+      const { text } = await run({ command, background: 'start', timeout_seconds: 60, access });
+      assert.equal(await pageAt(portIn(text)), 'hello');
+    });
+
     it('ends when the program that started it is killed', async () => {
       const mark = randomUUID();
       const folder = tempFolder({ 'tree.js': stubbornTree });
