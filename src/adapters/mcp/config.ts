@@ -29,13 +29,19 @@ const remoteSchema = z.object({
 export type Program = z.infer<typeof programSchema>;
 export type ServerConfig = Program | z.infer<typeof remoteSchema>;
 
+/** Other tools fill these in. Passed on as they are, they would look like a wrong key or path. */
+const VARIABLE = /\$\{(?:(?:env|input):[\w.-]+|workspaceFolder|userHome)\}/;
+
 export const isDisabled = (entry: unknown): boolean => z.object({ disabled: z.literal(true) }).safeParse(entry).success;
 
 export function parseServerConfig(name: string, entry: unknown): ServerConfig {
   const isRemote = typeof entry === 'object' && entry !== null && 'url' in entry;
   const parsed = (isRemote ? remoteSchema : programSchema).safeParse(entry);
-  if (parsed.success) return parsed.data;
-  const mistakes = parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`.trim());
+  const variable = parsed.success && VARIABLE.exec(JSON.stringify(parsed.data))?.[0];
+  if (parsed.success && !variable) return parsed.data;
+  const mistakes = parsed.error?.issues.map(({ path, message }) => `${path.join('.')} ${message}`.trim()) ?? [
+    `${variable} is not filled in here, so write its value`,
+  ];
   throw new Failure('refused', `The MCP server ${name} is not set up correctly: ${mistakes.join('; ')}.`);
 }
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { redactorFor } from '../../../src/adapters/mcp/config';
+import { parseServerConfig, redactorFor } from '../../../src/adapters/mcp/config';
 import { createMcpServers } from '../../../src/adapters/mcp/servers';
 import { mcpToolbox } from '../../../src/tools/mcp';
 import { serve } from '../../stand-ins/http';
@@ -73,6 +73,17 @@ describe('MCP', () => {
     const redact = redactorFor({ command: 'npx', args, env: { DATABASE_URL: 'postgres://app:p4ss-w0rd@db/shop' } });
     const shown = redact(`k3y-value ${token} p4ss-w0rd ${project}`);
     assert.match(shown, new RegExp(`^(\\[redacted:\\S+\\] ){3}${project}$`));
+  });
+
+  it('names a variable that was pasted from another tool’s settings', () => {
+    const headers = { Authorization: 'Bearer ${input:wiki-token}' };
+    assert.throws(
+      () => parseServerConfig('wiki', { url: 'https://wiki.example', headers }),
+      /input:wiki-token. is not/,
+    );
+    assert.throws(() => parseServerConfig('files', { command: 'files', args: ['${workspaceFolder}'] }), /its value/);
+    const shell = { command: 'sh', args: ['-c', 'exec files "${HOME}"'], env: {} };
+    assert.deepEqual(parseServerConfig('files', shell), shell);
   });
 
   it('asks for each call, until the user allows that tool in that chat', async () => {
