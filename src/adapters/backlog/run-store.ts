@@ -1,10 +1,14 @@
 import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { writeFile } from 'atomically';
 import * as z from 'zod';
 import { runSchema, workSchema } from '../../core/backlog/records';
 import type { Records, RunStore } from '../../core/backlog/run-store';
+import { type Entry, entrySchema } from '../../core/entries';
+import { parseJson } from '../../core/json';
 import { createQueue } from '../../core/waiting';
 import { PRIVATE_FILE, PRIVATE_FOLDER, unlessMissing } from '../files';
 import { createJournalStore } from '../journal-store';
@@ -12,13 +16,15 @@ import { createStore } from '../store';
 import { holdsIn } from './holds';
 
 export function createRunStore(folder: string): RunStore {
+  const journals = join(folder, 'journals');
   const screenshots = join(folder, 'screenshots');
   const screenshotFile = (key: string): string => join(screenshots, `${z.hash('sha256').parse(key)}.jpg`);
   return {
     ...holdsIn(join(folder, 'holds')),
     runs: recordsIn(join(folder, 'runs'), runSchema),
     works: recordsIn(join(folder, 'works'), workSchema),
-    journals: createJournalStore(join(folder, 'journals')),
+    journals: createJournalStore(journals),
+    followJournal: (id) => following(join(journals, `${z.uuid().parse(id)}.jsonl`)),
     async saveScreenshot(jpeg) {
       const key = createHash('sha256').update(jpeg).digest('hex');
       await mkdir(screenshots, { recursive: true, mode: PRIVATE_FOLDER });
@@ -26,6 +32,20 @@ export function createRunStore(folder: string): RunStore {
       return key;
     },
     screenshot: (key) => unlessMissing(readFile(screenshotFile(key), 'base64')),
+  };
+}
+
+/** A line that is still being written, or that a crash tore, is left for later. The header is no entry, so it drops out. */
+function following(file: string): () => Promise<Entry[]> {
+  let start = 0;
+  return async () => {
+    const bytes = (await unlessMissing(buffer(createReadStream(file, { start })))) ?? Buffer.of();
+    const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+    start += whole.length;
+    return whole
+      .toString()
+      .split('\n')
+      .flatMap((line) => parseJson(line, entrySchema) ?? []);
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Entry } from '../entries';
 import type { JournalStore } from '../journal-store';
 import type { Run, Work } from './records';
 
@@ -22,6 +23,8 @@ export interface RunStore {
   runs: Records<Run>;
   works: Records<Work>;
   journals: JournalStore;
+  /** Each call of the result gives the entries that have been added since the one before, by any process. */
+  followJournal(id: string): () => Promise<Entry[]>;
   /** Takes a base64 JPEG, and gives its key. */
   saveScreenshot(jpeg: string): Promise<string>;
   screenshot(key: string): Promise<string | undefined>;

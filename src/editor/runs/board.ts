@@ -2,17 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Work } from '../../core/backlog/records';
 import { Failure } from '../../core/failure';
 import { advanceLive, type Live, WORKING } from '../../core/live';
-import { transcriptOf } from '../../core/transcript';
 import { createQueue } from '../../core/waiting';
 import type { RunsState } from '../../protocol/runs';
 import { readRuns, type StoredRun } from '../../workflows/backlog/history';
 import type { ActiveRun, BacklogHost, RunListener } from '../../workflows/backlog/host';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
-import { runView, type StoredWork, workView } from './views';
+import { type OpenWork, openWork } from './open-work';
+import { runView, type StoredWork } from './views';
 
 const MAX_RUNS = 30;
-const PAGE_ITEMS = 100;
 const SETTLE_MS = 100;
 // Runs in other windows and terminals are known only from their records.
 const POLL_MS = 2_000;
@@ -39,7 +38,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
   const shown: Partial<RunsState> = {};
   const inOrder = createQueue();
   let stored: (StoredRun & { host: BacklogHost })[] = [];
-  let opened: { id: string; items: number } | undefined;
+  let opened: OpenWork | undefined;
   let soon: NodeJS.Timeout | undefined;
   let poll: NodeJS.Timeout | undefined;
 
@@ -57,23 +56,19 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
       .find(({ work }) => work.id === workId);
   }
 
-  async function openWork(): Promise<Partial<RunsState>> {
+  async function openedState(): Promise<Partial<RunsState>> {
     const found = lookUp(opened?.id);
     if (!found || !opened) return { work: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined };
     const { host, work, isLive } = found;
-    const count = opened.items;
-    const journal = work.journalId && (await host.runs.journals.read(work.journalId).catch(() => undefined));
-    const { items, waiting } = transcriptOf(journal ? journal.entries : []);
     return {
-      work: await workView(found, host.runs, active.has(work.runId)),
-      workTranscript: { items: [...items.slice(-count), ...waiting], earlier: Math.max(0, items.length - count) },
+      ...(await opened.look(found, host.runs, active.has(work.runId))),
       workLive: isLive ? lives.get(work.id) : undefined,
     };
   }
 
   function refresh(): Promise<void> {
     return inOrder(async () => {
-      const lists = hosts().map(async (host) => (await readRuns(host.runs)).map((run) => ({ ...run, host })));
+      const lists = hosts().map(async (host) => (await readRuns(host.runs, MAX_RUNS)).map((run) => ({ ...run, host })));
       stored = (await Promise.all(lists)).flat().sort((a, b) => b.run.startedAt - a.run.startedAt);
       // Resumed work belongs to two runs, and is listed under the later.
       const listed = new Set<string>();
@@ -81,7 +76,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
         const works = it.works.filter(({ work }) => !listed.has(work.id) && listed.add(work.id));
         return runView({ ...it, works }, active.has(it.run.id));
       });
-      show({ runs, ...(await openWork()) });
+      show({ runs, ...(await openedState()) });
     });
   }
 
@@ -95,7 +90,10 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
   return {
     listener: {
       onRun: refreshSoon,
-      onWork: refreshSoon,
+      onWork({ id, step }) {
+        if (step === 'ended') lives.delete(id);
+        refreshSoon();
+      },
       onEntry(workId, { type }) {
         if (['reply', 'result', 'end'].includes(type)) lives.set(workId, WORKING);
         if (workId === opened?.id) refreshSoon();
@@ -133,11 +131,11 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
       await refresh();
     },
     open(id) {
-      opened = id === undefined ? undefined : { id, items: PAGE_ITEMS };
+      opened = id === undefined ? undefined : openWork(id);
       return refresh();
     },
     showEarlier() {
-      if (opened) opened.items += PAGE_ITEMS;
+      opened?.showEarlier();
       return refresh();
     },
     refresh,

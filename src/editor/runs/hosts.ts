@@ -11,6 +11,7 @@ import type { Store } from '../../core/store';
 import type { BacklogHost } from '../../workflows/backlog/host';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
+import { withoutIcons } from '../issues/views';
 import { setting } from '../settings';
 import { trustedFolders } from '../workspace';
 
@@ -62,7 +63,7 @@ function createHost(
 }
 
 async function offerResume(issues: IssueName[]): Promise<IssueName[]> {
-  const items = issues.map((issue) => ({ label: issue.identifier, description: issue.title, issue }));
+  const items = issues.map((issue) => ({ label: issue.identifier, description: withoutIcons(issue.title), issue }));
   const options = { title: 'Resume these issues, which were left in progress?', ignoreFocusOut: true };
   return ((await vscode.window.showQuickPick(items, { ...options, canPickMany: true })) ?? []).map(
     ({ issue }) => issue,

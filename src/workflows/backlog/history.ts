@@ -14,10 +14,9 @@ const INTERRUPTED = 'The run was cut short. The next one resumes its work.';
 
 export const isUnfinished = (work: Work): boolean => work.step !== 'ended';
 
-/** The folder's runs, newest first, whichever host made them. */
-export async function readRuns(store: RunStore): Promise<StoredRun[]> {
-  const [runs, works] = await Promise.all([store.runs.list(), store.works.list()]);
-  const byId = new Map(works.map((work) => [work.id, work]));
+/** The folder's latest runs, newest first, whichever host made them. */
+export async function readRuns(store: RunStore, count: number): Promise<StoredRun[]> {
+  const runs = (await store.runs.list()).slice(0, count);
   const withLife = async (work: Work): Promise<StoredRun['works'][number]> => ({
     work,
     isLive: isUnfinished(work) && (await store.isHeld(work.id)),
@@ -32,10 +31,11 @@ export async function readRuns(store: RunStore): Promise<StoredRun[]> {
         pause: undefined,
         ending: { reason: 'interrupted', message: INTERRUPTED },
       } as const;
+      const works = await Promise.all(run.workIds.map((id) => store.works.read(id)));
       return {
         run: isLive || run.ending ? run : { ...run, ...cutShort },
         isLive,
-        works: await Promise.all(run.workIds.flatMap((id) => byId.get(id) ?? []).map(withLife)),
+        works: await Promise.all(works.filter((work) => work !== undefined).map(withLife)),
       };
     }),
   );

@@ -115,7 +115,7 @@ describe('A backlog run stops, and says why,', () => {
     await held.reached;
     await active.note(active.record()!.workIds[0], 'Use the blue one.');
     assert.deepEqual(
-      (await readRuns(host.runs)).map(({ isLive, works }) => [isLive, works[0].isLive]),
+      (await readRuns(host.runs, 10)).map(({ isLive, works }) => [isLive, works[0].isLive]),
       [[true, true]],
     );
 
@@ -126,7 +126,7 @@ describe('A backlog run stops, and says why,', () => {
     runs.script({ 'ENG-1': [[], finish(proofOf('a'))] });
     assert.deepEqual((await run()).outcomes, ['ENG-1 done']);
     assert.match(runs.told('ENG-1'), /Use the blue one/);
-    const stored = await readRuns(host.runs);
+    const stored = await readRuns(host.runs, 10);
     assert.deepEqual(
       stored.map(({ run, isLive }) => [run.ending!.reason, isLive]),
       [

@@ -109,7 +109,7 @@ describe('A run stored in format 1', () => {
     const { folder, host } = t.open(tempFolder());
     store(folder, ended, decided);
 
-    assert.deepEqual(await readRuns(host.runs), [
+    assert.deepEqual(await readRuns(host.runs, 10), [
       { run: ended, isLive: false, works: [{ work: decided, isLive: false }] },
     ]);
     assert.deepEqual((await host.runs.journals.read(JOURNAL)).entries, [{ type: 'started' }]);

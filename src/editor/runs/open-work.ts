@@ -1,0 +1,43 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { RunStore } from '../../core/backlog/run-store';
+import type { Entry } from '../../core/entries';
+import { extendTranscript, transcriptOf } from '../../core/transcript';
+import type { RunsState, WorkView } from '../../protocol/runs';
+import { type StoredWork, workView } from './views';
+
+const PAGE_ITEMS = 100;
+
+/** The work that is open in the Runs tab. It is looked at many times a second, so each look reads only what is new. */
+export interface OpenWork {
+  id: string;
+  showEarlier(): void;
+  /** One call at a time. */
+  look(stored: StoredWork, store: RunStore, isHere: boolean): Promise<Pick<RunsState, 'work' | 'workTranscript'>>;
+}
+
+export function openWork(id: string): OpenWork {
+  const transcript = transcriptOf([]);
+  let newEntries: (() => Promise<Entry[]>) | undefined;
+  let latest: { source: unknown; view: WorkView } | undefined;
+  let count = PAGE_ITEMS;
+
+  return {
+    id,
+    showEarlier: () => void (count += PAGE_ITEMS),
+    async look(stored, store, isHere) {
+      const { work, isLive } = stored;
+      if (work.journalId) newEntries ??= store.followJournal(work.journalId);
+      for (const entry of (await newEntries?.()) ?? []) extendTranscript(transcript, entry);
+
+      const source = { work, isLive, isHere };
+      if (!latest || !isDeepStrictEqual(latest.source, source)) {
+        latest = { source, view: await workView(stored, store, isHere) };
+      }
+      const { items, waiting } = transcript;
+      return {
+        work: latest.view,
+        workTranscript: { items: [...items.slice(-count), ...waiting], earlier: Math.max(0, items.length - count) },
+      };
+    },
+  };
+}
