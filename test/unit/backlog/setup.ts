@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
 import { backlogParts } from '../../../src/adapters/backlog/parts';
@@ -7,12 +6,11 @@ import type { Run, RunOptions, Work } from '../../../src/core/backlog/records';
 import { createSecrets } from '../../../src/core/secrets/secrets';
 import type { ActiveRun, RunListener } from '../../../src/workflows/backlog/host';
 import { startRun } from '../../../src/workflows/backlog/run';
-import { type AnthropicStandIn, startAnthropic } from '../../stand-ins/anthropic';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
 import { repositoryRoot } from '../../support/paths';
 import { cleanEnv, type Files, gitRepository, tempFolder } from '../../support/temp';
 import { diskWorkspace } from '../chat/fixture';
-import { useLinear } from '../linear/setup';
+import { useStandIns } from '../stand-ins/setup';
 import { scripted, subjectOf, TINY } from './agent';
 import { planned, withoutSandbox } from './project';
 
@@ -25,44 +23,33 @@ const OPTIONS = {
 
 /** Real runs in this process, with real git and real commands, against both stand-ins. */
 export function useRuns() {
-  const linear = useLinear();
   const started: ActiveRun[] = [];
   const { XDG_DATA_HOME } = process.env;
-  let anthropic: AnthropicStandIn;
+  afterEach(() => Promise.all(started.splice(0).map((active) => active.stop())));
+  const t = useStandIns();
 
-  before(async () => {
-    anthropic = await startAnthropic();
-    process.env.XDG_DATA_HOME = tempFolder();
-  });
-  beforeEach(() => {
-    anthropic.reset();
-    anthropic.respondWith(scripted());
-  });
-  afterEach(async () => {
-    await Promise.all(started.splice(0).map((active) => active.stop()));
-    assert.deepEqual(anthropic.rejections, []);
-  });
-  after(async () => {
+  before(() => (process.env.XDG_DATA_HOME = tempFolder()));
+  beforeEach(() => t.anthropic.respondWith(scripted()));
+  after(() => {
     if (XDG_DATA_HOME) process.env.XDG_DATA_HOME = XDG_DATA_HOME;
     else delete process.env.XDG_DATA_HOME;
-    await anthropic.close();
   });
 
   function open(folder: string, { settings = {}, sandbox = false, ...overrides } = {}) {
     const env = sandbox ? {} : withoutSandbox();
     const workspace = diskWorkspace(folder);
-    const ownKeys = () => [anthropic.apiKey, linear.linear.apiKey];
+    const ownKeys = () => [t.anthropic.apiKey, t.linear.apiKey];
     const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys });
     const values = { secretFiles: [], 'commands.allowedHosts': [], 'browser.path': '', ...settings };
     const dist = join(repositoryRoot, 'dist');
-    const tracker = linear.connect();
+    const tracker = t.connect();
     const host = {
       ...backlogParts({ root: folder, dist, env: cleanEnv(env), secrets, ownKeys, setting: (key) => values[key] }),
       workspace,
       secrets,
       store: createStore(tempFolder()),
       tracker: async () => tracker,
-      model: async (id: string) => createAnthropicModel({ key: anthropic.apiKey, url: anthropic.url }, id, {}),
+      model: async (id: string) => createAnthropicModel({ key: t.anthropic.apiKey, url: t.anthropic.url }, id, {}),
       offerResume: async () => [],
       ...overrides,
     };
@@ -85,24 +72,16 @@ export function useRuns() {
     return { folder, host, start, withWorks, run: (...args: Parameters<typeof start>) => start(...args).result };
   }
 
-  return {
+  return Object.assign(t, {
     open,
     /** A planned project in a repository that has code and a check. */
     project(features: IssueFields[], { files = {} as Files, ...overrides } = {}) {
-      const plan = planned(linear.workspace, features);
+      const plan = planned(t.workspace, features);
       return { ...plan, ...open(gitRepository({ ...TINY, ...plan.files, ...files }), overrides) };
     },
-    script: (scripts: Record<string, unknown[]>) => anthropic.respondWith(scripted(scripts)),
+    script: (scripts: Record<string, unknown[]>) => t.anthropic.respondWith(scripted(scripts)),
     /** The latest request about an issue, as text. */
-    told: (subject: string) => JSON.stringify(anthropic.requests.findLast((it) => subjectOf(it) === subject)?.messages),
-    get anthropic() {
-      return anthropic;
-    },
-    get linear() {
-      return linear.linear;
-    },
-    get workspace() {
-      return linear.workspace;
-    },
-  };
+    told: (subject: string) =>
+      JSON.stringify(t.anthropic.requests.findLast((it) => subjectOf(it) === subject)?.messages),
+  });
 }

@@ -4,11 +4,11 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { type AnthropicStandIn, startAnthropic, toolUse } from '../../stand-ins/anthropic';
+import { toolUse } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
 import { repositoryRoot } from '../../support/paths';
 import { cleanEnv, type Files, tempFolder, writeFiles } from '../../support/temp';
-import { useLinear } from '../linear/setup';
+import { useStandIns } from '../stand-ins/setup';
 
 export const program = join(repositoryRoot, 'dist', 'cli.js');
 
@@ -29,32 +29,25 @@ const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Both stand-ins for the enclosing suite, and for each test an empty project and home. */
 export function useCli() {
-  const linear = useLinear();
-  let anthropic: AnthropicStandIn;
-  let folder: string;
-  let env: NodeJS.ProcessEnv;
   const children: ChildProcessWithoutNullStreams[] = [];
-
-  before(async () => (anthropic = await startAnthropic()));
-  beforeEach(() => {
-    anthropic.reset();
-    folder = tempFolder();
-    env = cleanEnv({
-      TERM: 'xterm-256color',
-      ANTHROPIC_API_KEY: anthropic.apiKey,
-      ANTHROPIC_BASE_URL: anthropic.url,
-      LINEAR_API_KEY: linear.linear.apiKey,
-      LINEAR_API_URL: linear.linear.url,
-    });
-  });
   afterEach(() => {
     for (const child of children.splice(0)) child.kill('SIGKILL');
-    assert.deepEqual(anthropic.rejections, []);
   });
-  after(() => anthropic.close());
+  const t = Object.assign(useStandIns(), { folder: '', env: {} as NodeJS.ProcessEnv });
+
+  beforeEach(() => {
+    t.folder = tempFolder();
+    t.env = cleanEnv({
+      TERM: 'xterm-256color',
+      ANTHROPIC_API_KEY: t.anthropic.apiKey,
+      ANTHROPIC_BASE_URL: t.anthropic.url,
+      LINEAR_API_KEY: t.linear.apiKey,
+      LINEAR_API_URL: t.linear.url,
+    });
+  });
 
   function launch([file, ...args]: string[], options: Options = {}) {
-    const child = spawn(file, args, { cwd: options.cwd ?? folder, env: { ...env, ...options.env } });
+    const child = spawn(file, args, { cwd: options.cwd ?? t.folder, env: { ...t.env, ...options.env } });
     children.push(child);
     const printed = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const) {
@@ -106,33 +99,17 @@ export function useCli() {
     };
   }
 
-  return {
+  return Object.assign(t, {
     launch,
     start,
     terminal,
     run: (...args: Parameters<typeof start>) => start(...args).ended,
-    write: (files: Files) => writeFiles(folder, files),
-    read: (name: string) => readFileSync(join(folder, name), 'utf8'),
-    settings: (text: string) => writeFiles(env.HOME!, { '.config/throughline/settings.json': text }),
-    sent: linear.sent,
+    write: (files: Files) => writeFiles(t.folder, files),
+    read: (name: string) => readFileSync(join(t.folder, name), 'utf8'),
+    settings: (text: string) => writeFiles(t.env.HOME!, { '.config/throughline/settings.json': text }),
     /** Everything that the model has been sent. */
-    told: () => JSON.stringify(anthropic.requests),
-    get folder() {
-      return folder;
-    },
-    get env() {
-      return env;
-    },
-    get anthropic() {
-      return anthropic;
-    },
-    get linear() {
-      return linear.linear;
-    },
-    get workspace() {
-      return linear.workspace;
-    },
-  };
+    told: () => JSON.stringify(t.anthropic.requests),
+  });
 }
 
 /** util-linux's `script` gives the terminal. Others of that name take other arguments. */

@@ -10,9 +10,9 @@ import { createSecrets } from '../../../src/core/secrets/secrets';
 import { createPlan } from '../../../src/workflows/plan/create';
 import { draftPlan } from '../../../src/workflows/plan/draft';
 import type { Planner, PlanProgress, PlanRequest } from '../../../src/workflows/plan/planner';
-import { startAnthropic, toolUse, type AnthropicStandIn } from '../../stand-ins/anthropic';
+import { toolUse } from '../../stand-ins/anthropic';
 import { tempFolder, type Files } from '../../support/temp';
-import { useLinear } from '../linear/setup';
+import { useStandIns } from '../stand-ins/setup';
 
 export const never = new AbortController().signal;
 
@@ -41,15 +41,8 @@ export const submit = (issues: object[], more?: boolean) => toolUse('submit_plan
 
 /** Both stand-ins, with one team, for the enclosing suite. */
 export function usePlanning() {
-  const linear = useLinear();
-  let anthropic: AnthropicStandIn;
-  before(async () => (anthropic = await startAnthropic()));
-  after(() => anthropic.close());
-  afterEach(() => assert.deepEqual(anthropic.rejections, []));
-  beforeEach(() => {
-    anthropic.reset();
-    linear.workspace.addTeam();
-  });
+  const t = useStandIns();
+  beforeEach(() => t.workspace.addTeam());
 
   /** A project's folder on one machine. Each call to `draft` or `plan` is a new process there. */
   function open(files: Files | string, overrides: Partial<Planner> = {}) {
@@ -62,10 +55,11 @@ export function usePlanning() {
       const roots = readdirSync(path).some((name) => name.startsWith('.env')) ? [{ name: 'project', path }] : [];
       const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: '' });
       const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys: () => [] });
-      const tracker = linear.connect({ redact: async (text) => secrets.redact(text) });
+      const tracker = t.connect({ redact: async (text) => secrets.redact(text) });
       return {
         tracker: async () => tracker,
-        model: async () => createAnthropicModel({ key: anthropic.apiKey, url: anthropic.url }, 'claude-sonnet-5-6', {}),
+        model: async () =>
+          createAnthropicModel({ key: t.anthropic.apiKey, url: t.anthropic.url }, 'claude-sonnet-5-6', {}),
         folder: openProjectFolder(path),
         store,
         secrets,
@@ -91,25 +85,13 @@ export function usePlanning() {
     return { path, progress, draft, create, plan, read, file: () => JSON.parse(read('.linear_project.json')) };
   }
 
-  return {
+  return Object.assign(t, {
     open,
-    sent: linear.sent,
-    get linear() {
-      return linear.linear;
-    },
-    get workspace() {
-      return linear.workspace;
-    },
-    get anthropic() {
-      return anthropic;
-    },
     /** The titles in Linear, without the META issue's and deleted ones. */
-    titles: () =>
-      linear.workspace.issues.filter((it) => !it.trashed && it.title !== META_TITLE).map(({ title }) => title),
-    issue: (title: string) => linear.workspace.issues.findLast((issue) => issue.title === title)!,
-    metas: () => linear.workspace.issues.filter(({ title }) => title === META_TITLE),
-    relations: () =>
-      linear.workspace.relations.map((it) => `${it.issue.title} ${it.type} ${it.relatedIssue.title}`).sort(),
-    mutations: () => linear.linear.requests.filter(({ query }) => query.startsWith('mutation')),
-  };
+    titles: () => t.workspace.issues.filter((it) => !it.trashed && it.title !== META_TITLE).map(({ title }) => title),
+    issue: (title: string) => t.workspace.issues.findLast((issue) => issue.title === title)!,
+    metas: () => t.workspace.issues.filter(({ title }) => title === META_TITLE),
+    relations: () => t.workspace.relations.map((it) => `${it.issue.title} ${it.type} ${it.relatedIssue.title}`).sort(),
+    mutations: () => t.linear.requests.filter(({ query }) => query.startsWith('mutation')),
+  });
 }

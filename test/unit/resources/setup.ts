@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
@@ -8,10 +7,10 @@ import { createSecrets } from '../../../src/core/secrets/secrets';
 import { createOutbox } from '../../../src/workflows/issues/outbox';
 import { findResources, type Activity, type Finder } from '../../../src/workflows/resources/find';
 import { readSaved } from '../../../src/workflows/resources/saved';
-import { startAnthropic, toolUse, webSearch, type AnthropicStandIn, type Page } from '../../stand-ins/anthropic';
+import { toolUse, webSearch, type Page } from '../../stand-ins/anthropic';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
 import { tempFolder, type Files } from '../../support/temp';
-import { useLinear } from '../linear/setup';
+import { useStandIns } from '../stand-ins/setup';
 
 export const owasp = { url: 'https://owasp.example/csrf', title: 'CSRF Prevention Cheat Sheet' };
 export const express = { url: 'https://docs.express.example/4x/security', title: 'Express security' };
@@ -38,28 +37,22 @@ export function openRepository(files?: Files, extraGlobs: string[] = []) {
   return { workspace, secrets, folder: roots[0]?.path };
 }
 
-/** Both stand-ins for the enclosing suite. No test may send a request that the real API would refuse. */
 export function useServices() {
-  const linear = useLinear();
-  let anthropic: AnthropicStandIn;
-  before(async () => (anthropic = await startAnthropic()));
-  beforeEach(() => anthropic.reset());
-  afterEach(() => assert.deepEqual(anthropic.rejections, []));
-  after(() => anthropic.close());
+  const t = useStandIns();
 
   /** One window of one user. Windows on one machine share `data`. */
   function open(options: Partial<Finder> & { files?: Files; data?: string; apiKey?: string } = {}) {
-    const { files, data = tempFolder(), apiKey = linear.linear.apiKey, ...overrides } = options;
+    const { files, data = tempFolder(), apiKey = t.linear.apiKey, ...overrides } = options;
     const repository = openRepository(files);
     const redact = async (text: string) => repository.secrets.redact(text);
-    const tracker = linear.connect({ credential: { kind: 'apiKey', token: apiKey }, redact });
+    const tracker = t.connect({ credential: { kind: 'apiKey', token: apiKey }, redact });
     const store = createStore(data);
     const activities: Activity[] = [];
     const finder: Finder = {
       ...repository,
       tracker,
       store,
-      model: createAnthropicModel({ key: anthropic.apiKey, url: anthropic.url }, 'claude-haiku-5-5'),
+      model: createAnthropicModel({ key: t.anthropic.apiKey, url: t.anthropic.url }, 'claude-haiku-5-5'),
       maxSearches: 1,
       domains: { allowed: [], blocked: [] },
       limits: { usd: 1, tokens: 1_000_000 },
@@ -77,19 +70,9 @@ export function useServices() {
     };
   }
 
-  return {
+  return Object.assign(t, {
     open,
-    sent: linear.sent,
     addIssue: (fields: IssueFields = {}) =>
-      linear.workspace.addIssue({ title: 'Add CSRF prevention', description: 'The form has no token.', ...fields }),
-    get anthropic() {
-      return anthropic;
-    },
-    get linear() {
-      return linear.linear;
-    },
-    get workspace() {
-      return linear.workspace;
-    },
-  };
+      t.workspace.addIssue({ title: 'Add CSRF prevention', description: 'The form has no token.', ...fields }),
+  });
 }
