@@ -11,8 +11,8 @@ import type { Store } from '../../core/store';
 import type { BacklogHost } from '../../workflows/backlog/host';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
-import { withoutIcons } from '../issues/views';
 import { setting } from '../settings';
+import { withoutIcons } from '../text';
 import { trustedFolders } from '../workspace';
 
 export interface HostNeeds {
