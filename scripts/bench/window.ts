@@ -23,7 +23,8 @@ async function afterEachReload<T>(editor: Editor, rounds: number, read: () => Pr
 }
 
 function emptyExtension(): string {
-  const { engines, activationEvents } = manifest;
+  const { engines } = manifest;
+  const activationEvents = ['onStartupFinished'];
   const fields = { name: 'empty', displayName: 'Empty', publisher: 'bench', version: '1.0.0', main: 'main.js' };
   return writeFiles(join(tempFolder(), 'bench.empty'), {
     'package.json': JSON.stringify({ ...fields, engines, activationEvents }),

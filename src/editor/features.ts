@@ -8,14 +8,16 @@ import { createKeys } from './connections/keys';
 import { createLog } from './log';
 import { reportFailure } from './notify';
 import { createPanel } from './panel';
+import type { ReadOnlyFiles } from './read-only-files';
 import { setting } from './settings';
 import { createEditorWorkspace } from './workspace';
 
 /** The parts of the product, put together. Each is loaded and started when it is first needed. */
 export interface Features {
-  start: (name: FeatureName) => Promise<void>;
+  followLinear(): Promise<void>;
   run(name: FeatureName, command: string, args: unknown[]): Promise<void>;
   showPanel(view: vscode.WebviewView): void;
+  reviewText(uri: vscode.Uri): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -27,7 +29,7 @@ interface Started {
   dispose(): void;
 }
 
-export function createFeatures(context: vscode.ExtensionContext): Features {
+export function createFeatures(context: vscode.ExtensionContext, reviewFiles: ReadOnlyFiles): Features {
   const { extensionUri, subscriptions, workspaceState: memory } = context;
   const keys = createKeys(context.secrets);
   const workspace = createEditorWorkspace(extensionUri);
@@ -67,6 +69,7 @@ export function createFeatures(context: vscode.ExtensionContext): Features {
     (await import('./chat/chat')).startChat({
       ...shared,
       issues: await issues(),
+      reviewFiles,
       resourcesFor: (await resources()).contextFor,
       toolboxes: [
         async (scope) =>
@@ -91,7 +94,7 @@ export function createFeatures(context: vscode.ExtensionContext): Features {
   const report = (error: unknown): void => void reportFailure(error, log);
 
   return {
-    start: (name) => byName[name]().then(() => undefined, report),
+    followLinear: () => resources().then(() => undefined, report),
     async run(name, command, args) {
       try {
         const handlers: Record<string, Handler> = (await byName[name]()).commands;
@@ -101,6 +104,7 @@ export function createFeatures(context: vscode.ExtensionContext): Features {
       }
     },
     showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), chat(), runs()])),
+    reviewText: async (uri) => (await chat()).reviewText(uri),
     async close() {
       await Promise.all(started.map(async (feature) => feature.close?.()));
     },

@@ -164,6 +164,7 @@ describe('Reviewing edits', () => {
     await caption('1 of 1');
     await chat.editor.reload();
     await sees('4 files changed');
+    await caption('1 of 1');
     chat.editor.killExtensionHost();
     await chat.editor.reload();
     await sees('4 files changed');

@@ -16,6 +16,7 @@ import type { Log } from '../log';
 import { chatModel, selectModel, turnLimits } from '../models';
 import { reportFailure } from '../notify';
 import type { Panel } from '../panel';
+import type { ReadOnlyFiles } from '../read-only-files';
 import { startReview } from '../review/review';
 import { diskFolders } from '../workspace';
 import { createPanelApprover } from './approvals';
@@ -31,12 +32,14 @@ interface Needs extends Pick<ChatSetup, 'workspace' | 'secrets' | 'toolboxes'> {
   panel: Panel;
   log: Log;
   memory: vscode.Memento;
+  reviewFiles: ReadOnlyFiles;
   issues: Pick<Issues, 'assigned' | 'tracker'>;
   resourcesFor: (issueId: string) => Promise<string | undefined>;
 }
 
 export interface ChatFeature extends Feature<'chat'> {
   addToChat(label: string, text: string): Promise<void>;
+  reviewText(uri: vscode.Uri): Promise<string>;
   stop(): Promise<void>;
   close(): Promise<void>;
 }
@@ -64,7 +67,7 @@ export function startChat(needs: Needs): ChatFeature {
   const attachments = createAttachments(panel, workspace, secrets);
   const history = createHistory(journals, current, panel, log);
   const findMentions = createMentionSearch(workspace, secrets, () => issues.assigned());
-  const review = startReview({ current, panel, log, tell: send });
+  const review = startReview({ current, panel, log, files: needs.reviewFiles, tell: send });
   const inOrder = createQueue();
 
   async function run(chat: Chat): Promise<void> {
@@ -149,6 +152,7 @@ export function startChat(needs: Needs): ChatFeature {
       attachments.addText(label, text);
       await focusMessage();
     },
+    reviewText: (uri) => review.textOf(uri),
     stop,
     close: () => current.close(),
     dispose: () => void vscode.Disposable.from(view, attachments, review).dispose(),

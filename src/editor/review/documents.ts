@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
 import { type Review, textWith } from '../../core/changes/review';
 import { COMPARE_SCHEME, REVIEW_SCHEME } from '../names';
+import type { ReadOnlyFiles } from '../read-only-files';
 import { createDecorator } from './decorations';
 import { type Layout, layOut, type Span } from './layout';
 import { lensesFor } from './lenses';
-import { serveReadOnly } from './read-only-files';
-import { reviewTabs } from './tabs';
 
 const RELOAD_TIMEOUT_MS = 2_000;
 
@@ -28,6 +27,7 @@ export interface ReviewDocuments {
   layouts(): Layout[];
   update(reviews: Review[]): void;
   closeSettled(): Promise<void>;
+  textOf(uri: vscode.Uri): string;
   /** What the document shows. Undefined for other documents, and while one is catching up with a change. */
   layoutOf(document: vscode.TextDocument): Layout | undefined;
   show(layout: Layout, span: Span | undefined): Promise<void>;
@@ -42,15 +42,16 @@ function uriFor(scheme: string, { name, change }: Review, fragment = ''): vscode
   return vscode.Uri.from({ scheme, path: `/${name.replace(/^\/+/, '')}`, query: idOf(change.file), fragment });
 }
 
-export function createReviewDocuments(): ReviewDocuments {
+async function unchecked(document: vscode.TextDocument): Promise<vscode.TextDocument> {
+  const twin = UNCHECKED_LANGUAGES[document.languageId];
+  return twin ? vscode.languages.setTextDocumentLanguage(document, `${REVIEW_SCHEME}-${twin}`) : document;
+}
+
+export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
   let layouts = new Map<string, Layout>();
   const lensesChanged = new vscode.EventEmitter<void>();
   const decorator = createDecorator();
-  const reviewFiles = serveReadOnly(REVIEW_SCHEME, ({ query }) => layouts.get(query)?.text ?? '');
-  const compareFiles = serveReadOnly(COMPARE_SCHEME, ({ query, fragment }) => {
-    const review = layouts.get(query)?.review;
-    return (fragment === 'proposed' && review ? textWith(review) : review?.now?.text) ?? '';
-  });
+  const isOurs = ({ scheme }: vscode.Uri): boolean => scheme === REVIEW_SCHEME || scheme === COMPARE_SCHEME;
 
   function layoutOf(document: vscode.TextDocument): Layout | undefined {
     const layout = document.uri.scheme === REVIEW_SCHEME ? layouts.get(document.uri.query) : undefined;
@@ -60,7 +61,10 @@ export function createReviewDocuments(): ReviewDocuments {
   function repaint(): void {
     for (const editor of vscode.window.visibleTextEditors) {
       const layout = layoutOf(editor.document);
-      if (layout) decorator.decorate(editor, layout.spans);
+      if (!layout) continue;
+      decorator.decorate(editor, layout.spans);
+      // A reloaded window opens the document by itself.
+      void unchecked(editor.document);
     }
     lensesChanged.fire();
   }
@@ -79,8 +83,6 @@ export function createReviewDocuments(): ReviewDocuments {
   }
 
   const subscriptions = vscode.Disposable.from(
-    reviewFiles,
-    compareFiles,
     decorator,
     lensesChanged,
     vscode.window.onDidChangeVisibleTextEditors(repaint),
@@ -101,20 +103,30 @@ export function createReviewDocuments(): ReviewDocuments {
     layouts: () => [...layouts.values()],
     update(reviews) {
       layouts = new Map(reviews.map((review) => [idOf(review.change.file), layOut(review)]));
-      const open = vscode.workspace.textDocuments.map(({ uri }) => uri).filter(({ query }) => layouts.has(query));
-      reviewFiles.refresh(open.filter(({ scheme }) => scheme === REVIEW_SCHEME));
-      compareFiles.refresh(open.filter(({ scheme }) => scheme === COMPARE_SCHEME));
+      const open = vscode.workspace.textDocuments.map(({ uri }) => uri);
+      files.refresh(open.filter((uri) => isOurs(uri) && layouts.has(uri.query)));
       repaint();
     },
     async closeSettled() {
-      const settled = reviewTabs().flatMap(({ tab, uri }) => (layouts.has(uri.query) ? [] : [tab]));
+      const settled = vscode.window.tabGroups.all
+        .flatMap(({ tabs }) => tabs)
+        .filter(({ input }) => {
+          const uri =
+            input instanceof vscode.TabInputText
+              ? input.uri
+              : input instanceof vscode.TabInputTextDiff && input.modified;
+          return uri && isOurs(uri) && !layouts.has(uri.query);
+        });
       if (settled.length > 0) await vscode.window.tabGroups.close(settled, true);
     },
     layoutOf,
+    textOf({ scheme, query, fragment }) {
+      const layout = layouts.get(query);
+      if (!layout || scheme === REVIEW_SCHEME) return layout?.text ?? '';
+      return (fragment === 'proposed' ? textWith(layout.review) : layout.review.now?.text) ?? '';
+    },
     async show(layout, span) {
-      let document = await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, layout.review));
-      const twin = UNCHECKED_LANGUAGES[document.languageId];
-      if (twin) document = await vscode.languages.setTextDocumentLanguage(document, `${REVIEW_SCHEME}-${twin}`);
+      const document = await unchecked(await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, layout.review)));
       await untilReloaded(document);
       const editor = await vscode.window.showTextDocument(document, { preview: false });
       const { start = 0, end = 0 } = span ?? {};

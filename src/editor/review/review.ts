@@ -12,6 +12,7 @@ import type { CurrentChat } from '../chat/current-chat';
 import type { Commands } from '../commands';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
+import type { ReadOnlyFiles } from '../read-only-files';
 import { uriOf } from '../workspace';
 import { summarise, watchStagedFiles } from './changed-files';
 import { createReviewDocuments } from './documents';
@@ -23,6 +24,7 @@ interface Needs {
   current: CurrentChat;
   panel: Panel;
   log: Log;
+  files: ReadOnlyFiles;
   /** Sends the agent a message from the user. */
   tell: (text: string, attachments: Attachment[]) => Promise<void>;
 }
@@ -31,6 +33,7 @@ interface ReviewActions {
   commands: Omit<Commands<'chat'>, 'selectModel' | 'goToChat' | 'newChat' | 'chatHistory' | 'addSelectionToChat'>;
   /** False if the file has no staged change. */
   open(file: string): Promise<boolean>;
+  textOf(uri: vscode.Uri): Promise<string>;
   dispose(): void;
 }
 
@@ -46,8 +49,8 @@ function say(message: string): void {
 }
 
 /** The user's side of staged changes. Editors open and move only in answer to the user, never to the agent. */
-export function startReview({ current, panel, log, tell }: Needs): ReviewActions {
-  const documents = createReviewDocuments();
+export function startReview({ current, panel, log, files, tell }: Needs): ReviewActions {
+  const documents = createReviewDocuments(files);
   // A second key press waits for the first to move on, and so acts on the next hunk.
   const inOrder = createQueue();
   const spots = (): Spot[] => documents.layouts().flatMap((layout) => layout.spans.map((span) => ({ layout, span })));
@@ -172,20 +175,21 @@ export function startReview({ current, panel, log, tell }: Needs): ReviewActions
   }
 
   panel.update({ changes: [] });
-  // The command that started the chat feature waits in line behind this.
-  act(() => current.restored).catch((error: unknown) => log.error(error));
+  // Whatever started the chat feature waits in line behind this.
+  const restored = inOrder(() => current.restored.then(refresh)).catch((error: unknown) => log.error(error));
+  const catchUp = (): void => void act(() => Promise.resolve()).catch((error: unknown) => log.error(error));
+  catchUp();
   panel.handle(reviewIntentSchema, {
     review: ({ file }) => inOrder(() => open(file)),
     acceptAll: ({ file }) => act(() => decideAll('accept', file)),
     rejectAll: ({ file }) => act(() => decideAll('reject', file)),
     undo: ({ turn }) => act(() => undo(turn)),
   });
-  const watching = watchStagedFiles(current, () => {
-    act(() => Promise.resolve()).catch((error: unknown) => log.error(error));
-  });
+  const watching = watchStagedFiles(current, catchUp);
 
   return {
     open: (file) => inOrder(() => open(file)),
+    textOf: (uri) => restored.then(() => documents.textOf(uri)),
     commands: {
       reviewChanges: () => inOrder(() => open()),
       acceptChange: (argument) => act(() => acceptChange(argument)),

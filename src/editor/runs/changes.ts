@@ -3,14 +3,14 @@ import type { Work } from '../../core/backlog/records';
 import type { BacklogHost } from '../../workflows/backlog/host';
 import { changedFiles, fileVersions } from '../../workflows/backlog/review';
 import { workTitle } from '../../workflows/backlog/text';
-import { serveReadOnly } from '../review/read-only-files';
+import { serveReadOnly } from '../read-only-files';
 
 const SCHEME = 'throughline-run';
 
 /** Shows an issue's commits as one diff of many files, without checking anything out. */
 export function createChangesViewer(): { show(host: BacklogHost, work: Work): Promise<void>; dispose(): void } {
   const texts = new Map<string, () => Promise<string | undefined>>();
-  const files = serveReadOnly(SCHEME, async (uri) => (await texts.get(uri.toString())?.()) ?? '');
+  const files = serveReadOnly([SCHEME], async (uri) => (await texts.get(uri.toString())?.()) ?? '');
 
   return {
     async show(host, work) {

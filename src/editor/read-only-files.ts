@@ -7,7 +7,7 @@ export interface ReadOnlyFiles {
 }
 
 /** Unlike a content provider's documents, these cannot be saved, so Ctrl+S and autosave have nothing to act on. */
-export function serveReadOnly(scheme: string, textOf: (uri: vscode.Uri) => string | Promise<string>): ReadOnlyFiles {
+export function serveReadOnly(schemes: string[], textOf: (uri: vscode.Uri) => string | Promise<string>): ReadOnlyFiles {
   const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   let version = Date.now();
   // A BOM overrules the user's settings. It shows in the status bar, so it is left out where they say UTF-8 anyway.
@@ -32,16 +32,15 @@ export function serveReadOnly(scheme: string, textOf: (uri: vscode.Uri) => strin
     rename: refuse,
   };
   const isReadonly = new vscode.MarkdownString('These changes are only proposed. Accept them to edit the file.');
-  const registration = vscode.workspace.registerFileSystemProvider(scheme, provider, {
-    isCaseSensitive: true,
-    isReadonly,
-  });
+  const registrations = schemes.map((scheme) =>
+    vscode.workspace.registerFileSystemProvider(scheme, provider, { isCaseSensitive: true, isReadonly }),
+  );
 
   return {
     refresh(uris) {
       version++;
       changed.fire(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
     },
-    dispose: () => void vscode.Disposable.from(registration, changed).dispose(),
+    dispose: () => void vscode.Disposable.from(...registrations, changed).dispose(),
   };
 }
