@@ -29,6 +29,8 @@ export interface Tool {
   prepare(input: unknown, signal: AbortSignal, report: Report): PreparedCall | Promise<PreparedCall>;
 }
 
+type InputSchema = Extract<ToolDefinition, { input_schema: unknown }>['input_schema'];
+
 interface ToolSpec<Input> {
   name: string;
   description: string;
@@ -38,19 +40,15 @@ interface ToolSpec<Input> {
 }
 
 export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
-  const schema = z.toJSONSchema(spec.input, {
-    io: 'input',
-    // zod spells out the bounds of every integer, which costs tokens and tells the model nothing.
-    override: ({ jsonSchema }) => {
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-    },
-  });
+  let schema: InputSchema | undefined;
   return {
     definition: {
       name: spec.name,
       description: spec.description,
-      input_schema: { type: 'object', properties: schema.properties, required: schema.required },
+      // Tools are made for each run, and only a conversation's first asks for this.
+      get input_schema() {
+        return (schema ??= schemaOf(spec.input));
+      },
     },
     readOnly: spec.readOnly,
     prepare(input, signal, report) {
@@ -59,4 +57,16 @@ export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
       throw new Failure('refused', `Fix the arguments and call ${spec.name} again.\n${z.prettifyError(parsed.error)}`);
     },
   };
+}
+
+function schemaOf(input: z.ZodType): InputSchema {
+  const { properties, required } = z.toJSONSchema(input, {
+    io: 'input',
+    // zod spells out the bounds of every integer, which costs tokens and tells the model nothing.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { type: 'object', properties, required };
 }

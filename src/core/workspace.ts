@@ -31,6 +31,13 @@ export interface SavedFile {
   format: FileFormat;
 }
 
+export interface WriteOptions {
+  /** For a file that is created. */
+  format?: FileFormat;
+  /** Called once nothing stands in the way, before anything is changed. */
+  onReady?: () => void;
+}
+
 export interface Search {
   files: string[];
   /** Text to search in place of what is on disk. */
@@ -64,7 +71,7 @@ export interface Workspace {
   /** Refuses, naming the cause, unless `text` can take the place of `now` with every other byte kept. */
   checkExact(file: string, now: FileText | undefined, text: string | undefined): Promise<void>;
   /** Replaces, creates or deletes, and refuses if the file no longer holds `before`. Undefined means no file. */
-  write(file: string, before: string | undefined, after: string | undefined, format?: FileFormat): Promise<void>;
+  write(file: string, before: string | undefined, after: string | undefined, options?: WriteOptions): Promise<void>;
   move(file: string, target: string): Promise<void>;
   /** The folders that putting a file here would create, innermost first. */
   missingFolders(file: string): Promise<string[]>;

@@ -2,6 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { NO_SPEND, type Price, spendOf, type Usage } from '../../core/cost';
 import type { Endpoint } from '../../core/endpoint';
 import type { Delta, Message, Model, ModelRequest, Reply } from '../../core/model';
+import { untilAborted } from '../../core/waiting';
 import { assumedFacts, lookUpModel, type ModelFacts } from './catalog';
 import { type Client, createClient } from './client';
 import { toFailure } from './failures';
@@ -12,18 +13,19 @@ const CHARACTERS_PER_TOKEN = 3;
 
 export function createAnthropicModel(endpoint: Endpoint, id: string, prices: Record<string, Price> = {}): Model {
   let connecting: Promise<Client> | undefined;
-  let known: ModelFacts | undefined;
+  let known: Promise<ModelFacts> | undefined;
   const connect = (): Promise<Client> => (connecting ??= createClient(endpoint));
 
   // A gateway may lack the Models API. Any real fault shows again on the request that follows.
-  async function facts(signal: AbortSignal): Promise<ModelFacts> {
+  async function lookUp(signal: AbortSignal): Promise<ModelFacts> {
     try {
-      return (known ??= await lookUpModel(await connect(), id, signal));
+      return await lookUpModel(await connect(), id, signal);
     } catch (error) {
-      if (!signal.aborted && (await toFailure(error)).info.kind === 'not_found') known = assumedFacts(id);
+      if (signal.aborted || (await toFailure(error)).info.kind !== 'not_found') known = undefined;
       return assumedFacts(id);
     }
   }
+  const facts = (signal: AbortSignal): Promise<ModelFacts> => untilAborted((known ??= lookUp(signal)), signal);
 
   async function send(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
     let received: Anthropic.Message | undefined;

@@ -97,19 +97,20 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
       await encodeOver(file, now?.saved, text);
     },
 
-    async write(file, before, after, format) {
+    async write(file, before, after, { format, onReady } = {}) {
       const saved = await readSaved(file);
       const bytes = await encodeOver(file, saved, after, format);
       const changed = (): Failure =>
         new Failure('conflict', `${guard.nameOf(file)} changed just now, so nothing was written. Try again.`);
 
       if (after === undefined) requireSaved(file);
-      if (buffers.unsaved().has(file)) {
-        if (before === undefined || after === undefined || !(await buffers.edit(file, before, after))) throw changed();
-      } else if (saved?.text !== before) {
-        throw changed();
-      } else if (after === undefined) {
+      const unsaved = buffers.unsaved().get(file);
+      if ((unsaved ?? saved?.text) !== before) throw changed();
+      onReady?.();
+      if (after === undefined) {
         await rm(file);
+      } else if (unsaved !== undefined) {
+        if (!(await buffers.edit(file, unsaved, after))) throw changed();
       } else if (saved) {
         // A crash leaves the old file or the new one, with its mode and owner.
         await replaceFile(file, bytes);

@@ -112,19 +112,17 @@ export async function writeParts(
   const { change, now, lines, move } = review;
   const hunks = currentHunks(review).filter(({ id }) => parts.includes(id));
   if (hunks.length > 0) {
-    const text = textWith(review, hunks);
-    await workspace.checkExact(change.file, now, text);
-    const base = applySplices(lines, hunks);
     const folders = now?.saved ? [] : await workspace.missingFolders(change.file);
-    beforeWrite({
+    const undo: Change = {
       file: change.file,
       kind: OPPOSITE[change.kind],
-      base,
+      base: applySplices(lines, hunks),
       hunks: invert(hunks),
       format: now?.format,
       folders,
-    });
-    await workspace.write(change.file, now?.text, text, change.format);
+    };
+    const onReady = (): void => beforeWrite(undo);
+    await workspace.write(change.file, now?.text, textWith(review, hunks), { format: change.format, onReady });
   }
   if (move && parts.includes(MOVE)) {
     if (move.outOfDate) throw new Failure('conflict', `${review.name} can no longer move to ${move.name}.`);
