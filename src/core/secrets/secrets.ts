@@ -22,7 +22,8 @@ interface SecretSources {
 }
 
 export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources): Secrets {
-  let isSecretName = secretNameTest([]);
+  let nameTest: ((name: string) => boolean) | undefined;
+  const isSecretName = (name: string): boolean => (nameTest ??= secretNameTest(extraGlobs()))(name);
   let files = new Set<string>();
   let nextScan: Promise<void> | undefined;
   const inTurn = createQueue();
@@ -37,7 +38,7 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
 
   async function scan(): Promise<void> {
     nextScan = undefined;
-    isSecretName = secretNameTest(extraGlobs());
+    nameTest = secretNameTest(extraGlobs());
     const { signal } = new AbortController();
     const listed = await workspace.listWithIgnored(signal);
     const found = new Set<string>();

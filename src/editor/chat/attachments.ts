@@ -12,7 +12,8 @@ import { MAX_IMAGE_BYTES, MAX_IMAGES } from '../../protocol/limits';
 import type { Attachment } from '../../workflows/chat/chat';
 import type { Panel } from '../panel';
 
-type Pending = Attachment & AttachmentView;
+type Source = Parameters<Secrets['withholds']>[0];
+type Pending = Attachment & AttachmentView & { source?: Source };
 
 const SELECTION_DELAY_MS = 100;
 
@@ -21,7 +22,8 @@ export interface Attachments {
   addText(label: string, text: string): void;
   addImage(name: string, bytes: Uint8Array): Promise<void>;
   addSelection(): Promise<void>;
-  pending(): Pending[];
+  /** Refuses if a selection's file has turned out to be a secret one since it was attached. */
+  toSend(): Promise<Pending[]>;
   remove(ids: string[]): void;
   dispose(): void;
 }
@@ -40,6 +42,11 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
     publish();
   }
 
+  function refuseIfSecret(source: Source): void {
+    if (!secrets.withholds(source)) return;
+    throw new Failure('refused', `${basename(source.file)} may hold secrets, so it is not sent to the model.`);
+  }
+
   /** Only text from the workspace follows the selection by itself. The user can add any other by command. */
   async function readSelection(isAsked: boolean): Promise<Pending> {
     const editor = vscode.window.activeTextEditor;
@@ -48,9 +55,8 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
     const { fsPath, scheme } = document.uri;
     const place = await workspace.resolve(fsPath).catch(() => undefined);
     if (!isAsked && (!place || scheme !== 'file')) throw new Failure('refused', 'This text is not in the workspace.');
-    if (secrets.withholds(place ?? { file: fsPath, name: document.uri.path.slice(1) })) {
-      throw new Failure('refused', `${basename(fsPath)} may hold secrets, so it is not sent to the model.`);
-    }
+    const source = place ?? { file: fsPath, name: document.uri.path.slice(1) };
+    refuseIfSecret(source);
     const text = document.getText(selection);
     if (byteLength(text) > MAX_RESULT_BYTES)
       throw new Failure('too_long', 'A selection can be at most 50 KB. Mention the file with @.');
@@ -62,6 +68,7 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
     return {
       id: `${name}:${lines}`,
       kind: 'selection',
+      source,
       label: `${basename(fsPath)}:${lines}`,
       content: [textBlock(`<selection path=${JSON.stringify(name)} lines="${lines}">\n${text}\n</selection>`)],
     };
@@ -98,7 +105,13 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
       add({ id: crypto.randomUUID(), kind: 'image', label: name, content: [{ type: 'image', source }] });
     },
     addSelection: async () => add(await readSelection(true)),
-    pending,
+    async toSend() {
+      const all = pending();
+      const sources = all.flatMap(({ source }) => source ?? []);
+      if (sources.length > 0) await secrets.refresh();
+      sources.forEach(refuseIfSecret);
+      return all;
+    },
     remove(ids) {
       added = added.filter(({ id }) => !ids.includes(id));
       if (active && ids.includes(active.id)) active = undefined;

@@ -82,8 +82,8 @@ export function startChat(needs: Needs): ChatFeature {
   }
 
   async function sendTyped(text: string): Promise<void> {
-    const attached = attachments.pending();
     try {
+      const attached = await attachments.toSend();
       await send(text, attached);
       attachments.remove(attached.map(({ id }) => id));
     } catch (error) {

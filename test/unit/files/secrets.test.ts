@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { secretNameTest } from '../../../src/core/secrets/names';
+import { createSecrets } from '../../../src/core/secrets/secrets';
 import { secretValuesIn } from '../../../src/core/secrets/values';
 import { gitRepository, tempFolder, writeFiles } from '../../support/temp';
 import { useChats } from '../chat/fixture';
@@ -215,6 +216,14 @@ describe('Secrets', () => {
     );
     assert.match(read.text, /2\t\[redacted:private_key\]\n.*\n4\tafter/);
     assert.ok(!chats.sent().includes('QQQQ'));
+  });
+
+  it('follow the setting before any file has been read', () => {
+    const secrets = createSecrets({ workspace: undefined, extraGlobs: () => ['*.vault'], ownKeys: () => [] });
+    assert.deepEqual(
+      ['a.vault', 'a.txt'].map((name) => secrets.withholds({ file: name, name })),
+      [true, false],
+    );
   });
 
   it('can be extended by a setting', async () => {
