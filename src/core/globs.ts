@@ -34,6 +34,6 @@ function compile(globs: readonly string[]): { ofFile: RegExp; ofPath: RegExp } {
 }
 
 function anyOf(globs: string[]): RegExp {
-  const sources = globs.map((glob) => picomatch.makeRe(glob, { dot: true, nonegate: true }).source);
+  const sources = globs.map((glob) => picomatch.makeRe(glob, { dot: true, nonegate: true, fastpaths: false }).source);
   return new RegExp(sources.join('|') || '(?!)', 'is');
 }

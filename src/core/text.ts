@@ -1,7 +1,7 @@
 const encoder = new TextEncoder();
 
 export function byteLength(text: string): number {
-  return /^\p{ASCII}*$/u.test(text) ? text.length : encoder.encode(text).length;
+  return /[\u0080-\uffff]/.test(text) ? encoder.encode(text).length : text.length;
 }
 
 /** The longest start of the text that fits in `bytes` of UTF-8, never splitting a character. */

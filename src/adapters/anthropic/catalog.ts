@@ -43,8 +43,8 @@ function factsOf(model: z.infer<typeof modelSchema>): ModelFacts {
 
 export const assumedFacts = (id: string): ModelFacts => factsOf({ id });
 
-export async function lookUpModel(client: Client, id: string, signal: AbortSignal): Promise<ModelFacts> {
-  return factsOf(modelSchema.parse(await client.models.retrieve(id, {}, { signal, timeout: TIMEOUT_MS })));
+export async function lookUpModel(client: Client, id: string): Promise<ModelFacts> {
+  return factsOf(modelSchema.parse(await client.models.retrieve(id, {}, { timeout: TIMEOUT_MS })));
 }
 
 /** Newest first, and empty on a server without the Models API. It costs nothing, so it also serves to test a key. */

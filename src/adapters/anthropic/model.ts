@@ -17,15 +17,15 @@ export function createAnthropicModel(endpoint: Endpoint, id: string, prices: Rec
   const connect = (): Promise<Client> => (connecting ??= createClient(endpoint));
 
   // A gateway may lack the Models API. Any real fault shows again on the request that follows.
-  async function lookUp(signal: AbortSignal): Promise<ModelFacts> {
+  async function lookUp(): Promise<ModelFacts> {
     try {
-      return await lookUpModel(await connect(), id, signal);
+      return await lookUpModel(await connect(), id);
     } catch (error) {
-      if (signal.aborted || (await toFailure(error)).info.kind !== 'not_found') known = undefined;
+      if ((await toFailure(error)).info.kind !== 'not_found') known = undefined;
       return assumedFacts(id);
     }
   }
-  const facts = (signal: AbortSignal): Promise<ModelFacts> => untilAborted((known ??= lookUp(signal)), signal);
+  const facts = (signal: AbortSignal): Promise<ModelFacts> => untilAborted((known ??= lookUp()), signal);
 
   async function send(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
     let received: Anthropic.Message | undefined;

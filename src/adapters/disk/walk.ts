@@ -56,13 +56,16 @@ async function walk(current: string, outer: Scope[], options: Walk): Promise<voi
   }
 
   for (const entry of entries) {
-    if (found.length >= MAX_WALKED_FILES) return;
+    if ((ignored ?? found).length >= MAX_WALKED_FILES) return;
     const path = join(current, entry.name);
     const leadsToFolder = (folder + sep).startsWith(path + sep);
     if (!leadsToFolder && !path.startsWith(folder + sep)) continue;
     const isIgnored = !leadsToFolder && ignoredBy(scopes, path, entry.isDirectory());
     if (!entry.isDirectory()) {
-      (isIgnored ? ignored : found)?.push(path);
+      // Opening a pipe to search it would disturb its writer. A secret can be one, and has to be known.
+      const isWanted = ignored !== undefined || entry.isFile() || entry.isSymbolicLink();
+      if (isIgnored) ignored?.push(path);
+      else if (isWanted && found.length < MAX_WALKED_FILES) found.push(path);
     } else if (!isIgnored) {
       // Naming an ignored folder is asking to see inside it.
       await walk(path, leadsToFolder && ignoredBy(scopes, path, true) ? [] : scopes, options);

@@ -36,7 +36,7 @@ export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
   async function list(folder: string | undefined, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
     if (folder !== undefined) {
       const stats = await unlessMissing(stat(folder));
-      if (!stats?.isDirectory()) return stats ? [folder] : [];
+      if (!stats?.isDirectory()) return stats?.isFile() ? [folder] : [];
     }
     const roots = guard.roots().filter(({ path }) => folder === undefined || isWithin(path, folder));
     const lists = await Promise.all(roots.map(({ path }) => listFiles(path, folder ?? path, wanted, signal)));

@@ -104,6 +104,7 @@ describe('What the model is told', () => {
   it('nothing, of a message past 200 KB', async () => {
     const { say, journal } = await chats.start();
     await assert.rejects(say('x'.repeat(200_001)), /at most 200 KB/);
+    await assert.rejects(say(`${'x'.repeat(9_000_000)}’`), /at most 200 KB/);
     assert.deepEqual(journal.entries, []);
   });
 });

@@ -139,6 +139,7 @@ describe('The file tools', () => {
     const { call, folder } = await chats.start(files);
     if (process.platform !== 'win32') execFileSync('mkfifo', [join(folder, 'a-pipe')]);
     assert.equal((await call('search_files', { pattern: 'needle' })).text, 'a:2:needle\nb:2:needle');
+    assert.equal((await call('list_files')).text, 'a\nb\nc');
   });
 
   it('cap long listings and searches, and say how to get the rest', async () => {
