@@ -30,7 +30,7 @@ const FLAGS = [
   '--disable-popup-blocking',
   '--disable-background-timer-throttling',
   '--disable-renderer-backgrounding',
-  '--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,BackForwardCache',
+  '--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,BackForwardCache,WebUIOmniboxPopup,WebUIOmniboxAimPopup',
   '--password-store=basic',
   '--use-mock-keychain',
   '--mute-audio',
