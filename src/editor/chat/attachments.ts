@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { fitImage } from '../../adapters/images';
 import { Failure } from '../../core/failure';
+import { imageBlock } from '../../core/image';
 import { MAX_RESULT_BYTES } from '../../core/limits';
 import { textBlock } from '../../core/model';
 import type { Secrets } from '../../core/secrets/secrets';
@@ -97,12 +98,11 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
     async addImage(name, bytes) {
       if (bytes.length > MAX_IMAGE_BYTES)
         throw new Failure('too_long', `${name} is past the limit of 20 MB for an image.`);
-      const { mediaType, base64 } = await fitImage(bytes);
+      const image = await fitImage(bytes);
       if (added.filter(({ kind }) => kind === 'image').length >= MAX_IMAGES) {
         throw new Failure('too_long', `A message can hold at most ${MAX_IMAGES} images.`);
       }
-      const source = { type: 'base64', media_type: mediaType, data: base64 } as const;
-      add({ id: crypto.randomUUID(), kind: 'image', label: name, content: [{ type: 'image', source }] });
+      add({ id: crypto.randomUUID(), kind: 'image', label: name, content: [imageBlock(image)] });
     },
     addSelection: async () => add(await readSelection(true)),
     async toSend() {
