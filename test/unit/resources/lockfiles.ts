@@ -103,6 +103,8 @@ ${eachNpm((name, version) => `  /${name}/${version}:\n    dev: false\n`).join(''
 
 "@acme/db@^1.0.0":
   version "1.10.0"
+  dependencies:
+    version "^0.1.0"
 
 debug@2.6.9:
   version "2.6.9"
@@ -110,7 +112,7 @@ debug@2.6.9:
 express@^3.0.0:
   version "3.0.0"
 
-express@^4.0.0, express@^4.18.0:
+"express@>=4 <5", express@^4.0.0, express@^4.18.0:
   version "4.21.2"
 
 path-to-regexp@0.1.12:

@@ -1,4 +1,3 @@
-import { parse as parseYarn } from '@yarnpkg/lockfile';
 import { parseAllDocuments } from 'yaml';
 import * as z from 'zod';
 import { parseJson } from '../../../core/json';
@@ -61,8 +60,21 @@ function readPnpm(text: string): Dependency[] {
   }));
 }
 
+/** Yarn's own parser for this format never returns from an unclosed quote, and only two kinds of line matter here. */
+function parseYarn1(text: string): Record<string, { version: string }> {
+  const entries: Record<string, { version: string }> = {};
+  let key = '';
+  for (const line of text.split('\n').map((it) => it.trimEnd().replaceAll('"', ''))) {
+    const version = /^ {2}version (\S+)$/.exec(line)?.[1];
+    if (version) entries[key] = { version };
+    else if (/^[^\s#].*:$/.test(line)) key = line.slice(0, -1);
+    else if (/^[^\s#]/.test(line)) throw new Error('This is not a Yarn lockfile.');
+  }
+  return entries;
+}
+
 function readYarn(text: string, asked: Dependency[]): Dependency[] {
-  const entries = /^__metadata:/m.test(text) ? parseYaml(text) : (parseYarn(text).object as unknown);
+  const entries = /^__metadata:/m.test(text) ? parseYaml(text) : parseYarn1(text);
   const roles = new Map(asked.toReversed().map(({ name, version, role }) => [`${name}@${version}`, role]));
   return Object.entries(byName(lockedSchema).parse(entries)).flatMap(([key, { version }]) => {
     const requests = key.split(', ').map((request) => request.replace('@npm:', '@'));
