@@ -40,7 +40,7 @@ export async function fitImage(bytes: Uint8Array): Promise<Image> {
   if (mediaType === 'image/webp' || width * height > MAX_PIXELS) {
     throw new Failure('too_long', `The image (${width} × ${height}) is too large for the model.`);
   }
-  const { Jimp } = await import('jimp');
+  const { Jimp } = await import('./jimp');
   const image = await Jimp.fromBuffer(Buffer.from(bytes)).catch(() => Promise.reject(unreadable()));
   image.resize({ w: Math.max(1, Math.round(width * scale)), h: Math.max(1, Math.round(height * scale)) });
   const png = await image.getBuffer('image/png');
