@@ -30,7 +30,7 @@ export const sealCitation = (url: string) => digest('citation', url);
  * before it, and the thought before it. Keeping the last apart is what lets a client drop all thinking up to some
  * point, but none from the middle.
  */
-export function followPrefix(prompt: Prompt) {
+function followPrefix(prompt: Prompt) {
   let prefix = digest(prompt.system.map(essence), prompt.tools.map(essence));
   let lastThought = '';
   return {

@@ -14,14 +14,27 @@ export function publishedSchema(): graphql.GraphQLSchema | undefined {
   return (published ??= graphql.buildSchema(source(), { assumeValid: true, noLocation: true }));
 }
 
-/** What is wrong with an operation or its variables, by the stand-in's schema and by the published one. */
-export function problemsWith(document: graphql.DocumentNode, variables: Record<string, unknown>): string[] {
+function validate(query: string) {
+  const document = graphql.parse(query);
   const definitions = graphql.getOperationAST(document)?.variableDefinitions ?? [];
-  return [publishedSchema() ?? [], schema].flat().flatMap((against) => {
-    const errors = graphql.validate(against, document);
-    const all = errors.length ? errors : (graphql.getVariableValues(against, definitions, variables).errors ?? []);
-    return all.map((error) => error.message);
-  });
+  const schemas = [publishedSchema() ?? [], schema].flat();
+  const verdicts = schemas.map((against) => ({ against, errors: graphql.validate(against, document) }));
+
+  /** What is wrong with the operation or its variables, by the stand-in's schema and by the published one. */
+  const problemsWith = (variables: Record<string, unknown>) =>
+    verdicts.flatMap(({ against, errors }) => {
+      const all = errors.length ? errors : (graphql.getVariableValues(against, definitions, variables).errors ?? []);
+      return all.map((error) => error.message);
+    });
+  return { document, problemsWith };
+}
+
+const queries = new Map<string, ReturnType<typeof validate>>();
+
+/** Validating is slow, and the same few queries come thousands of times. */
+export function readQuery(query: string) {
+  if (!queries.has(query)) queries.set(query, validate(query));
+  return queries.get(query)!;
 }
 
 /** Linear's price for a query: 0.1 a field and 1 an object, times the page size inside a connection. */

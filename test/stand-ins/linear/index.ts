@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { execute, getOperationAST, parse, type FieldNode, type GraphQLError } from 'graphql';
+import { execute, getOperationAST, type FieldNode, type GraphQLError } from 'graphql';
 import { sendJson, serve } from '../http';
-import { complexityOf, problemsWith, publishedSchema } from './checks';
+import { complexityOf, publishedSchema, readQuery } from './checks';
 import * as errors from './errors';
 import { createQuota } from './quota';
 import { fieldResolver } from './resolvers';
@@ -24,7 +24,7 @@ export type Fault =
   /** As `drop-reply`, and the stand-in stays offline until `goOnline()`. */
   | 'drop-reply-and-go-offline';
 
-export type FaultOptions = {
+type FaultOptions = {
   /** The root field to wait for, such as `commentCreate` or `issues`. Any request by default. */
   on?: string;
   times?: number;
@@ -34,7 +34,7 @@ export type FaultOptions = {
   retryAfter?: number;
 };
 
-export type LinearRequest = {
+type LinearRequest = {
   /** The root field, such as `commentCreate`. */
   field: string;
   query: string;
@@ -73,10 +73,10 @@ export async function startLinear() {
 
   async function answer(request: IncomingMessage, response: ServerResponse) {
     const { query, variables = {} } = (await json(request)) as Pick<LinearRequest, 'query' | 'variables'>;
-    const document = parse(query);
+    const { document, problemsWith } = readQuery(query);
     const operation = getOperationAST(document)!;
     const field = (operation.selectionSet.selections[0] as FieldNode).name.value;
-    const problems = problemsWith(document, variables);
+    const problems = problemsWith(variables);
     const complexity = problems.length ? 0 : complexityOf(document, variables);
     const { authorization } = request.headers;
     requests.push({ field, query, variables, authorization, complexity, receivedAt: Date.now() });

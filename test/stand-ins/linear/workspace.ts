@@ -22,7 +22,7 @@ export type Project = Entity & {
 };
 export type Cycle = Entity & { name: string | null; number: number; startsAt: string };
 export type Attachment = Entity & { title: string; subtitle: string | null; url: string };
-export type Relation = Entity & { type: string; issue: Issue; relatedIssue: Issue };
+type Relation = Entity & { type: string; issue: Issue; relatedIssue: Issue };
 export type Document = Entity & { title: string; content: string; url: string };
 export type Comment = Entity & {
   issue: Issue;
