@@ -4,19 +4,109 @@ import { join } from 'node:path';
 import { copySampleApp } from '../demo';
 import { toolUse } from '../stand-ins/anthropic';
 import { eventually } from '../support/eventually';
+import { writeFiles } from '../support/temp';
+import { pageAt, portIn, serverScript } from '../unit/commands/setup';
 import { editCall, useChatWindow } from './chat-driver';
 
 const CHECK = '.throughline/checks/count-notes.yaml';
+const secret = 'c4nary-v4lue-1234';
+const files = {
+  '.gitignore': '.env\n',
+  '.env': `API_TOKEN=${secret}\n`,
+  'server.cjs': serverScript,
+  'check.sh': 'echo "checking $(cat name.txt)$ANTHROPIC_API_KEY"; until [ -e go ]; do sleep 0.1; done; exit 3',
+};
 const everything = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
 const browser = (action, fields = {}) => toolUse('browser', { action, ...fields });
 const resultIn = ({ messages }) => JSON.stringify(messages.at(-1).content);
 
 describe('The agent’s hands', () => {
-  const chat = useChatWindow(() => ({ folder: copySampleApp() }));
+  // Each step builds on the one before.
+  const chat = useChatWindow(() => ({ folder: copySampleApp(), files }));
   const { button, type, sees, onDisk, lastRequest } = chat;
   const slowly = { timeout: 90_000 };
   const until = (text: string | RegExp) => chat.editor.panel.getByText(text).first().waitFor(slowly);
   const results = () => chat.anthropic.requests.map(resultIn);
+  let turns = 0;
+  const statusItem = () => chat.editor.page.locator('.statusbar-item', { hasText: 'node server.cjs' });
+
+  /** Has the agent make these calls, and gives a way to wait for what the model is told about the last one. */
+  async function agentCalls(...calls: ReturnType<typeof toolUse>[]) {
+    const answer = `That was turn ${++turns}.`;
+    chat.anthropic.script(...calls, answer);
+    await type('Go on');
+    return async () => {
+      await chat.editor.panel.getByText(answer).first().waitFor();
+      await button('Stop').waitFor({ state: 'hidden' });
+      return resultIn(chat.anthropic.requests.at(-1));
+    };
+  }
+  const agentRuns = (input: object) => agentCalls(toolUse('run_command', input));
+  const startServer = () => agentRuns({ command: 'node server.cjs', background: 'start', timeout_seconds: 60 });
+
+  it('waits for the review, asks, streams the output and gives the exit code', async () => {
+    const result = await agentCalls(
+      toolUse('write_file', { file_path: 'name.txt', content: 'the shop' }),
+      toolUse('run_command', { command: 'sh check.sh' }),
+    );
+    await chat.editor.panel.getByText('Waiting for your review').first().waitFor();
+    await button('Accept all').click();
+    await button('Run').click();
+    await chat.editor.panel.getByText('checking the shop', { exact: true }).waitFor();
+    writeFiles(chat.editor.folder, { go: '' });
+    assert.match(await result(), /checking the shop\\n\\n\[exit code 3\]/);
+    await chat.editor.panel.getByText('exit code 3').first().waitFor();
+  });
+
+  it('passes on the note of a denial, and runs nothing', async () => {
+    const result = await agentRuns({ command: 'touch m' });
+    await chat.editor.panel.getByRole('textbox', { name: 'Note to the agent' }).fill('Use the other folder');
+    await button('Deny').click();
+    assert.match(await result(), /declined.*Use the other folder/);
+    assert.ok(!existsSync(join(chat.editor.folder, 'm')));
+  });
+
+  it('hides .env until it is granted, and redacts it then', async () => {
+    const hidden = await agentRuns({ command: 'cat .env' });
+    await button('Always allow “cat”').click();
+    assert.match(await hidden(), /The sandbox hides \.env/);
+
+    const granted = await agentRuns({ command: 'cat .env', access: 'env_files' });
+    await button('Allow in this workspace and run').click();
+    assert.match(await granted(), /API_TOKEN=\[redacted:API_TOKEN\]/);
+    assert.ok(!JSON.stringify(chat.anthropic.requests).includes(secret));
+  });
+
+  it('runs an allowed prefix without asking, until its permissions are taken back', async () => {
+    assert.match(await (await agentRuns({ command: 'cat name.txt' }))(), /the shop/);
+
+    await chat.editor.runCommand('Manage Command Permissions');
+    await chat.editor.pick('cat');
+    await chat.editor.pick('Read .env files');
+    await chat.editor.quickInput.getByRole('button', { name: 'OK' }).click();
+    const result = await agentRuns({ command: 'cat .env' });
+    await button('Run').click();
+    assert.match(await result(), /The sandbox hides \.env/);
+  });
+
+  it('shows a background server, which the user can reach, read and stop', async () => {
+    const result = await startServer();
+    await button('Always allow “node server.cjs”').click();
+    const port = portIn(await result());
+    assert.equal(await pageAt(port), 'hello');
+
+    await statusItem().click();
+    await chat.editor.pick('Show output');
+    await chat.editor.page
+      .locator('.part.panel')
+      .getByText(/served\s\//)
+      .waitFor();
+    await statusItem().click();
+    await chat.editor.quickInput.getByText(`Open localhost:${port}`).waitFor();
+    await chat.editor.pick('Stop');
+    await statusItem().waitFor({ state: 'hidden' });
+    assert.equal(await pageAt(port), undefined);
+  });
 
   it('edits, fixes a failing test, checks the page, and saves a check that catches the feature breaking', async function () {
     this.timeout(360_000);
@@ -120,5 +210,12 @@ test('a pinned note`;
     await button('Deny').click();
     await sees('That is all.');
     assert.match(lastRequest(), /"6213".*is 42.*declined/);
+  });
+
+  it('ends a background server when the extension host is killed', async () => {
+    const port = portIn(await (await startServer())());
+    assert.equal(await pageAt(port), 'hello');
+    chat.editor.killExtensionHost();
+    await eventually(async () => (await pageAt(port)) === undefined);
   });
 });

@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { startAnthropic, toolUse, type AnthropicStandIn, type Reply } from '../stand-ins/anthropic';
 import { startLinear, type LinearStandIn } from '../stand-ins/linear';
 import type { Issue } from '../stand-ins/linear/workspace';
 import { launchEditor, type Editor } from '../support/editor';
 import { eventually } from '../support/eventually';
+import { editCall } from './chat-driver';
 
 const canary = 'canary-7f3a9c1e5b';
 
-describe('The agent’s Linear tools in the editor', () => {
+describe('Linear and the chat, in a workspace of two folders', () => {
   let anthropic: AnthropicStandIn, linear: LinearStandIn, editor: Editor, issue: Issue;
   let turns = 0;
   const click = (name: string) => editor.panel.getByRole('button', { name, exact: true }).click();
@@ -15,9 +18,9 @@ describe('The agent’s Linear tools in the editor', () => {
   const mutations = () => linear.requests.filter(({ query }) => /^\s*mutation/.test(query));
 
   /** Sends a message that the model answers with `calls`. The result waits for the turn, and gives what the model read. */
-  async function ask(calls: Reply) {
+  async function ask(...calls: Reply[]) {
     const answer = `Turn ${++turns} is done.`;
-    anthropic.script(calls, answer);
+    anthropic.script(...calls, answer);
     const message = editor.panel.getByRole('textbox', { name: 'Message' });
     await message.fill('Please.');
     await message.press('Enter');
@@ -38,7 +41,10 @@ describe('The agent’s Linear tools in the editor', () => {
     issue = linear.workspace.addIssue({ title: 'Add CSRF prevention', description: 'The form has no token.' });
     linear.workspace.addDocument({ title: 'Security policy', content: 'Rotate each token daily.' });
     editor = await launchEditor({
-      files: { '.env': `API_TOKEN=${canary}\n`, 'docs/forms.md': '# Forms\n\nEach form carries a token.\n' },
+      folders: {
+        api: { '.env': `API_TOKEN=${canary}\n`, 'port.txt': '80\n', 'todo.txt': 'Tokens never expire.\n' },
+        web: { 'docs/forms.md': '# Forms\n\nEach form carries a token.\n', 'port.txt': '80\n' },
+      },
       env: {
         ANTHROPIC_API_KEY: anthropic.apiKey,
         ANTHROPIC_BASE_URL: anthropic.url,
@@ -51,23 +57,23 @@ describe('The agent’s Linear tools in the editor', () => {
   afterEach(() => assert.deepEqual(anthropic.rejections, []));
   after(() => Promise.all([editor?.close(), anthropic.close(), linear.close()]));
 
-  it('read issues and docs without asking', async () => {
+  it('reads issues and docs without asking', async () => {
     const results = await ask([
       toolUse('get_issue', { issue: 'eng-1' }),
       toolUse('search_issues', { query: 'csrf' }),
       toolUse('search_docs', { query: 'form token' }),
     ]);
-    assert.match(await results(), /The form has no token.*ENG-1 Add CSRF.*docs\/forms\.md:1-3.*security-policy/);
+    assert.match(await results(), /The form has no token.*ENG-1 Add CSRF.*web\/docs\/forms\.md:1-3.*security-policy/);
   });
 
-  it('send nothing when the card is denied', async () => {
+  it('sends nothing when the card is denied', async () => {
     const results = await ask(toolUse('comment_on_issue', { issue: 'ENG-1', body: 'Done.' }));
     await click('Deny');
     assert.match(await results(), /declined/);
     assert.deepEqual(mutations(), []);
   });
 
-  it('create an issue as the card was edited, redacted, and once though the reply is lost', async () => {
+  it('creates an issue as the card was edited, redacted, and once though the reply is lost', async () => {
     const results = await ask(toolUse('create_issue', { title: 'Rotate', description: canary, priority: 'low' }));
     assert.equal(await field('Description').inputValue(), '[redacted:API_TOKEN]');
     assert.deepEqual(await editor.accessibilityViolations(), []);
@@ -83,7 +89,7 @@ describe('The agent’s Linear tools in the editor', () => {
     );
   });
 
-  it('move an issue to a state of its own team, once though the reply is lost', async () => {
+  it('moves an issue to a state of its own team, once though the reply is lost', async () => {
     const results = await ask(toolUse('update_issue', { issue: 'ENG-1', state: 'started' }));
     assert.equal(await field('State').inputValue(), 'En cours');
     linear.failNext('drop-reply', { on: 'issueUpdate' });
@@ -93,7 +99,7 @@ describe('The agent’s Linear tools in the editor', () => {
     assert.deepEqual([issue.state.name, updates.length], ['En cours', 1]);
   });
 
-  it('keep a comment that was confirmed offline, and send it once Linear is back', async () => {
+  it('keeps a comment that was confirmed offline, and sends it once Linear is back', async () => {
     const results = await ask(toolUse('comment_on_issue', { issue: 'ENG-1', body: 'Done.' }));
     await field('Comment').fill('Done, with tests.');
     linear.goOffline();
@@ -108,5 +114,56 @@ describe('The agent’s Linear tools in the editor', () => {
         ['Done, with tests.'],
       ),
     );
+  });
+
+  it('edits the file of the folder that is named, and not its namesake', async () => {
+    const ports = () => ['api', 'web'].map((root) => readFileSync(join(editor.folder, root, 'port.txt'), 'utf8'));
+    await (
+      await ask(editCall('web/port.txt', '80', '443'))
+    )();
+    await click('Review');
+    await editor.lenses('Accept').waitFor();
+    assert.deepEqual(ports(), ['80\n', '80\n']);
+    await editor.lenses('Accept').click();
+    await eventually(() => assert.deepEqual(ports(), ['80\n', '443\n']));
+  });
+
+  it('creates an issue from the palette, once it has a title', async () => {
+    await editor.runCommand('Create Issue');
+    await editor.quickInput.getByPlaceholder('Issue title').press('Enter');
+    await editor.quickInput.getByText('Give the issue a title.').waitFor();
+    await editor.answerInput('Expire old tokens');
+    await editor.notification('Created ENG-3: Expire old tokens').waitFor();
+    const created = linear.workspace.issues.slice(2).map(({ title, assignee }) => [title, assignee]);
+    assert.deepEqual(created, [['Expire old tokens', linear.workspace.viewer]]);
+  });
+
+  it('adds a selection to the chat from its context menu', async () => {
+    await editor.openFile('docs/forms.md');
+    await editor.page.keyboard.press('ControlOrMeta+a');
+    await editor.page.keyboard.press('Shift+F10');
+    // The menu ignores clicks for a moment after it opens.
+    await editor.page.getByRole('menuitem', { name: 'Add Selection to Chat' }).hover();
+    await editor.page.keyboard.press('Enter');
+    await editor.panel.locator('textarea:focus').waitFor();
+    // The active selection goes with a message anyway, so only one that is no longer active proves the command.
+    await editor.runCommand('View: Close All Editors');
+    await editor.panel.getByRole('button', { name: /^Remove .*forms\.md:1/ }).waitFor();
+    assert.match(await (await ask())(), /web\/docs\/forms\.md.*Each form carries a token/);
+  });
+
+  it('creates an issue that quotes a selection, from its code action', async () => {
+    await editor.openFile('todo.txt');
+    await editor.page.keyboard.press('ControlOrMeta+a');
+    await editor.page.keyboard.press('ControlOrMeta+.');
+    await editor.page
+      .locator('.action-widget')
+      .getByText(/Create Linear issue from.*selection/)
+      .waitFor();
+    await editor.page.keyboard.press('Enter');
+    await editor.quickInput.getByText(/quoting api\/todo\.txt:1/).waitFor();
+    await editor.answerInput('Document the token');
+    await editor.notification('Created ENG-4').waitFor();
+    assert.match(linear.workspace.issues[3].description!, /api\/todo\.txt:1[^]*Tokens never expire/);
   });
 });
