@@ -50,6 +50,9 @@ const testSettings: Settings = {
   'workbench.reduceMotion': 'on',
 };
 
+// The benchmark and the screenshots run outside mocha, and get the editor as a user has it.
+const lean = 'describe' in globalThis;
+
 let installation: Promise<{ program: EditorProgram; installed: string }> | undefined;
 
 async function install() {
@@ -84,7 +87,7 @@ export async function launchEditor(options: EditorOptions = {}) {
   prepareSettings(profile, { ...testSettings, ...options.settings });
 
   const env = cleanEnv({ HOME: home, ...options.env });
-  const window = await openWindow(program, { profile, env, workspace, trustPrompt, scale });
+  const window = await openWindow(program, { profile, env, workspace, trustPrompt, scale, lean });
   const { page } = window;
   page.setDefaultTimeout(30_000);
   const actions = workbench(page);

@@ -18,6 +18,8 @@ export interface EditorProgram {
   command: string[];
   /** Takes `--install-extension`. */
   cli: string[];
+  /** The folder of its built-in extensions, where that is known. */
+  builtIns?: string;
 }
 
 export const findProgram = (...names: string[]) =>
@@ -43,6 +45,10 @@ export async function systemProgram(debianPackage: string, ...programs: string[]
 export const provisionBrowser = () =>
   systemProgram('chromium', 'chromium', 'chromium-browser', 'google-chrome', 'microsoft-edge');
 
+/** Chromium without a browser's own interface starts in half the time. Any other browser does where there is none. */
+export const provisionHeadlessShell = () =>
+  systemProgram('chromium-headless-shell', 'chromium-headless-shell').catch(provisionBrowser);
+
 /** What the product's command sandbox needs. macOS has its own, and Windows has none. */
 export async function provisionSandbox() {
   if (process.platform !== 'linux') return;
@@ -67,16 +73,20 @@ async function installCodeServer(micromamba: string, prefix: string) {
   }
 }
 
+const codeServer = (...command: string[]): EditorProgram => ({ kind: 'code-server', command, cli: command });
+
 async function findCodeServer() {
   const micromamba = findProgram('micromamba');
   if (!micromamba) {
     const installed = findProgram('code-server');
-    return installed ? [installed] : undefined;
+    return installed ? codeServer(installed) : undefined;
   }
   const prefix = join(developmentPaths.cache, `code-server-${codeServerVersion}`);
   await installCodeServer(micromamba, prefix);
+  const home = join(prefix, 'share', 'code-server');
   // The package's own launcher splits arguments at spaces.
-  return [join(prefix, 'bin', 'node'), join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js')];
+  const program = codeServer(join(prefix, 'bin', 'node'), join(home, 'out', 'node', 'entry.js'));
+  return { ...program, builtIns: join(home, 'lib', 'vscode', 'extensions') };
 }
 
 async function downloadDesktop(): Promise<EditorProgram> {
@@ -94,8 +104,7 @@ async function downloadDesktop(): Promise<EditorProgram> {
 /** code-server where there is no display and it can be had; otherwise desktop VS Code. */
 export async function provisionEditor(): Promise<EditorProgram> {
   if (process.platform === 'linux') await systemProgram('procps', 'ps');
-  const command = hasDisplay() ? undefined : await findCodeServer();
-  return command ? { kind: 'code-server', command, cli: command } : downloadDesktop();
+  return (hasDisplay() ? undefined : await findCodeServer()) ?? downloadDesktop();
 }
 
 /** The variables that desktop VS Code needs to draw, on a virtual display if there is no real one. */

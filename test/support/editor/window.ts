@@ -2,11 +2,12 @@ import { chromium, type Browser, type Page } from 'playwright-core';
 import { eventually } from '../eventually';
 import { startProcess, type StartedProcess } from '../processes';
 import { cleanEnv } from '../temp';
+import { neededBuiltIns } from './built-ins';
 import { startCodeServer } from './code-server';
 import { desktopArguments, profileArguments, type Profile } from './profile';
-import { provisionBrowser, provisionDisplay, type EditorProgram } from './provision';
+import { provisionBrowser, provisionDisplay, provisionHeadlessShell, type EditorProgram } from './provision';
 
-export interface WindowOptions {
+interface WindowOptions {
   profile: Profile;
   env: NodeJS.ProcessEnv;
   /** A folder or a workspace file. */
@@ -14,19 +15,21 @@ export interface WindowOptions {
   trustPrompt?: boolean;
   /** Device pixels to a CSS pixel. code-server only. */
   scale?: number;
+  /** Uses a headless shell, and only the built-in extensions that tests need. code-server only. */
+  lean?: boolean;
   /** See `urlOf`. code-server only. */
   payload?: Record<string, string>;
 }
 
-export interface EditorWindow {
+interface EditorWindow {
   page: Page;
   process: StartedProcess;
   close(): Promise<void>;
 }
 
-export async function launchBrowser() {
+async function launchBrowser({ lean }: WindowOptions) {
   return chromium.launch({
-    executablePath: await provisionBrowser(),
+    executablePath: await (lean ? provisionHeadlessShell() : provisionBrowser()),
     env: cleanEnv(),
     // Playwright still ends the browser on exit. Its signal handlers would compete with ours.
     handleSIGINT: false,
@@ -52,10 +55,14 @@ function windowOf(page: Page, process: StartedProcess, browser: Browser): Editor
 
 async function openInBrowser(program: EditorProgram, options: WindowOptions) {
   // The idle timeout ends the server even if this process is killed outright.
-  const more = [...trustArguments(options), '--idle-timeout-seconds=120'];
+  const more = [
+    ...trustArguments(options),
+    '--idle-timeout-seconds=120',
+    ...(options.lean ? neededBuiltIns(program) : []),
+  ];
   const [server, browser] = await Promise.all([
     startCodeServer(program, options.profile, options.env, more),
-    launchBrowser(),
+    launchBrowser(options),
   ]);
   const page = await browser.newPage({
     viewport: { width: 1280, height: 800 },
