@@ -15,4 +15,5 @@ const inStep = Object.entries(packagesIn('package-lock.json')).every(
   ([path, { version, optional }]) => path === '' || (installed[path] ? installed[path].version === version : optional),
 );
 
-if (!inStep) execSync('npm ci --include=dev --no-audit --no-fund', { cwd: root, stdio: 'inherit' });
+// No dependency needs its install script, and whatever runs next does its own build.
+if (!inStep) execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { cwd: root, stdio: 'inherit' });
