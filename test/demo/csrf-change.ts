@@ -78,3 +78,17 @@ npm test
 \`\`\`
 
 _Scripted demo reply._`;
+
+export const csrfPlan = `1. In \`src/server.js\`, give each visitor a random token in a \`SameSite=Strict\` cookie.
+2. In \`src/views.js\`, repeat it in a hidden field.
+3. Answer **403** to a post whose field and cookie differ, and test that with a forged form.
+
+Send \`implement this\` to go ahead.
+
+_Scripted demo reply._`;
+
+export const csrfHandIn = {
+  summary:
+    'The form carries a token that must match a cookie, and a post without it gets a 403. _Scripted demo reply._',
+  proof: { command: 'npm test', files: ['test/server.test.js'] },
+};

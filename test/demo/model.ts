@@ -1,12 +1,12 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { thinking, toolUse, webSearch, type MessagesRequest, type Reply } from '../stand-ins/anthropic';
-import { csrfEdits, csrfFiles, csrfSummary } from './csrf-change';
+import { csrfEdits, csrfFiles, csrfHandIn, csrfPlan, csrfSummary } from './csrf-change';
 import { demoIssues } from './issues';
 import { demoResources } from './resources';
 
 const onlyADemo = `This is a scripted demo: no model is running, so I cannot answer that.
 
-Open **ENG-42** on the Issues tab, click **Chat** and send \`implement this\`. **Find resources** works on each of the sample issues.`;
+Open **ENG-42** on the Issues tab, and choose its **Chat** button and **Implement it**, or **Hand to agent**. **Find resources** works on each of the sample issues.`;
 
 type Message = MessagesRequest['messages'][number];
 
@@ -36,8 +36,8 @@ function research(request: MessagesRequest): Reply {
   return [webSearch(`${issue.title} Node.js`, resources), toolUse('submit_resources', { resources })];
 }
 
-/** `since` holds the messages after the request to implement. */
-function implement(since: Message[]): Reply {
+/** `since` holds the messages after the request to implement, and `ending` is the last reply. */
+function implement(since: Message[], ending: Reply): Reply {
   const results = since
     .slice(-1)
     .flatMap(blocksIn)
@@ -60,13 +60,17 @@ function implement(since: Message[]): Reply {
         ...csrfEdits.map((edit) => toolUse('edit_file', edit)),
       ];
     default:
-      return csrfSummary;
+      return ending;
   }
 }
 
 /** Plays the model in the demo. It keeps no state, so it works across reloads and in any number of chats. */
 export function demoModel(request: MessagesRequest): Reply {
-  if (request.tools?.some((tool) => 'name' in tool && tool.name === 'submit_resources')) return research(request);
+  const has = (name: string) => request.tools?.some((tool) => 'name' in tool && tool.name === name);
+  const isAboutCsrf = issueOf(request)?.number === 42;
+  if (has('submit_resources')) return research(request);
+  if (has('finish_issue'))
+    return isAboutCsrf ? implement(request.messages.slice(1), toolUse('finish_issue', csrfHandIn)) : onlyADemo;
 
   const asked = request.messages.findLastIndex((message) => typedIn(message).length > 0);
   const typed =
@@ -74,6 +78,7 @@ export function demoModel(request: MessagesRequest): Reply {
       .slice(asked, asked + 1)
       .flatMap(typedIn)
       .at(-1) ?? '';
-  const isForCsrf = issueOf(request)?.number === 42 || /\bENG-42\b/i.test(typed);
-  return isForCsrf && /\bimplement/i.test(typed) ? implement(request.messages.slice(asked + 1)) : onlyADemo;
+  if (!isAboutCsrf && !/\bENG-42\b/i.test(typed)) return onlyADemo;
+  if (/\bimplement/i.test(typed)) return implement(request.messages.slice(asked + 1), csrfSummary);
+  return /\bplan\b/i.test(typed) ? csrfPlan : onlyADemo;
 }

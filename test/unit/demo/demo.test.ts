@@ -36,6 +36,11 @@ describe('The demo', () => {
     }
   });
 
+  it('plans ENG-42, and starts on it when it is handed over', () => {
+    assert.match(ask('Propose a plan for ENG-42'), /hidden field/);
+    assert.equal(ask('Add CSRF prevention', [{ name: 'finish_issue' }]).at(-1).name, 'read_file');
+  });
+
   it('says that it is scripted when asked for anything else', () => {
     assert.match(ask('implement ENG-40'), /scripted demo/);
     assert.match(ask('What is ENG-42 about?'), /scripted demo/);
