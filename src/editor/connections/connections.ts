@@ -28,6 +28,8 @@ export function startConnections(keys: Keys, panel: Panel): Feature<'connections
   async function showStatus(): Promise<void> {
     const [anthropic, linear] = await Promise.all([keys.source('anthropic'), keys.source('linear')]);
     panel.update({ connected: { anthropic: anthropic !== undefined, linear: linear !== undefined } });
+    // Ticks the walkthrough's first step, however the key came.
+    await vscode.commands.executeCommand('setContext', 'throughline.connected', (anthropic ?? linear) !== undefined);
   }
 
   async function connect(service: Service): Promise<void> {
