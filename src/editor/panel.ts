@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type * as z from 'zod';
 import {
+  askedByKeyboardSchema,
   frameIntentSchema,
   type HostMessage,
   type PanelEvent,
@@ -55,9 +56,20 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
     if (view && value !== (view.badge?.value ?? 0)) view.badge = { value, tooltip };
   }
 
+  /** A picker or a dialog does not give the focus back to a webview when it closes. */
+  async function returnFocusAfter(act: () => Promise<unknown>): Promise<void> {
+    const meanwhile = { usedEditor: false };
+    const watch = vscode.window.onDidChangeTextEditorSelection(
+      ({ kind }) => (meanwhile.usedEditor ||= kind !== undefined),
+    );
+    await act().finally(() => void watch.dispose());
+    if (!meanwhile.usedEditor && view?.visible) await vscode.commands.executeCommand(`${PANEL_VIEW}.focus`);
+  }
+
   async function receive(message: unknown): Promise<void> {
     try {
-      await Promise.all(routes.map((route) => route(message)));
+      const act = (): Promise<unknown> => Promise.all(routes.map((route) => route(message)));
+      await (askedByKeyboardSchema.safeParse(message).success ? returnFocusAfter(act) : act());
     } catch (error) {
       await reportFailure(error, log);
     }
@@ -115,6 +127,7 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
     },
     showTab: ({ tab }) => showTab(tab),
     showLog: () => log.show(),
+    openImage: async ({ id }) => (await import('./image-viewer')).showImage(id, state),
   });
   showTab(tabSchema.catch('issues').parse(memory.get('tab')));
   return panel;

@@ -30,11 +30,37 @@ export const frameIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('showTab'), tab: tabSchema }),
   z.object({ type: z.literal('showLog') }),
+  z.object({ type: z.literal('openImage'), id: z.string() }),
 ]);
 
 export const connectionIntentSchema = z.object({
   type: z.literal('connect'),
   service: z.enum(['anthropic', 'linear']),
+});
+
+const QUESTIONS = [
+  'connect',
+  'selectModel',
+  'groupIssues',
+  'createIssue',
+  'searchIssues',
+  'changeState',
+  'changePriority',
+  'startWork',
+  'deleteChat',
+  'workOnBacklog',
+  'decideWork',
+] satisfies Intent['type'][];
+
+/** An intent that may open a picker or a dialog, from someone who will want the focus back afterwards. */
+export const askedByKeyboardSchema = z.object({
+  type: z.enum(QUESTIONS),
+  // A merge runs the checks again, and by their end the user has moved on.
+  action: z
+    .string()
+    .refine((action) => action !== 'approve')
+    .optional(),
+  byKeyboard: z.literal(true),
 });
 
 export type Intent =

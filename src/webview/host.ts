@@ -2,7 +2,7 @@ import { useLayoutEffect, useReducer, useRef } from 'preact/hooks';
 import type { HostMessage, Intent, PanelEvent, PanelState } from '../protocol/panel';
 
 declare function acquireVsCodeApi(): {
-  postMessage(intent: Intent): void;
+  postMessage(intent: Intent & { byKeyboard: boolean }): void;
   getState(): Record<string, string> | undefined;
   setState(state: Record<string, string>): void;
 };
@@ -13,7 +13,7 @@ const listeners = new Set<(event: PanelEvent) => void>();
 let state: PanelState;
 
 export function send(intent: Intent): void {
-  editor.postMessage(intent);
+  editor.postMessage({ ...intent, byKeyboard: document.activeElement?.matches(':focus-visible') ?? false });
 }
 
 /** Calls `onSnapshot` once the host has sent its state. Nothing may render before that. */

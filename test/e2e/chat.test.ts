@@ -6,6 +6,7 @@ import { cutSocket, gate, httpError, text, thinking, toolUse, webSearch } from '
 import { launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { editCall, useChatWindow } from './chat-driver';
+import { hasFocus } from './focus';
 
 const CANARY = 'canary-9f3Kq7Zp2Lx8';
 
@@ -36,9 +37,10 @@ describe('The chat', () => {
     await sees('Will be read at the next step');
     assert.deepEqual(await chat.editor.accessibilityViolations(), []);
 
-    await button('Stop').click();
+    await button('Stop').press('Enter');
     await whileWriting.aborted;
     await sees('Stopped');
+    await hasFocus(box());
     assert.equal(await chat.editor.panel.locator('strong').innerText(), 'Bold');
     await turn('Go on', 'Briefly.');
     assert.match(lastRequest(), /And be brief.*Go on/);
@@ -82,6 +84,26 @@ describe('The chat', () => {
     assert.match(lastRequest(), /My precious message/);
   });
 
+  it('shows the last lines of a failed command, unwrapped', async () => {
+    chat.anthropic.script(toolUse('run_command', { command: 'seq 9; printf "%0300d\\n" 0; exit 3' }), 'It failed.');
+    await type('Run it');
+    await button('Run').click();
+    await sees('It failed.');
+    const excerpt = chat.editor.panel.locator('.call pre');
+    assert.match(await excerpt.innerText(), /^5\n6\n7\n8\n9\n0{300}$/);
+    assert.ok(await excerpt.evaluate((it) => it.scrollWidth > it.clientWidth));
+  });
+
+  it('stays at its end when the sidebar is resized', async () => {
+    const conversation = chat.editor.panel.getByRole('region', { name: 'Conversation' });
+    const code = `\`\`\`\n${'line\n'.repeat(60)}\`\`\``;
+    await turn('Write a lot', `${'Words that wrap. '.repeat(60)}\n\n${code}\n\n${'More of them. '.repeat(20)}`);
+    for (const width of [700, 300]) {
+      await chat.editor.setSidebarWidth(width);
+      await eventually(() => conversation.evaluate((it) => it.scrollHeight - it.scrollTop - it.clientHeight < 2));
+    }
+  });
+
   it('pauses at the step limit until Continue', async () => {
     await chat.editor.setSettings({ 'throughline.limits.steps': 2 });
     await turn('Look', toolUse('list_files'), toolUse('list_files'), 'Finished.');
@@ -102,6 +124,8 @@ describe('The chat', () => {
     await chat.editor.openFile('auto.txt');
     await page.keyboard.press('ControlOrMeta+a');
     await button('Remove auto.txt:1').waitFor();
+    await page.keyboard.press(process.platform === 'darwin' ? 'Control+Meta+L' : 'Shift+Alt+L');
+    await hasFocus(box());
 
     const paste = (width, padding) =>
       box().evaluate(
@@ -133,6 +157,11 @@ describe('The chat', () => {
     assert.match(lastRequest(), /<selection path=\\"auto\.txt\\".*old.*2\\tsecond.*It sets: TOKEN/);
     assert.ok(!lastRequest().includes(CANARY));
     await eventually(async () => (await panel.locator('.composer .chip').count()) === 0);
+
+    await button('Attached image').click();
+    const viewer = page.frameLocator('iframe.webview:not([src*="purpose=webviewView"])').frameLocator('#active-frame');
+    await eventually(() => viewer.getByRole('img').evaluate((image) => image.naturalWidth === 2000));
+    await chat.editor.runCommand('View: Close Editor');
   });
 
   it('accepts edits as they come when switched on, in that chat only, and reports the errors they cause', async () => {
@@ -168,10 +197,15 @@ describe('The chat', () => {
     const { panel, page } = chat.editor;
     await turn('About giraffes', 'They have long necks.');
     await chat.editor.runCommand('New Chat');
+    await sees('Ask, or describe a change');
+    await hasFocus(box());
     await chat.editor.runCommand('Chat History');
     await panel.getByRole('textbox', { name: 'Search chats' }).fill('necks');
     await eventually(async () => (await panel.locator('.history li').count()) === 1);
     assert.deepEqual(await chat.editor.accessibilityViolations(), []);
+    await panel.getByRole('button', { name: /^About giraffes/ }).press('Escape');
+    await hasFocus(box());
+    await chat.editor.runCommand('Chat History');
     await panel.getByRole('button', { name: /^About giraffes/ }).click();
     await sees('They have long necks.');
 
@@ -182,6 +216,7 @@ describe('The chat', () => {
     await button('Delete About giraffes').press('Enter');
     await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
     await button('Delete About giraffes').waitFor({ state: 'detached' });
+    await hasFocus(panel.getByRole('textbox', { name: 'Search chats' }));
   });
 
   it('comes back from a reload of its view in mid-run, and from a crash with 2,000 messages', async () => {

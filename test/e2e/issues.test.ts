@@ -7,6 +7,7 @@ import type { Issue } from '../stand-ins/linear/workspace';
 import { launchEditor, type Editor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { git, gitRepository, tempFolder } from '../support/temp';
+import { hasFocus } from './focus';
 
 const hostileTitle = '<img src=x onerror=alert(1)> $(zap)';
 
@@ -154,9 +155,9 @@ describe('Linear in the editor', () => {
     await button('State: Todo').click();
     await pick('In Review');
     await button('State: In Review').waitFor();
-    await button('Priority: Urgent').click();
+    await button('Priority: Urgent').press('Enter');
     await pick('High');
-    await button('Priority: High').waitFor();
+    await hasFocus(button('Priority: High'));
     await comment('Lost reply');
     await heading('Comments 61').waitFor();
     assert.deepEqual(
@@ -195,7 +196,7 @@ describe('Linear in the editor', () => {
   });
 
   it('opens anyone’s issue by words, by URL, or by its identifier in lower case', async () => {
-    await editor.runCommand('Open Issue');
+    await editor.page.keyboard.press(process.platform === 'darwin' ? 'Control+Meta+K' : 'Shift+Alt+K');
     await editor.quickInput.getByPlaceholder('Search all of Linear').fill('signing');
     await pick(theirs.title);
     await heading(theirs.title).waitFor();

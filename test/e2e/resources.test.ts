@@ -124,6 +124,11 @@ describe('Resources in the editor', () => {
     await inPanel('Chat').click();
     await editor.panel.getByText('First answer.').first().waitFor({ state: 'hidden' });
     await ask('Second answer.');
+
+    await editor.runCommand('New Chat');
+    await inPanel('Chat about ENG-1').click();
+    await editor.panel.getByText('Second answer.').first().waitFor();
+    await editor.panel.getByRole('tab', { name: 'Issues' }).click();
   });
 
   it('covers a new issue with no click once chosen, spares the backlog and a teammate’s, and stops at the daily cap', async () => {

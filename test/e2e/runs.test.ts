@@ -6,6 +6,7 @@ import { eventually } from '../support/eventually';
 import { git, gitRepository } from '../support/temp';
 import { feature, finish, scripted, TINY, write } from '../unit/backlog/agent';
 import { checkoutOf, filesOn, INTEGRATION, planned } from '../unit/backlog/project';
+import { hasFocus } from './focus';
 
 describe('The Runs tab', () => {
   // Each step builds on the one before.
@@ -61,10 +62,11 @@ describe('The Runs tab', () => {
     await sees('Looking around first.');
     await editor.panel.getByRole('textbox', { name: 'Note to the agent' }).fill('Keep it small');
     await editor.page.keyboard.press('Enter');
-    await sees('Will be read at the next step');
+    await sees(/Looking around first.*Keep it small.*Will be read at the next step/s);
     assert.deepEqual(await editor.accessibilityViolations(), []);
 
-    await button('Back to runs').click();
+    await editor.page.keyboard.press('Escape');
+    await hasFocus(button(/^ENG-1 /));
     await button('Pause').click();
     await sees('Paused');
     anthropic.script(httpError(401));

@@ -18,7 +18,7 @@ export function ApprovalCard({ id, request }: { id: string; request: ApprovalReq
         <Icon name={ICONS[request.kind]} />
         <h3 id="approval-title">{request.title}</h3>
       </div>
-      <div class="approval-fields">
+      <div class="approval-fields" role="group" aria-label="Details" tabIndex={0}>
         {request.fields.map((field) => (
           <Field
             key={field.name}

@@ -58,7 +58,7 @@ function FileRow({ file }: { file: ChangedFile }): VNode {
   return (
     <li>
       <div class={`changed-file ${kind}`}>
-        <button class="changed-name" title={name} onClick={() => send({ type: 'review', file: id })}>
+        <button class="row-button changed-name" title={name} onClick={() => send({ type: 'review', file: id })}>
           <Icon name={KINDS[kind].icon} label={KINDS[kind].label} />
           <span class="truncate">
             {name.slice(slash + 1)}{' '}

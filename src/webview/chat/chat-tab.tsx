@@ -52,6 +52,7 @@ function ConnectPrompt(): VNode {
 
 function Blank(): VNode {
   const { issue } = usePanel('chat');
+  const open = usePanel('openIssue')?.summary;
   return (
     <div class="transcript">
       {issue ? (
@@ -67,6 +68,9 @@ function Blank(): VNode {
       ) : (
         <EmptyState icon="comment-discussion" title="Ask, or describe a change">
           <p>Edits wait for your review. Type @ to mention a file or an issue.</p>
+          {open && (
+            <Button onClick={() => send({ type: 'chatAboutIssue', id: open.id })}>Chat about {open.identifier}</Button>
+          )}
         </EmptyState>
       )}
     </div>

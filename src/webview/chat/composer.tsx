@@ -83,6 +83,7 @@ export function Composer(): VNode {
         )}
         <textarea
           ref={box}
+          data-focus-home
           aria-label="Message"
           aria-autocomplete="list"
           aria-controls={menu.list && 'mentions'}

@@ -4,6 +4,7 @@ import type { ChatState, ChatSummary } from '../../protocol/chat';
 import { IconButton } from '../components/button';
 import { Cost } from '../components/cost';
 import { EmptyState } from '../components/notice';
+import { Page } from '../components/page';
 import { Ago } from '../components/time';
 import { send } from '../host';
 
@@ -14,7 +15,7 @@ export function History({ query, chats, more }: NonNullable<ChatState['history']
   useLayoutEffect(() => search.current?.focus(), []);
 
   return (
-    <>
+    <Page onClose={close}>
       <div class="history-search">
         <IconButton icon="arrow-left" label="Back to the chat" onClick={close} />
         <input
@@ -23,7 +24,7 @@ export function History({ query, chats, more }: NonNullable<ChatState['history']
           aria-label="Search chats"
           placeholder="Search chats"
           onInput={(event) => send({ type: 'searchChats', query: event.currentTarget.value })}
-          onKeyDown={(event) => event.key === 'Escape' && close()}
+          data-focus-home
         />
       </div>
       {chats.length === 0 ? (
@@ -38,7 +39,7 @@ export function History({ query, chats, more }: NonNullable<ChatState['history']
           {more > 0 && <li class="muted small">{more} older. Search to find them.</li>}
         </ul>
       )}
-    </>
+    </Page>
   );
 }
 

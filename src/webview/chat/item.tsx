@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Item } from '../../protocol/chat';
 import { Icon } from '../components/icon';
-import { LineCounts } from '../components/line-counts';
+import { Images } from '../components/images';
 import { Markdown } from '../components/markdown';
-import { send } from '../host';
+import { ToolCall } from './tool-call';
 
 type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }> & { linkFiles?: boolean };
 
@@ -20,7 +20,7 @@ export function ItemView({ item, linkFiles }: { item: Exclude<Item, { kind: 'end
       return <ToolCall {...item} linkFiles={linkFiles} />;
     case 'notice':
       return (
-        <p class="step notice-line">
+        <p class="step status-line">
           <Icon name="info" />
           <span>{item.text}</span>
         </p>
@@ -82,73 +82,6 @@ function Thought({ text }: { text: string }): VNode {
           <Markdown text={text} />
         </div>
       )}
-    </div>
-  );
-}
-
-const STATUS_ICONS = { running: 'circle-small', done: 'check', error: 'close', skipped: 'circle-slash' };
-const FAILURE_LINES = 6;
-
-function ToolCall({ line, status, output, images, linkFiles }: ItemOf<'tool'>): VNode {
-  const [isOpen, setOpen] = useState(false);
-  const { verb, subject, isFile, isCommand, remark, added, removed } = line;
-
-  const Verb = output ? 'button' : 'span';
-
-  function openFile(event: MouseEvent): void {
-    event.preventDefault();
-    event.stopPropagation();
-    send({ type: 'openReference', reference: subject ?? '' });
-  }
-
-  return (
-    <div class={`call ${status}`}>
-      <div class="step" onClick={() => setOpen(!isOpen)}>
-        <Verb class="call-toggle" aria-expanded={output ? isOpen : undefined}>
-          <Icon
-            name={isOpen ? 'chevron-down' : STATUS_ICONS[status]}
-            label={status === 'error' ? 'Failed' : undefined}
-          />
-          {verb}
-        </Verb>{' '}
-        {linkFiles && isFile && status === 'done' ? (
-          <a class="subject truncate" href="#" title={`Open ${String(subject)}`} onClick={openFile}>
-            {subject}
-          </a>
-        ) : (
-          <span class={isCommand ? 'subject truncate command' : 'subject truncate'} title={subject}>
-            {subject}
-          </span>
-        )}{' '}
-        <LineCounts added={added} removed={removed} />{' '}
-        {remark && (
-          <span class="remark truncate" title={remark}>
-            {remark}
-          </span>
-        )}
-      </div>
-      {isOpen && output && (
-        <pre class="call-detail output" tabIndex={0}>
-          {output}
-        </pre>
-      )}
-      {!isOpen && isCommand && status === 'error' && (
-        <pre class="call-detail output" tabIndex={0}>
-          {output.split('\n').filter(Boolean).slice(-FAILURE_LINES).join('\n')}
-        </pre>
-      )}
-      <Images images={images} alt={`Image from: ${verb} ${subject ?? ''}`} />
-    </div>
-  );
-}
-
-function Images({ images, alt }: { images: string[]; alt: string }): VNode | null {
-  if (images.length === 0) return null;
-  return (
-    <div class="images">
-      {images.map((source) => (
-        <img src={source} alt={alt} />
-      ))}
     </div>
   );
 }

@@ -29,7 +29,7 @@ export function LiveReply({ live, isAsking }: { live: Live; isAsking?: boolean }
           <pre>{output}</pre>
         </div>
       )}
-      <p class="step" role="status">
+      <p class="step status-line" role="status">
         {isAsking ? <Icon name="bell" /> : <Spinner />}
         <span>{isAsking ? 'Waiting for your answer' : `${activity}…`}</span>
       </p>

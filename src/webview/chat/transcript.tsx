@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import type { Item } from '../../protocol/chat';
-import { Button } from '../components/button';
 import { useFollowEnd } from '../components/follow-end';
 import { send, usePanel } from '../host';
 import { ItemView } from './item';
+import { Items } from './items';
 import { LiveReply } from './live-reply';
 import { TurnEnd } from './turn-end';
 
@@ -15,26 +15,17 @@ export function Transcript(): VNode {
   useFollowEnd(scroller, items.filter(({ kind }) => kind === 'message').at(-1) ?? true);
 
   const latestEnd = items.findLastIndex(({ kind }) => kind === 'end');
-  const rows = items.map((item, index) => (
-    <Row key={first + index} item={item} canGoOn={index === latestEnd && !running && !elsewhere} />
-  ));
-  const firstWaiting = items.findIndex((item) => item.kind === 'message' && item.waiting);
-  const settled = firstWaiting < 0 ? items.length : firstWaiting;
 
   return (
     <div class="transcript" ref={scroller} tabIndex={0} role="region" aria-label="Conversation">
-      <div class="items">
-        {first > 0 && (
-          <Button kind="link" onClick={() => send({ type: 'showEarlier' })}>
-            Show earlier messages
-          </Button>
-        )}
-        <div class="items" role="log">
-          {rows.slice(0, settled)}
-        </div>
+      <Items
+        items={items}
+        first={first}
+        draw={(item, index) => <Row item={item} canGoOn={index === latestEnd && !running && !elsewhere} />}
+        onShowEarlier={() => send({ type: 'showEarlier' })}
+      >
         <Activity />
-        {rows.slice(settled)}
-      </div>
+      </Items>
     </div>
   );
 }

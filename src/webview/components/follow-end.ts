@@ -15,13 +15,19 @@ export function useFollowEnd(scroller: RefObject<HTMLElement | null>, cause: unk
     const element = scroller.current;
     if (!element?.firstElementChild) return undefined;
     let previousTop = element.scrollTop;
+    let observedWidth = element.clientWidth;
     element.onscroll = () => {
       const isAtEnd = element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
-      if (isAtEnd || element.scrollTop < previousTop) isFollowing.current = isAtEnd;
+      // Text that wraps anew moves the scroll position too.
+      const isScrolledUp = element.scrollTop < previousTop && element.clientWidth === observedWidth;
+      if (isAtEnd || isScrolledUp) isFollowing.current = isAtEnd;
       previousTop = element.scrollTop;
     };
     const observer = new ResizeObserver(() => {
+      const isRewrapped = element.clientWidth !== observedWidth;
+      observedWidth = element.clientWidth;
       if (isFollowing.current) element.scrollTop = element.scrollHeight;
+      if (isRewrapped) previousTop = element.scrollTop;
     });
     observer.observe(element);
     observer.observe(element.firstElementChild);

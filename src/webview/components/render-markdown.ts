@@ -1,6 +1,7 @@
 import DOMPurify from 'dompurify';
 import MarkdownIt from 'markdown-it';
 import { highlight } from './highlight';
+import { openImage } from './images';
 
 export interface MarkdownOptions {
   /** Data URIs that the host fetched, by the address that the text uses. Any other image is shown as a link. */
@@ -45,9 +46,17 @@ export function renderMarkdown(text: string, options: MarkdownOptions): Document
 function showImage(image: HTMLImageElement, { images = {} }: MarkdownOptions): void {
   const address = image.dataset.address ?? '';
   const data = Object.entries(images).find(([known]) => parser.normalizeLink(known) === address)?.[1];
-  if (data) image.src = data;
-  else
-    image.replaceWith(Object.assign(document.createElement('a'), { href: address, textContent: image.alt || 'Image' }));
+  image.alt ||= 'Image';
+  if (!data) {
+    image.replaceWith(Object.assign(document.createElement('a'), { href: address, textContent: image.alt }));
+    return;
+  }
+  image.src = data;
+  if (image.closest('a')) return;
+  const button = Object.assign(document.createElement('button'), { className: 'image', title: 'Open at full size' });
+  button.addEventListener('click', () => openImage(data));
+  image.replaceWith(button);
+  button.append(image);
 }
 
 function checkLink(link: HTMLAnchorElement, { linkFiles }: MarkdownOptions): void {

@@ -92,6 +92,7 @@ function CommentBox({ issueId, comments, unsent }: CommentsProps): VNode {
         class="field"
         aria-label="Add a comment"
         placeholder="Add a comment"
+        data-focus-home
         value={draft}
         onInput={(event) => setDraft(event.currentTarget.value)}
         onKeyDown={onKeyDown}

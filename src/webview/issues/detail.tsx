@@ -41,7 +41,14 @@ export function IssueDetail({ open: { id, summary, body, failure } }: { open: Op
           </a>
         )}
       </div>
-      <div ref={page} class="issue-page" role="group" aria-label={summary?.title ?? 'Loading'} tabIndex={-1}>
+      <div
+        ref={page}
+        class="issue-page"
+        role="group"
+        aria-label={summary?.title ?? 'Loading'}
+        tabIndex={-1}
+        data-focus-home
+      >
         {summary && <Summary issue={summary} />}
         <UnsentWrites writes={unsent.filter(({ isComment, status }) => !isComment && status !== 'sending')} />
         {failure && !(body && ['offline', 'rate_limited'].includes(failure.kind)) && (

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import { Button, IconButton } from '../components/button';
 import { EmptyState, FailureNotice } from '../components/notice';
 import { send, useDraft, usePanel } from '../host';
@@ -18,13 +18,6 @@ export function IssueList({ openId }: { openId: string | undefined }): VNode {
   const isFiltering = filter.trim() !== '';
   const field = useRef<HTMLInputElement>(null);
   const tree = useRef<HTMLDivElement>(null);
-
-  const wasOpen = useRef(false);
-  useLayoutEffect(() => {
-    if (wasOpen.current && !openId && document.hasFocus())
-      (tree.current ?? field.current)?.focus({ preventScroll: true });
-    wasOpen.current = openId !== undefined;
-  }, [openId]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const first = groups[0]?.rows[0];
@@ -47,6 +40,7 @@ export function IssueList({ openId }: { openId: string | undefined }): VNode {
           aria-label="Filter issues"
           placeholder="Filter issues"
           spellcheck={false}
+          data-focus-home={groups.length === 0 || undefined}
           value={filter}
           onInput={(event) => setFilter(event.currentTarget.value)}
           onKeyDown={onKeyDown}

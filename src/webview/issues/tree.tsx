@@ -87,6 +87,7 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
       aria-label="My issues"
       aria-activedescendant={`issue-line-${active}`}
       tabIndex={0}
+      data-focus-home
       onKeyDown={onKeyDown}
       onScroll={(event) => scrolledTo(event.currentTarget.scrollTop)}
     >

@@ -44,7 +44,7 @@ export function Findings({ issueId: id, findings }: { issueId: string; findings:
             <li key={item}>
               <button
                 type="button"
-                class="resource-related"
+                class="row-button resource-related"
                 title={kind === 'file' && detail ? `${detail}/${label}` : detail}
                 onClick={() => send({ type: 'openRelated', id, item })}
               >

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { AttemptView, ResourcesView } from '../../protocol/resources';
 import { Button, IconButton } from '../components/button';
 import { Cost } from '../components/cost';
@@ -20,12 +19,11 @@ function Resources({ view }: { view: ResourcesView }): VNode {
   const isRunning = attempt?.status === 'running';
   const hasLinks = !!findings?.links.length;
   const find = (): void => send({ type: 'findResources', id });
-  const focusKeeper = useFocusKeeper();
 
   return (
-    <section class="resources" aria-labelledby="resources-title" {...focusKeeper}>
+    <section class="resources" aria-labelledby="resources-title">
       <div class="resources-header">
-        <h3 id="resources-title" tabIndex={-1}>
+        <h3 id="resources-title" tabIndex={-1} data-focus-home>
           Resources
         </h3>
         <span class="muted small truncate">
@@ -105,21 +103,4 @@ function Attempt({ attempt, onRetry }: { attempt: AttemptView; onRetry: () => vo
         </p>
       );
   }
-}
-
-/** Most buttons here remove themselves, which would send a keyboard user back to the top of the panel. */
-function useFocusKeeper(): { onFocusIn: (event: FocusEvent) => void; onFocusOut: (event: FocusEvent) => void } {
-  const focused = useRef<EventTarget | null>(null);
-  useLayoutEffect(() => {
-    if (!(focused.current instanceof Element) || focused.current.isConnected) return;
-    focused.current = null;
-    const isLost = document.hasFocus() && document.activeElement === document.body;
-    if (isLost) document.getElementById('resources-title')?.focus({ preventScroll: true });
-  });
-  return {
-    onFocusIn: ({ target }) => (focused.current = target),
-    onFocusOut({ relatedTarget }) {
-      if (relatedTarget) focused.current = null;
-    },
-  };
 }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { CheckView } from '../../protocol/runs';
 import { Icon } from '../components/icon';
+import { Images } from '../components/images';
 
 const OUTCOMES = {
   passed: { icon: 'check', label: 'Passed' },
@@ -18,15 +19,11 @@ export function Checks({ checks }: { checks: CheckView[] }): VNode {
             <p>{title}</p>
             <p class="muted small">{message}</p>
             {output && (
-              <pre class="output" tabIndex={0}>
-                {output}
+              <pre class="output unwrapped" tabIndex={0}>
+                {output.trim()}
               </pre>
             )}
-            {screenshot && (
-              <div class="images">
-                <img src={screenshot} alt={`The page after: ${title}`} />
-              </div>
-            )}
+            {screenshot && <Images images={[screenshot]} alt={`The page after: ${title}`} />}
           </div>
         </li>
       ))}

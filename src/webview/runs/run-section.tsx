@@ -7,8 +7,16 @@ import { FailureNotice, Notice } from '../components/notice';
 import { Ago, Countdown } from '../components/time';
 import { send } from '../host';
 import { Checks } from './checks';
+import { WorkMark } from './work-mark';
 
-export function RunSection({ run, isLatest }: { run: RunView; isLatest: boolean }): VNode {
+interface RunProps {
+  run: RunView;
+  isLatest: boolean;
+  /** The work whose line gets the focus back. */
+  lastOpened: string | undefined;
+}
+
+export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
   const { title, startedAt, spend, project, ending, remarks, failedChecks, works } = run;
   const isCurrent = isLatest || !ending;
   return (
@@ -36,7 +44,7 @@ export function RunSection({ run, isLatest }: { run: RunView; isLatest: boolean 
       {works.length > 0 && (
         <div class="works">
           {works.map((work) => (
-            <WorkLine key={work.id} {...work} />
+            <WorkLine key={work.id} work={work} isHome={work.id === lastOpened} />
           ))}
         </div>
       )}
@@ -48,7 +56,7 @@ function Controls({ run: { id, label, pause, isHere } }: { run: RunView }): VNod
   const steer = (action: 'pause' | 'resume' | 'stop') => () => send({ type: 'steerRun', id, action });
   return (
     <>
-      <p class="step" role="status">
+      <p class="step status-line" role="status">
         {pause ? <Icon name="debug-pause" /> : <Spinner />}
         {pause ? 'Paused' : label}
         {!isHere && ', in another window or terminal'}
@@ -73,28 +81,15 @@ function Controls({ run: { id, label, pause, isHere } }: { run: RunView }): VNod
   );
 }
 
-const STATUS_ICONS: Record<WorkRow['status'], string> = {
-  working: 'loading',
-  interrupted: 'debug-pause',
-  decided: 'circle-slash',
-  done: 'pass-filled',
-  proven: 'pass',
-  waiting: 'eye',
-  failed: 'error',
-  lost: 'circle-slash',
-};
-
-export function WorkMark({ status }: Pick<WorkRow, 'status'>): VNode {
+function WorkLine({ work, isHome }: { work: WorkRow; isHome: boolean }): VNode {
+  const { id, identifier, title, status, label, spend } = work;
   return (
-    <span class={`work-mark ${status}`}>
-      <Icon name={STATUS_ICONS[status]} spin={status === 'working'} />
-    </span>
-  );
-}
-
-function WorkLine({ id, identifier, title, status, label, spend }: WorkRow): VNode {
-  return (
-    <button class="work-line" title={title} onClick={() => send({ type: 'showWork', id })}>
+    <button
+      class="work-line"
+      data-focus-home={isHome || undefined}
+      title={title}
+      onClick={() => send({ type: 'showWork', id })}
+    >
       <WorkMark status={status} />
       <span class="truncate">
         <span class="muted">{identifier}</span> {title}

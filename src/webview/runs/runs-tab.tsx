@@ -1,19 +1,30 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
+import type { RunView } from '../../protocol/runs';
 import { Button } from '../components/button';
 import { EmptyState } from '../components/notice';
 import { send, usePanel } from '../host';
 import { RunSection } from './run-section';
 import { WorkDetail } from './work-detail';
 
-export function RunsTab(): VNode | null {
+export function RunsTab(): VNode {
   const isShown = usePanel('tab') === 'runs';
   const runs = usePanel('runs');
   const work = usePanel('work');
   useEffect(() => send({ type: 'watchRuns', on: isShown }), [isShown]);
 
-  if (work) return <WorkDetail key={work.id} work={work} />;
-  if (!runs) return null;
+  return (
+    <>
+      {runs && <RunList runs={runs} openId={work?.id} />}
+      {work && <WorkDetail key={work.id} work={work} />}
+    </>
+  );
+}
+
+/** It stays mounted under an issue's work, and so keeps its place. */
+function RunList({ runs, openId }: { runs: RunView[]; openId: string | undefined }): VNode {
+  const lastOpened = useRef(openId);
+  lastOpened.current = openId ?? lastOpened.current;
   const start = (
     <Button kind="primary" icon="play" onClick={() => send({ type: 'workOnBacklog' })}>
       Work on backlog
@@ -33,10 +44,10 @@ export function RunsTab(): VNode | null {
     );
   }
   return (
-    <div class="runs">
+    <div class="runs" hidden={openId !== undefined}>
       {runs.every(({ isHere }) => !isHere) && <div class="actions">{start}</div>}
       {runs.map((run, index) => (
-        <RunSection key={run.id} run={run} isLatest={index === 0} />
+        <RunSection key={run.id} run={run} isLatest={index === 0} lastOpened={lastOpened.current} />
       ))}
     </div>
   );

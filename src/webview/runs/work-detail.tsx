@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { WorkAction, WorkView } from '../../protocol/runs';
 import { ItemView } from '../chat/item';
+import { Items } from '../chat/items';
 import { LiveReply } from '../chat/live-reply';
 import { Button, IconButton } from '../components/button';
 import { Cost } from '../components/cost';
@@ -9,9 +10,10 @@ import { useFollowEnd } from '../components/follow-end';
 import { Icon } from '../components/icon';
 import { Markdown } from '../components/markdown';
 import { Notice } from '../components/notice';
+import { Page } from '../components/page';
 import { send, useDraft, usePanel, usePanelEvents } from '../host';
 import { Checks } from './checks';
-import { WorkMark } from './run-section';
+import { WorkMark } from './work-mark';
 
 const ACTION_LABELS: Record<WorkAction, string> = {
   approve: 'Approve and merge',
@@ -31,24 +33,15 @@ export function WorkDetail({ work }: { work: WorkView }): VNode {
   }, []);
 
   return (
-    <>
+    <Page onClose={back}>
       <header class="work-header">
         <IconButton icon="arrow-left" label="Back to runs" onClick={back} />
         <a href={url}>{identifier}</a>
         <WorkMark status={status} />
-        <span class="truncate" role="status">
-          {label}
-        </span>
+        <span role="status">{label}</span>
         <Cost spend={spend} />
       </header>
-      <div
-        class="transcript"
-        ref={scroller}
-        tabIndex={0}
-        role="region"
-        aria-label={title}
-        onKeyDown={(event) => event.key === 'Escape' && back()}
-      >
+      <div class="transcript" ref={scroller} tabIndex={0} role="region" aria-label={title} data-focus-home>
         <div class="work-page">
           <h2>{title}</h2>
           <p class="step small" title={branch}>
@@ -56,7 +49,6 @@ export function WorkDetail({ work }: { work: WorkView }): VNode {
             <span class="truncate">{branch}</span>
           </p>
           {reasons.length > 0 && <Notice tone={status === 'failed' ? 'error' : 'warning'}>{reasons.join(' ')}</Notice>}
-          {summary && <Markdown text={summary} />}
           <div class="actions">
             {work.hasChanges && (
               <Button kind="primary" onClick={() => send({ type: 'showWorkChanges', id })}>
@@ -64,42 +56,38 @@ export function WorkDetail({ work }: { work: WorkView }): VNode {
               </Button>
             )}
             {actions.map((action) => (
-              <Button onClick={() => send({ type: 'decideWork', id, action })}>{ACTION_LABELS[action]}</Button>
+              <Button key={action} onClick={() => send({ type: 'decideWork', id, action })}>
+                {ACTION_LABELS[action]}
+              </Button>
             ))}
           </div>
+          {summary && <h3>The agent’s summary</h3>}
+          {summary && <Markdown text={summary} />}
           {checks.length > 0 && <h3>Checks</h3>}
           {checks.length > 0 && <Checks checks={checks} />}
           <Steps />
-          <Activity />
         </div>
       </div>
       {work.takesNotes && <NoteBox id={id} />}
-    </>
+    </Page>
   );
 }
 
 function Steps(): VNode | null {
   const { items, earlier } = usePanel('workTranscript');
-  const rows = useMemo(
-    // Its files are in a worktree, so a path here is not the user's file of that name.
-    () =>
-      items.map(
-        (item, index) => item.kind !== 'end' && <ItemView key={earlier + index} item={item} linkFiles={false} />,
-      ),
-    [items, earlier],
-  );
   if (items.length === 0) return null;
   return (
     <>
       <h3>Transcript</h3>
-      <div class="items">
-        {earlier > 0 && (
-          <Button kind="link" onClick={() => send({ type: 'showEarlierWork' })}>
-            Show earlier steps
-          </Button>
-        )}
-        {rows}
-      </div>
+      <Items
+        items={items}
+        first={earlier}
+        // Its files are in a worktree, so a path here is not the user's file of that name.
+        draw={(item) => item.kind !== 'end' && <ItemView item={item} linkFiles={false} />}
+        onShowEarlier={() => send({ type: 'showEarlierWork' })}
+      >
+        <Activity />
+      </Items>
     </>
   );
 }
