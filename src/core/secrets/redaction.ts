@@ -1,3 +1,5 @@
+import { escapeRegExp } from '../regexp';
+
 export interface SecretValue {
   name: string;
   value: string;
@@ -11,8 +13,7 @@ export function createRedactor(secrets: readonly SecretValue[]): (text: string) 
   const names = new Map(secrets.map(({ name, value }) => [value, name.replace(/[^\w.-]/g, '_')]));
   // Longest first, so that a secret that contains another goes whole. Placeholders match too, and stay as they are.
   const values = [...names.keys()].sort((a, b) => b.length - a.length);
-  const escaped = values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  const pattern = new RegExp([PLACEHOLDER.source, ...escaped].join('|'), 'g');
+  const pattern = new RegExp([PLACEHOLDER.source, ...values.map(escapeRegExp)].join('|'), 'g');
   const hide = (found: string): string => (names.has(found) ? `[redacted:${String(names.get(found))}]` : found);
   return (text) => hidePrivateKeys(text).replace(pattern, hide);
 }

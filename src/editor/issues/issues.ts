@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import * as z from 'zod';
-import { groupingSchema, type Grouping, type Issue, type IssueDetail, type Viewer } from '../../core/issue';
+import type { Grouping, Issue, IssueDetail, Viewer } from '../../core/issue';
 import { freshRedactor, type Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
 import type { Tracker } from '../../core/tracker';
 import { issueIntentSchema } from '../../protocol/issues';
 import type { Outbox } from '../../workflows/issues/outbox';
+import { readGrouping, saveGrouping } from '../../workflows/issues/preferences';
 import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Log } from '../log';
@@ -48,9 +48,6 @@ export interface Issues extends Feature<'issues'> {
   /** Has the user choose an issue from the whole workspace. */
   pick(title: string): Promise<Issue | undefined>;
 }
-
-const PREFERENCES = 'issue-list';
-const preferencesSchema = z.object({ version: z.literal(1), grouping: groupingSchema });
 
 export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues {
   const linear = connectLinear(keys, store, freshRedactor(secrets));
@@ -120,7 +117,7 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
     async groupIssues() {
       grouping = (await pickGrouping(grouping)) ?? grouping;
       paint();
-      await store.write(PREFERENCES, { version: 1, grouping });
+      await saveGrouping(store, grouping);
     },
     async changeState({ id }) {
       const [{ directory, outbox }, issue] = await Promise.all([linear.session(), lookUp(id)]);
@@ -153,9 +150,9 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
     linear.onEvent((event) => (event.type === 'synced' ? synced.fire(event) : paint())),
   );
   paint();
-  store.read(PREFERENCES, preferencesSchema).then(
-    (preferences) => {
-      grouping = preferences?.grouping ?? grouping;
+  readGrouping(store).then(
+    (saved) => {
+      grouping = saved ?? grouping;
       paint();
     },
     (error: unknown) => log.error(error),

@@ -1,17 +1,14 @@
 import * as vscode from 'vscode';
-import * as z from 'zod';
 import { describeFailure } from '../../core/failure';
 import { createQueue } from '../../core/waiting';
 import { automaticIntentSchema, type AutomaticView } from '../../protocol/resources';
 import { createArrivals, forgetArrivals } from '../../workflows/resources/arrivals';
 import { type Automation, coverArrivals, type Halt } from '../../workflows/resources/automatic';
 import { estimateUsd } from '../../workflows/resources/budget';
+import { closeOffer, isOfferOpen, makeOffer } from '../../workflows/resources/offer';
 import type { Panel } from '../panel';
 import { changeSetting, onSettingChange, setting } from '../settings';
 import type { Researcher, ResearcherNeeds } from './researcher';
-
-const OFFER = 'automatic-resources/offer';
-const offerSchema = z.object({ version: z.literal(1), answered: z.boolean() });
 
 // Asking for the issues that the user created costs a request, so not every sync does.
 const CREATED_POLL_MS = 5 * 60_000;
@@ -68,10 +65,9 @@ export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, resear
     const dailyUsd = setting('resources.dailyBudget');
     const isOn = mode !== 'off';
     if (wasOn !== undefined && wasOn !== isOn) await forgetArrivals(store);
-    if (isOn && !wasOn) await store.write(OFFER, { version: 1, answered: true });
+    if (isOn && !wasOn) await closeOffer(store);
     wasOn = isOn;
-    if (!isOn)
-      return (await store.read(OFFER, offerSchema))?.answered === false ? { status: 'offer', dailyUsd } : undefined;
+    if (!isOn) return (await isOfferOpen(store)) ? { status: 'offer', dailyUsd } : undefined;
     if (!(await keys.source('linear'))) return undefined;
     const halt = await cover(mode === 'findAndPost', maxAgeMs, signal);
     return halt?.reason === 'capped' ? { status: 'capped', dailyUsd } : halt && { status: 'failed', ...halt };
@@ -100,7 +96,7 @@ export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, resear
   panel.handle(automaticIntentSchema, {
     async chooseAutomaticResources({ mode }) {
       if (mode !== 'off') await changeSetting('resources.automatic', mode);
-      await store.write(OFFER, { version: 1, answered: true });
+      await closeOffer(store);
       await work(CREATED_POLL_MS);
     },
     openResourceSettings: () =>
@@ -122,7 +118,7 @@ export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, resear
   return {
     async offer() {
       if (wasOn) return;
-      await store.update(OFFER, offerSchema, (offer) => offer ?? { version: 1 as const, answered: false });
+      await makeOffer(store);
       await work(CREATED_POLL_MS);
     },
     dispose: () => void subscriptions.dispose(),

@@ -1,11 +1,16 @@
 import assert from 'node:assert/strict';
 import { openIssueCache } from '../../../src/workflows/issues/cache';
 import { createOutbox } from '../../../src/workflows/issues/outbox';
+import { readGrouping } from '../../../src/workflows/issues/preferences';
 import { useLinear } from '../linear/setup';
 import { ISSUE, issueName, storeWith, TEAM } from './fixture';
 
 describe('Issues stored in format 1', () => {
   const t = useLinear();
+
+  it('keeps the chosen grouping', async () => {
+    assert.equal(await readGrouping(storeWith({ 'issue-list.json': { version: 1, grouping: 'cycle' } })), 'cycle');
+  });
 
   it('opens the cached list, teams, states and details whole', async () => {
     const time = '2026-12-01T10:00:00.000Z';

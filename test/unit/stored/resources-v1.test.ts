@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { createArrivals } from '../../../src/workflows/resources/arrivals';
 import { reserve } from '../../../src/workflows/resources/budget';
 import { createInbox } from '../../../src/workflows/resources/inbox';
+import { isOfferOpen, makeOffer } from '../../../src/workflows/resources/offer';
 import { isStale, readSaved } from '../../../src/workflows/resources/saved';
 import { resourcesComment } from '../../../src/workflows/resources/share';
 import { useLinear } from '../linear/setup';
@@ -61,6 +62,14 @@ describe('Resources stored in format 1', () => {
     await arrivals.notice(['backlog', 'new'], Infinity);
     const claimed = [await arrivals.claim(), await arrivals.claim(), await arrivals.claim()];
     assert.deepEqual(claimed, ['waiting', 'new', undefined]);
+  });
+
+  it('offers automatic mode only until that was answered', async () => {
+    for (const answered of [true, false]) {
+      const store = storeWith({ 'automatic-resources/offer.json': { version: 1, answered } });
+      await makeOffer(store);
+      assert.equal(await isOfferOpen(store), !answered);
+    }
   });
 
   it('catches up from where the webhook server stopped', async () => {

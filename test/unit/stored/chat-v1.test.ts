@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { tempFolder } from '../../support/temp';
-import { useChats } from './fixture';
+import { useChats } from '../chat/fixture';
 
 // This is what users have on disk. A change of format needs a migration, not a change here.
 describe('A chat stored in format 1', () => {
