@@ -21,8 +21,6 @@ async function main(): Promise<void> {
 
   await page.setViewportSize({ width: 1440, height: 1000 });
   await editor.setSidebarWidth(420);
-  await click('No thanks');
-  await panel.getByRole('button', { name: 'No thanks' }).waitFor({ state: 'hidden' });
   const issue = panel.getByRole('treeitem', { name: /ENG-42/ });
   await issue.waitFor();
   await capture('issues');
@@ -39,6 +37,13 @@ async function main(): Promise<void> {
   await click('Review');
   await editor.lenses('Accept').nth(2).waitFor();
   await capture('review', '.monaco-workbench');
+
+  await click('Reject all');
+  await panel.getByRole('tab', { name: 'Issues' }).click();
+  await click('Hand to agent');
+  await panel.getByRole('button', { name: /^ENG-42 .* Checked/ }).click({ timeout: 120_000 });
+  await panel.getByText('Proof fails without the change').waitFor();
+  await capture('runs');
 
   await editor.close();
   await demo.close();
