@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { Button } from '../components/button';
 import { Cost } from '../components/cost';
-import { EmptyState, Notice } from '../components/notice';
+import { EmptyState } from '../components/empty-state';
+import { Notice } from '../components/notice';
 import { send, usePanel } from '../host';
 import { ApprovalCard } from './approval-card';
 import { ChangedFiles } from './changed-files';

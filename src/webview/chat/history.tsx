@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ChatState, ChatSummary } from '../../protocol/chat';
 import { IconButton } from '../components/button';
 import { Cost } from '../components/cost';
-import { EmptyState } from '../components/notice';
+import { EmptyState } from '../components/empty-state';
 import { Page } from '../components/page';
 import { Ago } from '../components/time';
 import { send } from '../host';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { Button } from '../components/button';
-import { EmptyState } from '../components/notice';
+import { EmptyState } from '../components/empty-state';
 import { send, usePanel } from '../host';
 import { IssueDetail } from './detail';
 import { IssueList } from './list';

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { Button, IconButton } from '../components/button';
-import { EmptyState, FailureNotice } from '../components/notice';
+import { EmptyState } from '../components/empty-state';
+import { FailureNotice } from '../components/notice';
 import { send, useDraft, usePanel } from '../host';
 import { AutomaticResourcesOffer } from '../resources/automatic-offer';
 import { filterGroups } from './filter';

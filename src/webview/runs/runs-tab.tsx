@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { RunView } from '../../protocol/runs';
 import { Button } from '../components/button';
-import { EmptyState } from '../components/notice';
+import { EmptyState } from '../components/empty-state';
 import { send, usePanel } from '../host';
 import { RunSection } from './run-section';
 import { WorkDetail } from './work-detail';
