@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { createAnthropicModel } from '../adapters/anthropic/model';
+import { blockingCalls } from '../adapters/disk/calls';
 import { createDiskWorkspace } from '../adapters/disk/workspace';
 import { dataFolder } from '../adapters/files';
 import { createStore } from '../adapters/store';
@@ -52,7 +53,11 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
   const root = realpathSync.native(folder);
   const [keys, setting] = await Promise.all([readKeys(args['env-file'], screen), readSettings(folder)]);
   const roots = [{ name: basename(folder), path: root }];
-  const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: join(__dirname, 'search-worker.js') });
+  const workspace = createDiskWorkspace({
+    roots: () => roots,
+    searchWorker: join(__dirname, 'search-worker.js'),
+    calls: blockingCalls,
+  });
   const secretFiles = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
   const secrets = createSecrets({ workspace, extraGlobs: () => secretFiles, ownKeys: () => keys.seen() });
 

@@ -1,9 +1,10 @@
 import { realpathSync, type Stats } from 'node:fs';
-import { lstat, realpath, stat } from 'node:fs/promises';
+import { lstat, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { Failure } from '../../core/failure';
 import type { Place } from '../../core/workspace';
 import { hasCode, unlessMissing } from '../files';
+import type { DiskCalls } from './calls';
 
 export interface Root {
   name: string;
@@ -25,7 +26,7 @@ export function isWithin(folder: string, file: string): boolean {
 }
 
 /** `givenRoots` returns the same array for as long as the roots stay the same. */
-export function createGuard(givenRoots: () => readonly Root[]): Guard {
+export function createGuard(givenRoots: () => readonly Root[], disk: DiskCalls): Guard {
   let known: { given: readonly Root[]; real: Root[] } | undefined;
 
   function roots(): Root[] {
@@ -60,7 +61,10 @@ export function createGuard(givenRoots: () => readonly Root[]): Guard {
     async resolve(path) {
       const given = absolute(path);
       // A path that cannot be looked at has no real path either, and is refused for that.
-      const [file, entry] = await Promise.all([realPathOf(given, path), lstat(given).catch(() => undefined)]);
+      const [file, entry] = await Promise.all([
+        realPathOf(given, path, disk),
+        disk.lstat(given).catch(() => undefined),
+      ]);
       const name = nameWithin(file);
       if (name === undefined) throw refuse(`${path} is outside the workspace. Use a path inside it.`);
       const givenName = nameWithin(given) ?? name;
@@ -97,14 +101,14 @@ function realFolder(path: string): string {
 }
 
 /** For a file that does not exist yet, the real path of its nearest folder that does, and the rest. */
-async function realPathOf(file: string, shown: string): Promise<string> {
+async function realPathOf(file: string, shown: string, disk: DiskCalls): Promise<string> {
   try {
-    return await realpath(file);
+    return await disk.realpath(file);
   } catch (error) {
     if (hasCode(error, 'ENOTDIR')) throw refuse(`${shown} goes through a file as if it were a folder.`);
     if (!hasCode(error, 'ENOENT') || dirname(file) === file) throw refuse(`${shown} is not a path that can be used.`);
     // Writing through a broken link would create its target, wherever that is.
     if ((await unlessMissing(lstat(file)))?.isSymbolicLink()) throw refuse(`${shown} goes through a broken link.`);
-    return join(await realPathOf(dirname(file), shown), basename(file));
+    return join(await realPathOf(dirname(file), shown, disk), basename(file));
   }
 }

@@ -1,12 +1,11 @@
-import { readFile as readWithCallback, type Stats } from 'node:fs';
-import { access, chmod, constants, mkdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import type { Stats } from 'node:fs';
+import { chmod, mkdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { promisify } from 'node:util';
-import { writeFile as replaceFile } from 'atomically';
 import { Failure } from '../../core/failure';
 import { MAX_FILE_BYTES } from '../../core/limits';
 import type { FileFormat, SavedFile, Workspace } from '../../core/workspace';
 import { hasCode, unlessMissing } from '../files';
+import type { DiskCalls } from './calls';
 import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
 import type { Guard } from './guard';
 
@@ -19,9 +18,6 @@ export interface Buffers {
 
 type TextFiles = Pick<Workspace, 'read' | 'checkExact' | 'write' | 'move' | 'missingFolders' | 'removeIfEmpty'>;
 
-// Much quicker than the one in node:fs/promises, which makes a file handle each time.
-const readFile = promisify(readWithCallback);
-
 const refuse = (message: string): Failure => new Failure('refused', message);
 const binary = (name: string): Failure =>
   refuse(`${name} is a binary file, which these tools can only move. Ask the user about it.`);
@@ -29,7 +25,7 @@ const tooLarge = (name: string): Failure =>
   refuse(`${name} is past the limit of 10 MB for a file. Ask the user about it.`);
 
 /** The one writer of the agent's edits. */
-export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buffers): TextFiles {
+export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodings, buffers: Buffers): TextFiles {
   /** A link may have taken the place of the file or a folder since the path was first judged. */
   async function recheck(file: string): Promise<{ name: string; stats: Stats | undefined }> {
     const { place, stats } = await guard.resolve(file);
@@ -43,7 +39,7 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
     if (!stats.isFile()) throw refuse(`${name} is not a regular file.`);
     if (stats.size > MAX_FILE_BYTES) throw tooLarge(name);
 
-    const bytes = await readFile(file);
+    const bytes = await disk.readFile(file);
     const { text, encoding } = await decode(file, bytes).catch((cause: unknown) => {
       // The editor declines to decode what it takes for binary.
       throw Object.assign(binary(name), { cause });
@@ -73,7 +69,7 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
     if (saved) {
       const again = await encodeAs(saved.text, saved.format, encodings);
       if (Buffer.compare(again, saved.bytes) !== 0) throw undecodable(name, saved.text, saved.format);
-      await access(file, constants.W_OK).catch(() => Promise.reject(refuse(`${name} is read-only. Tell the user.`)));
+      await disk.checkWritable(file).catch(() => Promise.reject(refuse(`${name} is read-only. Tell the user.`)));
     }
     if (text?.includes('\0')) throw refuse('A text file cannot hold a NUL character. Write it as an escape.');
     const bytes = await encodeExactly(name, text ?? '', saved?.format ?? format ?? (await newFormat(file)), encodings);
@@ -112,8 +108,7 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
       } else if (unsaved !== undefined) {
         if (!(await buffers.edit(file, unsaved, after))) throw changed();
       } else if (saved) {
-        // A crash leaves the old file or the new one, with its mode and owner.
-        await replaceFile(file, bytes);
+        await disk.replaceFile(file, bytes);
       } else {
         await mkdir(dirname(file), { recursive: true });
         await writeFile(file, bytes, { flag: 'wx' });

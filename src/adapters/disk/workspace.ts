@@ -2,6 +2,7 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Workspace } from '../../core/workspace';
 import { unlessMissing } from '../files';
+import { backgroundCalls, type DiskCalls } from './calls';
 import { type Encodings, unicodeEncodings } from './encodings';
 import { createGuard, isWithin, type Root } from './guard';
 import { listFiles } from './listing';
@@ -19,6 +20,7 @@ interface DiskOptions {
   roots: () => readonly Root[];
   /** The built search-worker.js. */
   searchWorker: string;
+  calls?: DiskCalls;
   encodings?: Encodings;
   buffers?: Buffers;
 }
@@ -30,8 +32,8 @@ export interface DiskWorkspace extends Workspace {
 
 /** The workspace of both hosts. The editor adds its encodings and unsaved buffers. */
 export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
-  const { encodings = unicodeEncodings, buffers = NO_BUFFERS } = options;
-  const guard = createGuard(options.roots);
+  const { calls = backgroundCalls, encodings = unicodeEncodings, buffers = NO_BUFFERS } = options;
+  const guard = createGuard(options.roots, calls);
 
   async function list(folder: string | undefined, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
     if (folder !== undefined) {
@@ -45,7 +47,7 @@ export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
   }
 
   return {
-    ...createTextFiles(guard, encodings, buffers),
+    ...createTextFiles(guard, calls, encodings, buffers),
     rootNames: () => guard.roots().map(({ name }) => name),
     rootPaths: () => guard.roots().map(({ path }) => path),
     resolve: async (path) => (await guard.resolve(path)).place,
