@@ -7,6 +7,9 @@ import { sendJson, serve } from '../../test/stand-ins/http';
 
 export const MODEL = 'claude-sonnet-4-6';
 
+// One address from run to run, as a real service has.
+let port = 0;
+
 export interface Call {
   name: string;
   input: unknown;
@@ -49,7 +52,8 @@ export async function startStopwatch(calls: Call[], beforeLastReply: () => void)
     const blocks = message.content.map((block) => ({ type: 'block' as const, block }));
     await streamMessage(response, message, blocks, 0);
     repliedAt.push(performance.now());
-  });
+  }, port);
+  port = Number(new URL(server.url).port);
 
   return {
     ...server,

@@ -62,8 +62,10 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
     read: (id) => readJournal(fileOf(id)),
     async create(header) {
       await mkdir(folder, { recursive: true, mode: PRIVATE_FOLDER });
-      await writeFile(fileOf(header.id), `${JSON.stringify(header)}\n`, { mode: PRIVATE_FILE, fsync: false });
-      return open(header.id);
+      const file = fileOf(header.id);
+      const line = Buffer.from(`${JSON.stringify(header)}\n`);
+      await writeFile(file, line, { mode: PRIVATE_FILE, fsync: false });
+      return journalAt(file, snapshotsOf(header.id), { header, entries: [], size: line.length }, await takeLock(file));
     },
     async list() {
       const listings = await Promise.all([folder, ...otherFolders].map((it) => unlessMissing(readdir(it))));

@@ -81,7 +81,7 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     store: createStore(dataFolder()),
     workspace,
     secrets,
-    model: (id) => createAnthropicModel(keys.endpoint('anthropic'), id, setting('prices')),
+    model: (id) => createAnthropicModel(keys.endpoint('anthropic'), id, setting('prices'), host.store),
     linear: () => (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(host))),
     explain: (error) => host.explainFailure(describeFailure(error)),
     explainFailure: (failure) => secrets.redact([failure.message, adviceFor(failure)].filter(Boolean).join(' ')),

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-/** Serves on a loopback port that the OS picks. Offline keeps the port, so nothing else can take it meanwhile. */
-export async function serve(handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>) {
+/** Serves on loopback, by default on a port that the OS picks. Offline keeps the port, so nothing else can take it meanwhile. */
+export async function serve(handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>, port = 0) {
   let online = true;
   const server = createServer((request, response) => {
     handle(request, response).catch((error) => {
@@ -16,7 +16,7 @@ export async function serve(handle: (request: IncomingMessage, response: ServerR
   server.on('connection', (socket) => {
     if (!online) socket.resetAndDestroy();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,

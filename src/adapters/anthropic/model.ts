@@ -2,24 +2,33 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { NO_SPEND, type Price, spendOf, type Usage } from '../../core/cost';
 import type { Endpoint } from '../../core/endpoint';
 import type { Delta, Message, Model, ModelRequest, Reply } from '../../core/model';
+import type { Store } from '../../core/store';
 import { untilAborted } from '../../core/waiting';
 import { assumedFacts, lookUpModel, type ModelFacts } from './catalog';
 import { type Client, createClient } from './client';
 import { toFailure } from './failures';
+import { savedFactsOr } from './saved-facts';
 
 const MAX_OUTPUT_TOKENS = 64_000;
 const CACHE = { type: 'ephemeral' } as const;
 const CHARACTERS_PER_TOKEN = 3;
 
-export function createAnthropicModel(endpoint: Endpoint, id: string, prices: Record<string, Price> = {}): Model {
+/** With a store, what the Models API says is kept for a day. */
+export function createAnthropicModel(
+  endpoint: Endpoint,
+  id: string,
+  prices: Record<string, Price> = {},
+  store?: Store,
+): Model {
   let connecting: Promise<Client> | undefined;
   let known: Promise<ModelFacts> | undefined;
   const connect = (): Promise<Client> => (connecting ??= createClient(endpoint));
 
   // A gateway may lack the Models API. Any real fault shows again on the request that follows.
   async function lookUp(): Promise<ModelFacts> {
+    const ask = async (): Promise<ModelFacts> => lookUpModel(await connect(), id);
     try {
-      return await lookUpModel(await connect(), id);
+      return await (store ? savedFactsOr(ask, store, { url: endpoint.url, id }) : ask());
     } catch (error) {
       if ((await toFailure(error)).info.kind !== 'not_found') known = undefined;
       return assumedFacts(id);

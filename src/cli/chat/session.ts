@@ -28,7 +28,7 @@ export interface Session {
 
 export async function openSession(args: ChatArgs, model: Model, host: Host): Promise<Session> {
   const { screen, dialog, setting, workspace, secrets } = host;
-  // Connects and asks about the model while the chat is set up and the secret files are read.
+  // Learns the model's limits while the chat is set up and the secret files are read.
   model.contextWindow(host.signal).catch(() => undefined);
   const refused: ApprovalRequest[] = [];
   let writesLinear = false;
