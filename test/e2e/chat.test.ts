@@ -127,6 +127,12 @@ describe('The chat', () => {
     await page.keyboard.press(process.platform === 'darwin' ? 'Control+Meta+L' : 'Shift+Alt+L');
     await hasFocus(box());
 
+    await chat.editor.setSettings({ 'throughline.secretFiles': ['auto.txt'] });
+    await type('Not this');
+    await sees('auto.txt may hold secrets');
+    await chat.editor.setSettings({ 'throughline.secretFiles': undefined });
+    await box().fill('');
+
     const paste = (width, padding) =>
       box().evaluate(
         async (element, [width, padding]) => {
@@ -238,6 +244,11 @@ describe('The chat', () => {
     assert.ok(shown <= 200);
     await button('Show earlier messages').click();
     await eventually(async () => (await rows()) === shown + 100);
+    const topOf = async (locator) => (await locator.boundingBox()).y;
+    const conversation = panel.getByRole('region', { name: 'Conversation' });
+    await eventually(
+      async () => Math.abs((await topOf(panel.locator('.call').nth(100))) - (await topOf(conversation))) < 50,
+    );
 
     chat.editor.killExtensionHost();
     await chat.editor.reload();

@@ -1,4 +1,5 @@
 import { type ComponentChildren, Fragment, type VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Item } from '../../protocol/chat';
 import { Button } from '../components/button';
 
@@ -17,6 +18,19 @@ interface ItemsProps {
 
 /** The newest part of a transcript. */
 export function Items({ items, first, draw, onShowEarlier, children }: ItemsProps): VNode {
+  const log = useRef<HTMLDivElement>(null);
+  // The browser holds the reader's place by itself, except at the very top, where the button is.
+  const place = useRef<Element | null | undefined>(undefined);
+  useLayoutEffect(() => {
+    place.current?.scrollIntoView();
+    place.current = undefined;
+  }, [first]);
+
+  function showEarlier(): void {
+    place.current = log.current?.firstElementChild;
+    onShowEarlier();
+  }
+
   const blocks = new Map<number, VNode[]>();
   const waiting: VNode[] = [];
   for (const [index, item] of items.entries()) {
@@ -29,11 +43,11 @@ export function Items({ items, first, draw, onShowEarlier, children }: ItemsProp
   return (
     <div class="items">
       {first > 0 && (
-        <Button kind="link" onClick={onShowEarlier}>
+        <Button kind="link" onClick={showEarlier}>
           Show earlier messages
         </Button>
       )}
-      <div role="log">
+      <div role="log" ref={log}>
         {[...blocks].map(([block, rows]) => (
           <div key={block} class="items block">
             {rows}
