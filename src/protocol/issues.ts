@@ -28,6 +28,7 @@ export interface IssueRow extends LinkedIssue {
 export interface IssueGroup {
   key: string;
   name: string;
+  count: number;
   rows: IssueRow[];
 }
 
@@ -64,7 +65,7 @@ export interface Unsent {
 }
 
 export interface IssuesState {
-  /** Undefined until there is a cache or a first sync. */
+  /** Undefined until there is a cache or a first sync. A long one holds only its first rows, until `showAllIssues`. */
   issueList: { grouping: Grouping; groups: IssueGroup[] } | undefined;
   issueSync: { syncing: boolean; syncedAt?: number; failure?: FailureInfo; waitingUntil?: number };
   openIssue: OpenIssue | undefined;
@@ -79,6 +80,7 @@ const id = z.string();
 
 export const issueIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('refreshIssues') }),
+  z.object({ type: z.literal('showAllIssues') }),
   z.object({ type: z.literal('groupIssues') }),
   z.object({ type: z.literal('createIssue') }),
   z.object({ type: z.literal('closeIssue') }),

@@ -108,6 +108,7 @@ describe('Linear in the editor', () => {
   });
 
   it('reaches the last issue and comes back by keyboard alone', async () => {
+    await editor.panel.locator('[role=tree][aria-busy=false]').waitFor();
     await filter().press('ArrowDown');
     for (const key of ['End', 'Enter']) await editor.page.keyboard.press(key);
     await heading('Chore 1001').waitFor();

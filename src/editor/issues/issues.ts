@@ -49,6 +49,9 @@ export interface Issues extends Feature<'issues'> {
   pick(title: string): Promise<Issue | undefined>;
 }
 
+// A thousand rows take longer to reach the panel than it takes to paint, so it gets a screenful first.
+const FIRST_ROWS = 60;
+
 export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues {
   const linear = connectLinear(keys, store, freshRedactor(secrets));
   const show = showChangesIn(panel);
@@ -56,14 +59,16 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
   const branch = startBranch(linear, show, log);
   const synced = new vscode.EventEmitter<{ manual: boolean }>();
   let grouping: Grouping = 'state';
-  let painted: { issues: Issue[] | undefined; grouping: Grouping } | undefined;
+  let maxRows = FIRST_ROWS;
+  let painted: unknown[] = [];
 
   function paint(): void {
     const issues = linear.current?.assigned();
     // Most events change only the status, and sorting a long list for each would hold up the panel.
-    if (!painted || painted.issues !== issues || painted.grouping !== grouping) {
-      show({ issueList: issues && listView(issues, grouping) });
-      painted = { issues, grouping };
+    const inputs = [issues, grouping, maxRows];
+    if (inputs.some((input, index) => input !== painted[index])) {
+      show({ issueList: issues && listView(issues, grouping, maxRows) });
+      painted = inputs;
     }
     const status = linear.status();
     show({
@@ -109,6 +114,10 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
 
   panel.handle(issueIntentSchema, {
     refreshIssues: refresh,
+    showAllIssues() {
+      maxRows = Infinity;
+      paint();
+    },
     createIssue: () => create(),
     searchIssues: ({ text }) => search(text),
     showIssue: ({ id }) => detail.open(id),

@@ -32,12 +32,13 @@ function rowView(issue: Issue): IssueRow {
   };
 }
 
-export function listView(issues: Issue[], grouping: Grouping): IssuesState['issueList'] {
-  const groups = groupIssues(issues, grouping).map(({ key, name, issues }) => ({
-    key,
-    name,
-    rows: issues.map(rowView),
-  }));
+export function listView(issues: Issue[], grouping: Grouping, maxRows: number): IssuesState['issueList'] {
+  let room = maxRows;
+  const groups = groupIssues(issues, grouping).map(({ key, name, issues }) => {
+    const rows = issues.slice(0, room).map(rowView);
+    room -= rows.length;
+    return { key, name, count: issues.length, rows };
+  });
   return { grouping, groups };
 }
 

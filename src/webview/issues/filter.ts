@@ -16,14 +16,16 @@ function haystack(row: IssueRow): string {
   return text;
 }
 
+export const isPartial = ({ count, rows }: IssueGroup): boolean => rows.length < count;
+
 /** Keeps the issues that have every word somewhere in what their row knows. */
 export function filterGroups(groups: IssueGroup[], filter: string): IssueGroup[] {
   const words = fold(filter).split(/\s+/).filter(Boolean);
   if (!words.length) return groups;
   return groups
-    .map((group) => ({
-      ...group,
-      rows: group.rows.filter((row) => words.every((word) => haystack(row).includes(word))),
-    }))
+    .map((group) => {
+      const rows = group.rows.filter((row) => words.every((word) => haystack(row).includes(word)));
+      return { ...group, count: rows.length, rows };
+    })
     .filter(({ rows }) => rows.length > 0);
 }

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { useMemo, useRef } from 'preact/hooks';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { Button, IconButton } from '../components/button';
 import { EmptyState } from '../components/empty-state';
 import { FailureNotice } from '../components/notice';
 import { send, useDraft, usePanel } from '../host';
 import { AutomaticResourcesOffer } from '../resources/automatic-offer';
-import { filterGroups } from './filter';
+import { filterGroups, isPartial } from './filter';
 import { IssueTree } from './tree';
 import { UnsentWrites } from './unsent';
 
@@ -17,6 +17,10 @@ export function IssueList({ openId }: { openId: string | undefined }): VNode {
   const groups = useMemo(() => filterGroups(list?.groups ?? [], filter), [list, filter]);
   const matches = groups.reduce((count, { rows }) => count + rows.length, 0);
   const isFiltering = filter.trim() !== '';
+  const hasMore = list?.groups.some(isPartial) ?? false;
+  useEffect(() => {
+    if (hasMore) send({ type: 'showAllIssues' });
+  }, [hasMore]);
   const field = useRef<HTMLInputElement>(null);
   const tree = useRef<HTMLDivElement>(null);
 
@@ -57,7 +61,7 @@ export function IssueList({ openId }: { openId: string | undefined }): VNode {
         {!openId && <UnsentWrites writes={unsent.filter(({ status }) => status !== 'sending')} />}
         {list && <AutomaticResourcesOffer />}
       </div>
-      {!list ? (
+      {!list || (hasMore && isFiltering) ? (
         <Placeholder />
       ) : groups.length > 0 ? (
         <IssueTree

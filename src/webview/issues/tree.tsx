@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { IssueGroup, IssueRow } from '../../protocol/issues';
 import { Icon } from '../components/icon';
 import { send, useDraft, usePanel } from '../host';
+import { isPartial } from './filter';
 import { useLinesInView } from './lines-in-view';
 import { Labels, PriorityMark, StateMark } from './marks';
 
@@ -85,6 +86,7 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
       class="issue-tree"
       role="tree"
       aria-label="My issues"
+      aria-busy={groups.some(isPartial)}
       aria-activedescendant={`issue-line-${active}`}
       tabIndex={0}
       data-focus-home
@@ -115,7 +117,7 @@ export function IssueTree({ treeRef, groups, grouping, filter, onType }: TreePro
               ) : (
                 <>
                   <Icon name={folded.has(line.groupKey) ? 'chevron-right' : 'chevron-down'} />
-                  <span class="truncate">{group.name}</span> <span class="count">{group.rows.length}</span>
+                  <span class="truncate">{group.name}</span> <span class="count">{group.count}</span>
                 </>
               )}
             </div>
@@ -132,7 +134,7 @@ function linesOf(groups: IssueGroup[], grouping: string, folded: Set<string>): L
     const rows = folded.has(groupKey) ? [] : group.rows;
     return [
       { key: groupKey, group, groupKey, position: index + 1, siblings: groups.length },
-      ...rows.map((row, at) => ({ key: row.id, group, groupKey, row, position: at + 1, siblings: rows.length })),
+      ...rows.map((row, at) => ({ key: row.id, group, groupKey, row, position: at + 1, siblings: group.count })),
     ];
   });
 }
