@@ -284,6 +284,7 @@ describe('The chat', () => {
       await second.panel.getByRole('textbox', { name: 'Message' }).press('Enter');
       await second.panel.getByText('I cannot read it.').waitFor();
       assert.match(lastRequest(), /Staged here.*No trusted folder is open/);
+      assert.doesNotMatch(lastRequest() + (await second.panel.locator('main').innerText()), /out of date/);
     } finally {
       await second.close();
     }

@@ -56,7 +56,8 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
   const spots = (): Spot[] => documents.layouts().flatMap((layout) => layout.spans.map((span) => ({ layout, span })));
 
   async function refresh(): Promise<void> {
-    const area = current.chat?.area;
+    // Files that cannot be read until the workspace is trusted would all look changed.
+    const area = vscode.workspace.isTrusted ? current.chat?.area : undefined;
     const reviews = area ? await area.exclusively(() => area.reviews()) : [];
     documents.update(reviews);
     panel.update({ changes: reviews.map(summarise) });

@@ -21,6 +21,8 @@ export function watchForNews(files: Files, language: Language | undefined): News
   const errors = (): Problem[] => language?.problems().filter(({ severity }) => severity === 'error') ?? [];
 
   async function outOfDate(): Promise<EntryOf<'note'>[]> {
+    // With no trusted folder, nothing is known of the files.
+    if (files.area.workspace.rootNames().length === 0) return [];
     const names = (await files.area.exclusively(() => dropSettled(files.area))).flatMap((review) => {
       const untold = partsOf(review, true)
         .map((part) => part + review.name)
