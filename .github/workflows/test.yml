@@ -44,7 +44,8 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm ci
-      - run: npm run check
+      - run: npm run typecheck
+      - run: npm run lint
       # The package's README links to this repository, for its picture and the manual.
       - run: npm pkg set "repository=https://github.com/$GITHUB_REPOSITORY"
       - run: npm run package
