@@ -10,11 +10,10 @@ import { byteLength } from '../../core/text';
 import type { Workspace } from '../../core/workspace';
 import type { AttachmentView } from '../../protocol/chat';
 import { MAX_IMAGE_BYTES, MAX_IMAGES } from '../../protocol/limits';
-import type { Attachment } from '../../workflows/chat/chat';
+import { type Attachment, refuseIfSecret } from '../../workflows/chat/attachment';
 import type { Panel } from '../panel';
 
-type Source = Parameters<Secrets['withholds']>[0];
-type Pending = Attachment & AttachmentView & { source?: Source };
+type Pending = Attachment & AttachmentView;
 
 const SELECTION_DELAY_MS = 100;
 
@@ -23,8 +22,7 @@ export interface Attachments {
   addText(label: string, text: string): void;
   addImage(name: string, bytes: Uint8Array): Promise<void>;
   addSelection(): Promise<void>;
-  /** Refuses if a selection's file has turned out to be a secret one since it was attached. */
-  toSend(): Promise<Pending[]>;
+  pending(): Pending[];
   remove(ids: string[]): void;
   dispose(): void;
 }
@@ -43,11 +41,6 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
     publish();
   }
 
-  function refuseIfSecret(source: Source): void {
-    if (!secrets.withholds(source)) return;
-    throw new Failure('refused', `${basename(source.file)} may hold secrets, so it is not sent to the model.`);
-  }
-
   /** Only text from the workspace follows the selection by itself. The user can add any other by command. */
   async function readSelection(isAsked: boolean): Promise<Pending> {
     const editor = vscode.window.activeTextEditor;
@@ -57,7 +50,7 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
     const place = await workspace.resolve(fsPath).catch(() => undefined);
     if (!isAsked && (!place || scheme !== 'file')) throw new Failure('refused', 'This text is not in the workspace.');
     const source = place ?? { file: fsPath, name: document.uri.path.slice(1) };
-    refuseIfSecret(source);
+    refuseIfSecret({ source }, secrets);
     const text = document.getText(selection);
     if (byteLength(text) > MAX_RESULT_BYTES)
       throw new Failure('too_long', 'A selection can be at most 50 KB. Mention the file with @.');
@@ -105,13 +98,7 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
       add({ id: crypto.randomUUID(), kind: 'image', label: name, content: [imageBlock(image)] });
     },
     addSelection: async () => add(await readSelection(true)),
-    async toSend() {
-      const all = pending();
-      const sources = all.flatMap(({ source }) => source ?? []);
-      if (sources.length > 0) await secrets.refresh();
-      sources.forEach(refuseIfSecret);
-      return all;
-    },
+    pending,
     remove(ids) {
       added = added.filter(({ id }) => !ids.includes(id));
       if (active && ids.includes(active.id)) active = undefined;

@@ -5,7 +5,8 @@ import { describeFailure } from '../../core/failure';
 import type { IssueName } from '../../core/issue';
 import { createQueue } from '../../core/waiting';
 import { chatIntentSchema, composerIntentSchema } from '../../protocol/chat';
-import type { Attachment, Chat } from '../../workflows/chat/chat';
+import type { Attachment } from '../../workflows/chat/attachment';
+import type { Chat } from '../../workflows/chat/chat';
 import { issueForChat } from '../../workflows/chat/issue';
 import type { ChatSetup } from '../../workflows/chat/setup';
 import type { Feature } from '../commands';
@@ -82,8 +83,8 @@ export function startChat(needs: Needs): ChatFeature {
   }
 
   async function sendTyped(text: string): Promise<void> {
+    const attached = attachments.pending();
     try {
-      const attached = await attachments.toSend();
       await send(text, attached);
       attachments.remove(attached.map(({ id }) => id));
     } catch (error) {

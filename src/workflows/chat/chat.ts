@@ -9,18 +9,13 @@ import { type InputBlock, textBlock } from '../../core/model';
 import { byteLength } from '../../core/text';
 import { extendTranscript, type Transcript, transcriptOf } from '../../core/transcript';
 import { untilAborted } from '../../core/waiting';
+import { type Attachment, refuseIfSecret } from './attachment';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
 import { watchForNews } from './news';
 import { type ChatSetup, chatTools, createScope } from './setup';
 
 const MAX_MESSAGE_BYTES = 200_000;
-
-/** Something that goes with a message, such as a selection or an image. */
-export interface Attachment {
-  label: string;
-  content: InputBlock[];
-}
 
 export interface ChatListener {
   onEntry?(entry: Entry): void;
@@ -138,6 +133,8 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
         );
       }
       await secrets.refresh();
+      // A file can turn out to be a secret one after some of it was attached.
+      for (const attachment of attachments) refuseIfSecret(attachment, secrets);
       const text = secrets.redact(typed.trim().toWellFormed());
       const content = [...redactAll(attachments.flatMap((it) => it.content)), ...(text ? [textBlock(text)] : [])];
       if (content.length === 0) throw new Failure('refused', 'The message is empty.');
