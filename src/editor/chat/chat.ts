@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { dataFolder } from '../../adapters/files';
 import { chatsFolder, createJournalStore } from '../../adapters/journal-store';
 import { describeFailure } from '../../core/failure';
-import type { IssueName } from '../../core/issue';
 import { createQueue } from '../../core/waiting';
 import { chatIntentSchema, composerIntentSchema } from '../../protocol/chat';
 import type { Attachment } from '../../workflows/chat/attachment';
@@ -34,7 +33,7 @@ interface Needs extends Pick<ChatSetup, 'workspace' | 'secrets' | 'toolboxes'> {
   log: Log;
   memory: vscode.Memento;
   reviewFiles: ReadOnlyFiles;
-  issues: Pick<Issues, 'assigned' | 'tracker'>;
+  issues: Pick<Issues, 'assigned' | 'lookUp' | 'tracker'>;
   resourcesFor: (issueId: string) => Promise<string | undefined>;
 }
 
@@ -103,12 +102,9 @@ export function startChat(needs: Needs): ChatFeature {
     if (await current.startNew()) await focusMessage();
   }
 
-  const findIssue = async (id: string): Promise<IssueName> =>
-    issues.assigned().find((issue) => issue.id === id) ?? (await issues.tracker()).issue(id);
-
   async function chatAboutIssue(id: string): Promise<void> {
     const earlier = await history.chatAbout(id);
-    const issue = earlier ? undefined : await findIssue(id);
+    const issue = earlier ? undefined : await issues.lookUp(id);
     const name = issue && { id, identifier: issue.identifier, title: secrets.redact(issue.title) };
     if (await (earlier ? current.open(earlier) : current.startNew(name))) await focusMessage();
   }

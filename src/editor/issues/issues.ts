@@ -37,6 +37,8 @@ export interface Issues extends Feature<'issues'> {
   viewer(): Promise<Viewer>;
   /** My open issues, from the cache. */
   assigned(): Issue[];
+  /** Asks Linear only for an issue that is neither open nor in my list. */
+  lookUp(reference: string): Promise<Issue>;
   readonly onDidSync: vscode.Event<{ manual: boolean }>;
   /** The issue in the detail view. */
   readonly openId: string | undefined;
@@ -181,6 +183,7 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
     outbox: async () => (await linear.session()).outbox,
     viewer: async () => (await linear.session()).viewer(),
     assigned: () => linear.current?.assigned() ?? [],
+    lookUp,
     onDidSync: synced.event,
     get openId() {
       return detail.id;

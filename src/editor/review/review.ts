@@ -177,17 +177,17 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
   }
 
   panel.update({ changes: [] });
+  const logFault = (error: unknown): void => log.error(error);
   // Whatever started the chat feature waits in line behind this.
-  const restored = inOrder(() => current.restored.then(refresh)).catch((error: unknown) => log.error(error));
-  const catchUp = (): void => void act(() => Promise.resolve()).catch((error: unknown) => log.error(error));
-  catchUp();
+  const restored = inOrder(() => current.restored.then(refresh)).catch(logFault);
+  inOrder(() => documents.closeSettled()).catch(logFault);
   panel.handle(reviewIntentSchema, {
     review: ({ file }) => inOrder(() => open(file)),
     acceptAll: ({ file }) => act(() => decideAll('accept', file)),
     rejectAll: ({ file }) => act(() => decideAll('reject', file)),
     undo: ({ turn }) => act(() => undo(turn)),
   });
-  const watching = watchStagedFiles(current, catchUp);
+  const watching = watchStagedFiles(current, () => void act(() => Promise.resolve()).catch(logFault));
 
   return {
     open: (file) => inOrder(() => open(file)),
