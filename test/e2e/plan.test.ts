@@ -42,6 +42,8 @@ describe('Plan Project from Spec, in the editor', () => {
   const projectFile = () => join(editor.folder, '.linear_project.json');
 
   async function plan(name: string) {
+    // The editor shows at most three toasts in 800 ms, and one plan makes three. No event ends that wait.
+    await editor.page.evaluate('new Promise((resolve) => setTimeout(resolve, 800))');
     await editor.runCommand('Plan Project from Spec');
     await editor.pick(name);
   }
