@@ -10,6 +10,7 @@ import { createMemoryJournal, newHeader } from '../src/core/journal';
 import { runAgent, spendIn } from '../src/core/loop';
 import { textBlock, type ToolDefinition } from '../src/core/model';
 import { defineTool, type Tool } from '../src/core/tool';
+import { timeLimit } from '../src/core/waiting';
 import { contributes } from '../package.json';
 
 /** Each is something that the stand-ins take for granted. */
@@ -34,10 +35,7 @@ export function anthropicChecks(endpoint: Endpoint): Checks {
     journal.append({ type: 'message', text, attachments: [], content: [textBlock(text)] });
     const limits = { steps: 4, usd: 0.1, tokens: 100_000 };
     const agent = { journal, tools, limits, approver: refuseAll, redact: String };
-    const ending = await runAgent(
-      { ...agent, model: createAnthropicModel(endpoint, model) },
-      AbortSignal.timeout(120_000),
-    );
+    const ending = await runAgent({ ...agent, model: createAnthropicModel(endpoint, model) }, timeLimit(120_000));
     assert.equal(ending.reason, 'answered', ending.failure?.message);
     return { entries: journal.entries, spend: spendIn(journal.entries) };
   }

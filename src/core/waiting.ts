@@ -17,6 +17,15 @@ export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   }
 }
 
+/** Aborts after `ms`, also as a part of `AbortSignal.any`. */
+export function timeLimit(ms: number): AbortSignal {
+  // eslint-disable-next-line no-restricted-properties -- This is its one use.
+  const signal = AbortSignal.timeout(ms);
+  // Node 20 collects a timeout signal that has no listener of its own, and the time then never runs out.
+  signal.addEventListener('abort', () => undefined, { once: true });
+  return signal;
+}
+
 /** Runs the tasks that it is given one at a time, in order. */
 export function createQueue(): <T>(task: () => Promise<T>) => Promise<T> {
   let tail: Promise<unknown> = Promise.resolve();

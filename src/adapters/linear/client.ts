@@ -1,7 +1,7 @@
 import { LinearGraphQLClient } from '@linear/sdk';
 import * as z from 'zod';
 import { failedAs } from '../../core/tracker';
-import { sleep } from '../../core/waiting';
+import { sleep, timeLimit } from '../../core/waiting';
 import { connectionFailure, isRateLimit, linearFailure, refusalFailure, refusalIn } from './failures';
 import type { Operation } from './operations';
 import type { RateLimit } from './rate-limit';
@@ -40,7 +40,7 @@ export function createClient({ url, authorization, timeoutMs }: Connection, rate
       const client = new LinearGraphQLClient(url, {
         headers: { Authorization: authorization },
         redirect: 'manual',
-        signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
+        signal: AbortSignal.any([signal, timeLimit(timeoutMs)]),
       });
       try {
         const { data, headers } = await client.rawRequest(query, variables);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isLoopback } from '../../core/endpoint';
 import { SERVICES } from '../../core/services';
 import { Failure } from '../../core/failure';
+import { timeLimit } from '../../core/waiting';
 import type { Client, Connection } from './client';
 import { connectionFailure, linearFailure } from './failures';
 import { operation } from './operations';
@@ -30,7 +31,7 @@ export async function download(
   signal = new AbortController().signal,
 ): Promise<Uint8Array> {
   if (!isUpload(address, apiUrl)) throw linearFailure('refused', 'Only images on Linear’s upload host are loaded.');
-  const limited = AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]);
+  const limited = AbortSignal.any([signal, timeLimit(timeoutMs)]);
   try {
     let url = new URL(address);
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
@@ -95,7 +96,7 @@ export async function uploadJpeg(
 
   const headers = new Headers({ 'content-type': JPEG, 'cache-control': 'public, max-age=31536000' });
   for (const { key, value } of uploadFile.headers) headers.set(key, value);
-  const limited = AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]);
+  const limited = AbortSignal.any([signal, timeLimit(timeoutMs)]);
   const response = await fetch(url, { method: 'PUT', headers, body, redirect: 'manual', signal: limited }).catch(
     (error: unknown) => {
       signal.throwIfAborted();

@@ -1,6 +1,6 @@
 import { Failure } from '../../core/failure';
 import type { McpServers } from '../../core/mcp';
-import { untilAborted } from '../../core/waiting';
+import { timeLimit, untilAborted } from '../../core/waiting';
 import { isDisabled, parseServerConfig } from './config';
 import type { Connection } from './connection';
 
@@ -62,7 +62,7 @@ export function createMcpServers(options: McpOptions): RunningMcpServers {
     async toolsSoon(name) {
       const server = await serverNamed(name);
       // A server that hangs holds up one chat, not each of them.
-      const deadline = AbortSignal.timeout(server.hasKeptWaiting ? 0 : listingMs);
+      const deadline = timeLimit(server.hasKeptWaiting ? 0 : listingMs);
       try {
         const tools = await untilAborted(server.connection.tools(), deadline);
         server.hasKeptWaiting = false;

@@ -2,7 +2,7 @@ import { RECORD_VERSION, type Run, type RunEnding, type RunOptions } from '../..
 import { NO_SPEND } from '../../core/cost';
 import { describeFailure, Failure } from '../../core/failure';
 import { failedAs } from '../../core/tracker';
-import { untilAborted } from '../../core/waiting';
+import { timeLimit, untilAborted } from '../../core/waiting';
 import { type AskLinear, openBacklog } from './backlog';
 import { removeDeadCheckouts } from './checks';
 import { askingOnce, askingPatiently, type Launched, remark, type Running, saving } from './context';
@@ -75,7 +75,7 @@ async function carryOut(launched: Launched, course: Course): Promise<void> {
   control.halt(new Halt(ending.reason, ending.message));
 
   if (run?.works.length) {
-    const signal = AbortSignal.timeout(HAND_OFF_MS);
+    const signal = timeLimit(HAND_OFF_MS);
     await untilAborted(handOff({ ...run, linear: askingOnce(host, signal) }, record.id, ending), signal)
       .catch((error: unknown) => remark(launched, `The hand-off is not up to date. ${describeFailure(error).message}`))
       .catch(() => undefined);

@@ -1,4 +1,5 @@
 import { describeFailure, Failure } from '../../core/failure';
+import { timeLimit } from '../../core/waiting';
 import { worktreeName } from './branches';
 import { ClaimLost, confirmClaim, releaseClaim, withHeartbeat } from './claim';
 import { askingOnce, conclude, remark, type Task } from './context';
@@ -22,7 +23,7 @@ export async function workOn(task: Task): Promise<void> {
       await remark(task.run, `Another process took over ${task.work.issue.identifier}.`);
       return;
     }
-    const parting = askingOnce(task.run.host, AbortSignal.timeout(PARTING_MS));
+    const parting = askingOnce(task.run.host, timeLimit(PARTING_MS));
     // If Linear cannot be told, the claim lapses by itself. Work that only lacks its report stays ours until then.
     if (!task.work.outcome) await releaseClaim(parting, task.work, 'lapsed').catch(() => undefined);
     // At the money cap, the run's other issues may still finish their checks.

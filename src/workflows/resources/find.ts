@@ -6,6 +6,7 @@ import type { Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
 import type { Tracker } from '../../core/tracker';
 import type { Workspace } from '../../core/workspace';
+import { timeLimit } from '../../core/waiting';
 import { wordsOf } from '../../tools/words';
 import { pageKey } from './links';
 import { taskText } from './prompt';
@@ -94,7 +95,7 @@ async function relatedIssues(tracker: Tracker, issue: DescribedIssue, signal: Ab
     const sharesTitle = (sharesWords ? words : terms).some((word) => inTitle.has(word));
     return id !== issue.id && sharesTitle;
   }
-  const inTime = AbortSignal.any([signal, AbortSignal.timeout(RELATED_TIMEOUT_MS)]);
+  const inTime = AbortSignal.any([signal, timeLimit(RELATED_TIMEOUT_MS)]);
   return (await tracker.searchIssues(issue.title, 10, inTime))
     .filter(isRelated)
     .slice(0, MAX_RELATED_ISSUES)

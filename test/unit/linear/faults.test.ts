@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { assertFails, until, useLinear } from './setup';
 
 describe('When Linear fails', () => {
@@ -29,6 +31,13 @@ describe('When Linear fails', () => {
     t.linear.goOnline();
     t.linear.hold();
     await assertFails(t.connect({ timeoutMs: 20 }).viewer(), 'offline', /did not answer in time/);
+  });
+
+  it('keeps its time limit through a garbage collection', async () => {
+    setFlagsFromString('--expose-gc');
+    setTimeout(runInNewContext('gc'), 20);
+    t.linear.hold();
+    await assertFails(t.connect({ timeoutMs: 100 }).viewer(), 'offline', /did not answer in time/);
   });
 
   it('rides out one server error and reports a second', async () => {
