@@ -3,16 +3,13 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, trunca
 import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
-import { lock } from 'proper-lockfile';
 import * as z from 'zod';
 import { type Entry, entrySchema, type Header, headerSchema, JOURNAL_VERSION } from '../core/entries';
 import { Failure } from '../core/failure';
 import type { JournalStore, OpenJournal } from '../core/journal-store';
 import { parseJson } from '../core/json';
-import { hasCode, PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing } from './files';
-
-// After a crash, this long passes before the chat can be written again.
-const STALE_LOCK_MS = 5_000;
+import { PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing } from './files';
+import { takeHold } from './holds';
 
 const snapshotKeySchema = z.hash('sha256');
 
@@ -32,7 +29,7 @@ interface Contents {
 }
 
 interface Lock {
-  held: boolean;
+  readonly held: boolean;
   release(): Promise<void>;
 }
 
@@ -88,20 +85,17 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
 }
 
 async function takeLock(file: string): Promise<Lock> {
-  const taken: Lock = { held: false, release: () => Promise.resolve() };
-  try {
-    const onCompromised = (): void => void (taken.held = false);
-    const release = await lock(file, { realpath: false, stale: STALE_LOCK_MS, onCompromised });
-    taken.held = true;
-    taken.release = async () => {
-      if (!taken.held) return;
-      taken.held = false;
-      await release();
-    };
-  } catch (error) {
-    if (!hasCode(error, 'ELOCKED')) throw error;
-  }
-  return taken;
+  let hold = await takeHold(file);
+  return {
+    get held() {
+      return hold?.lost.aborted === false;
+    },
+    async release() {
+      const releasing = hold;
+      hold = undefined;
+      await releasing?.release();
+    },
+  };
 }
 
 async function readJournal(file: string): Promise<Contents> {

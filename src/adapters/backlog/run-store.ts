@@ -11,16 +11,22 @@ import { type Entry, entrySchema } from '../../core/entries';
 import { parseJson } from '../../core/json';
 import { createQueue } from '../../core/waiting';
 import { PRIVATE_FILE, PRIVATE_FOLDER, unlessMissing } from '../files';
+import { isHeld, takeHold } from '../holds';
 import { createJournalStore } from '../journal-store';
 import { createStore } from '../store';
-import { holdsIn } from './holds';
 
 export function createRunStore(folder: string): RunStore {
   const journals = join(folder, 'journals');
   const screenshots = join(folder, 'screenshots');
   const screenshotFile = (key: string): string => join(screenshots, `${z.hash('sha256').parse(key)}.jpg`);
+  const holds = join(folder, 'holds');
+  const holdFile = (id: string): string => join(holds, z.uuid().parse(id));
   return {
-    ...holdsIn(join(folder, 'holds')),
+    async hold(id) {
+      await mkdir(holds, { recursive: true, mode: PRIVATE_FOLDER });
+      return takeHold(holdFile(id));
+    },
+    isHeld: async (id) => isHeld(holdFile(id)),
     runs: recordsIn(join(folder, 'runs'), runSchema),
     works: recordsIn(join(folder, 'works'), workSchema),
     journals: createJournalStore(journals),

@@ -1,5 +1,16 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { createJournalStore } from '../../../src/adapters/journal-store';
@@ -83,6 +94,23 @@ describe('A conversation', () => {
     await assert.rejects(other.remove(first.journal.header.id), /another window/);
   });
 
+  it('stays with a writer that has frozen for half a minute, but not with one that has died', async () => {
+    const chat = await chats.start();
+    await chat.journal.close();
+    async function opensForWriting(pid) {
+      const quietSince = new Date(Date.now() - 30_000);
+      writeFileSync(`${fileOf(chat)}.pid`, String(pid));
+      mkdirSync(`${fileOf(chat)}.lock`, { recursive: true });
+      utimesSync(`${fileOf(chat)}.lock`, quietSince, quietSince);
+      const journal = await createJournalStore(chat.storage).open(chat.journal.header.id);
+      const { writable } = journal;
+      await journal.close();
+      return writable;
+    }
+    assert.equal(await opensForWriting(process.pid), false);
+    assert.equal(await opensForWriting(spawnSync(process.execPath, ['--version']).pid), true);
+  });
+
   it('is stored for its owner only, with a version', async function () {
     if (process.platform === 'win32') this.skip();
     const session = await chats.start({ 'a.txt': 'one' });
@@ -92,7 +120,7 @@ describe('A conversation', () => {
       .map((path) => statSync(path))
       .filter((stats) => stats.isFile())
       .map(({ mode }) => mode & 0o777);
-    assert.deepEqual(modes, [0o600, 0o600, 0o600]);
+    assert.deepEqual(modes, [0o600, 0o600, 0o600, 0o600]);
     assert.equal(JSON.parse(readFileSync(fileOf(session), 'utf8').split('\n')[0]).version, 1);
   });
 

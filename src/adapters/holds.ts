@@ -1,0 +1,44 @@
+import { writeFileSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
+import { check, lock } from 'proper-lockfile';
+import type { Hold } from '../core/backlog/run-store';
+import { hasCode, PRIVATE_FILE, unlessMissing } from './files';
+import { hasEnded } from './processes';
+
+// A holder touches its lock every second. Its process id only says how long to trust a lock that has gone quiet,
+// since ids are used again, and mean nothing in another container.
+const BEAT_MS = 1_000;
+const STALE_MS = { living: 60_000, dead: 2_000 };
+const RETRY = { times: 20, everyMs: 200 };
+
+const pidFileOf = (file: string): string => `${file}.pid`;
+
+async function holderOf(file: string): Promise<keyof typeof STALE_MS> {
+  const pid = Number(await unlessMissing(readFile(pidFileOf(file), 'utf8')));
+  return pid > 0 && hasEnded(pid) ? 'dead' : 'living';
+}
+
+/** Makes this process the one that works on `file`, which need not exist. Undefined while another does. */
+export async function takeHold(file: string): Promise<Hold | undefined> {
+  const lost = new AbortController();
+  for (let tries = 0; tries < RETRY.times; tries++) {
+    const holder = await holderOf(file);
+    try {
+      const onCompromised = (error: Error): void => lost.abort(error);
+      const unlock = await lock(file, { realpath: false, stale: STALE_MS[holder], update: BEAT_MS, onCompromised });
+      writeFileSync(pidFileOf(file), String(process.pid), { mode: PRIVATE_FILE });
+      const release = (): Promise<void> => rm(pidFileOf(file), { force: true }).then(() => unlock());
+      return { lost: lost.signal, release: async () => (lost.signal.aborted ? undefined : release()) };
+    } catch (error) {
+      if (!hasCode(error, 'ELOCKED')) throw error;
+      if (holder === 'living') break;
+      await delay(RETRY.everyMs);
+    }
+  }
+  return undefined;
+}
+
+export async function isHeld(file: string): Promise<boolean> {
+  return check(file, { realpath: false, stale: STALE_MS[await holderOf(file)] });
+}
