@@ -1,28 +1,19 @@
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { get } from 'node:http';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import type { ClaimPort } from '../../core/check';
 import { Failure } from '../../core/failure';
-import { sleep } from '../../core/waiting';
+import { sleep, timeLimit } from '../../core/waiting';
 import { hasCode, PRIVATE_FOLDER } from '../files';
-import { isListening } from '../ports';
+import { freePort, isListening } from '../ports';
 
 const TURN_POLL_MS = 200;
 const ANSWER_TIMEOUT_MS = 30_000;
 
-async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
-
 /** An HTTP answer, since a port that is passed through to a sandbox takes connections before the app does. */
 async function answers(port: number, signal: AbortSignal): Promise<boolean> {
-  const either = AbortSignal.any([signal, AbortSignal.timeout(ANSWER_TIMEOUT_MS)]);
+  const either = AbortSignal.any([signal, timeLimit(ANSWER_TIMEOUT_MS)]);
   const request = get({ host: 'localhost', port, agent: false, signal: either }).on('error', () => undefined);
   return once(request, 'response')
     .then(

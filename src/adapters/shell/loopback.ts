@@ -7,6 +7,7 @@ import type { Namespace } from './namespace';
 const POLL_MS = 200;
 /** Where the runtime's proxies listen inside every sandbox. */
 const PROXY_PORTS = [3128, 1080];
+const PROXY_WAIT = { times: 500, everyMs: 20 };
 
 /** One side of the sandbox's wall. */
 type Side = Pick<Namespace, 'listeners' | 'listen' | 'connect'>;
@@ -51,11 +52,20 @@ export function bridgeLoopback(sandbox: Side, onPorts?: (ports: number[]) => voi
     await mirror(machine, onMachine, sandbox, inSandbox);
   }
 
-  const ready = update();
+  const ready = untilProxiesListen(sandbox).then(update);
   void ready.then(async () => {
     for (;;) await delay(POLL_MS).then(update);
   });
   return { ready };
+}
+
+/** The runtime starts them beside the command, whose first request would be refused if it were quicker. */
+async function untilProxiesListen(sandbox: Side): Promise<void> {
+  for (let tries = 0; tries < PROXY_WAIT.times; tries++) {
+    const ports = (await sandbox.listeners()).map(({ port }) => port);
+    if (PROXY_PORTS.every((port) => ports.includes(port))) return;
+    await delay(PROXY_WAIT.everyMs);
+  }
 }
 
 /** Gives each real listener of `source` a stand-in on `target`, and returns the addresses that have one. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { wrapCommandWithSandboxLinux } from '@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js';
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
@@ -19,9 +20,29 @@ const LOOPBACK = 'localhost,127.0.0.1,::1';
 // what to guard.
 const NO_SEARCH = { command: 'true' };
 
+const RETRY = { times: 5, afterMs: 250 };
+
 const platform = platformOf(process.platform);
 
 type Tell = (message: WorkerMessage) => void;
+
+/** The runtime gives its helper programs a second or less to start, which a busy machine can miss. */
+async function patiently<T>(setUp: () => Promise<T>): Promise<T> {
+  for (let tries = 1; tries < RETRY.times; tries++) {
+    try {
+      return await setUp();
+    } catch {
+      await delay(RETRY.afterMs);
+    }
+  }
+  return setUp();
+}
+
+/** Given to the runtime, which would start a program to look for each. */
+const linuxPrograms = (): { bwrapPath: string; socatPath: string } => ({
+  bwrapPath: which.sync('bwrap'),
+  socatPath: which.sync('socat'),
+});
 
 export async function startSandboxed(
   order: Order,
@@ -35,30 +56,30 @@ export async function startSandboxed(
 
   process.chdir(scratch);
   Object.assign(process.env, { TMPDIR: scratch, CLAUDE_CODE_TMPDIR: sandbox.temp });
-  await SandboxManager.initialize(
-    {
-      network: {
-        allowedDomains: policy.hosts,
-        deniedDomains: [],
-        allowLocalBinding: true,
-        allowUnixSockets: [sandbox.temp],
-      },
-      filesystem: {
-        denyRead: policy.hidden,
-        allowRead: policy.readable,
-        allowWrite: policy.writable,
-        denyWrite: policy.readOnly,
-      },
-      ripgrep: NO_SEARCH,
-      // Without these two, the runtime starts npm to search its global folder.
-      seccomp: { argv0: 'unused' },
-      javaAgentJarPath: join(__dirname, 'srt-proxy-agent.jar'),
+  const config = {
+    network: {
+      allowedDomains: policy.hosts,
+      deniedDomains: [],
+      allowLocalBinding: true,
+      allowUnixSockets: [sandbox.temp],
     },
-    ({ host }) => {
-      tell({ type: 'blocked', host });
-      return Promise.resolve(false);
+    filesystem: {
+      denyRead: policy.hidden,
+      allowRead: policy.readable,
+      allowWrite: policy.writable,
+      denyWrite: policy.readOnly,
     },
-  );
+    ripgrep: NO_SEARCH,
+    // Without these two, the runtime starts npm to search its global folder.
+    seccomp: { argv0: 'unused' },
+    javaAgentJarPath: join(__dirname, 'srt-proxy-agent.jar'),
+    ...(platform.sandbox === 'bubblewrap' && linuxPrograms()),
+  };
+  function refuse({ host }: { host: string }): Promise<boolean> {
+    tell({ type: 'blocked', host });
+    return Promise.resolve(false);
+  }
+  await patiently(() => SandboxManager.initialize(config, refuse));
 
   const setAsidePlanted = watchForPlanted(sandbox.roots, policy.repositories);
   const started = await (platform.sandbox === 'bubblewrap'
@@ -74,7 +95,7 @@ export async function startSandboxed(
 }
 
 async function startInSeatbelt(order: Order, policy: Policy, scratch: string): Promise<Started> {
-  const wrapped = await SandboxManager.wrapWithSandbox(order.command, 'bash');
+  const wrapped = await patiently(() => SandboxManager.wrapWithSandbox(order.command, 'bash'));
   return platform.launch(wrapped, { cwd: order.folder, env: { ...policy.env, BASH_ENV: undefined }, scratch });
 }
 
@@ -86,8 +107,7 @@ async function startInNamespace(
   tell: Tell,
 ): Promise<Started> {
   const blanks = blankTrackedFiles(policy, scratch);
-  // The manager's own wrapper takes a folder such as `[id]` for a glob, and cannot put one file in place of another.
-  const wrapped = await wrapCommandWithSandboxLinux({
+  const wrapping = {
     command: quote([process.execPath, join(__dirname, 'namespace-worker.js')]),
     needsNetworkRestriction: true,
     httpSocketPath: SandboxManager.getLinuxHttpSocketPath(),
@@ -103,9 +123,10 @@ async function startInNamespace(
     // Everyday tools such as tsx and Chromium need sockets of their own. The policy hides those of other programs.
     allowAllUnixSockets: true,
     ripgrepConfig: NO_SEARCH,
-    bwrapPath: which.sync('bwrap'),
-    socatPath: which.sync('socat'),
-  });
+    ...linuxPrograms(),
+  };
+  // The manager's own wrapper takes a folder such as `[id]` for a glob, and cannot put one file in place of another.
+  const wrapped = await patiently(() => wrapCommandWithSandboxLinux(wrapping));
 
   const launched = platform.launch(`exec ${wrapped}`, {
     cwd: order.folder,

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { freePort } from '../../../src/adapters/ports';
 import { gate } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
 import { finds, owasp, search, submit } from '../resources/setup';
@@ -9,21 +8,13 @@ import { useCli } from './setup';
 
 const SECRET = 'lin_wh_stand_in_secret';
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return String(port);
-}
-
 describe('throughline serve', () => {
   const cli = useCli();
   const addIssue = (fields = {}) =>
     cli.workspace.addIssue({ title: 'Add CSRF prevention', createdAt: new Date().toISOString(), ...fields });
 
   async function serve(...args: string[]) {
-    const server = cli.start(['serve', '--port', await freePort(), ...args], {
+    const server = cli.start(['serve', '--port', String(await freePort()), ...args], {
       env: { LINEAR_WEBHOOK_SECRET: SECRET },
     });
     const url = await eventually(() => /Listening on (\S+)/.exec(server.printed.stdout)[1]);
@@ -40,7 +31,7 @@ describe('throughline serve', () => {
   it('does not start with a setting that would fail every issue', async () => {
     cli.settings('{ "throughline.resources.allowedDomains": ["not a domain"] }');
     const env = { LINEAR_WEBHOOK_SECRET: SECRET };
-    const { code, stdout, stderr } = await cli.run(['serve', '--port', await freePort()], { env });
+    const { code, stdout, stderr } = await cli.run(['serve', '--port', String(await freePort())], { env });
     assert.deepEqual([code, stdout], [1, '']);
     assert.match(stderr, /is not a domain/);
   });

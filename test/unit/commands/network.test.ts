@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import which from 'which';
+import { freePort } from '../../../src/adapters/ports';
 import { registryHosts } from '../../../src/adapters/shell/registries';
 import { sendJson, serve } from '../../stand-ins/http';
 import { eventually } from '../../support/eventually';
@@ -13,14 +14,6 @@ import { gitRepository, tempFolder, writeFiles } from '../../support/temp';
 import { closeShells, pageAt, portIn, project, serverScript } from './setup';
 
 const start = (command: string) => ({ command, background: 'start', timeout_seconds: 60 });
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 describe('the network in the sandbox', () => {
   const servers: Awaited<ReturnType<typeof serve>>[] = [];
@@ -105,6 +98,22 @@ describe('the network in the sandbox', () => {
     });
     const { text } = await run('curl -s http://api.allowed.invalid http://pasted.invalid http://registry.invalid');
     assert.equal(text, 'api.allowed.invalid pasted.invalid registry.invalid\n\n[exit code 0]');
+  });
+
+  it('is ready for a command’s first request, though its helpers are slow to start', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const proxy = await answering(async (request, response) => void response.end('reached'));
+    const bin = join(tempFolder(), 'bin');
+    // Outside the sandbox only its first start is slow, and inside it every one.
+    const slowly = `case $1 in TCP-LISTEN*) sleep 1;; *) mkdir ${bin}/../started 2>/dev/null && sleep 1;; esac`;
+    writeFiles(bin, { socat: `#!/bin/sh\n${slowly}\nexec ${which.sync('socat')} "$@"` });
+    chmodSync(join(bin, 'socat'), 0o755);
+    const { run } = project({
+      hosts: ['allowed.invalid'],
+      env: { HTTP_PROXY: proxy, PATH: `${bin}:${process.env.PATH}` },
+    });
+    assert.equal((await run('curl -sS http://allowed.invalid')).text, 'reached\n\n[exit code 0]');
+    assert.ok(existsSync(join(bin, '..', 'started')));
   });
 
   it('lets npm install, npm test and git status simply work, and keeps registry tokens from them', async () => {
