@@ -16,6 +16,9 @@ import { createBrowserToolbox } from '../../workflows/checks/toolbox';
 import { linearToolbox } from '../../workflows/issues/toolbox';
 import type { Host } from '../host';
 
+// A script has no next chat in which a slow MCP server could be ready.
+const UNATTENDED_LISTING_MS = 60_000;
+
 /** The editor's tools, without those that need an editor. Whatever they start ends when the host closes. */
 export function chatToolboxes(host: Host): Toolbox[] {
   const { dist, keys, screen, secrets, setting, store, workspace } = host;
@@ -31,7 +34,8 @@ export function chatToolboxes(host: Host): Toolbox[] {
   const runner = createRunner({ shell, permissions: storedPermissions(store, roots) });
   const parts = browserParts(workspace, () => setting('browser.path'));
   const browser = createBrowserToolbox({ runner, workspace, secrets, ...parts });
-  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist });
+  const listingMs = host.dialog ? undefined : UNATTENDED_LISTING_MS;
+  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist, listingMs });
   host.onClose(() => Promise.all([shell.close(), browser.close(), servers.close()]));
   const linear = {
     tracker: async () => (await host.linear()).tracker,

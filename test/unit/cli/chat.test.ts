@@ -43,8 +43,9 @@ describe('throughline chat with no terminal', () => {
     assert.match(cli.told(), /a needle.*42042/);
   });
 
-  it('offers the tools of the user’s MCP servers, and calls none unasked', async () => {
-    const server = { command: process.execPath, args: [join(__dirname, '..', 'mcp', 'awkward-server.mjs')] };
+  it('offers the tools of the user’s MCP servers, slow ones too, and calls none unasked', async () => {
+    const slowly = '--import=data:text/javascript,await new Promise((resolve) => setTimeout(resolve, 5200))';
+    const server = { command: process.execPath, args: [slowly, join(__dirname, '..', 'mcp', 'awkward-server.mjs')] };
     cli.settings(JSON.stringify({ 'throughline.mcpServers': { own: server } }));
     cli.anthropic.script(
       ({ tools }) => toolUse(tools!.find(({ name }) => name.startsWith('mcp__own__'))!.name),
