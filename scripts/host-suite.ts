@@ -43,8 +43,8 @@ async function follow(output: string, finished: () => boolean): Promise<void> {
   }
 }
 
-/** Runs mocha inside a real extension host, on an empty folder. The totals are written to `countsFile`. */
-export async function runHostSuite(files: string[], grep: string | undefined, countsFile: string): Promise<void> {
+/** Runs mocha inside a real extension host, on an empty folder. The results are written to `resultsFile`. */
+export async function runHostSuite(files: string[], grep: string | undefined, resultsFile: string): Promise<void> {
   const [program] = await Promise.all([provisionEditor(), bundleTests(files)]);
   const output = join(tempFolder({ output: '' }), 'output');
   const workspace = tempFolder();
@@ -52,12 +52,12 @@ export async function runHostSuite(files: string[], grep: string | undefined, co
   writeSettings(profile, quietSettings);
   const env = cleanEnv({
     THROUGHLINE_TEST_OUTPUT: output,
-    THROUGHLINE_TEST_COUNTS: countsFile,
+    THROUGHLINE_TEST_RESULTS: resultsFile,
     THROUGHLINE_TEST_GREP: grep,
     THROUGHLINE_REFERENCE_DIR: process.env.THROUGHLINE_REFERENCE_DIR,
   });
   const paths = { extensionDevelopmentPath: repositoryRoot, extensionTestsPath: bundle };
-  const finished = (): boolean => existsSync(countsFile);
+  const finished = (): boolean => existsSync(resultsFile);
 
   if (program.kind === 'desktop') {
     const { runTests } = await import('@vscode/test-electron');

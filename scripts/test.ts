@@ -2,7 +2,7 @@ import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
 import { provisionBrowser, provisionEditor, provisionSandbox, systemProgram } from '../test/support/editor/provision';
-import type { Counts } from '../test/support/mocha/reporter';
+import type { Results } from '../test/support/mocha/reporter';
 import { repositoryRoot } from '../test/support/paths';
 import { run } from '../test/support/processes';
 import { cleanEnv, tempFolder } from '../test/support/temp';
@@ -43,36 +43,38 @@ interface Job {
   log?: string;
 }
 
-async function runSuite({ suite, files, grep, log }: Job, countsFile: string): Promise<void> {
-  if (suite === 'host') return (await import('./host-suite')).runHostSuite(files, grep, countsFile);
+async function runSuite({ suite, files, grep, log }: Job, resultsFile: string): Promise<void> {
+  if (suite === 'host') return (await import('./host-suite')).runHostSuite(files, grep, resultsFile);
 
   const mocha = [process.execPath, join(repositoryRoot, 'node_modules', 'mocha', 'bin', 'mocha.js'), '--forbid-only'];
   // The e2e suite has to find the provisioned editor, and gives each editor a clean environment itself.
   const { THROUGHLINE_REFERENCE_DIR } = process.env;
   const env = suite === 'unit' ? cleanEnv({ THROUGHLINE_REFERENCE_DIR }) : process.env;
-  const options = [...(grep ? ['--grep', grep] : []), ...(suite === 'unit' ? ['--timeout', '60000'] : [])];
+  const options = grep ? ['--grep', grep] : [];
   const output = log ? openSync(log, 'a') : 'inherit';
   await run([...mocha, ...options, ...files], {
     cwd: repositoryRoot,
     stdio: ['ignore', output, output],
-    env: { ...env, THROUGHLINE_TEST_COUNTS: countsFile },
+    env: { ...env, THROUGHLINE_TEST_RESULTS: resultsFile },
   });
 }
 
 /** A suite that could not run, or ended badly with no failed test to show for it, counts as one failure. */
-async function countSuite(job: Job): Promise<Counts> {
+async function resultsOf(job: Job): Promise<Results> {
   const { suite, log } = job;
   if (!log) console.log(`\n${suite} tests`);
-  const countsFile = join(tempFolder(), 'counts.json');
-  const error = await runSuite(job, countsFile).catch((error: Error) => error);
-  const counts: Counts | undefined = existsSync(countsFile) ? JSON.parse(readFileSync(countsFile, 'utf8')) : undefined;
-  if (counts && (counts.failures || !error)) return counts;
-  console.error(`The ${suite} tests did not finish. ${error?.message ?? 'They ended with no results.'}`);
-  return { passes: 0, pending: 0, ...counts, failures: 1 };
+  const resultsFile = join(tempFolder(), 'results.json');
+  const error = await runSuite(job, resultsFile).catch((error: Error) => error);
+  const results: Results | undefined = existsSync(resultsFile)
+    ? JSON.parse(readFileSync(resultsFile, 'utf8'))
+    : undefined;
+  if (results && (results.failures.length || !error)) return results;
+  const failure = `The ${suite} tests did not finish. ${error?.message ?? 'They ended with no results.'}`;
+  return { passes: 0, pending: 0, ...results, failures: [failure] };
 }
 
 /** The unit tests run beside the editor's, a folder at a time, so that whichever lane is free takes the next. */
-async function runAll(jobs: Job[]): Promise<Counts[]> {
+async function runAll(jobs: Job[]): Promise<Results[]> {
   const unit = jobs.length > 1 ? jobs.find(({ suite }) => suite === 'unit') : undefined;
   const folders = [...new Set(unit?.files.map((file) => dirname(file)))];
   const beside = folders.map((folder) => ({
@@ -81,9 +83,9 @@ async function runAll(jobs: Job[]): Promise<Counts[]> {
     log: join(tempFolder(), 'unit.log'),
   }));
   const waiting: Job[] = [...beside];
-  const results: Counts[] = [];
+  const results: Results[] = [];
   async function lane(own: Job[]): Promise<void> {
-    for (let job; (job = own.shift() ?? waiting.shift());) results.push(await countSuite(job));
+    for (let job; (job = own.shift() ?? waiting.shift());) results.push(await resultsOf(job));
   }
   await Promise.all([lane(jobs.filter((job) => job !== unit)), lane([])]);
   if (unit) console.log('\nunit tests');
@@ -107,9 +109,12 @@ async function main(): Promise<void> {
   await npmRun(selection.some(({ suite }) => suite === 'e2e') ? 'package' : 'build');
 
   const results = await runAll(selection.map((it) => ({ ...it, grep: values.grep })));
-  const total = (key: keyof Counts): number => results.reduce((sum, counts) => sum + counts[key], 0);
-  console.log(`${total('passes')} passed, ${total('failures')} failed, ${total('pending')} skipped`);
-  process.exit(total('failures') || !total('passes') ? 1 : 0);
+  const total = (key: 'passes' | 'pending'): number => results.reduce((sum, it) => sum + it[key], 0);
+  const failures = results.flatMap((it) => it.failures);
+  // Said again here, since a log this long is read from its end.
+  for (const failure of failures) console.log(`Failed: ${failure}\n`);
+  console.log(`${total('passes')} passed, ${failures.length} failed, ${total('pending')} skipped`);
+  process.exit(failures.length || !total('passes') ? 1 : 0);
 }
 
 main().catch(fail);

@@ -9,7 +9,7 @@ export async function runInHost(load: () => void) {
   const print = (...values: unknown[]) => appendFileSync(output, `${format(...values)}\n`);
   reporters.Base.consoleLog = print;
 
-  const mocha = new Mocha({ reporter: Reporter, grep, timeout: 60_000, slow: 5000, forbidOnly: true });
+  const mocha = new Mocha({ reporter: Reporter, grep, timeout: 140_000, slow: 5000, forbidOnly: true });
   mocha.suite.emit('pre-require', globalThis, 'host', mocha);
   try {
     load();

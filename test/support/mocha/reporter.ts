@@ -2,18 +2,30 @@ import { writeFileSync } from 'node:fs';
 import { reporters, type MochaOptions, type Runner } from 'mocha';
 import { saveEvidence } from '../editor/evidence';
 
-export interface Counts {
+export interface Results {
   passes: number;
-  failures: number;
   pending: number;
+  /** Each failed test's title and error. */
+  failures: string[];
 }
 
-/** The spec reporter, which also saves a screenshot and logs of each open editor on a failure, and the totals. */
+function excerpt({ message, stack = '' }: Error) {
+  const places = stack.split('\n').filter((line) => /^\s+at .*\btests?[\\/.]/.test(line));
+  const lines = [...message.split('\n').slice(0, 12), ...places.slice(0, 3)];
+  return lines.map((line) => `  ${line.slice(0, 300)}`).join('\n');
+}
+
+/** The spec reporter, which also saves a screenshot and logs of each open editor on a failure, and the results. */
 export default class Reporter extends reporters.Spec {
   constructor(runner: Runner, options: MochaOptions) {
     super(runner, options);
-    const countsFile = process.env.THROUGHLINE_TEST_COUNTS;
-    runner.on('fail', (test) => saveEvidence(test.fullTitle()));
-    if (countsFile) runner.once('end', () => writeFileSync(countsFile, JSON.stringify(runner.stats)));
+    const resultsFile = process.env.THROUGHLINE_TEST_RESULTS;
+    const failures: string[] = [];
+    runner.on('fail', (test, error: Error) => {
+      failures.push(`${test.fullTitle()}\n${excerpt(error)}`);
+      saveEvidence(test.fullTitle());
+    });
+    if (!resultsFile) return;
+    runner.once('end', () => writeFileSync(resultsFile, JSON.stringify({ ...runner.stats, failures })));
   }
 }
