@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { startAnthropic, toolUse, type AnthropicStandIn } from '../stand-ins/anthropic';
 import { launchEditor, type Editor, type EditorOptions } from '../support/editor';
 import { eventually } from '../support/eventually';
+import { hasFocus } from './focus';
 
 export const editCall = (file_path: string, old_content: string, new_content: string) =>
   toolUse('edit_file', { file_path, old_content, new_content });
@@ -28,6 +29,13 @@ export function useChatWindow(options: () => EditorOptions) {
     onDisk: (name: string) => readFileSync(join(driver.editor.folder, name), 'utf8'),
     lastRequest: () => JSON.stringify(driver.anthropic.requests.at(-1).messages),
 
+    /** The focus moves last, and would close a picker that the test had opened by then. */
+    async newChat() {
+      await driver.editor.runCommand('New Chat');
+      await driver.sees('Ask, or describe a change');
+      await hasFocus(box());
+    },
+
     /** Sends a message, has the model give these replies, and waits for the turn to end. */
     async turn(text: string, ...replies) {
       const ends = driver.editor.panel.locator('.turn-end');
@@ -44,10 +52,7 @@ export function useChatWindow(options: () => EditorOptions) {
     driver.editor = await launchEditor({ ...options(), env });
   });
   after(() => Promise.all([driver.editor?.close(), driver.anthropic.close()]));
-  beforeEach(async () => {
-    await driver.editor.runCommand('New Chat');
-    await driver.sees('Ask, or describe a change');
-  });
+  beforeEach(() => driver.newChat());
   afterEach(() => {
     const rejections = [...driver.anthropic.rejections];
     driver.anthropic.reset();

@@ -165,8 +165,8 @@ describe('The chat', () => {
     await eventually(async () => (await panel.locator('.composer .chip').count()) === 0);
 
     await button('Attached image').click();
-    const viewer = page.frameLocator('iframe.webview:not([src*="purpose=webviewView"])').frameLocator('#active-frame');
-    await eventually(() => viewer.getByRole('img').evaluate((image) => image.naturalWidth === 2000));
+    const opened = chat.editor.webviewEditor.getByRole('img');
+    await eventually(() => opened.evaluate((image) => image.naturalWidth === 2000));
     await chat.editor.runCommand('View: Close Editor');
   });
 
@@ -187,7 +187,7 @@ describe('The chat', () => {
     await sees('This file can make code run');
     assert.ok(!readdirSync(chat.editor.folder).includes('.vscode'));
 
-    await chat.editor.runCommand('New Chat');
+    await chat.newChat();
     await eventually(async () => (await toggle.getAttribute('aria-checked')) === 'false');
   });
 
@@ -202,9 +202,7 @@ describe('The chat', () => {
   it('is found, reopened, exported and deleted from the history', async () => {
     const { panel, page } = chat.editor;
     await turn('About giraffes', 'They have long necks.');
-    await chat.editor.runCommand('New Chat');
-    await sees('Ask, or describe a change');
-    await hasFocus(box());
+    await chat.newChat();
     await chat.editor.runCommand('Chat History');
     await panel.getByRole('textbox', { name: 'Search chats' }).fill('necks');
     await eventually(async () => (await panel.locator('.history li').count()) === 1);
@@ -233,7 +231,9 @@ describe('The chat', () => {
     await type('A long job');
     await hold.reached;
     await box().fill('Half typed');
+    await box().evaluate((it) => it.classList.add('before-reload'));
     await chat.editor.runCommand('Developer: Reload Webviews');
+    await box().and(panel.locator(':not(.before-reload)')).waitFor();
     await sees('Still going');
     await button('Stop').waitFor();
     await button('Review').waitFor();

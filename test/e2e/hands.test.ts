@@ -189,8 +189,7 @@ test('a pinned note`;
     });
     // A chat does not wait for a server that is slow to start, as this one is on a busy machine.
     await eventually(async () => {
-      await chat.editor.runCommand('New Chat');
-      await sees('Ask, or describe a change');
+      await chat.newChat();
       await chat.turn('Hello', 'Hello.');
       return chat.anthropic.requests.at(-1).tools.some(({ name }) => name === 'mcp__everything__get-sum');
     }, 90_000);

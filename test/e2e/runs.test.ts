@@ -15,11 +15,7 @@ describe('The Runs tab', () => {
   const sees = (text) => editor.panel.getByText(text).filter({ visible: true }).first().waitFor({ timeout: 90_000 });
   const confirm = (name) => editor.page.getByRole('dialog').getByRole('button', { name }).click();
   const docs = (name) => [write(`${name}.md`, `About ${name}\n`), finish()];
-
-  async function open(identifier, standing) {
-    if (await button('Back to runs').isVisible()) await button('Back to runs').click();
-    await button(new RegExp(`^${identifier} .* ${standing}`)).click({ timeout: 90_000 });
-  }
+  const open = (identifier, standing) => button(new RegExp(`^${identifier} .* ${standing}`)).click({ timeout: 90_000 });
 
   before(async () => {
     [anthropic, linear] = await Promise.all([startAnthropic(), startLinear()]);
@@ -97,6 +93,7 @@ describe('The Runs tab', () => {
   });
 
   it('merges approved work, and discards other work', async () => {
+    await button('Back to runs').click();
     await open('ENG-2', 'Waits for a person');
     await sees('It has no proof');
     await button('Approve and merge').click();

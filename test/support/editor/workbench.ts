@@ -3,6 +3,8 @@ import manifest from '../../../package.json';
 import { eventually } from '../eventually';
 
 const ownCommands = manifest.contributes.commands.map(({ title }) => title);
+// A frame's address says what it is for only if its view was showing while the extension started.
+const OVER_AN_EDITOR = '[data-parent-flow-to-element-id^="webview-editor"]';
 
 /** What a person does in the editor's window, by keyboard and mouse. */
 export function workbench(page: Page) {
@@ -10,7 +12,8 @@ export function workbench(page: Page) {
   const input = quickInput.locator('.quick-input-box input');
   const sidebar = page.locator('.part.sidebar');
   const activityItem = page.locator('.part.activitybar').getByRole('tab', { name: /^Throughline/ });
-  const panel = page.frameLocator('iframe.webview[src*="purpose=webviewView"]').frameLocator('#active-frame');
+  const webviewIn = (holder: string) => page.frameLocator(`${holder} > iframe.webview`).frameLocator('#active-frame');
+  const panel = webviewIn(`:not(${OVER_AN_EDITOR})`);
   const rowOf = (label: string) =>
     quickInput.locator('.monaco-list-row', { has: page.getByText(label, { exact: true }) }).first();
 
@@ -32,6 +35,9 @@ export function workbench(page: Page) {
   }
 
   async function openPanel() {
+    // A loading window marks no view until it has restored the last one, and a click on an open view closes it.
+    const anyOpen = page.locator('.part.activitybar [aria-selected=true]');
+    await eventually(async () => (await anyOpen.isVisible()) || !(await sidebar.isVisible()), 90_000);
     if ((await activityItem.getAttribute('aria-selected')) !== 'true') await activityItem.click();
     await panel.locator('body *').filter({ visible: true }).first().waitFor({ timeout: 90_000 });
   }
@@ -39,6 +45,8 @@ export function workbench(page: Page) {
   return {
     /** The inside of the sidebar's webview. */
     panel,
+    /** The inside of the webview that is open as an editor. */
+    webviewEditor: webviewIn(OVER_AN_EDITOR),
     quickInput,
     runCommand,
     openPanel,
