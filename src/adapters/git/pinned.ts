@@ -8,7 +8,8 @@ import { Failure } from '../../core/failure';
 const TIMEOUT_MS = 600_000;
 const ATTEMPTS = 6;
 /** What git says when another git is at work in the same repository. */
-const CONTENTION = /\.lock': File exists|failed to read .*commondir|bad object worktrees|unable to update local ref/;
+const CONTENTION =
+  /\.lock': File exists|failed to read .*commondir|Invalid path '.*worktrees|bad object worktrees|unable to update local ref/;
 /** Set when the program is started from a hook or an alias. They would point every call at the user's index. */
 const LOCATIONS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE)$/;
 /** Without these, a commit would hold what they are there to keep out of it. */
