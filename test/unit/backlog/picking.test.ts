@@ -156,7 +156,7 @@ describe('Picking and claiming', () => {
     const both = { asked: 0 };
     const first = (name: string) => async () => {
       both.asked++;
-      await eventually(() => both.asked === 2, 200_000);
+      await eventually(() => both.asked === 2, 150_000);
       return [command(`echo ${name} > src/base.txt`), ...feature(name)];
     };
     const resolve = (name: string) => [command('echo a b > src/base.txt'), finish(proofOf(name))];

@@ -147,18 +147,18 @@ describe('A backlog run pauses', () => {
     let results = 0;
     const active = start({}, { onEntry: (_, { type }) => void (results += Number(type === 'result')) });
 
-    const { failure, until } = await eventually(() => active.record()?.pause ?? false, 200_000);
+    const { failure, until } = await eventually(() => active.record()?.pause ?? false, 150_000);
     assert.deepEqual([failure?.kind, failure?.service, until], ['unauthorized', 'anthropic', undefined]);
 
     key = runs.anthropic.apiKey;
     runs.script({ 'ENG-1': [() => (active.pause(), edits('a')), finish(proofOf('a'))] });
     active.resume();
-    await eventually(() => results === 2, 200_000);
+    await eventually(() => results === 2, 150_000);
     assert.deepEqual([active.record()!.pause, runs.anthropic.requests.length], [{}, 1]);
 
     runs.linear.failNext('unauthorized', { on: 'commentCreate' });
     active.resume();
-    await eventually(() => active.record()!.pause?.failure?.service === 'linear', 200_000);
+    await eventually(() => active.record()!.pause?.failure?.service === 'linear', 150_000);
     active.resume();
     assert.deepEqual((await active.result).outcomes, ['ENG-1 done']);
     assert.equal(reportsOf(issues[0]).length, 1);
@@ -169,7 +169,7 @@ describe('A backlog run pauses', () => {
     runs.anthropic.script(httpError(429, { headers: { 'retry-after': '3600' } }));
     const active = start();
 
-    const { failure, until } = await eventually(() => active.record()?.pause ?? false, 200_000);
+    const { failure, until } = await eventually(() => active.record()?.pause ?? false, 150_000);
     assert.equal(failure?.kind, 'rate_limited');
     assert.ok(until! > Date.now() + 3_000_000);
 

@@ -149,8 +149,10 @@ describe('browser actions', () => {
   it('follows a popup, and comes back when it closes', async () => {
     await open('/opener');
     assert.match((await act('click', { target: 'Sign in' })).text, /\/popup/);
+    // This session gives a step 300 ms, and a window can take longer to load or to close.
+    await eventually(() => act('expect', { text: 'Agree' }));
     await act('click', { target: 'Agree' });
-    await act('expect', { text: 'Signed in' });
+    await eventually(() => act('expect', { text: 'Signed in' }));
   });
 
   it('takes a screenshot of the window, however long the page', async () => {
@@ -251,7 +253,7 @@ describe('starting the browser', () => {
 
   it('ends with a host that is killed, and the next start removes its profile', async () => {
     const record = join(tempFolder(), 'record');
-    const wrapper = shellScript(`echo "pid=$$ $*" > ${record}; exec ${await provisionBrowser()} "$@"`);
+    const wrapper = shellScript(`echo "$*" > ${record}; exec ${await provisionBrowser()} "$@"`);
     const script = `require(${JSON.stringify(require.resolve('../../../src/adapters/browser/chrome'))})
       .launchChrome(process.argv[1], { origins: new Set() }).then(() => console.log('is running'))`;
     const host = startProcess(
@@ -259,13 +261,13 @@ describe('starting the browser', () => {
       cleanEnv({ TMPDIR: tmpdir() }),
     );
     await host.printed(/is (running)/);
-    const [, pid, profile] = /pid=(\d+).*--user-data-dir=(\S+)/.exec(readFileSync(record, 'utf8'))!;
+    const [, profile] = /--user-data-dir=(\S+)/.exec(readFileSync(record, 'utf8'))!;
+    const usesProfile = () =>
+      spawnSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).stdout.includes(profile);
+    assert.ok(usesProfile());
     kill(host.pid);
-    await host.exited;
-    // An orphan that has ended stays listed, as Z, until the system collects it.
-    await eventually(() =>
-      /^Z?$/.test(spawnSync('ps', ['-o', 'state=', '-p', pid], { encoding: 'utf8' }).stdout.trim()),
-    );
+    await assert.rejects(host.finished());
+    await eventually(() => !usesProfile());
 
     await assert.rejects(launchChrome(shellScript('exit 1'), options));
     assert.equal(existsSync(profile), false);

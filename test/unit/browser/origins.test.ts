@@ -47,7 +47,7 @@ describe('the browser and other origins', () => {
     });
     const rules = 'MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE *localhost, EXCLUDE 127.0.0.1';
     const wrapper = shellScript(`exec ${await provisionBrowser()} "$@" '--host-resolver-rules=${rules}'`);
-    session = createBrowserSession((options) => launchChrome(wrapper, options));
+    session = createBrowserSession((options) => launchChrome(wrapper, options), 30_000);
   });
   beforeEach(() => {
     session.origins.clear();
@@ -128,7 +128,7 @@ describe('the browser and other origins', () => {
     await eventually(async () => {
       seen += (await use({ action: 'read' })).text;
       for (const path of ['image', 'fetch', 'socket']) assert.ok(seen.includes(`blocked: ${elsewhere}/${path}`), seen);
-    }, 5000);
+    });
     assert.deepEqual(other.requests, []);
   });
 

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { blockingCalls } from '../../../src/adapters/disk/calls';
+import { createDiskWorkspace } from '../../../src/adapters/disk/workspace';
 import { accept, reject } from '../../../src/core/changes/decisions';
 import { proposeRevision } from '../../../src/core/changes/overlay';
 import { partsOf } from '../../../src/core/changes/review';
@@ -9,7 +11,6 @@ import { openStagingArea } from '../../../src/core/changes/staging-area';
 import { undoTurn } from '../../../src/core/changes/undo';
 import { createMemoryJournal, newHeader } from '../../../src/core/journal';
 import { tempFolder } from '../../support/temp';
-import { diskWorkspace } from '../chat/fixture';
 
 const SETTINGS = { seed: 20_261_231, numRuns: 80 };
 
@@ -36,7 +37,9 @@ describe('Whatever the file and the proposal', () => {
   before(() => {
     folder = tempFolder();
     file = join(folder, 'f');
-    workspace = diskWorkspace(folder);
+    // Hundreds of flushes would take minutes on a busy disk, and nothing here is about a crash.
+    const calls = { ...blockingCalls, replaceFile: async (path, bytes) => writeFileSync(path, bytes) };
+    workspace = createDiskWorkspace({ roots: () => [{ name: 'folder', path: folder }], searchWorker: '', calls });
   });
 
   async function stage(bytes, proposal) {

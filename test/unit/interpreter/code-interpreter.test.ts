@@ -4,10 +4,13 @@ import { createInterpreter } from '../../../src/adapters/interpreter/interpreter
 import { codeInterpreterTool } from '../../../src/tools/code-interpreter';
 import { repositoryRoot } from '../../support/paths';
 
-const tool = codeInterpreterTool(createInterpreter(join(repositoryRoot, 'dist', 'interpreter-worker.js')));
+const workerFile = join(repositoryRoot, 'dist', 'interpreter-worker.js');
+const tool = codeInterpreterTool(createInterpreter(workerFile));
+// For code that ends by itself, however busy the machine is.
+const patient = codeInterpreterTool(createInterpreter(workerFile, 120_000));
 
-async function run(code, signal = new AbortController().signal) {
-  const call = await tool.prepare({ code }, signal, () => {});
+async function run(code, { signal = new AbortController().signal, using = patient } = {}) {
+  const call = await using.prepare({ code }, signal, () => {});
   assert.equal(call.approval, undefined);
   const { content, isError } = await call.run();
   return { text: content as string, isError };
@@ -40,7 +43,7 @@ describe('code_interpreter', () => {
     'await new Promise(() => {})': /nothing will settle/,
     'const f = () => f(); f()': /stack/i,
     'const all = []; for (;;) all.push(new Uint8Array(1e7))': /^Out of memory/,
-    'const all = []; for (;;) all.push({ text: "x".repeat(1000) })': /^Out of memory|^Stopped after/,
+    'const all = []; for (;;) all.push({ text: "x".repeat(1000) })': /^Out of memory/,
     'await import("node:fs")': /could not load module/,
   };
   for (const [code, pattern] of Object.entries(errors)) {
@@ -52,7 +55,11 @@ describe('code_interpreter', () => {
   }
 
   it('stops endless work, keeps what it printed, and leaves the caller free meanwhile', async () => {
-    const endless = Promise.all([run('console.log("began"); for (;;);'), run('/(a+)+$/.test("a".repeat(99) + "!")')]);
+    const endless = Promise.all(
+      ['console.log("began"); for (;;);', '/(a+)+$/.test("a".repeat(99) + "!")'].map((code) =>
+        run(code, { using: tool }),
+      ),
+    );
     assert.equal(await Promise.race([endless, new Promise((resolve) => setImmediate(resolve, 'free'))]), 'free');
     const [loop, pattern] = await endless;
     assert.match(loop.text, /began\n\nFailed: Stopped after 4 s/);
@@ -62,7 +69,7 @@ describe('code_interpreter', () => {
 
   it('ends when the user stops it', async () => {
     const stop = new AbortController();
-    const running = run('for (;;);', stop.signal);
+    const running = run('for (;;);', { signal: stop.signal });
     setImmediate(() => stop.abort());
     await assert.rejects(running, { name: 'AbortError' });
   });

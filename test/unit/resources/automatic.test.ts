@@ -16,6 +16,8 @@ describe('Automatic resources', () => {
   const researches = () => services.anthropic.requests.length;
   let hoursLater = 0;
   const now = () => new Date(Date.now() + hoursLater * HOUR);
+  // The budget's day must not end in the middle of a test.
+  const sinceNoon = () => new Date(2026, 11, 1, 12 + hoursLater);
 
   beforeEach(() => {
     hoursLater = 0;
@@ -27,7 +29,12 @@ describe('Automatic resources', () => {
     const window = services.open(options);
     const { store, tracker } = window;
     const arrivals = createArrivals(store, tracker, 'user', now);
-    const budget = { store, now, dailyUsd: Number(dailyUsd), estimateUsd: estimateUsd('claude-haiku-5-5', {}, 1) };
+    const budget = {
+      store,
+      now: sinceNoon,
+      dailyUsd: Number(dailyUsd),
+      estimateUsd: estimateUsd('claude-haiku-5-5', {}, 1),
+    };
     const find = (issue, usd) => findResources({ ...window, limits: { usd, tokens: 1e6 } }, issue, never);
     async function sync(maxAgeMs = 0) {
       const assigned = await tracker.assignedIssues();
