@@ -12,8 +12,8 @@ async function survey(files: Files | undefined, title: string, description = '',
   return { ...result, relevant: versions(result.relevant), others: versions(result.others) };
 }
 
-const asSavedOnWindows = (files: Record<string, string>) =>
-  Object.fromEntries(Object.entries(files).map(([name, text]) => [name, `\uFEFF${text.replaceAll('\n', '\r\n')}`]));
+const savedWith = (files: Record<string, string>, ending: string) =>
+  Object.fromEntries(Object.entries(files).map(([name, text]) => [name, `\uFEFF${text.replaceAll('\n', ending)}`]));
 
 function npmProject(versions: Record<string, string>, folder = '') {
   const packages = Object.entries(versions).map(([name, version]) => [`node_modules/${name}`, { version }]);
@@ -25,8 +25,8 @@ function npmProject(versions: Record<string, string>, folder = '') {
 
 describe('Locked versions', () => {
   for (const [kind, { files, title, relevant, others }] of Object.entries(lockfiles)) {
-    it(`come from ${kind}, also when saved with CRLF and a BOM`, async () => {
-      for (const saved of [files, asSavedOnWindows(files)]) {
+    it(`come from ${kind}, also when saved with a BOM and CRLF or CR`, async () => {
+      for (const saved of [files, savedWith(files, '\r\n'), savedWith(files, '\r')]) {
         const result = await survey(saved, title);
         assert.deepEqual([result.relevant, result.others, result.unreadable], [relevant, others, []]);
       }

@@ -1,3 +1,4 @@
+import { withLf } from '../../../core/changes/lines';
 import type { DescribedIssue } from '../../../core/issue';
 import type { Secrets } from '../../../core/secrets/secrets';
 import type { Workspace } from '../../../core/workspace';
@@ -33,7 +34,7 @@ export async function surveyRepository(
     .map((file) => ({ file, name: workspace.nameOf(file) }))
     .filter((listed) => !NOT_OURS.test(listed.name) && !secrets.withholds(listed));
   const text = [title, ...labels.map(({ name }) => name), description].join('\n').slice(0, MAX_ISSUE_LENGTH);
-  const read = async ({ file }: ListedFile): Promise<string> => (await workspace.read(file))?.text ?? '';
+  const read = async ({ file }: ListedFile): Promise<string> => withLf((await workspace.read(file))?.text ?? '');
 
   const related = await relatedFiles(workspace, files, { title, text }, signal);
   const sources = await Promise.all(related.map((file) => read(file).catch(() => '')));
