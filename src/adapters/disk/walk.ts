@@ -12,8 +12,14 @@ const MAX_IGNORED_FOLDERS = 200;
 const DEPENDENCY_FOLDERS = new Set(['.git', 'node_modules', '.venv', 'venv', 'site-packages', 'vendor', '__pycache__']);
 
 /** The files under `folder`, by the ignore files under `root`. */
-export async function walkFolder(root: string, folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
-  const walked: Walk = { folder, found: [], ignored: wanted === 'all' ? [] : undefined, signal };
+export async function walkFolder(
+  root: string,
+  folder: string,
+  wanted: Wanted,
+  signal: AbortSignal,
+  most = MAX_WALKED_FILES,
+): Promise<string[]> {
+  const walked: Walk = { folder, found: [], ignored: wanted === 'all' ? [] : undefined, most, signal };
   await walk(root, [{ folder: root, rules: ignore().add(ALWAYS_IGNORED) }], walked);
   return walked.found.concat(walked.ignored ?? []);
 }
@@ -37,6 +43,8 @@ interface Walk {
   found: string[];
   /** Undefined where they are not wanted. */
   ignored: string[] | undefined;
+  /** For each list by itself, so that no number of other files hides an ignored secret. */
+  most: number;
   signal: AbortSignal;
 }
 
@@ -46,7 +54,7 @@ interface Scope {
 }
 
 async function walk(current: string, outer: Scope[], options: Walk): Promise<void> {
-  const { folder, found, ignored, signal } = options;
+  const { folder, found, ignored, most, signal } = options;
   signal.throwIfAborted();
   const entries = await readdir(current, { withFileTypes: true }).catch(() => []);
   const scopes = [...outer];
@@ -56,7 +64,7 @@ async function walk(current: string, outer: Scope[], options: Walk): Promise<voi
   }
 
   for (const entry of entries) {
-    if ((ignored ?? found).length >= MAX_WALKED_FILES) return;
+    if ((ignored ?? found).length >= most) return;
     const path = join(current, entry.name);
     const leadsToFolder = (folder + sep).startsWith(path + sep);
     if (!leadsToFolder && !path.startsWith(folder + sep)) continue;
@@ -65,7 +73,7 @@ async function walk(current: string, outer: Scope[], options: Walk): Promise<voi
       // Opening a pipe to search it would disturb its writer. A secret can be one, and has to be known.
       const isWanted = ignored !== undefined || entry.isFile() || entry.isSymbolicLink();
       if (isIgnored) ignored?.push(path);
-      else if (isWanted && found.length < MAX_WALKED_FILES) found.push(path);
+      else if (isWanted && found.length < most) found.push(path);
     } else if (!isIgnored) {
       // Naming an ignored folder is asking to see inside it.
       await walk(path, leadsToFolder && ignoredBy(scopes, path, true) ? [] : scopes, options);
