@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { SERVICES } from '../core/services';
 import { registerCommands } from './commands';
 import type { Features } from './features';
-import { COMPARE_SCHEME, PANEL_VIEW, REVIEW_SCHEME, secretName } from './names';
+import { COMPARE_SCHEME, PANEL_VIEW, PLAN_SCHEME, REVIEW_SCHEME, RUN_SCHEME, secretName } from './names';
 import { serveReadOnly } from './read-only-files';
 
 let features: Promise<Features> | undefined;
@@ -11,8 +11,15 @@ let features: Promise<Features> | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const load = (): Promise<Features> =>
     (features ??= import('./features').then(({ createFeatures }) => createFeatures(context, reviewFiles)));
-  // A reloaded window asks at once for the reviews that were open.
-  const reviewFiles = serveReadOnly([REVIEW_SCHEME, COMPARE_SCHEME], async (uri) => (await load()).reviewText(uri));
+  // A reloaded window asks at once for the reviews and diffs that were open.
+  const reviewFiles = serveReadOnly(
+    [REVIEW_SCHEME, COMPARE_SCHEME],
+    'These changes are only proposed. Accept them to edit the file.',
+    async (uri) => (await load()).reviewText(uri),
+  );
+  const runFiles = serveReadOnly([RUN_SCHEME], 'This is a run’s work. Check it out to edit the file.', async (uri) =>
+    (await load()).runText(uri),
+  );
 
   /** The branch's issue, links in code, unsent writes and automatic resources do not wait for the panel. */
   async function followLinear(): Promise<void> {
@@ -28,9 +35,21 @@ export function activate(context: vscode.ExtensionContext): void {
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
     reviewFiles,
+    runFiles,
     context.secrets.onDidChange(followLinear),
   );
   void followLinear();
+  closeLeftoverPlans();
+}
+
+/** A plan's preview ends with its window, but the editor restores its tab. One with unsaved typing is the user's. */
+function closeLeftoverPlans(): void {
+  const leftover = vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .filter(
+      ({ input, isDirty }) => !isDirty && input instanceof vscode.TabInputText && input.uri.scheme === PLAN_SCHEME,
+    );
+  if (leftover.length > 0) void vscode.window.tabGroups.close(leftover);
 }
 
 /** The editor waits for this, unlike for subscriptions, so the next window finds the chat unlocked and runs put away. */

@@ -18,6 +18,7 @@ export interface Features {
   run(name: FeatureName, command: string, args: unknown[]): Promise<void>;
   showPanel(view: vscode.WebviewView): void;
   reviewText(uri: vscode.Uri): Promise<string>;
+  runText(uri: vscode.Uri): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -105,6 +106,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
     },
     showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), chat(), runs()])),
     reviewText: async (uri) => (await chat()).reviewText(uri),
+    runText: async (uri) => (await runs()).runText(uri),
     async close() {
       await Promise.all(started.map(async (feature) => feature.close?.()));
     },

@@ -7,7 +7,11 @@ export interface ReadOnlyFiles {
 }
 
 /** Unlike a content provider's documents, these cannot be saved, so Ctrl+S and autosave have nothing to act on. */
-export function serveReadOnly(schemes: string[], textOf: (uri: vscode.Uri) => string | Promise<string>): ReadOnlyFiles {
+export function serveReadOnly(
+  schemes: string[],
+  reason: string,
+  textOf: (uri: vscode.Uri) => string | Promise<string>,
+): ReadOnlyFiles {
   const changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   let version = Date.now();
   // A BOM overrules the user's settings. It shows in the status bar, so it is left out where they say UTF-8 anyway.
@@ -31,7 +35,7 @@ export function serveReadOnly(schemes: string[], textOf: (uri: vscode.Uri) => st
     delete: refuse,
     rename: refuse,
   };
-  const isReadonly = new vscode.MarkdownString('These changes are only proposed. Accept them to edit the file.');
+  const isReadonly = new vscode.MarkdownString(reason);
   const registrations = schemes.map((scheme) =>
     vscode.workspace.registerFileSystemProvider(scheme, provider, { isCaseSensitive: true, isReadonly }),
   );

@@ -162,6 +162,15 @@ describe('Plan Project from Spec, in the editor', () => {
     assert.equal(titles().length, 5);
   });
 
+  it('leaves no tab of a preview that a reload has ended', async () => {
+    await plan('large.txt');
+    await editor.quickInput.getByRole('button', { name: 'Read the whole plan' }).click();
+    await editor.lenses('Back to the plan').waitFor();
+    await editor.openFile('ideas.md');
+    await editor.reload();
+    await eventually(async () => assert.deepEqual(await editor.page.locator('.tab').allInnerTexts(), ['ideas.md']));
+  });
+
   it('names the cause for an empty spec', async () => {
     await plan('empty.txt');
     await editor.notification('empty.txt is empty.').waitFor();

@@ -83,13 +83,16 @@ describe('The Runs tab', () => {
     assert.deepEqual(await editor.accessibilityViolations(), []);
   });
 
-  it('still has the checks and the transcript after a reload, and opens the work as one diff', async () => {
+  it('opens the work as one diff, and still has that, the checks and the transcript after a reload', async () => {
+    const showsDiff = () => editor.page.locator('.multiDiffEditor .view-line', { hasText: 'grep' }).waitFor();
+    await open('ENG-1', 'Done');
+    await button('Show changes').click();
+    await showsDiff();
     await editor.reload();
+    await showsDiff();
     await open('ENG-1', 'Done');
     await sees('Proof fails without the change');
     await sees('Looking around first.');
-    await button('Show changes').click();
-    await editor.page.locator('.multiDiffEditor .view-line', { hasText: 'grep' }).waitFor();
   });
 
   it('merges approved work, and discards other work', async () => {

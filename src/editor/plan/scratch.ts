@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { untilAborted } from '../../core/waiting';
+import { PLAN_SCHEME } from '../names';
 
-const SCHEME = 'throughline-plan';
 const DONE = 'throughline.backToPlan';
 
 interface Scratch {
@@ -14,7 +14,7 @@ interface Scratch {
 export async function inEditor({ name, text, isReadOnly }: Scratch, signal: AbortSignal): Promise<string> {
   // The editor remembers a closed document for a while, so each gets an address of its own.
   const file = `${name.replace(/[\\/]/g, ' ').slice(0, 60).toWellFormed()}.md`;
-  const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${file}`, query: crypto.randomUUID() });
+  const uri = vscode.Uri.from({ scheme: PLAN_SCHEME, path: `/${file}`, query: crypto.randomUUID() });
   // The BOM overrules the user's files.encoding.
   let bytes: Uint8Array = Buffer.from(`\ufeff${text}`);
   let mtime = Date.now();
@@ -47,8 +47,8 @@ export async function inEditor({ name, text, isReadOnly }: Scratch, signal: Abor
   const title = isReadOnly ? 'Back to the plan' : 'Save and go back to the plan';
   const lens = new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { title, command: DONE });
   const subscriptions = [
-    vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true, isReadonly: isReadOnly }),
-    vscode.languages.registerCodeLensProvider({ scheme: SCHEME }, { provideCodeLenses: () => [lens] }),
+    vscode.workspace.registerFileSystemProvider(PLAN_SCHEME, files, { isCaseSensitive: true, isReadonly: isReadOnly }),
+    vscode.languages.registerCodeLensProvider({ scheme: PLAN_SCHEME }, { provideCodeLenses: () => [lens] }),
     vscode.commands.registerCommand(DONE, saveAndClose),
     vscode.window.setStatusBarMessage('$(checklist) Close this tab to go back to the plan'),
   ];

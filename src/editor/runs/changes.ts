@@ -1,31 +1,34 @@
 import * as vscode from 'vscode';
+import * as z from 'zod';
 import type { Work } from '../../core/backlog/records';
+import { parseJson } from '../../core/json';
 import type { BacklogHost } from '../../workflows/backlog/host';
-import { changedFiles, fileVersions } from '../../workflows/backlog/review';
+import { changedFiles, fileAt } from '../../workflows/backlog/review';
 import { workTitle } from '../../workflows/backlog/text';
-import { serveReadOnly } from '../read-only-files';
+import { RUN_SCHEME } from '../names';
 
-const SCHEME = 'throughline-run';
+// The address says all that is needed to read the file, so an open diff outlasts a reload.
+const querySchema = z.object({ root: z.string(), commit: z.hex() });
 
 /** Shows an issue's commits as one diff of many files, without checking anything out. */
-export function createChangesViewer(): { show(host: BacklogHost, work: Work): Promise<void>; dispose(): void } {
-  const texts = new Map<string, () => Promise<string | undefined>>();
-  const files = serveReadOnly([SCHEME], async (uri) => (await texts.get(uri.toString())?.()) ?? '');
+export async function showChanges(host: BacklogHost, work: Work): Promise<void> {
+  const rows = (await changedFiles(host, work)).map(({ path, status }) => {
+    const [before, after] = [work.base, work.commit].map((commit) =>
+      vscode.Uri.from({
+        scheme: RUN_SCHEME,
+        path: `/${path}`,
+        query: JSON.stringify({ root: host.folder.path, commit }),
+      }),
+    );
+    return [after, status === 'added' ? undefined : before, status === 'deleted' ? undefined : after];
+  });
+  await vscode.commands.executeCommand('vscode.changes', workTitle(work), rows);
+}
 
-  return {
-    async show(host, work) {
-      const rows = (await changedFiles(host, work)).map(({ path, status }) => {
-        let versions: ReturnType<typeof fileVersions> | undefined;
-        function side(name: 'before' | 'after', commit = ''): vscode.Uri {
-          const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: commit });
-          texts.set(uri.toString(), async () => (await (versions ??= fileVersions(host, work, path)))[name]);
-          return uri;
-        }
-        const [before, after] = [side('before', work.base), side('after', work.commit)];
-        return [after, status === 'added' ? undefined : before, status === 'deleted' ? undefined : after];
-      });
-      await vscode.commands.executeCommand('vscode.changes', workTitle(work), rows);
-    },
-    dispose: () => files.dispose(),
-  };
+export async function runText(hosts: BacklogHost[], uri: vscode.Uri): Promise<string> {
+  const query = parseJson(uri.query, querySchema);
+  const host = hosts.find(({ folder }) => folder.path === query?.root);
+  const text = query && host && (await fileAt(host, query.commit, uri.path.slice(1)));
+  if (text === undefined) throw vscode.FileSystemError.FileNotFound(uri);
+  return text;
 }

@@ -14,7 +14,7 @@ import type { Panel } from '../panel';
 import { setting } from '../settings';
 import { plainText } from '../text';
 import { type Board, createBoard } from './board';
-import { createChangesViewer } from './changes';
+import { runText, showChanges } from './changes';
 import { backlogHosts, type HostNeeds } from './hosts';
 
 const MAX_NAMED = 8;
@@ -29,6 +29,7 @@ export interface RunsController {
   workOnBacklog(): Promise<void>;
   handToAgent(issueId: string): Promise<void>;
   showChanges(workId: string): Promise<void>;
+  runText(uri: vscode.Uri): Promise<string>;
   note(workId: string, text: string): Promise<void>;
   decide(workId: string, action: WorkAction): Promise<void>;
   dispose(): void;
@@ -58,7 +59,6 @@ export function createRunsController(needs: RunsNeeds): RunsController {
   const { panel, log, keys } = needs;
   const hosts = backlogHosts(needs);
   const board = createBoard(() => hosts.all(), panel, log);
-  const changes = createChangesViewer();
   // A run that paused on an expired key goes on as soon as there is a new one.
   const onNewKey = keys.onDidChange(() => board.resumeUnauthorized());
 
@@ -136,8 +136,9 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     },
     async showChanges(id) {
       const { host, work } = board.find(id);
-      await changes.show(host, work);
+      await showChanges(host, work);
     },
+    runText: (uri) => runText(hosts.all(), uri),
     async note(id, text) {
       const run = board.active(board.find(id).work.runId);
       if (!run) throw new Failure('refused', 'The run has ended. Send the issue back with your note instead.');
@@ -145,6 +146,6 @@ export function createRunsController(needs: RunsNeeds): RunsController {
       panel.emit({ type: 'noteSent', text });
     },
     decide: (id, action) => actions[action](board.find(id)).finally(() => board.refresh()),
-    dispose: () => void vscode.Disposable.from(board, changes, onNewKey).dispose(),
+    dispose: () => void vscode.Disposable.from(board, onNewKey).dispose(),
   };
 }

@@ -3,8 +3,14 @@ import { runIntentSchema } from '../../protocol/runs';
 import type { Feature } from '../commands';
 import type { RunsController, RunsNeeds } from './controller';
 
+export interface RunsFeature extends Feature<'runs'> {
+  runText(uri: vscode.Uri): Promise<string>;
+  stop(): Promise<void>;
+  close(): Promise<void>;
+}
+
 /** The Runs tab and its commands. All that they do loads on first use. */
-export function startRuns(needs: RunsNeeds): Feature<'runs'> & Record<'stop' | 'close', () => Promise<void>> {
+export function startRuns(needs: RunsNeeds): RunsFeature {
   const { panel } = needs;
   let loading: Promise<RunsController> | undefined;
   const load = (): Promise<RunsController> =>
@@ -33,6 +39,7 @@ export function startRuns(needs: RunsNeeds): Feature<'runs'> & Record<'stop' | '
         if (issue) await (await load()).handToAgent(issue.id);
       },
     },
+    runText: async (uri) => (await load()).runText(uri),
     stop: stopAll,
     close: stopAll,
     dispose: () => void loading?.then((controller) => controller.dispose()),

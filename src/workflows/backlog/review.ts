@@ -26,19 +26,9 @@ export async function changedFiles(host: BacklogHost, { base, commit }: Work): P
 }
 
 /** Undefined where there is no file. */
-export async function fileVersions(
-  host: BacklogHost,
-  work: Work,
-  path: string,
-): Promise<{ before?: string; after?: string }> {
-  const git = await gitOf(host);
-  const [before, after] = await Promise.all(
-    [work.base, work.commit].map(async (commit) => {
-      const text = commit && (await git.read(commit, path));
-      return text?.includes('\0') ? `(Not text, at commit ${commit?.slice(0, 7) ?? ''})\n` : text;
-    }),
-  );
-  return { before, after };
+export async function fileAt(host: BacklogHost, commit: string, path: string): Promise<string | undefined> {
+  const text = await (await gitOf(host)).read(commit, path);
+  return text?.includes('\0') ? `(Not text, at commit ${commit.slice(0, 7)})\n` : text;
 }
 
 /** The work as it is now, if the action still makes sense, and the run that made it. */

@@ -2,14 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { actionsFor } from '../../../src/workflows/backlog/history';
-import {
-  approve,
-  changedFiles,
-  checkOut,
-  discard,
-  fileVersions,
-  sendBack,
-} from '../../../src/workflows/backlog/review';
+import { approve, changedFiles, checkOut, discard, fileAt, sendBack } from '../../../src/workflows/backlog/review';
 import { git, gitRepository, writeFiles } from '../../support/temp';
 import { command, feature, finish, TINY, write } from './agent';
 import { filesOn, INTEGRATION, reportsOf } from './project';
@@ -30,9 +23,10 @@ describe('Finished work', () => {
       { path: 'old.txt', status: 'deleted' },
       { path: 'src/base.txt', status: 'changed' },
     ]);
-    assert.deepEqual(await fileVersions(host, work, 'src/base.txt'), { before: 'base\n', after: 'base\nmore\n' });
-    assert.deepEqual(await fileVersions(host, work, 'old.txt'), { before: 'old\n', after: undefined });
-    assert.match((await fileVersions(host, work, 'logo.png')).after!, /Not text/);
+    const versions = (path) => Promise.all([work.base, work.commit].map((commit) => fileAt(host, commit!, path)));
+    assert.deepEqual(await versions('src/base.txt'), ['base\n', 'base\nmore\n']);
+    assert.deepEqual(await versions('old.txt'), ['old\n', undefined]);
+    assert.match((await versions('logo.png'))[1]!, /Not text/);
 
     await checkOut(host, work.id);
     assert.ok(existsSync(join(folder, 'logo.png')));
