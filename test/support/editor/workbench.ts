@@ -3,6 +3,7 @@ import manifest from '../../../package.json';
 import { eventually } from '../eventually';
 
 const ownCommands = manifest.contributes.commands.map(({ title }) => title);
+const OWN_WEBVIEW = `iframe.webview[src*="extensionId=${manifest.publisher}.${manifest.name}&"]`;
 // A frame's address says what it is for only if its view was showing while the extension started.
 const OVER_AN_EDITOR = '[data-parent-flow-to-element-id^="webview-editor"]';
 
@@ -12,7 +13,7 @@ export function workbench(page: Page) {
   const input = quickInput.locator('.quick-input-box input');
   const sidebar = page.locator('.part.sidebar');
   const activityItem = page.locator('.part.activitybar').getByRole('tab', { name: /^Throughline/ });
-  const webviewIn = (holder: string) => page.frameLocator(`${holder} > iframe.webview`).frameLocator('#active-frame');
+  const webviewIn = (holder: string) => page.frameLocator(`${holder} > ${OWN_WEBVIEW}`).frameLocator('#active-frame');
   const panel = webviewIn(`:not(${OVER_AN_EDITOR})`);
   const rowOf = (label: string) =>
     quickInput.locator('.monaco-list-row', { has: page.getByText(label, { exact: true }) }).first();
