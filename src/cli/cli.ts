@@ -47,6 +47,9 @@ function report(error: unknown): keyof typeof EXIT {
   return 'wrongCall';
 }
 
+// A time limit does not keep Node running. With only that left to wait for, it would exit with 0 and say nothing.
+setInterval(() => undefined, 60_000);
+
 void main()
   .catch(report)
   .then(async (outcome) => {

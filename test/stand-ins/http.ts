@@ -6,6 +6,8 @@ import type { AddressInfo } from 'node:net';
 export async function serve(handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>, port = 0) {
   let online = true;
   const server = createServer((request, response) => {
+    // Not on connecting: Node 20's fetch can miss the end of its first connection, and then waits out its time limit.
+    if (!online) return void request.socket.resetAndDestroy();
     handle(request, response).catch((error) => {
       if (!request.socket.destroyed) console.error('A stand-in failed:', error);
       response.destroy();
@@ -13,9 +15,6 @@ export async function serve(handle: (request: IncomingMessage, response: ServerR
   });
   // Closing idle connections would race with a client that reuses one.
   server.keepAliveTimeout = 0;
-  server.on('connection', (socket) => {
-    if (!online) socket.resetAndDestroy();
-  });
   await once(server.listen(port, '127.0.0.1'), 'listening');
 
   return {

@@ -77,6 +77,20 @@ Todo (3)
     });
   });
 
+  it('fails at its time limit when fetch has lost its connection unawares, as Node 20’s can', async () => {
+    cli.write({
+      'lost.cjs': `const timeout = AbortSignal.timeout.bind(AbortSignal);
+        AbortSignal.timeout = () => timeout(300);
+        fetch = (url, { signal }) => new Promise((_, reject) => {
+          signal.throwIfAborted();
+          signal.onabort = () => reject(signal.reason);
+        });`,
+    });
+    const { code, stderr } = await cli.run(['issues'], { env: { NODE_OPTIONS: '--require ./lost.cjs' } });
+    assert.equal(code, 1);
+    assert.match(stderr, /did not answer in time/);
+  });
+
   it('stops on Ctrl+C while Linear is silent', async function () {
     if (process.platform === 'win32') this.skip();
     cli.linear.hold();
