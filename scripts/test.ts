@@ -101,6 +101,7 @@ async function main(): Promise<void> {
   const selection = select(positionals);
   await systemProgram('git', 'git');
   await systemProgram('curl', 'curl');
+  await systemProgram('python3', 'python3');
   if (process.platform === 'linux') await systemProgram('procps', 'ps');
   await provisionSandbox();
   // Unit tests drive the browser too, and their clean environment could not install one.

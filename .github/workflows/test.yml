@@ -23,7 +23,7 @@ jobs:
           node-version: 22
           cache: npm
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y bubblewrap socat xvfb
+        run: sudo apt-get update && sudo apt-get install -y bubblewrap xvfb
       - run: npm ci
       - if: runner.os == 'Linux'
         run: xvfb-run --auto-servernum npm test

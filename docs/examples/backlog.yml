@@ -49,7 +49,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: sudo apt-get update && sudo apt-get install -y bubblewrap socat
+      - run: sudo apt-get update && sudo apt-get install -y bubblewrap
       - run: npm install --global "$SOURCE"
         env:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}

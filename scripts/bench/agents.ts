@@ -83,11 +83,13 @@ function peakMegabytes(pid: number): number {
 }
 
 /** Has the agent make these calls in `folder`, one for each reply. */
-export async function timeAgent(agent: Agent, folder: string, calls: Call[]) {
+export async function timeAgent(agent: Agent, folder: string, calls: Call[], { exitCode = 0 } = {}) {
   let peak = NaN;
   const stopwatch = await startStopwatch(calls, () => (peak = peakMegabytes(pid)));
   const { startedAt, finished, pid } = startAgent(agent, folder, stopwatch.url);
-  await finished.finally(stopwatch.close);
+  await finished
+    .catch((error) => (error.code === exitCode ? undefined : Promise.reject(error)))
+    .finally(stopwatch.close);
   const { firstRequestAt, steps, history } = stopwatch.results();
   return { start: firstRequestAt - startedAt, steps, peak, history };
 }

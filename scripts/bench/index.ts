@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { vsixPath } from '../../test/support/paths';
 import { fail, npmRun } from '../common';
 import { chat, prompt } from './chat';
+import { commands } from './commands';
 import { describe, type Figure, type Options, shown } from './figures';
 import { prefix, start, steps } from './loop';
 import { search } from './search';
@@ -15,7 +16,7 @@ const vsix = async (): Promise<Figure[]> => [
 ];
 
 const measures = new Map<string, (options: Options) => Promise<Figure[]>>(
-  Object.entries({ start, steps, prefix, prompt, activation, issues, chat, search, vsix }),
+  Object.entries({ start, steps, prefix, prompt, activation, issues, chat, search, commands, vsix }),
 );
 
 const USAGE = `Usage: npm run bench -- [MEASURE...] [--ten-times] [--rounds N] [--no-build]

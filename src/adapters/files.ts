@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { rename } from 'node:fs/promises';
 import envPaths from 'env-paths';
 
@@ -8,6 +9,9 @@ export const PRIVATE_FOLDER = 0o700;
 export function dataFolder(): string {
   return envPaths('throughline', { suffix: '' }).data;
 }
+
+/** A folder's name for whatever belongs to a path. */
+export const shortKey = (path: string): string => createHash('sha256').update(path).digest('hex').slice(0, 16);
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));

@@ -8,7 +8,7 @@ import { type Entry, entrySchema, type Header, headerSchema, JOURNAL_VERSION } f
 import { Failure } from '../core/failure';
 import type { JournalStore, OpenJournal } from '../core/journal-store';
 import { parseJson } from '../core/json';
-import { PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing } from './files';
+import { PRIVATE_FILE, PRIVATE_FOLDER, setAside, shortKey, unlessMissing } from './files';
 import { takeHold } from './holds';
 
 const snapshotKeySchema = z.hash('sha256');
@@ -18,7 +18,7 @@ const elsewhere = (): Failure => new Failure('conflict', 'This chat is open in a
 
 /** Where the chats of the workspace at `path` are kept. */
 export function chatsFolder(dataFolder: string, path: string): string {
-  return join(dataFolder, 'chats', sha256(path).slice(0, 16));
+  return join(dataFolder, 'chats', shortKey(path));
 }
 
 interface Contents {

@@ -36,6 +36,8 @@ export interface Host {
   store: Store;
   workspace: Workspace;
   secrets: Secrets;
+  /** The files that the user calls secret, besides the usual ones. */
+  secretGlobs: string[];
   model(id: string): Model;
   linear(): Promise<Linear>;
   /** A fault's message, with what to do about it on the command line. */
@@ -58,8 +60,8 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     searchWorker: join(__dirname, 'search-worker.js'),
     calls: blockingCalls,
   });
-  const secretFiles = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
-  const secrets = createSecrets({ workspace, extraGlobs: () => secretFiles, ownKeys: () => keys.seen() });
+  const secretGlobs = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
+  const secrets = createSecrets({ workspace, extraGlobs: () => secretGlobs, ownKeys: () => keys.seen() });
 
   const quit = (): void => stopping.abort();
   const keyboard =
@@ -81,6 +83,7 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     store: createStore(dataFolder()),
     workspace,
     secrets,
+    secretGlobs,
     model: (id) => createAnthropicModel(keys.endpoint('anthropic'), id, setting('prices'), host.store),
     linear: () => (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(host))),
     explain: (error) => host.explainFailure(describeFailure(error)),

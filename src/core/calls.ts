@@ -53,6 +53,7 @@ async function runCall(
     content: admit(output.content, agent),
     isError: output.isError ?? false,
     line: redactLine(output.line ?? line, agent),
+    ran: output.ran,
   });
   return output;
 }

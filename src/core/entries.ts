@@ -28,6 +28,8 @@ const toolLineSchema = z.object({
   isFile: z.boolean().optional(),
   /** The subject is a shell command. */
   isCommand: z.boolean().optional(),
+  /** The command ran on the real files, where Undo does not reach. */
+  isOnRealFiles: z.boolean().optional(),
   remark: z.string().optional(),
   added: z.number().optional(),
   removed: z.number().optional(),
@@ -62,6 +64,20 @@ const changeRecordSchema = z.object({
 });
 export type ChangeRecord = z.infer<typeof changeRecordSchema>;
 
+/** How a command went on the draft. `files` is the key of a snapshot that says what the staged files held. */
+const ranSchema = z.object({
+  command: z.string(),
+  folder: z.string(),
+  seconds: z.number(),
+  /** `unclear` exited with 0, though one of its steps failed. */
+  outcome: z.enum(['passed', 'failed', 'unclear']),
+  files: z.string(),
+});
+export type Ran = z.infer<typeof ranSchema>;
+
+/** `isCurrent` is false once an edit or a rejection has made the changes differ from those that the command ran on. */
+export type Evidence = Omit<Ran, 'files'> & { isCurrent: boolean };
+
 export const entrySchema = z.discriminatedUnion('type', [
   // Messages and notes are stored at once, and wait for the next `delivered` entry to join the history.
   z.object({
@@ -79,6 +95,10 @@ export const entrySchema = z.discriminatedUnion('type', [
     pinned: z.boolean().optional(),
     /** Keeps a working agent from ending before it has read this. */
     wakes: z.boolean().optional(),
+    /** For a command that the user ran from the chat, which is shown as the agent's are. */
+    command: z.object({ line: toolLineSchema, isError: z.boolean(), output: z.string() }).optional(),
+    ran: ranSchema.optional(),
+    settlesInstall: z.boolean().optional(),
   }),
   z.object({ type: z.literal('started') }),
   z.object({ type: z.literal('delivered') }),
@@ -98,6 +118,7 @@ export const entrySchema = z.discriminatedUnion('type', [
     content: z.array(tagged<InputBlock>('type')),
     isError: z.boolean(),
     line: toolLineSchema,
+    ran: ranSchema.optional(),
   }),
   z.object({ type: z.literal('summary'), text: z.string() }),
   endingSchema.extend({ type: z.literal('end') }),

@@ -24,6 +24,7 @@ const settingSchemas = {
   'runs.budget': z.number().positive(),
   'runs.parallel': z.int().positive(),
   'commands.allowedHosts': names,
+  'commands.askFirst': z.boolean(),
   'browser.path': z.string(),
   // Each server is checked on its own, so that one bad entry does not stop the others.
   mcpServers: z.record(z.string(), z.unknown()),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ApprovalRequest, Consent } from './approval';
-import type { ToolLine } from './entries';
+import type { Ran, ToolLine } from './entries';
 import { Failure } from './failure';
 import type { InputBlock, ToolDefinition } from './model';
 
@@ -9,6 +9,8 @@ export interface ToolOutput {
   /** Replaces the line that was shown while the tool ran. */
   line?: ToolLine;
   isError?: boolean;
+  /** For a command that is evidence about the staged changes. */
+  ran?: Ran;
   /** Ends the run once every call of this reply has its result. */
   finishes?: boolean;
 }

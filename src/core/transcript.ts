@@ -73,6 +73,11 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       return showWaiting(transcript);
     case 'note':
       if (entry.label) items.push({ kind: 'notice', text: entry.label });
+      if (entry.command) {
+        const { line, isError, output } = entry.command;
+        const id = `command-${items.length}`;
+        items.push({ kind: 'tool', id, line, status: isError ? 'error' : 'done', output: excerpt(output), images: [] });
+      }
       return;
     case 'reply':
       transcript.spend = addSpend(transcript.spend, entry.spend);

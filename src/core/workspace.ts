@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { FileState } from './file-state';
 import type { SecretValue } from './secrets/redaction';
 
 /** A path that the guard has passed. */
@@ -72,6 +73,21 @@ export interface Workspace {
   checkExact(file: string, now: FileText | undefined, text: string | undefined): Promise<void>;
   /** Replaces, creates or deletes, and refuses if the file no longer holds `before`. Undefined means no file. */
   write(file: string, before: string | undefined, after: string | undefined, options?: WriteOptions): Promise<void>;
+  /** The bytes that `text` would be saved as. */
+  encode(file: string, text: string, format?: FileFormat): Promise<Uint8Array>;
+  /** The text that would be saved as exactly these bytes, if there is one. */
+  decode(bytes: Uint8Array, format: FileFormat): Promise<string | undefined>;
+  /** What is on disk, of any kind, with a link taken for itself. Refuses a folder and a file past the size limit. */
+  readState(file: string): Promise<FileState | undefined>;
+  /** As `write`, for any kind of file. */
+  writeState(
+    file: string,
+    before: FileState | undefined,
+    after: FileState | undefined,
+    onReady: () => void,
+  ): Promise<void>;
+  /** The files whose latest text is in an editor and not on the disk. */
+  unsavedFiles(): string[];
   move(file: string, target: string): Promise<void>;
   /** The folders that putting a file here would create, innermost first. */
   missingFolders(file: string): Promise<string[]>;

@@ -71,6 +71,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
       ...shared,
       issues: await issues(),
       reviewFiles,
+      runner: async () => (await shell()).runner,
       resourcesFor: (await resources()).contextFor,
       toolboxes: [
         async (scope) =>

@@ -51,7 +51,7 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
 
   /** The one sign, outside the panel, that the agent is waiting for the user. */
   function showBadge(): void {
-    const value = (state.changes?.length ?? 0) + (state.approval ? 1 : 0);
+    const value = (state.changes?.flatMap(({ files }) => files).length ?? 0) + (state.approval ? 1 : 0);
     const tooltip = state.approval ? 'The agent is waiting for your answer' : 'Changes to review';
     if (view && value !== (view.badge?.value ?? 0)) view.badge = { value, tooltip };
   }

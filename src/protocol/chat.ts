@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import type { ApprovalRequest } from '../core/approval';
 import type { Spend } from '../core/cost';
+import type { Evidence } from '../core/entries';
 import type { FailureInfo } from '../core/failure';
 import type { Live } from '../core/live';
 import type { Item } from '../core/transcript';
 
 export type { ApprovalField, ApprovalRequest } from '../core/approval';
+export type { Evidence } from '../core/entries';
 export type { Live } from '../core/live';
 export type { Item } from '../core/transcript';
 
@@ -43,6 +45,19 @@ export interface ChangedFile {
   runsCode: boolean;
 }
 
+/** One file, or in a flood of them, all of those in a folder. */
+export interface ChangesRow {
+  name: string;
+  files: ChangedFile[];
+}
+
+/** An install that accepted changes call for. */
+export interface InstallView {
+  command: string;
+  folder: string;
+  isSandboxed: boolean;
+}
+
 export interface AttachmentView {
   id: string;
   label: string;
@@ -70,7 +85,11 @@ export interface ChatState {
   chat: ChatView;
   transcript: TranscriptWindow;
   live: Live | undefined;
-  changes: ChangedFile[];
+  changes: ChangesRow[];
+  evidence: Evidence[];
+  installs: InstallView[];
+  /** Set while a command runs that the user started from the chat. */
+  usersCommand: { kind: 'checks' | 'install'; lastLine: string } | undefined;
   approval: { id: string; request: ApprovalRequest } | undefined;
   attachments: AttachmentView[];
   mentions: { query: string; matches: Mention[] } | undefined;
@@ -107,9 +126,16 @@ export const approvalIntentSchema = z.discriminatedUnion('type', [
 
 export const reviewIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('review'), file: id.optional() }),
-  z.object({ type: z.literal('acceptAll'), file: id.optional() }),
-  z.object({ type: z.literal('rejectAll'), file: id.optional() }),
+  z.object({ type: z.literal('acceptAll'), files: z.array(id).optional() }),
+  z.object({ type: z.literal('rejectAll'), files: z.array(id).optional() }),
   z.object({ type: z.literal('undo'), turn: z.number() }),
+]);
+
+export const commandIntentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('runChecksAgain') }),
+  z.object({ type: z.literal('install') }),
+  z.object({ type: z.literal('skipInstall') }),
+  z.object({ type: z.literal('stopUsersCommand') }),
 ]);
 
 export const composerIntentSchema = z.discriminatedUnion('type', [
@@ -130,6 +156,7 @@ export type ChatIntent = z.infer<
   | typeof chatIntentSchema
   | typeof approvalIntentSchema
   | typeof reviewIntentSchema
+  | typeof commandIntentSchema
   | typeof composerIntentSchema
   | typeof historyIntentSchema
 >;

@@ -17,9 +17,13 @@ export interface Files {
 export const withheld = (name: string): Failure =>
   new Failure('refused', `${name} may hold secrets, so it is withheld. Ask the user if something in it must change.`);
 
+/** A file that is not on the disk holds none of the user's secrets, so the agent can make a fixture by any name. */
+export const isWithheld = ({ secrets }: Pick<Files, 'secrets'>, place: Place): boolean =>
+  place.kind !== 'missing' && secrets.withholds(place);
+
 /** For a place that should be a file and must not be a secret one. */
-export function requireFile({ secrets }: Files, place: Place): Place {
-  if (secrets.withholds(place)) throw withheld(place.givenName);
+export function requireFile(files: Files, place: Place): Place {
+  if (isWithheld(files, place)) throw withheld(place.givenName);
   if (place.kind === 'folder') throw new Failure('refused', `${place.name || '.'} is a folder. Use list_files on it.`);
   return place;
 }

@@ -13,6 +13,7 @@ import { type Files, requireFile } from './files';
 // What the tools that change files have in common.
 
 const STAGED = 'Staged for the user’s review.';
+export const WRITTEN = 'Written.';
 
 export async function resolveEditable(files: Files, path: string): Promise<Place> {
   const place = requireFile(files, await files.area.workspace.resolve(path));
@@ -35,9 +36,9 @@ export async function stageOrWrite(files: Files, places: Place[], propose: () =>
   const { area } = files;
   const turn = files.acceptAs(places.flatMap(({ name, givenName }) => [name, givenName]));
   // An edit on top of one that awaits review would carry that one in with it.
-  const waiting =
-    turn === undefined ? [] : (await area.reviews()).flatMap(({ change }) => [change.file, change.movedTo]);
-  const buildsOnStaged = places.some(({ file }) => waiting.includes(file));
+  const touching = area.changes().filter((it) => places.some(({ file }) => file === it.file || file === it.movedTo));
+  const buildsOnStaged =
+    turn !== undefined && (await Promise.all(touching.map(({ file }) => area.review(file)))).some(Boolean);
   const { change, now } = await propose();
   const stage = (outcome: string): string => {
     area.put(change);
@@ -48,7 +49,7 @@ export async function stageOrWrite(files: Files, places: Place[], propose: () =>
   if (isSettled(review)) return stage(STAGED);
   try {
     await applyParts(area, review, partsOf(review, false), turn);
-    return 'Written.';
+    return WRITTEN;
   } catch (error) {
     return stage(`${STAGED} It could not be written: ${describeFailure(error).message}`);
   }

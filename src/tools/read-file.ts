@@ -8,7 +8,7 @@ import { variableNamesIn } from '../core/secrets/values';
 import { byteLength, clipToBytes, plural } from '../core/text';
 import { defineTool, type Tool } from '../core/tool';
 import type { Place } from '../core/workspace';
-import { type Files, notFound, requireFile, withheld } from './files';
+import { type Files, isWithheld, notFound, requireFile, withheld } from './files';
 
 const ROOM_BYTES = MAX_RESULT_BYTES - 500;
 
@@ -35,7 +35,7 @@ export function readFileTool(files: Files): Tool {
         line,
         run: async () => ({
           content: await readForModel(files, place, range, signal),
-          line: { ...line, remark: files.secrets.withholds(place) ? 'names only' : describeRange(range) },
+          line: { ...line, remark: isWithheld(files, place) ? 'names only' : describeRange(range) },
         }),
       };
     },
@@ -44,7 +44,7 @@ export function readFileTool(files: Files): Tool {
 
 /** A file as the model may see it, whether it asks or the user mentions it. */
 export async function readForModel(files: Files, place: Place, range: Range, signal: AbortSignal): Promise<string> {
-  if (files.secrets.withholds(place)) return describeSecretFile(files, place);
+  if (isWithheld(files, place)) return describeSecretFile(files, place);
   const text = await readStaged(files.area, requireFile(files, place).file);
   if (text === undefined) throw await notFound(files, place, signal);
   // A look at a few lines does not show the model what else has changed.
@@ -54,8 +54,7 @@ export async function readForModel(files: Files, place: Place, range: Range, sig
   return text === '' ? `${place.name} is empty.` : numberLines(splitLines(files.secrets.redact(text)), range);
 }
 
-async function describeSecretFile({ area }: Files, { file, name, givenName, kind }: Place): Promise<string> {
-  if (kind === 'missing') throw new Failure('not_found', `${givenName} does not exist.`);
+async function describeSecretFile({ area }: Files, { file, name, givenName }: Place): Promise<string> {
   if (!isEnvFile(name) && !isEnvFile(givenName)) throw withheld(givenName);
   const names = variableNamesIn((await area.workspace.readSecret(file))?.text ?? '');
   return `The values in ${givenName} are withheld. It sets: ${names.join(', ') || 'nothing'}.`;

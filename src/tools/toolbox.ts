@@ -1,9 +1,12 @@
 import type { Tool } from '../core/tool';
+import type { Draft } from './draft';
 import type { Files } from './files';
 
 /** What a conversation offers the tools that work in it. */
 export interface ToolScope extends Files {
-  /** Resolves once no staged change is left, for tools that need the real disk. */
+  /** Undefined where edits are written at once to a checkout of the program's own. */
+  draft?: Draft;
+  /** Resolves once no staged change is left, for commands that need the real disk. */
   untilReviewed(signal: AbortSignal): Promise<void>;
 }
 

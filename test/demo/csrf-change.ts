@@ -41,7 +41,7 @@ async function readForm(request) {
   {
     file_path: 'src/views.js',
     old_content: 'export function boardPage(notes) {',
-    new_content: 'export function boardPage(notes, token) {',
+    new_content: "export function boardPage(notes, token = '') {",
   },
   {
     file_path: 'src/views.js',
@@ -65,17 +65,23 @@ test('an empty note is refused', async () => {
 
 export const csrfFiles = [...new Set(csrfEdits.map((edit) => edit.file_path))];
 
+const isView = (edit: (typeof csrfEdits)[number]) => edit.file_path === 'src/views.js';
+
+/** The first try forgets the form, so the tests fail. */
+export const csrfFirstTry = csrfEdits.filter((edit) => !isView(edit));
+
+/** Indented with tabs, which the formatter mends. */
+export const csrfFix = csrfEdits
+  .filter(isView)
+  .map((edit) => ({ ...edit, new_content: edit.new_content.replace(/^ {4}(?=<input)/, '\t\t') }));
+
 export const csrfSummary = `The form now carries a token that must match a \`SameSite=Strict\` cookie.
 
 - \`src/server.js\` issues the token, and answers **403** to a post without it.
 - \`src/views.js\` adds the hidden field.
 - \`test/server.test.js\` posts a forged form.
 
-I have not run the tests. Once you have accepted the changes:
-
-\`\`\`sh
-npm test
-\`\`\`
+It is formatted, and all four tests pass.
 
 _Scripted demo reply._`;
 

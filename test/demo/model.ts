@@ -1,6 +1,6 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { thinking, toolUse, webSearch, type MessagesRequest, type Reply } from '../stand-ins/anthropic';
-import { csrfEdits, csrfFiles, csrfHandIn, csrfPlan, csrfSummary } from './csrf-change';
+import { csrfFiles, csrfFirstTry, csrfFix, csrfHandIn, csrfPlan, csrfSummary } from './csrf-change';
 import { demoIssues } from './issues';
 import { demoResources } from './resources';
 
@@ -36,16 +36,20 @@ function research(request: MessagesRequest): Reply {
   return [webSearch(`${issue.title} Node.js`, resources), toolUse('submit_resources', { resources })];
 }
 
+const run = (command: string) => toolUse('run_command', { command });
+
 /** `since` holds the messages after the request to implement, and `ending` is the last reply. */
 function implement(since: Message[], ending: Reply): Reply {
   const results = since
     .slice(-1)
     .flatMap(blocksIn)
     .filter((block) => block.type === 'tool_result');
-  if (results.some((result) => result.is_error)) {
+  const step = since.filter(({ role }) => role === 'assistant').length;
+  // The first run of the tests is meant to fail.
+  if (results.slice(0, step === 2 ? -1 : undefined).some((result) => result.is_error)) {
     return 'That step did not work, and a script cannot adapt as a model would. Start the demo again for a fresh copy.';
   }
-  switch (since.filter(({ role }) => role === 'assistant').length) {
+  switch (step) {
     case 0:
       return [
         thinking('I should see how the form is served and posted before choosing a pattern.'),
@@ -57,8 +61,17 @@ function implement(since: Message[], ending: Reply): Reply {
       }
       return [
         'There are no sessions, so a double-submit cookie fits.',
-        ...csrfEdits.map((edit) => toolUse('edit_file', edit)),
+        ...csrfFirstTry.map((edit) => toolUse('edit_file', edit)),
+        run('npm test'),
       ];
+    case 2:
+      return [
+        'Honest posts are refused too, since the form does not carry the token yet.',
+        ...csrfFix.map((edit) => toolUse('edit_file', edit)),
+        run('npm test'),
+      ];
+    case 3:
+      return [run('npm run format'), run('npm test')];
     default:
       return ending;
   }

@@ -87,7 +87,6 @@ describe('The chat', () => {
   it('shows the last lines of a failed command, unwrapped', async () => {
     chat.anthropic.script(toolUse('run_command', { command: 'seq 9; printf "%0300d\\n" 0; exit 3' }), 'It failed.');
     await type('Run it');
-    await button('Run').click();
     await sees('It failed.');
     const excerpt = chat.editor.panel.locator('.call pre');
     assert.match(await excerpt.innerText(), /^5\n6\n7\n8\n9\n0{300}$/);

@@ -11,7 +11,7 @@ import { editCall, useChatWindow } from './chat-driver';
 const CHECK = '.throughline/checks/count-notes.yaml';
 const secret = 'c4nary-v4lue-1234';
 const files = {
-  '.gitignore': '.env\n',
+  '.gitignore': '.env\nnode_modules\n',
   '.env': `API_TOKEN=${secret}\n`,
   'server.cjs': serverScript,
   'check.sh': 'echo "checking $(cat name.txt)$ANTHROPIC_API_KEY"; until [ -e go ]; do sleep 0.1; done; exit 3',
@@ -44,10 +44,10 @@ describe('The agent’s hands', () => {
   const agentRuns = (input: object) => agentCalls(toolUse('run_command', input));
   const startServer = () => agentRuns({ command: 'node server.cjs', background: 'start', timeout_seconds: 60 });
 
-  it('waits for the review, asks, streams the output and gives the exit code', async () => {
+  it('on the real files waits for the review, asks, streams the output and gives the exit code', async () => {
     const result = await agentCalls(
       toolUse('write_file', { file_path: 'name.txt', content: 'the shop' }),
-      toolUse('run_command', { command: 'sh check.sh' }),
+      toolUse('run_command', { command: 'sh check.sh', access: 'workspace' }),
     );
     await chat.editor.panel.getByText('Waiting for your review').first().waitFor();
     await button('Accept all').click();
@@ -59,7 +59,7 @@ describe('The agent’s hands', () => {
   });
 
   it('passes on the note of a denial, and runs nothing', async () => {
-    const result = await agentRuns({ command: 'touch m' });
+    const result = await agentRuns({ command: 'touch m', access: 'workspace' });
     await chat.editor.panel.getByRole('textbox', { name: 'Note to the agent' }).fill('Use the other folder');
     await button('Deny').click();
     assert.match(await result(), /declined.*Use the other folder/);
@@ -68,7 +68,6 @@ describe('The agent’s hands', () => {
 
   it('hides .env until it is granted, and redacts it then', async () => {
     const hidden = await agentRuns({ command: 'cat .env' });
-    await button('Always allow “cat”').click();
     assert.match(await hidden(), /The sandbox hides \.env/);
 
     const granted = await agentRuns({ command: 'cat .env', access: 'env_files' });
@@ -78,6 +77,10 @@ describe('The agent’s hands', () => {
   });
 
   it('runs an allowed prefix without asking, until its permissions are taken back', async () => {
+    await chat.editor.setSettings({ 'throughline.commands.askFirst': true });
+    const asked = await agentRuns({ command: 'cat name.txt' });
+    await button('Always allow “cat”').click();
+    await asked();
     assert.match(await (await agentRuns({ command: 'cat name.txt' }))(), /the shop/);
 
     await chat.editor.runCommand('Manage Command Permissions');
@@ -87,11 +90,39 @@ describe('The agent’s hands', () => {
     const result = await agentRuns({ command: 'cat .env' });
     await button('Run').click();
     assert.match(await result(), /The sandbox hides \.env/);
+    await chat.editor.setSettings({ 'throughline.commands.askFirst': false });
+  });
+
+  it('tests unsaved typing, stages a flood and a picture, and offers the install once they are accepted', async () => {
+    const { panel, page, folder } = chat.editor;
+    await chat.editor.openFile('README.md');
+    await page.keyboard.type('Typed. ');
+    const generate = `mkdir -p lib gen && echo '{"name":"lib"}' > lib/package.json && (cd gen; seq 60 | xargs touch) && printf '\\0' > logo.png`;
+    const result = await agentRuns({
+      command: `${generate} && npm i --offline --no-audit ./lib && head -c 7 README.md`,
+    });
+    assert.match(await result(), /Typed\..*60 files in gen/);
+    await sees('64 files changed');
+    assert.equal(await panel.locator('.changed-file').count(), 5);
+    await panel.getByRole('button', { name: /^New logo\.png/ }).click();
+    await page.getByText(/Binary.file,.1.byte/).waitFor();
+    await chat.editor.screenshot('flood');
+
+    await panel.locator('.changed-file', { hasText: 'gen/' }).hover();
+    await button('Reject gen/').click();
+    await sees('4 files changed');
+    await button('Accept all').click();
+    await sees('The dependencies have changed.');
+    await chat.editor.screenshot('install-offer');
+    assert.deepEqual([onDisk('logo.png'), existsSync(join(folder, 'node_modules'))], ['\0', false]);
+    await button('Install').dblclick();
+    await until('exit code 0');
+    await eventually(() => existsSync(join(folder, 'node_modules/lib')));
+    await button('Install').waitFor({ state: 'hidden' });
   });
 
   it('shows a background server, which the user can reach, read and stop', async () => {
     const result = await startServer();
-    await button('Always allow “node server.cjs”').click();
     const port = portIn(await result());
     assert.equal(await pageAt(port), 'hello');
 
@@ -136,20 +167,15 @@ test('a pinned note`;
         browser('screenshot'),
         browser('save_check', { name: 'Count notes', serve: 'npm start' }),
       ],
+      browser('replay'),
       'The board counts its notes.',
     );
 
     await type('Show how many notes are on the board');
-    await sees(/Waiting for your review/);
-    await button('Accept all').click();
-    await panel.getByRole('button', { name: /^Always allow/ }).click(slowly);
-    await until('exit code 1');
-    await sees(/Waiting for your review/);
-    await button('Accept all').click();
-    await panel.locator('.approval').getByRole('button', { name: 'Run', exact: true }).click(slowly);
     await until('The board counts its notes.');
 
-    const [, failing, passing, , checked] = results();
+    const [, failing, passing, , checked, replayed] = results();
+    assert.match(replayed, /count-notes: passed/);
     assert.match(failing, /fail 1\b/);
     assert.match(passing, /pass 4\b.*fail 0\b/);
     assert.match(checked, /As expected/);

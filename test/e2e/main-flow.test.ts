@@ -7,7 +7,7 @@ import { csrfEdits } from '../demo/csrf-change';
 import { demoResources } from '../demo/resources';
 import { launchEditor, type Editor } from '../support/editor';
 import { eventually } from '../support/eventually';
-import { git } from '../support/temp';
+import { contentsOf, git } from '../support/temp';
 
 describe('From a Linear issue to a reviewed change', () => {
   // Each step builds on the one before.
@@ -17,6 +17,8 @@ describe('From a Linear issue to a reviewed change', () => {
   let views: string;
 
   const button = (name) => editor.panel.getByRole('button', { name, exact: true });
+  const evidence = () => editor.panel.getByRole('group', { name: 'Checks on these changes' });
+  const shows = (text) => eventually(async () => assert.match(await evidence().innerText(), text), 60_000);
   const onDisk = (path) => readFileSync(join(demo.folder, path), 'utf8');
   const changedOnDisk = () => git(demo.folder, 'status', '--porcelain');
   const withEdits = (text, ...indexes) =>
@@ -80,13 +82,17 @@ describe('From a Linear issue to a reviewed change', () => {
     }
   });
 
-  it('implements the issue in a chat that knows it, and writes nothing yet', async () => {
+  it('implements the issue, fails a test, mends it and formats, with no click and no file touched', async () => {
+    const before = contentsOf(demo.folder);
     await button('Chat').click();
-    const message = editor.panel.getByRole('textbox', { name: 'Message' });
-    await message.fill('implement this');
-    await message.press('Enter');
-    await editor.panel.getByText('Scripted demo reply.').first().waitFor();
+    await button('Implement it').click();
+    await editor.panel.getByText('Scripted demo reply.').first().waitFor({ timeout: 90_000 });
     await editor.panel.getByText('3 files changed').first().waitFor();
+    const remarks = await editor.panel.getByText(/^exit code/).allInnerTexts();
+    assert.deepEqual(remarks, ['exit code 1', 'exit code 0', 'exit code 0, 1 file changed', 'exit code 0']);
+    await shows(/^npm test\s+passed$/);
+    assert.deepEqual(contentsOf(demo.folder), before);
+    await editor.screenshot('tested-review');
 
     const sent = JSON.stringify(demo.anthropic.requests.at(-1).messages);
     assert.ok(sent.includes('A post without it gets a 403') && sent.includes(demoResources[42][0].url));
@@ -98,12 +104,21 @@ describe('From a Linear issue to a reviewed change', () => {
     await decideFirstOf(4, 'Accept');
     await eventually(() => assert.equal(onDisk('src/server.js'), withEdits(server, 0)));
     assert.equal(changedOnDisk(), ' M src/server.js');
+    await shows(/^npm test\s+passed$/);
   });
 
   it('leaves out a rejected hunk, and goes on to the next', async () => {
     await decideFirstOf(3, 'Reject');
     await decideFirstOf(2, 'Accept');
     await eventually(() => assert.equal(onDisk('src/server.js'), withEdits(server, 0, 2)));
+  });
+
+  it('says that the tests ran on other changes, and runs them again on a click', async () => {
+    await shows(/passed earlier\s+Changed since it ran/);
+    await editor.screenshot('stale-evidence');
+    await button('Run again').dblclick();
+    await shows(/^npm test\s+failed\s+Run again$/);
+    assert.equal(await editor.panel.getByText('exit code 1').count(), 2);
   });
 
   it('writes the rest with Accept all', async () => {
@@ -115,14 +130,14 @@ describe('From a Linear issue to a reviewed change', () => {
   });
 
   it('has made no hidden request, and put no key in the settings, the panel, the log or the chats', async () => {
-    assert.equal(demo.anthropic.requests.length, 4);
+    assert.equal(demo.anthropic.requests.length, 6);
     assert.equal(demo.linear.workspace.comments.length, 2);
     const stored = [editor.home, editor.userData]
       .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
       .filter((entry) => entry.isFile())
       .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
     const everything = [...stored, await editor.panel.locator('html').innerHTML()].join('\n');
-    assert.ok(stored.some((text) => text.includes('implement this')));
+    assert.ok(stored.some((text) => text.includes('Implement this issue')));
     for (const key of [demo.anthropic.apiKey, demo.linear.apiKey]) assert.ok(!everything.includes(key), key);
   });
 });

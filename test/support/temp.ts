@@ -1,7 +1,17 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { atExit } from './processes';
 
 /** Contents by relative path. */
@@ -26,6 +36,20 @@ export function tempFolder(files: Files = {}) {
     atExit(() => rmSync(created, { recursive: true, force: true, maxRetries: 5 }));
   }
   return writeFiles(mkdtempSync(join(root, 't')), files);
+}
+
+/** Everything under a folder, git's directory included: each file's bytes and mode, and where each link leads. */
+export function contentsOf(folder: string) {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((it) => !it.isDirectory());
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const path = join(entry.parentPath, entry.name);
+      const held = entry.isFile()
+        ? `${statSync(path).mode & 0o777} ${readFileSync(path, 'latin1')}`
+        : readlinkSync(path);
+      return [relative(folder, path), held];
+    }),
+  );
 }
 
 const inherited = /^(PATH|PATHEXT|LANG|SHELL|SYSTEMROOT|WINDIR|COMSPEC|DISPLAY|XAUTHORITY)$/i;
@@ -64,7 +88,7 @@ export function initRepository(folder: string) {
   git(folder, 'config', 'user.name', 'Demo user');
   git(folder, 'config', 'user.email', 'demo@example.com');
   git(folder, 'add', '--all');
-  git(folder, 'commit', '--allow-empty', '--message=First commit');
+  git(folder, 'commit', '--quiet', '--allow-empty', '--message=First commit');
   return folder;
 }
 

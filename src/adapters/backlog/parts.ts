@@ -1,18 +1,20 @@
-import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import type { Bench } from '../../core/backlog/bench';
 import type { ProjectGit, Worktree } from '../../core/backlog/git';
 import type { RunStore } from '../../core/backlog/run-store';
+import { storedPermissions } from '../../core/commands/permissions';
 import type { ProjectFolder } from '../../core/project-file';
 import { createSecrets, type Secrets } from '../../core/secrets/secrets';
 import type { Settings } from '../../core/settings';
 import type { Shell } from '../../core/shell';
 import { browserParts } from '../browser/parts';
 import { createDiskWorkspace } from '../disk/workspace';
-import { dataFolder } from '../files';
+import { dataFolder, shortKey } from '../files';
 import { createRepository, openProjectGit } from '../git/project-git';
 import { openProjectFolder } from '../project-folder';
+import { repositoryOf } from '../shell/sandbox/git';
 import { createShell } from '../shell/shell';
+import { createStore } from '../store';
 import { createRunStore } from './run-store';
 
 export interface BacklogOptions {
@@ -39,7 +41,7 @@ interface BacklogParts {
 /** What any host needs for backlog runs in one folder. */
 export function backlogParts(options: BacklogOptions): BacklogParts {
   const { root, env } = options;
-  const key = createHash('sha256').update(root).digest('hex').slice(0, 16);
+  const key = shortKey(root);
   // Beside the data folder and not in it, since that one is hidden from commands.
   const gitOptions = { root, env, worktrees: join(`${dataFolder()}-worktrees`, key) };
   return {
@@ -52,14 +54,16 @@ export function backlogParts(options: BacklogOptions): BacklogParts {
   };
 }
 
-function shellIn(top: string, { dist, env, ownKeys, setting }: BacklogOptions): Shell {
+function shellIn(top: string, { root, dist, env, ownKeys, setting }: BacklogOptions): Shell {
   const allowedHosts = (): string[] => setting('commands.allowedHosts');
-  return createShell({ roots: () => [top], dist, env, ownKeys, allowedHosts, git: 'read-only' });
+  const secretGlobs = (): string[] => setting('secretFiles');
+  const standsFor = repositoryOf(root)?.top ?? root;
+  return createShell({ roots: () => [top], dist, env, ownKeys, allowedHosts, secretGlobs, standsFor });
 }
 
 function openBench({ top, folder }: Worktree, options: BacklogOptions): Bench {
   const { root, dist, ownKeys, setting } = options;
-  const roots = [{ name: basename(root), path: folder }];
+  const roots = [{ name: basename(root), path: folder, seenAt: root }];
   const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: join(dist, 'search-worker.js') });
   const own = createSecrets({ workspace, extraGlobs: () => setting('secretFiles'), ownKeys });
   return {
@@ -67,10 +71,11 @@ function openBench({ top, folder }: Worktree, options: BacklogOptions): Bench {
     workspace,
     secrets: withUsers(own, options.secrets),
     shell: shellIn(top, options),
+    permissions: storedPermissions(createStore(dataFolder()), () => [root]),
   };
 }
 
-/** A command can read outside its worktree, so the secret files of the user's checkout are hidden from it too. */
+/** With no sandbox, a command can read the secret files of the user's checkout too. */
 function withUsers(own: Secrets, users: Secrets): Secrets {
   // No command can change those, so they are not read again after each.
   let scan: Promise<void> | undefined;
@@ -80,7 +85,7 @@ function withUsers(own: Secrets, users: Secrets): Secrets {
     },
     withholds: (place) => own.withholds(place),
     values: () => [...own.values(), ...users.values()],
-    files: () => [...own.files(), ...users.files()],
+    learn: (values) => own.learn(values),
     redact: (text) => users.redact(own.redact(text)),
   };
 }

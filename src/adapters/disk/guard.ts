@@ -9,6 +9,8 @@ import type { DiskCalls } from './calls';
 export interface Root {
   name: string;
   path: string;
+  /** Where commands see the folder, if elsewhere. Their output gives the model paths that start so. */
+  seenAt?: string;
 }
 
 export interface Guard {
@@ -48,6 +50,8 @@ export function createGuard(givenRoots: () => readonly Root[], disk: DiskCalls):
     const all = roots();
     const [only] = all;
     if (!only) throw refuse('No trusted folder is open, so files cannot be used. Tell the user if you need them.');
+    if (only.seenAt && isWithin(only.seenAt, path) && !isWithin(only.path, path))
+      return join(only.path, path.slice(only.seenAt.length));
     if (all.length === 1 || isAbsolute(path)) return resolve(only.path, path);
     const [first, ...rest] = path.replace(/^\.\//, '').replaceAll(sep, '/').split('/');
     const root = all.find(({ name }) => name === first);
@@ -85,9 +89,9 @@ export function createGuard(givenRoots: () => readonly Root[], disk: DiskCalls):
 const refuse = (message: string): Failure => new Failure('refused', message);
 
 function realRoots(given: readonly Root[]): Root[] {
-  return given.map(({ name, path }, index) => {
+  return given.map(({ name, path, seenAt }, index) => {
     const twins = given.slice(0, index).filter((other) => other.name === name).length;
-    return { name: name.replace(/[\\/]/g, '-') + (twins > 0 ? `-${twins + 1}` : ''), path: realFolder(path) };
+    return { name: name.replace(/[\\/]/g, '-') + (twins > 0 ? `-${twins + 1}` : ''), path: realFolder(path), seenAt };
   });
 }
 

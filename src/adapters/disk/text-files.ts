@@ -16,7 +16,10 @@ export interface Buffers {
   edit(file: string, before: string, after: string): Promise<boolean>;
 }
 
-type TextFiles = Pick<Workspace, 'read' | 'checkExact' | 'write' | 'move' | 'missingFolders' | 'removeIfEmpty'>;
+type TextFiles = Pick<
+  Workspace,
+  'read' | 'checkExact' | 'encode' | 'decode' | 'write' | 'move' | 'missingFolders' | 'removeIfEmpty'
+>;
 
 const refuse = (message: string): Failure => new Failure('refused', message);
 const binary = (name: string): Failure =>
@@ -91,6 +94,14 @@ export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodi
 
     async checkExact(file, now, text) {
       await encodeOver(file, now?.saved, text);
+    },
+
+    encode: async (file, text, format) => encodeAs(text, format ?? (await newFormat(file)), encodings),
+
+    async decode(bytes, format) {
+      const text = await encodings.decode(bytes, format.encoding).catch(() => undefined);
+      if (text === undefined || text.includes('\0')) return undefined;
+      return Buffer.compare(await encodeAs(text, format, encodings), bytes) === 0 ? text : undefined;
     },
 
     async write(file, before, after, { format, onReady } = {}) {

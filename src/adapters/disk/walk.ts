@@ -5,11 +5,19 @@ import ignore, { type Ignore } from 'ignore';
 export type Wanted = 'visible' | 'all';
 
 // Outside a repository there may be no ignore file at all, and the folder may be as large as a home folder.
-const ALWAYS_IGNORED = ['.git', 'node_modules/', '.venv/', '__pycache__/'];
+export const ALWAYS_IGNORED = ['.git', 'node_modules/', '.venv/', '__pycache__/'];
 const MAX_WALKED_FILES = 200_000;
-const MAX_IGNORED_FOLDERS = 200;
+export const MAX_IGNORED_FOLDERS = 200;
 // Other people's packages hold test keys and certificates, which are no secrets of the user's.
-const DEPENDENCY_FOLDERS = new Set(['.git', 'node_modules', '.venv', 'venv', 'site-packages', 'vendor', '__pycache__']);
+export const DEPENDENCY_FOLDERS = new Set([
+  '.git',
+  'node_modules',
+  '.venv',
+  'venv',
+  'site-packages',
+  'vendor',
+  '__pycache__',
+]);
 
 /** The files under `folder`, by the ignore files under `root`. */
 export async function walkFolder(

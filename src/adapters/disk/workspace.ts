@@ -1,17 +1,16 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { MAX_SECRET_FILE_BYTES } from '../../core/limits';
 import type { Workspace } from '../../core/workspace';
 import { unlessMissing } from '../files';
 import { backgroundCalls, type DiskCalls } from './calls';
 import { type Encodings, unicodeEncodings } from './encodings';
+import { createFileStates } from './file-states';
 import { createGuard, isWithin, type Root } from './guard';
 import { listFiles } from './listing';
 import { searchInWorkers } from './search';
 import { type Buffers, createTextFiles } from './text-files';
 import type { Wanted } from './walk';
-
-// Larger ones are state dumps and key stores, with more values than are worth matching.
-const MAX_SECRET_FILE_BYTES = 256_000;
 
 const NO_BUFFERS: Buffers = { unsaved: () => new Map(), edit: () => Promise.resolve(false) };
 
@@ -48,6 +47,9 @@ export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
 
   return {
     ...createTextFiles(guard, calls, encodings, buffers),
+    ...createFileStates(guard, calls),
+    unsavedFiles: () =>
+      [...buffers.unsaved().keys()].filter((file) => guard.roots().some(({ path }) => isWithin(path, file))),
     rootNames: () => guard.roots().map(({ name }) => name),
     rootPaths: () => guard.roots().map(({ path }) => path),
     resolve: async (path) => (await guard.resolve(path)).place,

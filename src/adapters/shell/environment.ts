@@ -9,16 +9,11 @@ export type Env = Record<string, string>;
 const NEVER_PASSED = /^(ANTHROPIC_|LINEAR_API_KEY$|VSCODE_|ELECTRON_|NODE_CHANNEL_|GIT_ASKPASS$|BROWSER$)/i;
 const CREDENTIAL = /secret|passw|passphrase|credential|apikey|token($|_)|_(key|auth|pat)$/i;
 
-const UNATTENDED: Env = {
-  PAGER: 'cat',
-  GIT_PAGER: 'cat',
-  GIT_EDITOR: 'true',
-  GIT_TERMINAL_PROMPT: '0',
-  TERM: 'dumb',
-  NO_COLOR: '1',
-  PYTHONUNBUFFERED: '1',
-  npm_config_update_notifier: 'false',
-};
+// Any more would change what a test suite sees. With no terminal, nothing starts a pager or asks for a password.
+const UNATTENDED: Env = { GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0' };
+
+/** Makes the editor's own program act as Node, with none of the user's options. */
+export const AS_PLAIN_NODE = { NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' };
 
 /** The name alone is not enough: `POSTGRES_PASSWORD=postgres` and `TOKEN_URL=https://…` are no secrets. */
 const isCredential = (name: string, value: string): boolean =>
@@ -37,6 +32,17 @@ export function commandEnv(env: NodeJS.ProcessEnv, ownKeys: readonly string[]): 
 
 export function withoutCredentials(env: Env): Env {
   return Object.fromEntries(entriesOf(env).filter(([name, value]) => !isCredential(name, value)));
+}
+
+/** The variables that give git these settings, after any that `env` gives it. */
+export function gitSettingsEnv(env: Env, settings: [key: string, value: string][]): Env {
+  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
+  const variables = settings.flatMap(([key, value], index): [string, string][] => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ['GIT_CONFIG_COUNT', String(first + index + 1)],
+  ]);
+  return Object.fromEntries(variables);
 }
 
 export function credentialsIn(env: NodeJS.ProcessEnv): SecretValue[] {

@@ -1,5 +1,6 @@
-import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_process';
-import { closeSync, constants, openSync } from 'node:fs';
+import { type ChildProcess, execFile, execFileSync, spawn, type StdioOptions } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as osConstants } from 'node:os';
 import { join } from 'node:path';
@@ -8,11 +9,14 @@ import { promisify } from 'node:util';
 import which from 'which';
 import type { Shell } from '../../core/shell';
 import { signalGroup } from '../processes';
+import type { DraftKind } from './session-protocol';
 
 /** Everything that differs between operating systems. */
 export interface Platform {
   language: Shell['language'];
   sandbox: 'bubblewrap' | 'seatbelt' | undefined;
+  /** The best kind that the system may have. */
+  draftKind: DraftKind;
   sandboxProblem(path: string): Promise<string | undefined>;
   /** Starts a command in a process group of its own. `scratch` is a private folder. */
   launch(command: string, options: LaunchOptions): Launched;
@@ -24,8 +28,6 @@ interface LaunchOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   scratch: string;
-  /** Opens a message channel to a Node program. */
-  ipc?: boolean;
 }
 
 export interface Launched {
@@ -39,24 +41,29 @@ export function exitCodeOf(code: number | null, signal: NodeJS.Signals | null): 
   return code ?? 128 + (signal ? osConstants.signals[signal] : 0);
 }
 
-const posix: Pick<Platform, 'language' | 'launch' | 'treeOf'> = {
+/** Starts a program in a process group of its own. With `hasReport`, it can also write to descriptor 3. */
+export function launchProgram(
+  [program = '', ...args]: string[],
+  { cwd, env, scratch }: LaunchOptions,
+  hasReport = false,
+): Launched {
+  // One real pipe keeps the two streams in order. Node's own pipes are sockets, on which `> /dev/stderr` fails.
+  const pipe = join(scratch, `output-${randomUUID()}`);
+  execFileSync('mkfifo', [pipe]);
+  const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(pipe, constants.O_WRONLY);
+  rmSync(pipe);
+  // A session of its own has no terminal, so a password prompt fails at once.
+  const stdio: StdioOptions = ['ignore', writer, writer, hasReport ? 'pipe' : 'ignore'];
+  const child = spawn(program, args, { cwd, env, detached: true, stdio });
+  closeSync(writer);
+  return { child, outputs: [new Socket({ fd: reader, writable: false })] };
+}
+
+const posix: Pick<Platform, 'language' | 'draftKind' | 'launch' | 'treeOf'> = {
   language: 'bash',
-  launch(command, { cwd, env, scratch, ipc }) {
-    // One real pipe keeps the two streams in order. Node's own pipes are sockets, on which `> /dev/stderr` fails.
-    const pipe = join(scratch, 'output');
-    execFileSync('mkfifo', [pipe]);
-    const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
-    const writer = openSync(pipe, constants.O_WRONLY);
-    // A session of its own has no terminal, so a password prompt fails at once.
-    const child = spawn(which.sync('bash'), ['-c', '--', command], {
-      cwd,
-      env,
-      detached: true,
-      stdio: ['ignore', writer, writer, ...(ipc ? ['ipc' as const] : [])],
-    });
-    closeSync(writer);
-    return { child, outputs: [new Socket({ fd: reader, writable: false })] };
-  },
+  draftKind: 'distant_copy',
+  launch: (command, options) => launchProgram([which.sync('bash'), '-c', '--', command], options),
   treeOf({ pid, exitCode, signalCode }) {
     if (pid === undefined) return () => undefined;
     const isRunning = exitCode === null && signalCode === null;
@@ -84,9 +91,10 @@ function groupsBelow(pid: number): number[] {
 const linux: Platform = {
   ...posix,
   sandbox: 'bubblewrap',
+  draftKind: 'overlay',
   async sandboxProblem(path) {
-    const [bwrap, socat] = await Promise.all(['bwrap', 'socat'].map((name) => which(name, { path, nothrow: true })));
-    if (!bwrap || !socat) return 'To get one, install bubblewrap and socat: sudo apt install bubblewrap socat';
+    const [bwrap, nsenter] = await Promise.all(['bwrap', 'nsenter'].map((it) => which(it, { path, nothrow: true })));
+    if (!bwrap || !nsenter) return 'To get one, install bubblewrap: sudo apt install bubblewrap util-linux';
     const trial = '--unshare-user --unshare-net --unshare-pid --ro-bind / / --dev /dev --proc /proc true'.split(' ');
     try {
       await run(bwrap, trial, { env: { PATH: path }, timeout: 20_000 });
@@ -111,6 +119,7 @@ const otherUnix: Platform = {
 
 const windows: Platform = {
   language: 'cmd.exe',
+  draftKind: 'distant_copy',
   sandbox: undefined,
   sandboxProblem: () => Promise.resolve('Windows has none. To get one, open the folder in WSL 2.'),
   launch(command, { cwd, env }) {

@@ -1,17 +1,12 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Failure } from '../../core/failure';
-import type { SecretValue } from '../../core/secrets/redaction';
-import type { CommandSpec, Invocation, Process, Shell } from '../../core/shell';
-import { PRIVATE_FOLDER } from '../files';
-import { commandEnv, credentialsIn, trustedPath } from './environment';
-import { savedLogins } from './logins';
-import type { Order, WorkerMessage } from './orders';
+import type { CommandSpec, Process, Session, Shell, Syntax } from '../../core/shell';
+import { AS_PLAIN_NODE, commandEnv, credentialsIn, type Env, trustedPath } from './environment';
 import { platformOf } from './platform';
 import { watchPrintedPorts } from './printed-ports';
+import { grantable } from './sandbox/credentials';
+import { startSession } from './session';
+import type { DraftKind, Rules } from './session-protocol';
 
 export interface ShellOptions {
   /** The real paths of the folders that commands may change. */
@@ -21,30 +16,51 @@ export interface ShellOptions {
   /** The user's environment. */
   env: NodeJS.ProcessEnv;
   ownKeys: () => readonly string[];
-  /** Besides this machine and the package registries. */
+  /** Besides the package registries. */
   allowedHosts: () => readonly string[];
-  /** Whether git commands may stage and commit. Git's configuration and hooks are read-only either way. */
-  git: 'writable' | 'read-only';
+  /** The files that the user calls secret, besides the usual ones. */
+  secretGlobs: () => readonly string[];
+  /** Where the one root is a run's checkout: the top of the user's own. */
+  standsFor?: string;
   platform?: NodeJS.Platform;
+  /** The best kind to try. By default, the best that the system has. */
+  draftKind?: DraftKind;
 }
-
-/** Tests, builds and install scripts run code that nobody has read, and have no need to write in the git directory. */
-const MAY_CHANGE_GIT = /(?<![\w.-])git\s|\b(npm|pnpm|yarn) version\b/;
-
-const AS_PLAIN_NODE = { NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' };
 
 export function createShell(options: ShellOptions): Shell {
   const platform = platformOf(options.platform ?? process.platform);
-  const running = new Set<Process>();
-  let secretValues: SecretValue[] = [];
+  const sessions = new Set<Session>();
+  const served = new Map<CommandSpec, number[]>();
+  const userEnv = (): Env => commandEnv(options.env, options.ownKeys());
   let hasSandbox = false;
-  let temp: string | undefined;
 
-  function tempFolder(): string {
-    temp ??= realpathSync.native(mkdtempSync(join(options.env.TMPDIR ?? tmpdir(), 'throughline-')));
-    // The system clears out old temporary folders, also under a window that is still open.
-    mkdirSync(temp, { recursive: true, mode: PRIVATE_FOLDER });
-    return temp;
+  const rules = (): Rules => ({
+    env: userEnv(),
+    hosts: options.allowedHosts().map(hostIn),
+    secretGlobs: options.secretGlobs(),
+    agentPorts: [...served.values()].flat(),
+  });
+
+  function start(session: Session, spec: CommandSpec): Process {
+    const onPorts = (ports: number[]): void => {
+      served.set(spec, ports);
+      spec.onEvent({ type: 'ports', ports });
+    };
+    const reportsPorts = spec.target !== 'unsandboxed' && platform.sandbox === 'bubblewrap';
+    const printed = spec.serves && !reportsPorts ? watchPrintedPorts(onPorts) : undefined;
+    const started = session.start({
+      ...spec,
+      onEvent(event) {
+        if (event.type === 'ports') onPorts(event.ports);
+        else spec.onEvent(event);
+        if (event.type === 'output') printed?.read(event.text);
+      },
+    });
+    void Promise.allSettled([started.exited]).then(() => {
+      printed?.stop();
+      served.delete(spec);
+    });
+    return started;
   }
 
   return {
@@ -55,111 +71,47 @@ export function createShell(options: ShellOptions): Shell {
       hasSandbox = problem === undefined;
       return problem;
     },
-    parse: async (command) => (platform.language === 'bash' ? parseApart(command, options) : undefined),
-    secretValues: () => secretValues,
-    start(spec) {
-      const { command, folder, sandbox, serves } = spec;
+    parse: async (command) => (platform.language === 'bash' ? parseApart(command, options.dist, userEnv()) : UNREAD),
+    grantable: (path, from) => grantable(path, from, options.roots(), userEnv()),
+    open() {
       const roots = options.roots();
-      const env = commandEnv(options.env, options.ownKeys());
-      secretValues = [...credentialsIn(options.env), ...savedLogins(env, roots)];
-      const order: Order = {
-        command,
-        folder,
-        env,
-        extraEnv: spec.env ?? {},
-        sandbox: sandbox && {
-          ...sandbox,
-          roots,
-          temp: tempFolder(),
-          hosts: options.allowedHosts().map(hostIn),
-          git: MAY_CHANGE_GIT.test(command) ? options.git : 'read-only',
-          serves,
-        },
+      const setup = { roots, standsFor: options.standsFor, draftKind: options.draftKind ?? platform.draftKind };
+      const worker = startSession(setup, { dist: options.dist, env: userEnv(), rules });
+      const session: Session = {
+        ...worker,
+        isUsable: () => worker.isUsable() && options.roots().join('\0') === roots.join('\0'),
+        start: (spec) => start(worker, spec),
+        secretValues: async (target) => [...credentialsIn(options.env), ...(await worker.secretValues(target))],
+        close: () => worker.close().finally(() => sessions.delete(session)),
       };
-      const reportsPorts = sandbox !== undefined && platform.sandbox === 'bubblewrap';
-      const printed =
-        serves && !reportsPorts ? watchPrintedPorts((ports) => spec.onEvent({ type: 'ports', ports })) : undefined;
-      const started = startWorker(order, options, (event) => {
-        spec.onEvent(event);
-        if (event.type === 'output') printed?.read(event.text);
-      });
-      running.add(started);
-      void Promise.allSettled([started.exited]).then(() => {
-        printed?.stop();
-        running.delete(started);
-      });
-      return started;
+      sessions.add(session);
+      return session;
     },
     async close() {
-      await Promise.all([...running].map((it) => it.stop()));
-      if (temp) await rm(temp, { recursive: true, force: true });
+      await Promise.all([...sessions].map((session) => session.close()));
     },
   };
 }
+
+const UNREAD: Syntax = { calls: undefined, likelyCalls: [] };
 
 /**
  * After the grammar's first use, V8 spends seconds optimising it, and the process cannot exit until it has. So it is
  * used in a process that can be killed.
  */
-function parseApart(command: string, { dist, env, ownKeys }: ShellOptions): Promise<Invocation[] | undefined> {
+function parseApart(command: string, dist: string, env: Env): Promise<Syntax> {
   const worker = spawn(process.execPath, [join(dist, 'syntax-worker.js')], {
     cwd: dist,
-    env: { ...commandEnv(env, ownKeys()), ...AS_PLAIN_NODE },
+    env: { ...env, ...AS_PLAIN_NODE },
+    serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
-  return new Promise<Invocation[] | undefined>((resolve) => {
-    // A word that is not known arrives as null.
-    worker.on('message', ({ calls }: { calls?: (string | null)[][] }) =>
-      resolve(calls?.map((call) => call.map((word) => word ?? undefined))),
-    );
-    for (const event of ['error', 'close']) worker.on(event, () => resolve(undefined));
+  return new Promise<Syntax>((resolve) => {
+    worker.on('message', (syntax: Syntax) => resolve(syntax));
+    for (const event of ['error', 'close']) worker.on(event, () => resolve(UNREAD));
     worker.send(command, () => undefined);
   }).finally(() => worker.kill('SIGKILL'));
 }
 
 /** People paste whole addresses. */
 const hostIn = (entry: string): string => entry.trim().replace(/^\w+:\/\/|\/.*$/g, '');
-
-/**
- * Each command gets a process of its own to watch over it. That process outlives a killed host for long enough to end
- * the command, and keeps the sandbox runtime's global state apart from that of other commands.
- */
-function startWorker(order: Order, { dist, roots }: ShellOptions, onEvent: CommandSpec['onEvent']): Process {
-  const worker = spawn(process.execPath, [join(dist, 'command-worker.js')], {
-    cwd: dist,
-    env: { ...order.env, PATH: trustedPath(order.env, roots()), ...AS_PLAIN_NODE },
-    detached: true,
-    windowsHide: true,
-    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-  });
-  let ending: WorkerMessage | undefined;
-  let complaint = '';
-  const tell = (message: Order | 'stop'): void => void worker.send(message, () => undefined);
-
-  worker.stdout?.setEncoding('utf8').on('data', (text: string) => onEvent({ type: 'output', text }));
-  worker.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-1000)));
-  worker.on('message', (message: WorkerMessage) => {
-    if (message.type === 'exited' || message.type === 'failed') ending = message;
-    else onEvent(message);
-  });
-  tell(order);
-
-  const exited = new Promise<number>((resolve, reject) => {
-    const fail = (cause: string): void => reject(new Failure('unavailable', `The command could not run. ${cause}`));
-    worker.on('error', (error) => fail(error.message));
-    worker.on('close', () => {
-      // A worker that was killed has not ended its own helpers.
-      if (!ending) platformOf(process.platform).treeOf(worker)('SIGKILL');
-      if (ending?.type === 'exited') resolve(ending.code);
-      else fail(ending?.type === 'failed' ? ending.message : `The process that watched it ended. ${complaint}`);
-    });
-  });
-
-  return {
-    exited,
-    async stop() {
-      tell('stop');
-      await Promise.allSettled([exited]);
-    },
-  };
-}

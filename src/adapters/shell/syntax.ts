@@ -38,6 +38,20 @@ export async function parseBash(command: string, wasmFolder: string): Promise<In
   }
 }
 
+/** The calls anywhere in a command, in loops and here-documents too. A word that is not plain is undefined. */
+export async function likelyCallsIn(command: string, wasmFolder: string): Promise<Invocation[]> {
+  const tree = (await (parser ??= loadParser(wasmFolder))).parse(command);
+  const calls = tree?.rootNode
+    .descendantsOfType('command')
+    .map(({ namedChildren }) =>
+      namedChildren.map(({ type, text }) =>
+        type === 'variable_assignment' || !/[$`*?{]/.test(text) ? text.replace(/["'\\]/g, '') : undefined,
+      ),
+    );
+  tree?.delete();
+  return calls ?? [];
+}
+
 function expect(condition: boolean): asserts condition {
   if (!condition) throw new Unreadable();
 }

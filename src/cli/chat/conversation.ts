@@ -8,6 +8,7 @@ import { plainLine } from '../terminal/text';
 import type { Session } from './session';
 
 const HELP = `review     Go through the changes that are still staged
+recheck    Run the tests and checks again on those changes
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
 quit       Leave, as Ctrl+D does
@@ -35,6 +36,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
   const words = new Map<string, (signal: AbortSignal) => unknown>([
     ['help', () => screen.say(HELP)],
     ['review', review],
+    ['recheck', (signal) => session.recheck(signal)],
     ['undo', undo],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
   ]);

@@ -1,6 +1,8 @@
 import type { ApprovalRequest } from '../../core/approval';
 import { countLines } from '../../core/changes/hunks';
 import { changesCodeThatRuns, type Review } from '../../core/changes/review';
+import { evidenceFor } from '../../core/drafts/evidence';
+import { groupByFolder } from '../../core/folders';
 import { plural, shorten } from '../../core/text';
 import type { Chat } from '../../workflows/chat/chat';
 import type { Host } from '../host';
@@ -8,8 +10,7 @@ import { lineCounts } from '../terminal/format';
 import type { Paint, Screen } from '../terminal/screen';
 import { plainLine, spelledOut } from '../terminal/text';
 
-// Each of these says what a chat left undone, and returns whether there was any.
-
+const MAX_ROWS = 50;
 const KINDS = { edit: '', create: 'new file', delete: 'deleted' };
 
 export function describeChange({ name, change, hunks, move }: Review, paint: Paint): string {
@@ -17,11 +18,32 @@ export function describeChange({ name, change, hunks, move }: Review, paint: Pai
   return [names, lineCounts(countLines(hunks), paint), paint('dim', KINDS[change.kind])].filter(Boolean).join('  ');
 }
 
+const OUTCOMES = { passed: 'passed', failed: 'failed', unclear: 'had a step that failed' };
+
+/** The staged files, and which commands passed or failed on them. */
+export async function listChanges({ area }: Chat, reviews: Review[], screen: Screen): Promise<void> {
+  const { err } = screen;
+  for (const [name, group] of groupByFolder(reviews, MAX_ROWS)) {
+    const [only] = group.length === 1 ? group : [];
+    const counts = lineCounts(countLines(group.flatMap(({ hunks }) => hunks)), err);
+    screen.say(
+      `  ${only ? describeChange(only, err) : `${plainLine(name)}  ${plural(group.length, 'file')}  ${counts}`}`,
+    );
+  }
+  for (const { command, outcome, isCurrent } of await evidenceFor(area, reviews)) {
+    const mark = !isCurrent ? err('dim', '·') : outcome === 'passed' ? err('green', '✓') : err('red', '✗');
+    const when = isCurrent ? 'on these changes' : 'earlier, on other changes';
+    screen.say(`  ${mark} ${shorten(plainLine(command), 200)} ${err('dim', `${OUTCOMES[outcome]} ${when}`)}`);
+  }
+}
+
+// Each of these says what a chat left undone, and returns whether there was any.
+
 export async function reportStaged(chat: Chat, screen: Screen): Promise<boolean> {
   const reviews = await chat.area.reviews();
   if (reviews.length === 0) return false;
   screen.warn(`Changes to ${plural(reviews.length, 'file')} were not written:`);
-  for (const review of reviews) screen.say(`  ${describeChange(review, screen.err)}`);
+  await listChanges(chat, reviews, screen);
   screen.note('They are kept. Review them on a terminal with throughline chat --continue, or in the editor.');
   if (!chat.acceptsEdits) screen.note('With --accept-edits, edits are written as they come.');
   else if (reviews.some(changesCodeThatRuns)) {

@@ -6,7 +6,7 @@ import type { Chat } from '../../workflows/chat/chat';
 import { type Choice, choose, type Dialog } from '../terminal/choose';
 import type { Screen } from '../terminal/screen';
 import { showHunk } from './hunks';
-import { describeChange } from './leftovers';
+import { describeChange, listChanges } from './leftovers';
 
 const CHOICES = {
   accept: { key: 'y', label: 'Accept' },
@@ -33,7 +33,9 @@ export async function reviewChanges(
   const { turn, ...before } = chat.transcript.current;
   const remarks: string[] = [];
   let reviews = await area.reviews();
-  announce(reviews, isAwaited, screen);
+  const heading = `${plural(reviews.length, 'file')} to review${isAwaited ? ' before the agent can go on' : ''}`;
+  screen.say(`\n${screen.err('bold', heading)}`);
+  await listChanges(chat, reviews, screen);
 
   async function decide(key: string, text: string, review: Review, part: string): Promise<void> {
     const { file } = review.change;
@@ -72,12 +74,6 @@ export async function reviewChanges(
   const { accepted, rejected } = chat.transcript.current;
   screen.note(`${accepted - before.accepted} accepted, ${rejected - before.rejected} rejected`);
   return remarks.join('\n') || undefined;
-}
-
-function announce(reviews: Review[], isAwaited: boolean, screen: Screen): void {
-  const heading = `${plural(reviews.length, 'file')} to review${isAwaited ? ' before the agent can go on' : ''}`;
-  screen.say(`\n${screen.err('bold', heading)}`);
-  for (const review of reviews) screen.say(`  ${describeChange(review, screen.err)}`);
 }
 
 function showPart(review: Review, part: string, left: number, screen: Screen): void {

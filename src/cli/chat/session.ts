@@ -1,16 +1,19 @@
 import { dataFolder } from '../../adapters/files';
 import { chatsFolder, createJournalStore } from '../../adapters/journal-store';
 import { type ApprovalRequest, type Approver, refuseAll } from '../../core/approval';
+import { evidenceFor } from '../../core/drafts/evidence';
+import { neededInstalls } from '../../core/drafts/installs';
 import type { Header } from '../../core/entries';
 import { Failure } from '../../core/failure';
 import type { OpenJournal } from '../../core/journal-store';
 import { recover } from '../../core/loop';
 import type { Model } from '../../core/model';
+import type { Report } from '../../core/tool';
 import { type Chat, openChat } from '../../workflows/chat/chat';
 import { chatHeader, type ChatSetup } from '../../workflows/chat/setup';
 import type { ChatArgs } from '../commands';
 import type { Host } from '../host';
-import { reportRefused, reportStaged, reportUnsent } from './leftovers';
+import { listChanges, reportRefused, reportStaged, reportUnsent } from './leftovers';
 import { createPrinter } from './printer';
 import { chatToolboxes, describeIssueWith } from './tools';
 
@@ -22,6 +25,8 @@ export interface Session {
   work(text: string | undefined, signal: AbortSignal): Promise<boolean>;
   /** Offers the staged changes. What the user says in rejecting some is returned, for the agent. */
   review(signal: AbortSignal): Promise<string | undefined>;
+  /** Runs the commands of the evidence again, with no request to the model. */
+  recheck(signal: AbortSignal): Promise<void>;
   /** Says what is still undone, if anything. */
   reportLeftovers(): Promise<boolean>;
 }
@@ -50,6 +55,16 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     return (await import('./review')).reviewChanges(chat, dialog, { isAwaited, signal });
   }
 
+  const report: Report = (progress) => printer.onProgress?.({ type: 'working', ...progress });
+
+  async function reviewAndInstall(signal: AbortSignal): Promise<string | undefined> {
+    const remarks = await review(signal);
+    const installs = remarks ? [] : await neededInstalls(chat.area);
+    if (installs.length > 0)
+      await (await import('./install')).offerInstall(installs, { ...chat.scope, runner }, host, signal, report);
+    return remarks;
+  }
+
   /** In the editor a command waits beside the review. Here the review has to come to the user, or the wait to end. */
   async function untilReviewed(signal: AbortSignal): Promise<void> {
     const remarks = await review(signal, true);
@@ -59,7 +74,7 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     throw new Failure('refused', `${message} Finish without it, and say what is left to check.`);
   }
 
-  const toolboxes = chatToolboxes(host);
+  const { toolboxes, runner } = chatToolboxes(host);
   const limits = {
     steps: args['max-steps'] ?? setting('limits.steps'),
     usd: args.budget ?? setting('limits.usd'),
@@ -90,7 +105,7 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     const { reason } = await running.finally(() => signal.removeEventListener('abort', stop));
     if (signal.aborted) return false;
     try {
-      const remarks = await review(signal);
+      const remarks = await reviewAndInstall(signal);
       if (!remarks) return reason === 'answered' || reason === 'finished';
       return await work(remarks, signal);
     } catch (error) {
@@ -103,7 +118,13 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     chat,
     modelId: model.id,
     work,
-    review,
+    review: reviewAndInstall,
+    async recheck(signal) {
+      if ((await evidenceFor(chat.area)).length === 0)
+        throw new Failure('not_found', 'No check has run on staged changes.');
+      await (await import('../../workflows/chat/commands')).runChecksAgain({ ...chat.scope, runner }, signal, report);
+      await listChanges(chat, await chat.area.reviews(), screen);
+    },
     async reportLeftovers() {
       const reports = [
         await reportStaged(chat, screen),

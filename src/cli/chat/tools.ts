@@ -4,8 +4,9 @@ import { browserParts } from '../../adapters/browser/parts';
 import { createInterpreter } from '../../adapters/interpreter/interpreter';
 import { createMcpServers } from '../../adapters/mcp/servers';
 import { createShell } from '../../adapters/shell/shell';
+import type { Asking } from '../../core/commands/gate';
 import { storedPermissions } from '../../core/commands/permissions';
-import { createRunner } from '../../core/commands/runner';
+import { createRunner, type Runner } from '../../core/commands/runner';
 import { codeInterpreterTool } from '../../tools/code-interpreter';
 import { mcpToolbox } from '../../tools/mcp';
 import { runCommandTool } from '../../tools/run-command';
@@ -20,7 +21,7 @@ import type { Host } from '../host';
 const UNATTENDED_LISTING_MS = 60_000;
 
 /** The editor's tools, without those that need an editor. Whatever they start ends when the host closes. */
-export function chatToolboxes(host: Host): Toolbox[] {
+export function chatToolboxes(host: Host): { toolboxes: Toolbox[]; runner: Runner } {
   const { dist, keys, screen, secrets, setting, store, workspace } = host;
   const roots = (): string[] => [host.root];
   const shell = createShell({
@@ -29,9 +30,10 @@ export function chatToolboxes(host: Host): Toolbox[] {
     env: process.env,
     ownKeys: () => keys.seen(),
     allowedHosts: () => setting('commands.allowedHosts'),
-    git: 'writable',
+    secretGlobs: () => host.secretGlobs,
   });
-  const runner = createRunner({ shell, permissions: storedPermissions(store, roots) });
+  const asking = (): Asking => (setting('commands.askFirst') ? 'all' : 'real_files');
+  const runner = createRunner({ shell, permissions: storedPermissions(store, roots), asking });
   const parts = browserParts(workspace, () => setting('browser.path'));
   const browser = createBrowserToolbox({ runner, workspace, secrets, ...parts });
   const listingMs = host.dialog ? undefined : UNATTENDED_LISTING_MS;
@@ -41,13 +43,14 @@ export function chatToolboxes(host: Host): Toolbox[] {
     tracker: async () => (await host.linear()).tracker,
     outbox: async () => (await host.linear()).outbox,
   };
-  return [
+  const toolboxes: Toolbox[] = [
     linearToolbox(linear, keys.defaultTeam),
     (scope) => [runCommandTool({ ...scope, runner })],
     () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))],
     browser.toolbox,
     mcpToolbox(servers, (message) => screen.warn(message)),
   ];
+  return { toolboxes, runner };
 }
 
 export function describeIssueWith(host: Host): DescribeIssue {

@@ -5,6 +5,7 @@ import { parseJson } from '../json';
 import { fileFormatSchema } from '../workspace';
 import { splicesBetween, withLocalEndings, type Hunk } from './hunks';
 import { splitLines } from './lines';
+import { storedStateSchema, type Whole, wholeChange } from './whole';
 
 const linesSchema = z.array(z.string());
 
@@ -19,10 +20,15 @@ const editsSchema = z.object({
   folders: z.array(z.string()).optional(),
 });
 
+const wholeSchema = editsSchema
+  .pick({ movedTo: true, folders: true })
+  .extend({ id: z.string(), before: storedStateSchema, after: storedStateSchema });
+
 /** What is proposed for one file: hunks against `base`, the lines that the file had then, and perhaps a new path. */
 export interface Change extends z.infer<typeof editsSchema> {
   file: string;
   base: string[];
+  whole?: Whole;
 }
 
 /** The change that turns `now` into `proposal`. Undefined means no file. Hunks that are in `earlier` keep their ids. */
@@ -50,13 +56,20 @@ export function changeBetween(
   return { file, base, kind, hunks };
 }
 
-export function saveChange(journal: Journal, { file, base, ...edits }: Change): ChangeRecord {
-  return { file, base: journal.saveSnapshot(JSON.stringify(base)), edits: journal.saveSnapshot(JSON.stringify(edits)) };
+export function saveChange(journal: Journal, { file, base, whole, ...edits }: Change): ChangeRecord {
+  const save = (value: unknown): string => journal.saveSnapshot(JSON.stringify(value));
+  const [hunk] = edits.hunks;
+  if (!whole || !hunk) return { file, base: save(base), edits: save(edits) };
+  const { movedTo, folders } = edits;
+  return { file, base: save([]), edits: save(wholeSchema.encode({ ...whole, id: hunk.id, movedTo, folders })) };
 }
 
 /** Undefined when a snapshot is gone or damaged. */
-export function loadChange(journal: Journal, record: ChangeRecord): Change | undefined {
-  const base = parseJson(journal.loadSnapshot(record.base) ?? '', linesSchema);
-  const edits = parseJson(journal.loadSnapshot(record.edits) ?? '', editsSchema);
-  return base && edits && { file: record.file, base, ...edits };
+export function loadChange(journal: Journal, { file, ...keys }: ChangeRecord): Change | undefined {
+  const base = parseJson(journal.loadSnapshot(keys.base) ?? '', linesSchema);
+  const edits = parseJson(journal.loadSnapshot(keys.edits) ?? '', z.union([editsSchema, wholeSchema]));
+  if (!base || !edits) return undefined;
+  if ('kind' in edits) return { file, base, ...edits };
+  const { id, before, after, ...rest } = edits;
+  return { ...wholeChange(file, { before, after }, id), ...rest };
 }

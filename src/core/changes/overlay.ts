@@ -1,11 +1,13 @@
 import { Failure } from '../failure';
+import { type FileState, PLAIN_MODE, sameState, textIn } from '../file-state';
 import { note } from '../journal';
 import type { FileText } from '../workspace';
 import { type Change, changeBetween } from './change';
 import { applySplices } from './hunks';
 import { withLf } from './lines';
-import { currentHunks, partsOf, textWith } from './review';
+import { currentHunks, partsOf, type Review, textWith } from './review';
 import type { StagingArea } from './staging-area';
+import { wholeChange } from './whole';
 
 // The workspace as the agent sees it: as if every staged change had been accepted.
 
@@ -23,8 +25,32 @@ export async function readStaged(area: StagingArea, file: string): Promise<strin
   const source = await sourceOf(area, file);
   if (source === undefined) return undefined;
   const review = await area.review(source);
-  if (review && currentHunks(review).length > 0) return textWith(review);
+  if (review && currentHunks(review).length > 0) return stagedText(review);
   return (await area.workspace.read(source))?.text;
+}
+
+function stagedText(review: Review): string | undefined {
+  const after = review.change.whole?.after;
+  const text = after ? textIn(after) : textWith(review);
+  if (!after || text !== undefined) return text;
+  throw new Failure('refused', `${review.name} is staged as a ${after.isLink ? 'link' : 'binary file'}, not as text.`);
+}
+
+/** A file byte for byte, as it would be once accepted and saved. `review` is that of its source, if at hand. */
+export async function stagedState(area: StagingArea, file: string, known?: Review): Promise<FileState | undefined> {
+  const { workspace } = area;
+  const source = await sourceOf(area, file);
+  if (source === undefined) return undefined;
+  const review = known ?? (await area.review(source));
+  const isStaged = review !== undefined && currentHunks(review).length > 0;
+  if (isStaged && review.change.whole) return review.change.whole.after;
+  if (!isStaged && !workspace.unsavedFiles().includes(source)) return workspace.readState(source);
+
+  const now = isStaged ? review.now : await workspace.read(source);
+  const text = isStaged ? textWith(review) : now?.text;
+  if (text === undefined) return undefined;
+  const format = now?.format ?? review?.change.format;
+  return { bytes: await workspace.encode(source, text, format), mode: format?.mode ?? PLAIN_MODE, isLink: false };
 }
 
 export async function existsStaged(area: StagingArea, file: string): Promise<boolean> {
@@ -68,22 +94,22 @@ export interface Proposal {
   now?: FileText;
 }
 
+type Revise = (before: string | undefined) => string | undefined | Promise<string | undefined>;
+
 /**
  * Proposes what `revise` makes of the file's text. Undefined means no file. The file is read once, so that what the
  * user types meanwhile is theirs and not a line that the agent removes.
  */
-export async function proposeRevision(
-  area: StagingArea,
-  file: string,
-  revise: (before: string | undefined) => string | undefined | Promise<string | undefined>,
-): Promise<Proposal> {
+export async function proposeRevision(area: StagingArea, file: string, revise: Revise): Promise<Proposal> {
   const located = await sourceOf(area, file);
   const source = located ?? file;
   const review = await area.review(source);
+  if (located !== undefined && review?.change.whole?.after && currentHunks(review).length > 0)
+    return reviseWhole(area, file, review, review.change.whole.after, revise);
   const now = review?.now ?? (await area.workspace.read(source));
-  const staged = review && currentHunks(review).length > 0 ? textWith(review) : now?.text;
+  const staged = review && currentHunks(review).length > 0 ? stagedText(review) : now?.text;
   const text = await revise(located === undefined ? undefined : staged);
-  const isStagedNew = !now && review?.change.kind === 'create' && text !== undefined;
+  const isStagedNew = !now && review?.change.kind === 'create' && !review.change.whole && text !== undefined;
   const change = isStagedNew
     ? revisedCreation(review.change, text)
     : changeBetween(source, now?.text, text, review?.hunks);
@@ -105,8 +131,34 @@ export async function proposeRevision(
 
 /** A file that exists only as a proposal keeps its line endings and format through later edits. */
 function revisedCreation({ file, hunks, format }: Change, text: string): Change {
-  const revision = changeBetween(file, applySplices([], hunks).join(''), text);
-  return { ...changeBetween(file, undefined, applySplices(revision.base, revision.hunks).join('')), format };
+  return { ...changeBetween(file, undefined, withEndingsOf(applySplices([], hunks).join(''), text)), format };
+}
+
+function withEndingsOf(before: string, text: string): string {
+  const { base, hunks } = changeBetween('', before, text);
+  return applySplices(base, hunks).join('');
+}
+
+async function reviseWhole(
+  area: StagingArea,
+  file: string,
+  review: Review,
+  staged: FileState,
+  revise: Revise,
+): Promise<Proposal> {
+  const before = stagedText(review) ?? '';
+  const text = await revise(before);
+  const after = text === undefined ? undefined : { ...staged, bytes: Buffer.from(withEndingsOf(before, text)) };
+  return proposeWhole(area, file, after);
+}
+
+/** Proposes exactly these bytes, to be taken or left as a whole. Undefined means no file. */
+export async function proposeWhole(area: StagingArea, file: string, after: FileState | undefined): Promise<Proposal> {
+  const source = await sourceOf(area, file);
+  if (source === undefined) throw new Failure('conflict', `A staged move takes ${area.workspace.nameOf(file)} away.`);
+  const before = await area.workspace.readState(source);
+  const change = sameState(before, after) ? changeBetween(source, '', '') : wholeChange(source, { before, after });
+  return { change: { ...change, movedTo: source !== file && after ? file : undefined } };
 }
 
 export async function proposeMove(area: StagingArea, file: string, target: string): Promise<Proposal> {

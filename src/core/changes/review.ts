@@ -1,9 +1,11 @@
 import { Failure } from '../failure';
+import { sameState } from '../file-state';
 import type { FileText, Workspace } from '../workspace';
 import type { Change } from './change';
 import { applySplices, countLines, invert, type PlacedHunk, placeHunks, sameLines, type Splice } from './hunks';
 import { splitLines } from './lines';
 import { runsCode } from './runs-code';
+import { type Whole, wholeChange } from './whole';
 
 /** Stands for a file's move wherever a hunk's id is taken. */
 export const MOVE = 'move';
@@ -18,20 +20,36 @@ export interface Review {
   move: { name: string; target: string; outOfDate: boolean } | undefined;
 }
 
+type Placed = Pick<Review, 'now' | 'lines' | 'hunks'>;
+
 /** `justRead` is the file, for a caller that has it at hand. */
 export async function reviewChange(change: Change, workspace: Workspace, justRead?: FileText): Promise<Review> {
+  const { file, whole, movedTo } = change;
+  return {
+    change,
+    name: workspace.nameOf(file),
+    ...(await (whole ? reviewWhole(change, whole, workspace) : reviewLines(change, workspace, justRead))),
+    move: movedTo === undefined ? undefined : await reviewMove(file, movedTo, workspace),
+  };
+}
+
+async function reviewLines(change: Change, workspace: Workspace, justRead: FileText | undefined): Promise<Placed> {
   // A file that can no longer be read is as changed as a file can be.
   const now =
     change.hunks.length === 0 ? undefined : (justRead ?? (await workspace.read(change.file).catch(() => null)));
   // An unchanged file keeps the very lines that the hunks were made for, even where a CR has come to touch an LF.
   const lines = now?.text === change.base.join('') ? change.base : splitLines(now?.text ?? '');
+  return { now: now ?? undefined, lines, hunks: now === null ? allOutOfDate(change) : place(change, now && lines) };
+}
+
+async function reviewWhole(change: Change, { before, after }: Whole, workspace: Workspace): Promise<Placed> {
+  const state = await workspace.readState(change.file).catch(() => null);
+  const shown = { now: undefined, lines: change.base };
+  if (state !== null && sameState(state, after)) return { ...shown, hunks: [] };
+  const isCurrent = state !== null && sameState(state, before) && !workspace.unsavedFiles().includes(change.file);
   return {
-    change,
-    name: workspace.nameOf(change.file),
-    now: now ?? undefined,
-    lines,
-    hunks: now === null ? allOutOfDate(change) : place(change, now && lines),
-    move: change.movedTo === undefined ? undefined : await reviewMove(change.file, change.movedTo, workspace),
+    ...shown,
+    hunks: isCurrent ? change.hunks.map((it) => ({ ...it, outOfDate: false })) : allOutOfDate(change),
   };
 }
 
@@ -111,7 +129,12 @@ export async function writeParts(
 ): Promise<void> {
   const { change, now, lines, move } = review;
   const hunks = currentHunks(review).filter(({ id }) => parts.includes(id));
-  if (hunks.length > 0) {
+  if (hunks.length > 0 && change.whole) {
+    const { before, after } = change.whole;
+    const folders = await workspace.missingFolders(change.file);
+    const undo = { ...wholeChange(change.file, { before: after, after: before }), folders };
+    await workspace.writeState(change.file, before, after, () => beforeWrite(undo));
+  } else if (hunks.length > 0) {
     const folders = now?.saved ? [] : await workspace.missingFolders(change.file);
     const undo: Change = {
       file: change.file,

@@ -1,5 +1,6 @@
 import type { ChangeRecord, Entry } from '../entries';
 import { note } from '../journal';
+import { transcriptOf } from '../transcript';
 import { loadChange } from './change';
 import { partsOf, reviewChange, writeParts } from './review';
 import type { StagingArea } from './staging-area';
@@ -13,6 +14,13 @@ function undoableWrites(entries: readonly Entry[]): Map<number, ChangeRecord[]> 
       (writes.get(entry.turn) ?? writes.set(entry.turn, []).get(entry.turn))?.push(entry.undo);
   }
   return writes;
+}
+
+function commandsOnRealFiles(entries: readonly Entry[], turn: number): string[] {
+  const { items } = transcriptOf(entries);
+  const endOf = (wanted: number): number => items.findLastIndex((item) => item.kind === 'end' && item.turn === wanted);
+  const within = items.slice(endOf(turn - 1) + 1, endOf(turn) < 0 ? undefined : endOf(turn));
+  return within.flatMap((item) => (item.kind === 'tool' && item.line.isOnRealFiles ? (item.line.subject ?? []) : []));
 }
 
 export function latestUndoableTurn(entries: readonly Entry[]): number | undefined {
@@ -38,7 +46,12 @@ export function undoTurn(area: StagingArea, turn: number): Promise<string[]> {
     }
 
     const names = [...new Set(records.map(({ file }) => workspace.nameOf(file)))];
-    const label = kept.size > 0 ? `Undo left the lines that have changed since in ${[...kept].join(', ')}` : undefined;
+    const commands = commandsOnRealFiles(journal.entries, turn);
+    const limits = [
+      kept.size > 0 && `Undo left the lines that have changed since in ${[...kept].join(', ')}`,
+      commands.length > 0 && `Undo does not take back what ran on your files: ${commands.join(', ')}`,
+    ];
+    const label = limits.filter(Boolean).join('. ') || undefined;
     journal.append({ type: 'undone', turn });
     journal.append(
       note(`The user undid your accepted changes to ${names.join(', ')}. Read again before editing.`, { label }),

@@ -1,25 +1,53 @@
 import { escapeRegExp } from '../regexp';
 import { isEnvFile } from '../secrets/names';
-import type { Job } from './jobs';
+import type { Denied } from '../shell';
+import { hasFailed, type Job } from './jobs';
 
-const OVERRIDE = 'If it cannot be done another way, run it again with access "unsandboxed", which asks the user.';
+const OUTSIDE = 'If it cannot be done another way, run it again with access "unsandboxed", which asks the user.';
+const MAX_NAMES = 5;
 
+const askFor = (what: string): string => `If it is needed, run it again with ${what}, which asks the user.`;
+
+const DENIALS: Record<Exclude<Denied['kind'], 'secret_file'>, (names: string, first: string) => string> = {
+  host: (names) =>
+    `The sandbox blocked connections to ${names}. The user can allow a host in the setting throughline.commands.allowedHosts.`,
+  port: (names, first) =>
+    `The sandbox refused a connection to port ${names}, where a server of the user's listens. ${askFor(`allow "${first}"`)}`,
+  folder: (names, first) =>
+    `The sandbox hides ${names}, which is outside the workspace. ${askFor(`allow ${JSON.stringify(first)}`)}`,
+  credential: (names) => `The sandbox hides ${names}, which may hold the user's credentials. ${OUTSIDE}`,
+  real_path: (names) =>
+    `The draft is a copy at another path, so the sandbox hides ${names}. Use a relative path, or else access "workspace".`,
+  registry_write: (names) => `The sandbox uses the user's login for ${names} only to download. ${OUTSIDE}`,
+  git: () =>
+    'The sandbox gave it a copy of the git directory, so the user’s branches and commits are unchanged. Only a command that calls git itself, with access "workspace", can change them.',
+};
+
+/** What programs say when they meet the sandbox, though they may say it for other reasons too. */
 const SIGNS: [RegExp, string][] = [
   [
     /read-only file system|\bEROFS\b|operation not permitted|\bEPERM\b|resource busy|\bEBUSY\b/i,
-    "It allows writes only to the workspace, $TMPDIR and package caches, and not to git's or the editor's settings. Only a command that calls git itself can stage or commit.",
+    `It allows writes only to the workspace, the home folder and $TMPDIR, and not to git's or the editor's real settings. ${OUTSIDE}`,
   ],
   [
-    /permission denied|\bEACCES\b|\bE401\b|\bENEEDAUTH\b|could not read Username|unable to locate credentials|failed to sign|couldn't load public key/i,
-    "It hides secret files and the user's credentials, such as SSH and signing keys and registry tokens.",
+    /\bEXDEV\b|cross-device link|\bEOVERFLOW\b|too large for defined data type/i,
+    'A draft cannot rename a folder that came from the workspace, or change another user’s file. Use mv, which copies, or run it again with access "workspace".',
   ],
   [
-    /\bEAI_AGAIN\b|\bENETUNREACH\b|network is unreachable|could not resolve host|failure in name resolution/i,
-    'It lets a program reach other machines only through $HTTPS_PROXY.',
+    /permission denied \(publickey|could not read Username|unable to locate credentials|failed to sign|couldn't load public key/i,
+    `It hides the user's credentials, such as SSH and signing keys. ${OUTSIDE}`,
+  ],
+  [
+    /\bENETUNREACH\b|network is unreachable/i,
+    'It reaches other machines only by name, and only those in the setting throughline.commands.allowedHosts.',
   ],
   [
     /docker\.sock|docker daemon|\.s\.PGSQL|mysqld?\.sock/i,
-    'It hides the Unix sockets of other programs, such as Docker.',
+    `It hides the Unix sockets of other programs, such as Docker. ${OUTSIDE}`,
+  ],
+  [
+    /OSStatus -26276|com\.apple\.trustd/,
+    `It denies macOS's certificate service, which Go needs to download, since that service can reach any host. ${OUTSIDE}`,
   ],
 ];
 
@@ -31,39 +59,41 @@ export interface Denial {
 
 /** What the sandbox had to do with this output, and what to do about it. */
 export function explainDenial(job: Job, output: string, nameOf: (file: string) => string): Denial | undefined {
-  if (!job.sandbox) return undefined;
-  const outcome = job.outcome();
-  const hasFailed = outcome?.type === 'exited' && outcome.code !== 0;
-  const hosts = job.blockedHosts();
-  const mentioned = job.sandbox.hidden.filter((file) => mentions(`${job.request.command}\n${output}`, file));
+  if (job.target === 'unsandboxed') return undefined;
+  const failed = hasFailed(job);
+  const list = (names: string[]): string => names.slice(0, MAX_NAMES).join(', ');
+  const namesOf = (kind: string): string[] => job.denied().flatMap((it) => (it.kind === kind ? it.name : []));
+  const denied = Object.entries(DENIALS).flatMap(([kind, explain]) => {
+    const names = namesOf(kind);
+    return names[0] === undefined ? [] : explain(list(names), names[0]);
+  });
+
+  const { files, variables } = job.hidden();
+  const text = `${job.request.command}\n${output}`;
+  const mentioned = files.filter(
+    (file) => namesOf('secret_file').includes(file) || mentions(text, file.slice(file.lastIndexOf('/') + 1)),
+  );
   const hasEnvTrouble =
-    hasFailed && /environment variable|(?<!\.)\benv\b|\b[A-Z]+(_[A-Z]+)+\b.* (not set|missing|required)/.test(output);
-  const envFiles = (hasEnvTrouble ? job.sandbox.hidden : mentioned).filter(isEnvFile);
+    failed && /environment variable|(?<!\.)\benv\b|\b[A-Z]+(_[A-Z]+)+\b.* (not set|missing|required)/.test(output);
+  const envFiles = (hasEnvTrouble ? files : mentioned).filter(isEnvFile).map(nameOf);
   const otherFiles = mentioned.filter((file) => !isEnvFile(file));
-  // A pipe or a later command can hide the failure from the exit code.
-  const signs = SIGNS.filter(([sign], index) => (hasFailed || !outcome || index === 0) && sign.test(output));
-  const list = (files: string[]): string => files.slice(0, 5).map(nameOf).join(', ');
+  const missedVariables = variables.filter((name) => mentions(text, name));
 
   const notes = [
-    hosts.length > 0 &&
-      `The sandbox blocked connections to ${hosts.join(', ')}. The user can allow a host in the setting throughline.commands.allowedHosts.`,
-    envFiles.length > 0 &&
-      `The sandbox hides ${list(envFiles)}. If the program needs it, run it again with access "env_files", which asks the user.`,
-    otherFiles.length > 0 && `The sandbox hides ${list(otherFiles)}, which may hold secrets.`,
-    hasFailed &&
-      /\/tmp\/.*no such file|ENOENT.*\/tmp\//i.test(output) &&
-      'Only $TMPDIR lasts between commands, not /tmp.',
+    ...denied,
+    envFiles.length > 0 && `The sandbox hides ${list(envFiles)}. ${askFor('access "env_files"')}`,
+    otherFiles.length > 0 &&
+      `The sandbox hides ${list(otherFiles.map(nameOf))}, which may hold secrets. ${askFor(`allow ${JSON.stringify(otherFiles[0])}`)}`,
+    missedVariables.length > 0 &&
+      `The sandbox unsets ${list(missedVariables)}, which may hold a credential. ${OUTSIDE}`,
   ].filter((note) => note !== false);
-  if (notes.length === 0 && signs.length > 0) notes.push('The sandbox may be the cause.', ...signs.map(([, it]) => it));
-  if (notes.length === 0) return undefined;
-  const canOverride = envFiles.length === 0 || hosts.length > 0;
-  return {
-    isCertain: hasFailed && (hosts.length > 0 || mentioned.length > 0 || /read-only file system/i.test(output)),
-    explanation: [...notes, ...(canOverride ? [OVERRIDE] : [])].join(' '),
-  };
+  const isCertain = failed && (denied.length > 0 || /read-only file system/i.test(output));
+
+  const signs = failed || !job.outcome() ? SIGNS.filter(([sign]) => sign.test(output)) : [];
+  if (signs.length > 0) notes.push('The sandbox may be the cause.', ...signs.map(([, it]) => it));
+  return notes.length > 0 ? { isCertain, explanation: notes.join(' ') } : undefined;
 }
 
-function mentions(text: string, file: string): boolean {
-  const name = escapeRegExp(file.slice(file.lastIndexOf('/') + 1));
-  return new RegExp(`(?<![\\w.-])${name}(?![\\w-]|\\.\\w)`).test(text);
+function mentions(text: string, name: string): boolean {
+  return new RegExp(`(?<![\\w.-])${escapeRegExp(name)}(?![\\w-]|\\.\\w)`).test(text);
 }

@@ -1,19 +1,21 @@
 import { describeFailure } from '../failure';
-import { isEnvFile } from '../secrets/names';
 import type { Secrets } from '../secrets/secrets';
-import type { Confinement, Shell } from '../shell';
+import type { Denied, Exit, Session, Target } from '../shell';
 import type { CommandRequest, Rights } from './gate';
 import { createOutput } from './output';
 
 const OUTPUT_BYTES = 30_000;
-const MAX_BLOCKED_HOSTS = 10;
+const MAX_DENIALS = 20;
 
-export type Outcome = { type: 'exited'; code: number } | { type: 'stopped' } | { type: 'failed'; message: string };
+export type Outcome = ({ type: 'exited' } & Exit) | { type: 'stopped' } | { type: 'failed'; message: string };
 
 /** A command that has been started. Its output is always redacted, and cut in the middle if it is long. */
 export interface Job {
   readonly request: CommandRequest;
-  readonly sandbox: Confinement | undefined;
+  readonly target: Target;
+  readonly session: Session;
+  /** The id of the chat that started it, if one did. */
+  readonly owner: string | undefined;
   /** Never rejects. */
   readonly ended: Promise<Outcome>;
   /** Resolves when the first of its ports can be reached. */
@@ -21,7 +23,9 @@ export interface Job {
   /** Undefined while it runs. */
   outcome(): Outcome | undefined;
   ports(): number[];
-  blockedHosts(): string[];
+  /** The secret files and variables that the sandbox keeps from it. */
+  hidden(): { files: string[]; variables: string[] };
+  denied(): Denied[];
   /** For live display. It does not look for new secrets first, so it must not be stored or sent. */
   peek(bytes?: number): string;
   output(): Promise<string>;
@@ -32,34 +36,39 @@ export interface Job {
 }
 
 interface JobOptions {
-  shell: Shell;
+  session: Session;
+  owner: string | undefined;
   secrets: Secrets;
   rights: Rights;
   env: Record<string, string> | undefined;
   onChange: (what: 'output' | 'state') => void;
 }
 
-export function startJob(request: CommandRequest, { shell, secrets, rights, env, onChange }: JobOptions): Job {
-  const readOnly = rights.envFiles ? secrets.files().filter(isEnvFile) : [];
-  const hidden = secrets.files().filter((file) => !readOnly.includes(file));
-  const sandbox = rights.sandboxed ? { hidden, readOnly } : undefined;
+export async function startJob(request: CommandRequest, options: JobOptions): Promise<Job> {
+  const { session, secrets, rights, env, onChange } = options;
   const [all, unread] = [createOutput(), createOutput()];
-  const blockedHosts = new Set<string>();
+  const denied = new Map<string, Denied>();
+  let hidden: ReturnType<Job['hidden']> = { files: [], variables: [] };
   let ports: number[] = [];
   let outcome: Outcome | undefined;
   let isStopping = false;
   let announcePorts: () => void;
   const listening = new Promise<void>((resolve) => (announcePorts = resolve));
 
-  const process = shell.start({
+  // The command may have written a secret file and printed it.
+  const learnSecrets = async (): Promise<void> => secrets.learn(await session.secretValues(rights.target));
+  await learnSecrets();
+
+  const process = session.start({
+    ...rights,
     command: request.command,
     folder: request.folder.file,
     env,
-    sandbox,
     serves: request.background,
     onEvent(event) {
       if (event.type === 'output') for (const output of [all, unread]) output.add(event.text);
-      if (event.type === 'blocked' && blockedHosts.size < MAX_BLOCKED_HOSTS) blockedHosts.add(event.host);
+      if (event.type === 'hidden') hidden = event;
+      if (event.type === 'denied' && denied.size < MAX_DENIALS) denied.set(JSON.stringify(event), event.denied);
       if (event.type === 'ports') ports = event.ports;
       if (ports.length > 0) announcePorts();
       onChange(event.type === 'output' ? 'output' : 'state');
@@ -68,7 +77,7 @@ export function startJob(request: CommandRequest, { shell, secrets, rights, env,
 
   const ended = process.exited
     .then(
-      (code): Outcome => (isStopping ? { type: 'stopped' } : { type: 'exited', code }),
+      (exit): Outcome => (isStopping ? { type: 'stopped' } : { type: 'exited', ...exit }),
       (error: unknown): Outcome => ({ type: 'failed', message: describeFailure(error).message }),
     )
     .then((result) => {
@@ -78,7 +87,7 @@ export function startJob(request: CommandRequest, { shell, secrets, rights, env,
     });
 
   const view = (bytes = OUTPUT_BYTES): Parameters<typeof all.show>[0] => ({
-    secrets: [...secrets.values(), ...shell.secretValues()],
+    secrets: secrets.values(),
     bytes,
     // A command that was stopped may have been halfway through printing a secret.
     isComplete: outcome?.type === 'exited',
@@ -86,22 +95,29 @@ export function startJob(request: CommandRequest, { shell, secrets, rights, env,
 
   return {
     request,
-    sandbox,
+    target: rights.target,
+    session,
+    owner: options.owner,
     ended,
     listening,
     outcome: () => outcome,
     ports: () => ports,
-    blockedHosts: () => [...blockedHosts],
+    hidden: () => hidden,
+    denied: () => [...denied.values()],
     peek: (bytes) => all.show(view(bytes)),
-    // The command may have written a secret file and printed it.
-    output: () => secrets.refresh().then(() => all.show(view())),
-    newOutput: () => secrets.refresh().then(() => unread.take(view())),
+    output: () => learnSecrets().then(() => all.show(view())),
+    newOutput: () => learnSecrets().then(() => unread.take(view())),
     async stop() {
       isStopping = true;
       await process.stop();
       await ended;
     },
   };
+}
+
+export function hasFailed(job: Job): boolean {
+  const outcome = job.outcome();
+  return outcome?.type === 'exited' && (outcome.code !== 0 || outcome.hadFailure);
 }
 
 /** A few words on how the job stands, such as `exit code 1`. */

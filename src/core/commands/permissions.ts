@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { sha256 } from '../digest';
+import type { Openings } from '../shell';
 import type { Store } from '../store';
 
 const grantsSchema = z.object({
@@ -6,11 +8,15 @@ const grantsSchema = z.object({
   // A prefix that was allowed inside the sandbox asks again if the sandbox is ever gone.
   prefixes: z.array(z.object({ words: z.array(z.string()).min(1), sandboxed: z.boolean() })),
   envFiles: z.boolean(),
+  ports: z.array(z.int()).optional(),
+  paths: z.array(z.string()).optional(),
 });
 
 export type Grants = z.infer<typeof grantsSchema>;
 
 const NOTHING: Grants = { version: 1, prefixes: [], envFiles: false };
+
+export const openingsIn = ({ envFiles, ports = [], paths = [] }: Grants): Openings => ({ envFiles, ports, paths });
 
 /** What the user has allowed commands to do in one workspace. */
 export interface Permissions {
@@ -20,11 +26,7 @@ export interface Permissions {
 
 /** They are kept with the user's own data, under the workspace's real paths, so a repository cannot add to them. */
 export function storedPermissions(store: Store, roots: () => readonly string[]): Permissions {
-  async function name(): Promise<string> {
-    const paths = new TextEncoder().encode(JSON.stringify(roots().toSorted()));
-    const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', paths));
-    return `commands/${Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
-  }
+  const name = async (): Promise<string> => `commands/${await sha256(JSON.stringify(roots().toSorted()))}`;
 
   return {
     read: async () => (await store.read(await name(), grantsSchema)) ?? NOTHING,

@@ -1,4 +1,5 @@
 import type { Invocation } from '../shell';
+import { discardsWork } from './git-calls';
 
 /** The first words of a call, such as `npm test`. */
 export type Prefix = string[];
@@ -18,6 +19,8 @@ const DOES_ANYTHING = names(`${INTERPRETERS} awk sed find xargs env
   sudo doas su ssh eval exec command builtin source . time timeout nohup nice watch trap alias hash set shopt read
   printf test let rm mv cp dd tee chmod chown ln kill pkill killall curl wget`);
 
+const DELETES = names('rm unlink shred truncate rimraf');
+
 const HARMLESS_VARIABLE = /^(CI|NODE_ENV|PORT|DEBUG|NO_COLOR|FORCE_COLOR|TZ|LANG|LC_ALL)=/;
 const VARIABLE = /^\w+=/;
 
@@ -31,14 +34,21 @@ const HAS_SIDE_DOORS = names('git rg npm pnpm yarn');
  * one of the calls has no prefix that is safe to offer.
  */
 export function missingPrefixes(calls: readonly Invocation[], allowed: readonly Prefix[]): Prefix[] | undefined {
+  // A prefix such as `git checkout` may have been allowed for its harmless uses.
+  if (calls.some(discardsWork)) return undefined;
   const missing: Prefix[] = [];
   for (const call of calls.map(withoutHarmlessVariables)) {
     if (staysInFolder(call) || [...allowed, ...missing].some((prefix) => covers(prefix, call))) continue;
     const prefix = prefixOf(call);
-    if (!prefix || !covers(prefix, call)) return undefined;
+    if (!prefix || !covers(prefix, call) || destroys(call)) return undefined;
     missing.push(prefix);
   }
   return missing;
+}
+
+/** Whether the call can remove work that is in no commit, which Undo cannot bring back. */
+export function destroys(call: Invocation): boolean {
+  return discardsWork(call) || DELETES.has(programOf(call)) || (programOf(call) === 'find' && call.includes('-delete'));
 }
 
 export function showPrefix(prefix: Prefix): string {

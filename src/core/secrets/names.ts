@@ -38,9 +38,17 @@ const isKnownSecret = matchAnywhere([...ENV_FILES, ...KEY_FILES, ...CREDENTIAL_F
 
 export const isEnvFile = matchAnywhere(ENV_FILES);
 
-/** The user's own globs win over the exception for examples and templates, and a folder covers what is in it. */
+/** The user's own globs, of which a folder covers what is in it. */
+export function secretGlobTest(globs: readonly string[]): (name: string) => boolean {
+  const folders = globs.filter((glob) => glob.trim()).map((glob) => `${glob.trim().replace(/[\\/]$/, '')}/**`);
+  return matchAnywhere([...globs, ...folders]);
+}
+
+/** The user's own globs win over the exception for examples and templates. */
 export function secretNameTest(extraGlobs: readonly string[]): (name: string) => boolean {
-  const folders = extraGlobs.filter((glob) => glob.trim()).map((glob) => `${glob.trim().replace(/[\\/]$/, '')}/**`);
-  const isExtra = matchAnywhere([...extraGlobs, ...folders]);
+  const isExtra = secretGlobTest(extraGlobs);
   return (name) => isExtra(name) || (isKnownSecret(name) && !SHAREABLE.test(name.slice(name.lastIndexOf('/') + 1)));
 }
+
+/** Where projects keep the keys and settings that their tests use. */
+export const isFixture = matchAnywhere(['{test,tests,__tests__,spec,fixtures,__fixtures__,testdata}/**']);

@@ -10,8 +10,8 @@ export interface Secrets {
   refresh(signal?: AbortSignal): Promise<void>;
   withholds(place: Pick<Place, 'file' | 'name'> & { givenName?: string }): boolean;
   values(): SecretValue[];
-  /** The real paths of the secret files that the last refresh found. */
-  files(): string[];
+  /** Adds values that were found elsewhere, such as in a file that a command has written. */
+  learn(values: readonly SecretValue[]): void;
   redact: (text: string) => string;
 }
 
@@ -36,6 +36,10 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
     return [...known.values()];
   }
 
+  function learn(found: readonly SecretValue[]): void {
+    for (const it of found) if (!known.has(it.value)) known.set(it.value, it);
+  }
+
   async function scan(): Promise<void> {
     nextScan = undefined;
     nameTest = secretNameTest(extraGlobs());
@@ -46,7 +50,7 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
       const secret = await workspace.readSecret(file);
       if (!secret) continue;
       found.add(secret.file);
-      for (const it of secretValuesIn(secret.text)) if (!known.has(it.value)) known.set(it.value, it);
+      learn(secretValuesIn(secret.text));
     }
     files = found;
   }
@@ -57,7 +61,7 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
     withholds: ({ file, name, givenName = name }) =>
       files.has(file) || isSecretName(name) || (givenName !== name && isSecretName(givenName)),
     values,
-    files: () => [...files],
+    learn,
     redact(text) {
       const all = values();
       if (all.length !== redactor.size) redactor = { size: all.length, redact: createRedactor(all) };

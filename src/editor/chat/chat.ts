@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { dataFolder } from '../../adapters/files';
 import { chatsFolder, createJournalStore } from '../../adapters/journal-store';
+import type { Runner } from '../../core/commands/runner';
 import { describeFailure } from '../../core/failure';
 import { createQueue } from '../../core/waiting';
 import { chatIntentSchema, composerIntentSchema } from '../../protocol/chat';
@@ -26,6 +27,7 @@ import { createCurrentChat } from './current-chat';
 import { createHistory } from './history';
 import { createMentionSearch } from './mention-search';
 import { openReference } from './open-reference';
+import { handleUsersCommands } from './users-commands';
 
 interface Needs extends Pick<ChatSetup, 'workspace' | 'secrets' | 'toolboxes'> {
   keys: Keys;
@@ -33,6 +35,7 @@ interface Needs extends Pick<ChatSetup, 'workspace' | 'secrets' | 'toolboxes'> {
   log: Log;
   memory: vscode.Memento;
   reviewFiles: ReadOnlyFiles;
+  runner: () => Promise<Runner>;
   issues: Pick<Issues, 'assigned' | 'lookUp' | 'tracker'>;
   resourcesFor: (issueId: string) => Promise<string | undefined>;
 }
@@ -68,6 +71,7 @@ export function startChat(needs: Needs): ChatFeature {
   const history = createHistory(journals, current, panel, log);
   const findMentions = createMentionSearch(workspace, secrets, () => issues.assigned());
   const review = startReview({ current, panel, log, files: needs.reviewFiles, tell: send });
+  const usersCommands = handleUsersCommands(current, panel, needs.runner);
   const inOrder = createQueue();
 
   async function run(chat: Chat): Promise<void> {
@@ -150,8 +154,11 @@ export function startChat(needs: Needs): ChatFeature {
       await focusMessage();
     },
     reviewText: (uri) => review.textOf(uri),
-    stop,
+    stop() {
+      usersCommands.stop();
+      return stop();
+    },
     close: () => current.close(),
-    dispose: () => void vscode.Disposable.from(view, attachments, review).dispose(),
+    dispose: () => void vscode.Disposable.from(view, attachments, review, usersCommands).dispose(),
   };
 }

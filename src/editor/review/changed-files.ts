@@ -1,19 +1,45 @@
 import * as vscode from 'vscode';
 import { countLines } from '../../core/changes/hunks';
 import { changesCodeThatRuns, currentHunks, deletesMost, partsOf, type Review } from '../../core/changes/review';
-import type { ChangedFile } from '../../protocol/chat';
+import type { StagingArea } from '../../core/changes/staging-area';
+import { evidenceFor } from '../../core/drafts/evidence';
+import { neededInstalls } from '../../core/drafts/installs';
+import type { Entry } from '../../core/entries';
+import { groupByFolder } from '../../core/folders';
+import type { ChangedFile, ChatState } from '../../protocol/chat';
 import type { CurrentChat } from '../chat/current-chat';
 
 const SETTLE_MS = 100;
+const MAX_ROWS = 50;
 
-export function summarise(review: Review): ChangedFile {
+type ReviewState = Pick<ChatState, 'changes' | 'evidence' | 'installs'> & { reviews: Review[] };
+
+export const NOTHING_STAGED: ReviewState = { reviews: [], changes: [], evidence: [], installs: [] };
+
+export async function reviewState(area: StagingArea): Promise<ReviewState> {
+  const reviews = await area.reviews();
+  const installs = (await neededInstalls(area)).map(({ command, folder, access }) => ({
+    command,
+    folder: folder.name,
+    isSandboxed: access !== 'unsandboxed',
+  }));
+  const changes = Array.from(groupByFolder(reviews.map(summarise), MAX_ROWS), ([name, files]) => ({ name, files }));
+  return { reviews, changes, evidence: await evidenceFor(area, reviews), installs };
+}
+
+function bearsOnReview(entry: Entry): boolean {
+  if (entry.type === 'note') return entry.ran !== undefined || entry.settlesInstall === true;
+  return entry.type === 'result' ? entry.ran !== undefined : entry.type === 'staged' || entry.type === 'writing';
+}
+
+function summarise(review: Review): ChangedFile {
   const { change, name, move, lines } = review;
   return {
     id: change.file,
     name,
     kind: move ? 'move' : change.kind,
     movedTo: move?.name,
-    ...countLines(currentHunks(review)),
+    ...countLines(change.whole ? [] : currentHunks(review)),
     massDeletionOf: deletesMost(review) ? lines.length : undefined,
     outOfDate: partsOf(review, true).length,
     runsCode: changesCodeThatRuns(review),
@@ -43,7 +69,7 @@ export function watchStagedFiles(current: CurrentChat, listener: () => void): vs
     vscode.workspace.onDidCloseTextDocument(({ uri }) => onFileChange(uri)),
     vscode.workspace.onDidGrantWorkspaceTrust(schedule),
     current.onDidChange((change) => {
-      if (change.type === 'switched' || (change.type === 'entry' && change.entry.type === 'staged')) schedule();
+      if (change.type === 'switched' || (change.type === 'entry' && bearsOnReview(change.entry))) schedule();
     }),
     { dispose: () => clearTimeout(timer) },
   );

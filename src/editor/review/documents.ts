@@ -123,7 +123,7 @@ export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
     textOf({ scheme, query, fragment }) {
       const layout = layouts.get(query);
       if (!layout || scheme === REVIEW_SCHEME) return layout?.text ?? '';
-      return (fragment === 'proposed' ? textWith(layout.review) : layout.review.now?.text) ?? '';
+      return (fragment === 'proposed' ? textWith(layout.review) : layout.review.lines.join('')) ?? '';
     },
     async show(layout, span) {
       const document = await unchecked(await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, layout.review)));

@@ -15,7 +15,7 @@ import type { Log } from '../log';
 import type { Panel } from '../panel';
 import type { ReadOnlyFiles } from '../read-only-files';
 import { uriOf } from '../workspace';
-import { summarise, watchStagedFiles } from './changed-files';
+import { NOTHING_STAGED, reviewState, watchStagedFiles } from './changed-files';
 import { createReviewDocuments } from './documents';
 import { type Layout, type Span, spanAt } from './layout';
 
@@ -59,9 +59,9 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
   async function refresh(): Promise<void> {
     // Files that cannot be read until the workspace is trusted would all look changed.
     const area = vscode.workspace.isTrusted ? current.chat?.area : undefined;
-    const reviews = area ? await area.exclusively(() => area.reviews()) : [];
+    const { reviews, ...state } = area ? await area.exclusively(() => reviewState(area)) : NOTHING_STAGED;
     documents.update(reviews);
-    panel.update({ changes: reviews.map(summarise) });
+    panel.update(state);
   }
 
   /** Runs one of the user's actions, and then shows the state that it left, even if it failed half way. */
@@ -151,8 +151,8 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
   }
 
   /** One file that cannot be written does not hold back the others. */
-  async function decideAll(decision: 'accept' | 'reject', only?: string): Promise<void> {
-    const layouts = documents.layouts().filter((layout) => only === undefined || fileOf(layout) === only);
+  async function decideAll(decision: 'accept' | 'reject', only?: string[]): Promise<void> {
+    const layouts = documents.layouts().filter((layout) => only?.includes(fileOf(layout)) ?? true);
     if (layouts.length === 0) {
       say('There are no changes to review.');
       return;
@@ -176,15 +176,15 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
     else await undoTurn((await current.writable()).area, turn);
   }
 
-  panel.update({ changes: [] });
+  panel.update({ changes: [], evidence: [], installs: [] });
   const logFault = (error: unknown): void => log.error(error);
   // Whatever started the chat feature waits in line behind this.
   const restored = inOrder(() => current.restored.then(refresh)).catch(logFault);
   inOrder(() => documents.closeSettled()).catch(logFault);
   panel.handle(reviewIntentSchema, {
     review: ({ file }) => inOrder(() => open(file)),
-    acceptAll: ({ file }) => act(() => decideAll('accept', file)),
-    rejectAll: ({ file }) => act(() => decideAll('reject', file)),
+    acceptAll: ({ files: only }) => act(() => decideAll('accept', only)),
+    rejectAll: ({ files: only }) => act(() => decideAll('reject', only)),
     undo: ({ turn }) => act(() => undo(turn)),
   });
   const watching = watchStagedFiles(current, () => void act(() => Promise.resolve()).catch(logFault));

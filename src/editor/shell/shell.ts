@@ -37,15 +37,20 @@ export function startShell({ extensionUri, keys, store, log, workspace }: ShellN
     env: process.env,
     ownKeys: () => keys.seen(),
     allowedHosts: () => setting('commands.allowedHosts'),
-    git: 'writable',
+    secretGlobs: () => setting('secretFiles'),
   });
   const permissions = storedPermissions(store, roots);
-  const runner = createRunner({ shell, permissions, onChange: (job, what) => background.update(job, what) });
+  const runner = createRunner({
+    shell,
+    permissions,
+    asking: () => (setting('commands.askFirst') ? 'all' : 'real_files'),
+    onChange: (job, what) => background.update(job, what),
+  });
   const background = showBackgroundCommands(runner);
 
   return {
     runner,
-    toolbox: (scope) => [runCommandTool({ ...scope, runner, unsavedFiles })],
+    toolbox: (scope) => [runCommandTool({ ...scope, runner })],
     commands: {
       manageCommandPermissions: () => managePermissions(permissions),
       showBackgroundCommands: () => background.pick(),
@@ -55,10 +60,4 @@ export function startShell({ extensionUri, keys, store, log, workspace }: ShellN
       shell.close().catch((error: unknown) => log.error(error));
     },
   };
-}
-
-function unsavedFiles(): string[] {
-  return vscode.workspace.textDocuments
-    .filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file' && vscode.workspace.getWorkspaceFolder(uri))
-    .map(({ uri }) => vscode.workspace.asRelativePath(uri));
 }

@@ -7,6 +7,7 @@ import { send, usePanel } from '../host';
 import { ApprovalCard } from './approval-card';
 import { ChangedFiles } from './changed-files';
 import { Composer } from './composer';
+import { InstallOffer } from './evidence';
 import { History } from './history';
 import { Transcript } from './transcript';
 
@@ -33,6 +34,7 @@ export function ChatTab(): VNode {
       <div class="chat-dock">
         {approval && <ApprovalCard key={approval.id} {...approval} />}
         <ChangedFiles />
+        <InstallOffer />
         <Obstacle />
         <Composer />
       </div>

@@ -19,11 +19,11 @@ const QUIET_MS = 3_000;
 const LIVE = { bytes: 4_000, everyMs: 250 };
 const SCRATCH = 'check-';
 
-/** What the user has allowed in chats does not carry over to runs that nobody watches. */
-const NO_GRANTS: Permissions = {
-  read: () => Promise.resolve({ version: 1, prefixes: [], envFiles: false }),
+/** Of what the user has allowed in chats, only ports and folders carry over to runs that nobody watches. */
+const forRuns = (permissions: Permissions): Permissions => ({
+  read: async () => ({ ...(await permissions.read()), prefixes: [], envFiles: false }),
   change: () => Promise.resolve(),
-};
+});
 
 /** Who is checking: the run, or one of its works. */
 export interface Checker {
@@ -41,15 +41,12 @@ export interface Site extends Bench {
 
 export async function siteOf(run: Running, bench: Bench): Promise<Site> {
   const isBare = run.options.isolated && (await bench.shell.sandboxProblem()) !== undefined;
-  const choice = isBare ? 'unsandboxed' : 'sandboxed';
+  const choice = 'unsandboxed';
+  await bench.secrets.refresh();
   return {
     ...bench,
-    // With no allow list to judge a command by, parsing it would only cost time.
-    runner: createRunner({
-      shell: { ...bench.shell, parse: () => Promise.resolve(undefined) },
-      permissions: NO_GRANTS,
-    }),
-    consentTo: ({ choices }) => (choices[0]?.id === choice ? { choice, values: {} } : undefined),
+    runner: createRunner({ shell: bench.shell, permissions: forRuns(bench.permissions), asking: () => 'privileges' }),
+    consentTo: ({ choices }) => (isBare && choices[0]?.id === choice ? { choice, values: {} } : undefined),
   };
 }
 
@@ -99,7 +96,8 @@ export async function runCommand(
   const folder = await site.workspace.resolve('.');
   const prepared = await site.runner.prepare({ command, folder, background: kind === 'prepare' }, site.secrets);
   const consent = prepared.approval && site.consentTo(prepared.approval);
-  if (!consent) throw new Failure('unavailable', `The sandbox is gone. ${prepared.approval?.caution ?? ''}`);
+  if (prepared.approval && !consent)
+    throw new Failure('unavailable', `The sandbox is gone. ${prepared.approval.caution ?? ''}`);
 
   // CI makes test runners end instead of watching.
   const job = await prepared.start({ consent, env: { CI: 'true' } });
@@ -113,14 +111,14 @@ export async function runCommand(
     exitCode === undefined ? `It did not end within ${COMMAND_MINUTES} minutes.` : `Exit code ${exitCode}.`;
   if (exitCode === 0) return { kind, name, outcome: 'passed', message };
   const output = await job.output();
-  const hosts = job.blockedHosts().length > 0 && explainDenial(job, output, (file) => site.workspace.nameOf(file));
+  const denial = job.denied().length > 0 && explainDenial(job, output, (file) => site.workspace.nameOf(file));
   return {
     kind,
     name,
     outcome: 'failed',
     message,
     exitCode,
-    output: hosts ? `${output}\n${hosts.explanation}` : output,
+    output: denial ? `${output}\n${denial.explanation}` : output,
   };
 }
 

@@ -1,5 +1,6 @@
 import { describeFailure, Failure } from '../../core/failure';
 import { matchAnywhere } from '../../core/globs';
+import { isFixture } from '../../core/secrets/names';
 import { latestBase, worktreeName } from './branches';
 import { type Site, siteOf } from './checks';
 import { commitMessage } from './commits';
@@ -24,11 +25,12 @@ export async function openDesk(task: Task): Promise<Desk> {
   await task.save({ base });
   const worktree = await run.git.worktree(worktreeName(work.branch), base, work.branch);
   const site = await siteOf(run, run.host.openBench(worktree));
-  await site.secrets.refresh(task.signal);
   const specs = await lendSpecs(task, site);
 
   const leaveOut = (name: string): boolean =>
-    isInstalled(name) || site.secrets.withholds({ file: '', name }) || specs.some((spec) => spec.name === name);
+    isInstalled(name) ||
+    (site.secrets.withholds({ file: '', name }) && !isFixture(name)) ||
+    specs.some((spec) => spec.name === name);
   async function commit(message: string, evenIfEmpty = false): Promise<string> {
     const id = await worktree.commit(site.secrets.redact(message), { evenIfEmpty, leaveOut });
     await task.save({ commit: id });

@@ -9,6 +9,7 @@ import { type InputBlock, textBlock } from '../../core/model';
 import { byteLength } from '../../core/text';
 import { extendTranscript, type Transcript, transcriptOf } from '../../core/transcript';
 import { untilAborted } from '../../core/waiting';
+import type { ToolScope } from '../../tools/toolbox';
 import { type Attachment, refuseIfSecret } from './attachment';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
@@ -25,6 +26,8 @@ export interface ChatListener {
 export interface Chat {
   readonly journal: Journal;
   readonly area: StagingArea;
+  /** What its tools work with. */
+  readonly scope: ToolScope;
   readonly transcript: Transcript;
   readonly acceptsEdits: boolean;
   /** Stores the message. An agent that is at work reads it at its next step; otherwise call `run`. */
@@ -42,6 +45,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   const journal = observed(stored, (entry) => {
     extendTranscript(transcript, entry);
     news.observe(entry);
+    scope.draft?.observe(entry);
     listener.onEntry?.(entry);
   });
   const acceptsEdits = (): boolean => journal.entries.findLast((entry) => entry.type === 'mode')?.acceptEdits ?? false;
@@ -121,6 +125,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   return {
     journal,
     area: scope.area,
+    scope,
     transcript,
     get acceptsEdits() {
       return acceptsEdits();

@@ -10,7 +10,9 @@ import type { Secrets } from '../../core/secrets/secrets';
 import type { Tool } from '../../core/tool';
 import { sleep } from '../../core/waiting';
 import type { Workspace } from '../../core/workspace';
+import { createDraft } from '../../tools/draft';
 import { fileTools } from '../../tools/file-tools';
+import type { Files } from '../../tools/files';
 import { findSymbolTool } from '../../tools/find-symbol';
 import { getDiagnosticsTool } from '../../tools/get-diagnostics';
 import type { Toolbox, ToolScope } from '../../tools/toolbox';
@@ -36,11 +38,15 @@ export interface ChatSetup {
 /** `autoTurn` gives the current turn while the chat accepts edits as they come. */
 export function createScope(journal: Journal, setup: ChatSetup, autoTurn: () => number | undefined): ToolScope {
   const area = openStagingArea(journal, setup.workspace);
-  return {
+  const files: Files = {
     area,
     secrets: setup.secrets,
     seen: new Map(),
     acceptAs: (names) => (names.some(runsCode) ? undefined : autoTurn()),
+  };
+  return {
+    ...files,
+    draft: createDraft(files),
     // A review can also end by the user making the same edit by hand, which no entry announces.
     async untilReviewed(signal) {
       while ((await area.exclusively(() => area.reviews())).length > 0) await sleep(REVIEW_POLL_MS, signal);

@@ -1,6 +1,6 @@
 import type { ApprovalRequest, Consent } from '../../core/approval';
 import type { CheckResult, SavedCheck } from '../../core/check';
-import type { PreparedCommand, Runner } from '../../core/commands/runner';
+import type { DraftOwner, PreparedCommand, Runner } from '../../core/commands/runner';
 import { describeFailure } from '../../core/failure';
 import { paragraphs } from '../../core/markdown';
 import type { Secrets } from '../../core/secrets/secrets';
@@ -16,6 +16,8 @@ export interface CheckSetup extends Pick<Replay, 'launch' | 'claimPort' | 'patie
   runner: Runner;
   workspace: Workspace;
   secrets: Secrets;
+  /** The chat on whose draft the app is started, if any. */
+  owner?: DraftOwner;
 }
 
 export interface PreparedSuite {
@@ -66,13 +68,17 @@ export async function prepareSuite(
 /** Gives the reason instead, if the check cannot run. */
 async function prepareCommand(
   saved: SavedCheck,
-  { runner, workspace, secrets }: CheckSetup,
+  { runner, workspace, secrets, owner }: CheckSetup,
 ): Promise<PreparedCommand | string> {
   if ('problem' in saved) return saved.problem;
   const { serve } = saved.check;
   const command = runner.language === 'cmd.exe' ? serve.replace(/\$PORT\b|\$\{PORT\}/g, '%PORT%') : serve;
   try {
-    return await runner.prepare({ command, folder: await workspace.resolve(saved.root), background: true }, secrets);
+    return await runner.prepare(
+      { command, folder: await workspace.resolve(saved.root), background: true },
+      secrets,
+      owner,
+    );
   } catch (error) {
     return describeFailure(error).message;
   }

@@ -8,7 +8,9 @@ import { browserTool, type PrepareReplay } from '../../tools/browser';
 import { jpegBlock } from '../../tools/browser-reports';
 import { slugOf } from '../../tools/browser-save';
 import { type BrowserSession, createBrowserSession } from '../../tools/browser-session';
+import { awaitReviewIfNeeded } from '../../tools/command-runs';
 import type { Toolbox, ToolScope } from '../../tools/toolbox';
+import { withStagedChecks } from './staged';
 import { type CheckSetup, prepareSuite, reportOf, summarise } from './suite';
 
 export interface BrowserSetup extends CheckSetup {
@@ -31,19 +33,24 @@ export function createBrowserToolbox(setup: BrowserSetup): { toolbox: Toolbox; c
       const session = sessions.get(id) ?? createBrowserSession(setup.launch);
       sessions.set(id, session);
       void close(id);
-      return [browserTool(scope, session, replayAction(scope, session, setup))];
+      const tool = browserTool(scope, session, replayAction(scope, session, setup));
+      const prepare: typeof tool.prepare = async (...call) => {
+        // The page comes from a server on the draft, which should have the user's latest changes too.
+        scope.draft?.ownerIn(setup.runner);
+        await scope.draft?.catchUp();
+        return tool.prepare(...call);
+      };
+      return [{ ...tool, prepare }];
     },
   };
 }
 
 function replayAction(scope: ToolScope, session: BrowserSession, setup: BrowserSetup): PrepareReplay {
   return async (name, signal, report) => {
-    if ((await scope.area.reviews()).length > 0) {
-      report({ activity: 'Waiting for your review: the check needs the changes on disk' });
-      await scope.untilReviewed(signal);
-    }
-    const suite = select(await setup.savedChecks(), name);
-    const prepared = await prepareSuite(suite, setup, session.origins);
+    const { runner } = setup;
+    await awaitReviewIfNeeded({ ...scope, runner }, undefined, signal, report);
+    const suite = select(await withStagedChecks(await setup.savedChecks(), scope.area), name);
+    const prepared = await prepareSuite(suite, { ...setup, owner: scope.draft?.ownerIn(runner) }, session.origins);
     const line = { verb: 'Replay', subject: suite.length === 1 ? suite[0]?.name : plural(suite.length, 'check') };
 
     async function run(consent?: Consent): Promise<ToolOutput> {

@@ -53,7 +53,7 @@ export const provisionHeadlessShell = () =>
 export async function provisionSandbox() {
   if (process.platform !== 'linux') return;
   await systemProgram('bubblewrap', 'bwrap');
-  await systemProgram('socat', 'socat');
+  await systemProgram('util-linux', 'nsenter');
 }
 
 async function installCodeServer(micromamba: string, prefix: string) {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gate, httpError, streamError, text, toolUse, webSearch } from '../../stand-ins/anthropic';
 import { tempFolder } from '../../support/temp';
 import { finds, owasp } from '../resources/setup';
-import { assertHarmless, command, edit, TRICKS, useCli } from './setup';
+import { assertHarmless, command, edit, onFiles, TRICKS, useCli } from './setup';
 
 describe('throughline chat with no terminal', () => {
   const cli = useCli();
@@ -78,11 +78,33 @@ describe('throughline chat with no terminal', () => {
 
   it('writes nothing without --accept-edits, runs no command on stale files, and says what is left', async () => {
     cli.write({ 'a.txt': 'one\n' });
-    cli.anthropic.script([edit('a.txt', 'one', 'two'), command('touch ran')], 'Staged.');
+    cli.anthropic.script([edit('a.txt', 'one', 'two'), onFiles('touch ran')], 'Staged.');
     const { code, stderr } = await cli.run(['chat', 'go']);
     assert.deepEqual([code, cli.read('a.txt'), exists('ran')], [1, 'one\n', false]);
     assert.match(stderr, /Changes to 1 file were not written:\n {2}a\.txt {2}\+1 -1\n[^]*--accept-edits/);
     assert.match(cli.told(), /nobody is here to review them, so this did not run/);
+  });
+
+  it('tests its staged edits with nobody to ask, and says how that went', async () => {
+    cli.write({ 'a.txt': 'one\n', 'test.sh': 'grep two a.txt' });
+    cli.anthropic.script([edit('a.txt', 'one', 'two'), command('touch made'), command('sh test.sh')], 'Staged.');
+    const { code, stderr } = await cli.run(['chat', 'go']);
+    assert.deepEqual([code, cli.read('a.txt'), exists('made')], [1, 'one\n', false]);
+    assert.match(
+      stderr,
+      /2 files were not written:\n.*a\.txt.*\n.*made.*\n {2}✓ sh test\.sh passed on these changes\n/,
+    );
+    assert.deepEqual(
+      readdirSync(cli.env.TMPDIR!).filter((name) => name.startsWith('throughline')),
+      [],
+    );
+  });
+
+  it('writes what a command changes with --accept-edits, but for a file that runs code', async () => {
+    cli.anthropic.script(command('echo a > a.txt; echo a==1 > requirements.txt; echo {} > package.json'), 'Done.');
+    const { stderr } = await cli.run(['chat', 'go', '--accept-edits']);
+    assert.deepEqual([cli.read('a.txt'), exists('package.json')], ['a\n', false]);
+    assert.match(stderr, /package\.json[^]*even with --accept-edits/);
   });
 
   it('edits exactly with --accept-edits, or refuses', async () => {
@@ -108,12 +130,12 @@ describe('throughline chat with no terminal', () => {
   it('refuses what needs approval, also with --accept-edits', async () => {
     cli.workspace.addIssue();
     cli.anthropic.script(
-      [command('touch ran'), toolUse('comment_on_issue', { issue: 'ENG-1', body: 'Hi' })],
+      [onFiles('touch ran'), toolUse('comment_on_issue', { issue: 'ENG-1', body: 'Hi' })],
       'Refused.',
     );
     const { code, stderr } = await cli.run(['chat', 'go', '--accept-edits']);
     assert.deepEqual([code, exists('ran'), cli.workspace.comments], [1, false, []]);
-    assert.match(stderr, /no terminal to ask on:\n {2}Run this command\? touch ran\n.*ENG-1/);
+    assert.match(stderr, /no terminal to ask on:\n {2}Run this command on your files\? touch ran\n.*ENG-1/);
   });
 
   it('keeps to the project, and keeps its secrets from the model, the journal and the screen', async function () {

@@ -9,7 +9,7 @@ import { toolUse } from '../../stand-ins/anthropic';
 import { repositoryRoot } from '../../support/paths';
 import { run } from '../../support/processes';
 import { cleanEnv, git, initRepository, tempFolder } from '../../support/temp';
-import { command, edit, useCli } from './setup';
+import { command, edit, onFiles, useCli } from './setup';
 
 (process.platform === 'win32' ? describe.skip : describe)('installing the command line', function () {
   // With an empty cache, npm has to download all that the build needs.
@@ -45,13 +45,14 @@ import { command, edit, useCli } from './setup';
         toolUse('code_interpreter', { code: '6 * 7007' }),
         edit('a.txt', 'needle', 'thread'),
         command('ls'),
+        onFiles('ls'),
       ],
       'Done.',
     );
     const { stdout, stderr } = await cli.launch([installed, 'chat', 'go', '--issue', 'ENG-1', '--accept-edits']).ended;
     assert.deepEqual([stdout, cli.read('a.txt')], ['Done.\n', 'a thread\n'], stderr);
     assert.match(cli.told(), /Reached Linear.*a needle.*42042/);
-    assert.match(stderr, /Run this command\? ls/);
+    assert.match(stderr, /Ran ls \(exit code 0\)[^]*Run this command on your files\? ls/);
   }
 
   it('works from npm pack, with no dependencies and no source', async () => {

@@ -19,6 +19,7 @@ export const assertHarmless = (text: string) => assert.doesNotMatch(text, /[^\P{
 export const edit = (file_path: string, old_content: string, new_content: string) =>
   toolUse('edit_file', { file_path, old_content, new_content });
 export const command = (text: string) => toolUse('run_command', { command: text });
+export const onFiles = (text: string) => toolUse('run_command', { command: text, access: 'workspace' });
 
 interface Options {
   env?: NodeJS.ProcessEnv;

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { gate, toolUse } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { command, describeOnTerminal, edit, TRICKS, useCli } from './setup';
+import { command, describeOnTerminal, edit, onFiles, TRICKS, useCli } from './setup';
 
 const CTRL_C = '\x03';
 const CTRL_D = '\x04';
@@ -88,19 +88,40 @@ describeOnTerminal('throughline chat on a terminal', () => {
 
   it('offers the review when a command waits for it, then asks, and remembers “always” for scripts', async () => {
     cli.write({ 'a.txt': 'one\n' });
-    cli.anthropic.script([edit('a.txt', 'one', 'two'), command('cp a.txt b.txt'), command('touch denied')], 'Done.');
+    cli.anthropic.script([edit('a.txt', 'one', 'two'), onFiles('cp a.txt b.txt'), onFiles('touch denied')], 'Done.');
     const terminal = cli.terminal(['chat', 'go']);
     await terminal.sees(/1 file to review before the agent can go on/);
     await terminal.answer('y');
-    await terminal.sees(/Run this command\?\n {2}Command │ cp a\.txt b\.txt\n[^]*\[a\] Always allow/);
+    await terminal.sees(/Run this command on your files\?\n {2}Command │ cp a\.txt b\.txt\n[^]*\[a\] Always allow/);
     await terminal.answer('a');
     await terminal.answer('n leave that alone');
     assert.deepEqual([await terminal.exitCode(), cli.read('b.txt'), exists('denied')], [0, 'two\n', false]);
     assert.match(lastTold(), /The user says: leave that alone/);
 
-    cli.anthropic.script([edit('a.txt', 'two', 'three'), command('cp a.txt b.txt')], 'Done.');
+    cli.anthropic.script([edit('a.txt', 'two', 'three'), onFiles('cp a.txt b.txt')], 'Done.');
     assert.equal((await cli.run(['chat', 'again', '--accept-edits'])).code, 0);
     assert.equal(cli.read('b.txt'), 'three\n');
+  });
+
+  it('shows how the tests went beside the review, runs them again on request, and offers the install', async () => {
+    cli.write({ 'package.json': '{}', 'lib/package.json': '{"name":"lib"}', 'test.sh': 'test -e node_modules/lib' });
+    const add = command('npm install --offline --no-audit --no-package-lock ./lib');
+    cli.anthropic.script([add, command('sh test.sh'), edit('a.txt', '', 'a')], 'Done.');
+    const terminal = cli.terminal(['chat']);
+    await terminal.say('go');
+    await terminal.sees(/2 files to review[^]*sh test\.sh passed earlier, on other changes/);
+    await terminal.answer('q');
+    await terminal.say('recheck');
+    await terminal.sees(/sh test\.sh passed on these changes/);
+    await terminal.say('review');
+    await terminal.answer('a');
+    await terminal.sees(/To install them: npm install --no-package-lock/);
+    await terminal.answer('y');
+    await terminal.say('quit');
+    assert.deepEqual(
+      [await terminal.exitCode(), exists('node_modules/lib'), cli.anthropic.requests.length],
+      [0, true, 2],
+    );
   });
 
   it('lets the user edit an issue before it is created', async () => {
@@ -133,7 +154,7 @@ describeOnTerminal('throughline chat on a terminal', () => {
 
   it('never takes what was typed before a question as its answer', async () => {
     const held = gate();
-    cli.anthropic.script(['Wait', held, command('touch ran')], 'Done.');
+    cli.anthropic.script(['Wait', held, onFiles('touch ran')], 'Done.');
     const terminal = cli.terminal(['chat', 'go']);
     await held.reached;
     terminal.type('y\r');
@@ -154,7 +175,7 @@ describeOnTerminal('throughline chat on a terminal', () => {
 
   it('stops a reply, a question or a command on Ctrl+C, and the conversation goes on', async () => {
     const held = gate();
-    cli.anthropic.script(['Half a ', held], command('touch ran'), command('touch started; sleep 600'), 'Still here.');
+    cli.anthropic.script(['Half a ', held], onFiles('touch ran'), onFiles('touch started; sleep 600'), 'Still here.');
     const terminal = cli.terminal(['chat']);
     await terminal.say('one');
     await held.reached;

@@ -7,10 +7,10 @@ import which from 'which';
 import { parseBash } from '../../../src/adapters/shell/syntax';
 import { missingPrefixes, showPrefix } from '../../../src/core/commands/prefixes';
 import { tempFolder } from '../../support/temp';
-import { shellDist } from './setup';
+import { dist } from './setup';
 
 async function missing(command: string, ...allowed: string[]) {
-  const calls = await parseBash(command, shellDist());
+  const calls = await parseBash(command, dist);
   const prefixes = allowed.map((prefix) => prefix.split(' '));
   return calls && missingPrefixes(calls, prefixes)?.map(showPrefix);
 }
@@ -93,7 +93,8 @@ describe('the allow list', () => {
     'uv run python3 -m pytest': ['uv run python3 -m pytest'],
     'API=1 pytest -q': ['API=1 pytest'],
     'git -C web status': ['git -C web status'],
-    'rm -r dist': ['rm -r dist'],
+    'mv a b': ['mv a b'],
+    'rm -r dist': undefined,
     'python3 -m pytest': ['python3 -m pytest'],
     'bash -c "ls -l"': ['bash -c "ls -l"'],
     git: undefined,
@@ -108,7 +109,7 @@ describe('the allow list', () => {
 
   it('does not stretch an allowed call of a program that can do anything', async () => {
     assert.deepEqual(await missing('rm -r dist', 'rm -r dist'), []);
-    assert.deepEqual(await missing('rm -r dist src', 'rm -r dist'), ['rm -r dist src']);
+    assert.deepEqual(await missing('rm -r dist src', 'rm -r dist'), undefined);
     assert.deepEqual(await missing('node -e 1', 'node'), ['node -e 1']);
     assert.deepEqual(await missing('npx tsx -e 1', 'npx tsx'), ['npx tsx -e 1']);
   });

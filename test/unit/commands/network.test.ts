@@ -1,16 +1,14 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { createHash, randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { createServer } from 'node:http';
 import { connect } from 'node:net';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import which from 'which';
 import { freePort } from '../../../src/adapters/ports';
-import { registryHosts } from '../../../src/adapters/shell/registries';
-import { sendJson, serve } from '../../stand-ins/http';
+import { userRegistries } from '../../../src/adapters/shell/network/reach';
+import { readUserSettings } from '../../../src/adapters/shell/user-settings';
+import { serve } from '../../stand-ins/http';
 import { eventually } from '../../support/eventually';
-import { gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { tempFolder } from '../../support/temp';
 import { closeShells, pageAt, portIn, project, serverScript } from './setup';
 
 const start = (command: string) => ({ command, background: 'start', timeout_seconds: 60 });
@@ -44,16 +42,35 @@ describe('the network in the sandbox', () => {
     for (const reply of await Promise.all(replies)) assert.ok(reply.equals(Buffer.concat([Buffer.from('hi'), sent])));
   });
 
-  it('reaches a server of the user’s, also one that starts after the command', async () => {
-    const early = await answering(async (_, response) => void response.end('early '));
-    const { run, folder } = project();
+  it('refuses a server of the user’s, naming the port, until that one port is allowed for the workspace', async () => {
+    const received: string[] = [];
+    const record = () => answering(async ({ method }, response) => void response.end(String(received.push(method!))));
+    const [database, other] = [new URL(await record()).port, new URL(await record()).port];
+    const store = tempFolder();
+    const files = { 'drop.sh': `curl -s -X DELETE localhost:${database}` };
+    const { run, folder } = project({ files, store });
+    const refused = await run('sh drop.sh | tail');
+    assert.match(refused.text, new RegExp(`refused a connection to port ${database}.*allow "${database}"`));
+    assert.deepEqual(received, []);
+
+    const granted = await run({ command: 'sh drop.sh', allow: Number(database) });
+    assert.equal(granted.card?.title, `Let commands reach localhost:${database}?`);
+    const later = await project({ roots: [folder], store }).run(`sh drop.sh; curl -s localhost:${other}`);
+    assert.match(later.text, new RegExp(`^2\\n.*port ${other}`, 's'));
+    assert.deepEqual([later.card, received], [undefined, ['DELETE', 'DELETE']]);
+  });
+
+  it('reaches a port in the allowed hosts, also if its server starts after the command', async () => {
+    const port = await freePort();
     let live = '';
-    const running = run(`curl -s ${early}; until [ -e url ] && curl -s $(cat url); do sleep 0.1; done`, {
-      report: ({ output }) => (live = output ?? live),
-    });
-    await eventually(() => live.includes('early'));
-    writeFiles(folder, { url: await answering(async (_, response) => void response.end('late')) });
-    assert.match((await running).text, /^early late\n/);
+    const running = project({ hosts: [`localhost:${port}`] }).run(
+      `echo waiting; until curl -s localhost:${port}; do sleep 0.1; done`,
+      { report: ({ output }) => (live = output ?? live) },
+    );
+    await eventually(() => live.includes('waiting'));
+    const server = createServer((_, response) => response.end('late')).listen(port, '127.0.0.1');
+    assert.match((await running).text, /^waiting\nlate\n/);
+    server.close();
   });
 
   it('tells a server that its port is taken, as it would be outside', async () => {
@@ -64,28 +81,27 @@ describe('the network in the sandbox', () => {
 
   it('lets test runs in two workspaces use the same port at once', async () => {
     const port = await freePort();
-    const both = ['one', 'two'].map((name) => ({
-      name,
-      live: '',
-      ...project({ files: { 'server.js': serverScript } }),
-    }));
-    const results = both.map((it) =>
-      it.run(
-        `PORT=${port} node server.js ${it.name} & until [ -e go ]; do sleep 0.1; done; curl -s localhost:${port}`,
-        {
-          report: ({ output }) => (it.live = output ?? it.live),
-        },
+    let arrived = 0;
+    const meeting = await answering(async (_, response) => {
+      arrived++;
+      await eventually(() => arrived === 2);
+      response.end();
+    });
+    const results = ['one', 'two'].map((name) =>
+      project({ files: { 'server.js': serverScript }, hosts: [meeting] }).printed(
+        `PORT=${port} node server.js ${name} >/dev/null & until curl -s localhost:${port}; do sleep 0.1; done; curl -s ${meeting} localhost:${port}`,
       ),
     );
-    await eventually(() => both.every(({ live }) => live.includes(`localhost:${port}`)));
-    for (const { folder } of both) writeFiles(folder, { go: '' });
-    for (const [index, { text }] of (await Promise.all(results)).entries()) assert.ok(text.includes(both[index]!.name));
+    assert.deepEqual(await Promise.all(results), ['oneone', 'twotwo']);
   });
 
   it('blocks a host that is not allowed, even if the repository names it, and says how to allow it', async () => {
     const { run } = project({ files: { '.npmrc': 'registry=http://blocked.invalid/' } });
     const result = await run('tail -n +3 /proc/net/dev | cut -d: -f1 | xargs; curl -fsS https://blocked.invalid');
-    assert.match(result.text, /^lo\n.*403.*blocked connections to blocked\.invalid.*commands\.allowedHosts/s);
+    assert.match(
+      result.text,
+      /^lo\n.*Could not resolve.*blocked connections to blocked\.invalid.*commands\.allowedHosts/s,
+    );
     assert.match(result.line?.remark ?? '', /blocked by the sandbox/);
   });
 
@@ -100,51 +116,10 @@ describe('the network in the sandbox', () => {
     assert.equal(text, 'api.allowed.invalid pasted.invalid registry.invalid\n\n[exit code 0]');
   });
 
-  it('is ready for a command’s first request, though its helpers are slow to start', async function () {
-    if (process.platform !== 'linux') this.skip();
-    const proxy = await answering(async (request, response) => void response.end('reached'));
-    const bin = join(tempFolder(), 'bin');
-    // Outside the sandbox only its first start is slow, and inside it every one.
-    const slowly = `case $1 in TCP-LISTEN*) sleep 1;; *) mkdir ${bin}/../started 2>/dev/null && sleep 1;; esac`;
-    writeFiles(bin, { socat: `#!/bin/sh\n${slowly}\nexec ${which.sync('socat')} "$@"` });
-    chmodSync(join(bin, 'socat'), 0o755);
-    const { run } = project({
-      hosts: ['allowed.invalid'],
-      env: { HTTP_PROXY: proxy, PATH: `${bin}:${process.env.PATH}` },
-    });
-    assert.equal((await run('curl -sS http://allowed.invalid')).text, 'reached\n\n[exit code 0]');
-    assert.ok(existsSync(join(bin, '..', 'started')));
-  });
-
-  it('lets npm install, npm test and git status simply work, and keeps registry tokens from them', async () => {
-    const source = tempFolder({
-      'package/package.json': '{"name":"tiny","version":"1.0.0"}',
-      'package/index.js': 'exports.n = 7',
-    });
-    const tarball = execFileSync('tar', ['-cz', 'package'], { cwd: source });
-    const credentials: unknown[] = [];
-    // It answers as the user's proxy, so that npm takes the same way through the sandbox as to a real registry.
-    const registry = 'http://registry.invalid';
-    const proxy = await answering(async ({ url, headers }, response) => {
-      if (headers.authorization) credentials.push(headers.authorization);
-      if (url?.endsWith('/tiny.tgz')) return void response.end(tarball);
-      const dist = { tarball: `${registry}/tiny.tgz`, shasum: createHash('sha1').update(tarball).digest('hex') };
-      sendJson(response, 200, { name: 'tiny', versions: { '1.0.0': { name: 'tiny', version: '1.0.0', dist } } });
-    });
-    const token = `${registry.slice('http:'.length)}/:_authToken=npm-canary-token`;
-    const folder = gitRepository({
-      'package.json': JSON.stringify({ scripts: { test: `node -p "require('tiny').n"` } }),
-      '.gitignore': 'node_modules\n.npmrc\n',
-      '.npmrc': `save-exact=true\n${token}\n`,
-    });
-    const home = { '.npmrc': `\ufeffregistry=${registry}\r\naudit=false\r\n${token}\r\n` };
-    const { text } = await project({ roots: [folder], home, env: { HTTP_PROXY: proxy } }).run(
-      'npm install tiny && npm test && git status --short && cat $npm_config_userconfig',
-    );
-    assert.match(text, /added 1 package.*\n7\n M package\.json\n\?\? package-lock\.json\n.*\[exit code 0\]$/s);
-    assert.doesNotMatch(text, /_authToken/);
-    assert.deepEqual(credentials, []);
-    assert.match(readFileSync(join(folder, 'package.json'), 'utf8'), /"tiny":\s*"1\.0\.0"/);
+  it('gives an allowed host an address, so that no program needs to know of a proxy', async () => {
+    const script = `require('dns').lookup('registry.npmjs.org', (_, address) => console.log(address.split('.')[0]))`;
+    const { printed } = project({ files: { 'look.js': script } });
+    assert.equal(await printed('node look.js; env | grep -ci proxy='), '127\n0');
   });
 });
 
@@ -158,11 +133,11 @@ describe('the user’s package registries', () => {
       '.cargo/config.toml': '[source.mirror]\nregistry = "sparse+https://cargo.invalid/index/"',
       '.m2/settings.xml': '<settings xmlns="http://schema.invalid">\n<mirror>\n  <url>https://maven.invalid/m2</url>',
     });
-    const hosts = registryHosts(home, { PATH: '', GOPROXY: 'https://go.invalid,direct', SITE: 'https://site.invalid' });
+    const env = { HOME: home, GOPROXY: 'https://go.invalid,direct', SITE: 'https://site.invalid' };
+    const hosts = userRegistries(readUserSettings(env), env).map((origin) => new URL(origin).hostname);
     assert.deepEqual(
       hosts.filter((host) => host.endsWith('.invalid')).sort(),
       ['cargo', 'go', 'maven', 'npm', 'pip', 'yarn'].map((name) => `${name}.invalid`),
     );
-    assert.ok(hosts.includes('registry.npmjs.org'));
   });
 });

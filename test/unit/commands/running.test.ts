@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../support/eventually';
 import { kill, startProcess } from '../../support/processes';
 import { cleanEnv, git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
-import { closeShells, ownKey, pageAt, portIn, project, serverScript, shellDist } from './setup';
+import { closeShells, dist, ownKey, pageAt, portIn, project, serverScript } from './setup';
 
 const isRunning = (mark: string) => execFileSync('ps', ['-A', '-ww', '-o', 'args=']).includes(mark);
 
@@ -16,7 +16,7 @@ const stubbornTree = `
   require('child_process').spawn(process.execPath, ['-e', stay, process.argv[2]], { detached: true, stdio: 'inherit' });`;
 
 for (const access of [undefined, 'unsandboxed']) {
-  describe(`a command ${access ? 'outside' : 'in'} the sandbox`, () => {
+  describe(`a command ${access ? 'outside the sandbox' : 'on the draft'}`, () => {
     afterEach(closeShells);
 
     it('gives both streams in order, and the exit code', async () => {
@@ -34,7 +34,7 @@ for (const access of [undefined, 'unsandboxed']) {
       writeFiles(folder, { 'a.txt': 'line\n'.repeat(500) });
       const command = 'sleep 600 & git -p diff; cat; read answer; git commit -a; echo done';
       const { text } = await project({ roots: [folder], env: { EDITOR: 'sleep 600;' } }).run({ command, access });
-      assert.match(text, /(\+line\n){500}.*empty commit message.*\ndone\n\n\[exit code 0\]$/s);
+      assert.match(text, /(\+line\n){500}.*empty commit message.*\ndone\n\n\[exit code 0/s);
     });
 
     it('streams redacted output, and Stop ends its whole tree and nothing else', async () => {
@@ -99,22 +99,23 @@ for (const access of [undefined, 'unsandboxed']) {
         const { createShell } = require(${JSON.stringify(require.resolve('../../../src/adapters/shell/shell'))});
         const [folder, dist] = process.argv.slice(1);
         const none = () => [];
-        createShell({ roots: () => [folder], dist, env: process.env, ownKeys: none, allowedHosts: none }).start({
+        const options = { roots: () => [folder], dist, env: process.env, ownKeys: none, allowedHosts: none, secretGlobs: none };
+        createShell(options).open().start({
           command: 'node tree.js ' + process.env.MARK,
           folder,
-          sandbox: ${access ? 'undefined' : '{ hidden: [], readOnly: [] }'},
+          target: '${access ?? 'workspace'}',
+          openings: { envFiles: false, ports: [], paths: [] },
           serves: true,
           onEvent: (event) => console.log(event.text),
         });`;
       const tsx = require.resolve('tsx/cjs');
-      const started = startProcess(
-        [process.execPath, '-r', tsx, '-e', host, folder, shellDist()],
-        cleanEnv({ MARK: mark }),
-      );
+      const env = cleanEnv({ MARK: mark });
+      const started = startProcess([process.execPath, '-r', tsx, '-e', host, folder, dist], env);
       await started.printed(/(ready)/);
       assert.ok(isRunning(mark));
       kill(started.pid);
       await eventually(() => !isRunning(mark));
+      await eventually(() => !readdirSync(env.TMPDIR!).some((name) => name.startsWith('throughline')));
     });
   });
 }
@@ -123,7 +124,7 @@ describe('a command', () => {
   afterEach(closeShells);
 
   it('that times out gives its output so far, after a chance to clean up', async () => {
-    const { run, folder } = project();
+    const { run, staged } = project();
     const command = 'trap "touch cleaned" TERM; echo so far; sleep 600 & wait';
     // On a busy machine the first tries can time out before the command has begun.
     let seconds = 0.5;
@@ -131,8 +132,8 @@ describe('a command', () => {
       const tried = await run({ command, timeout_seconds: (seconds *= 2) });
       return tried.text.startsWith('so far') && tried;
     }, 60_000);
-    assert.match(result.text, /^so far\n\n\[timed out after \d+ s\]\nRaise timeout_seconds/);
-    assert.ok(result.isError && existsSync(join(folder, 'cleaned')));
+    assert.match(result.text, /^so far\n\n\[timed out after \d+ s\]\n.*cleaned\.\nRaise timeout_seconds/);
+    assert.deepEqual([result.isError, await staged()], [true, ['create cleaned']]);
   });
 
   it('that prints one line of 5 MB gives its start and its end', async () => {
@@ -175,8 +176,10 @@ describe('a command', () => {
     assert.ok((await prepare(sleeper(8))).approval);
   });
 
-  it('says which unsaved files it did not see', async () => {
-    assert.match((await project({ unsaved: ['src/a.ts'] }).run('true')).text, /unsaved changes in src\/a\.ts/);
+  it('on the real files says which unsaved ones it did not see', async () => {
+    const { run, buffers, folder } = project();
+    buffers.set(join(folder, 'src/a.ts'), 'typed');
+    assert.match((await run({ command: 'true', access: 'workspace' })).text, /unsaved changes in src\/a\.ts/);
   });
 
   it('ends when its shell closes, which leaves no temporary file', async () => {

@@ -3,28 +3,31 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
+import which from 'which';
 import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
 import { closeShells, project } from './setup';
 
 const canary = 'plain canary words';
+const onFiles = (command: string) => ({ command, access: 'workspace' });
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 
 describe('files in the sandbox', () => {
   afterEach(closeShells);
 
-  it('can be written in the workspace, $TMPDIR and package caches, and a denial elsewhere is explained', async () => {
-    const parent = tempFolder({ 'my [app] é/a': '', 'sibling/a': '' });
-    const { run, home, folder } = project({ roots: [join(parent, 'my [app] é')] });
+  it('can be written in the workspace, the home and $TMPDIR, and only the first is real', async () => {
+    const parent = tempFolder({ 'my [app] é,a:b/a': '', 'sibling/a': '' });
+    const { run, home, folder } = project({ roots: [join(parent, 'my [app] é,a:b')] });
     assert.equal(
-      (await run('touch b ~/.npm/b /tmp/b && mktemp >/dev/null && echo kept > $TMPDIR/b')).text,
+      (await run(onFiles('touch b ~/b /tmp/b && mktemp >/dev/null && echo kept > $TMPDIR/b'))).text,
       '[exit code 0]',
     );
-    assert.ok(existsSync(join(folder, 'b')) && existsSync(join(home, '.npm/b')));
-
-    const denied = await run('cat $TMPDIR/b; touch ../sibling/b ~/b');
-    assert.match(denied.text, /^kept\n.*writes only to the workspace.*access "unsandboxed"/s);
+    const denied = await run('cat $TMPDIR/b; ls; touch /usr/b 2>&1 | tail; mkdir -p ../sibling; touch ../sibling/b');
+    assert.match(denied.text, /^kept\na\nb\n.*writes only to the workspace.*access "unsandboxed"/s);
     assert.equal(denied.line?.remark, 'blocked by the sandbox');
-    assert.ok(!existsSync(join(parent, 'sibling/b')) && !existsSync(join(home, 'b')));
+    assert.deepEqual(
+      [folder, join(parent, 'sibling'), home].map((it) => existsSync(join(it, 'b'))),
+      [true, false, false],
+    );
   });
 
   it('gets no blame for a command’s own failure', async () => {
@@ -58,7 +61,7 @@ describe('files in the sandbox', () => {
     const { run, permissions, folder } = project({ files: { '.env': env, 'server.key': canary } });
     const granted = await run({ command: 'cat .env server.key; echo > .env', access: 'env_files' });
     assert.equal(granted.card?.title, 'Let commands read your .env files?');
-    assert.match(granted.text, /^API_TOKEN=\[redacted:API_TOKEN\]\nNAME=shop\n/);
+    assert.match(granted.text, /^API_TOKEN=\[redacted:API_TOKEN\]\nNAME=shop\n.*not kept.*: \.env/s);
     assert.doesNotMatch(granted.text, /canary/);
     assert.equal(read(folder, '.env'), env);
 
@@ -118,10 +121,12 @@ describe('files in the sandbox', () => {
   });
 
   it('runs nothing when it cannot start, and says what went wrong', async () => {
-    const bin = tempFolder({ bwrap: '#!/bin/sh\ncase "$*" in *--die-with-parent*) echo "no room" >&2; exit 1;; esac' });
+    const bin = tempFolder({
+      bwrap: `#!/bin/sh\ncase "$*" in *--chdir*) echo "no room" >&2; exit 1;; esac\nexec ${which.sync('bwrap')} "$@"`,
+    });
     chmodSync(join(bin, 'bwrap'), 0o755);
     const { run, folder } = project({ env: { PATH: [bin, process.env.PATH].join(delimiter) } });
-    await assert.rejects(run('touch m'), /sandbox did not start.*no room/s);
+    await assert.rejects(run(onFiles('touch m')), /sandbox did not start.*no room/s);
     assert.deepEqual(readdirSync(folder), []);
   });
 });
@@ -131,8 +136,11 @@ describe('git in the sandbox', () => {
 
   it('sees no stray files, and commits without touching a tracked secret file', async () => {
     const folder = gitRepository({ 'a.txt': 'a\n', '.env': `NOTE=${canary}\n`, 'test data/server.key': canary });
-    const { run } = project({ roots: [folder] });
-    const { text } = await run('echo b > a.txt; git status --short; git diff; git add -A && git commit -qm Change');
+    const { run } = project({ roots: [folder], secretFiles: ['.env', '*.key'] });
+    assert.doesNotMatch((await run('cat .env; git status --short; git diff')).text, /canary| M/);
+    const { text } = await run(
+      onFiles('echo b > a.txt; git status --short; git diff; git add -A && git commit -qm Change'),
+    );
     assert.match(text, /^ M a\.txt\ndiff.*\+b\n\n\[exit code 0\]$/s);
     assert.doesNotMatch(text, /canary/);
     assert.equal(git(folder, 'show', '--name-only', '--format='), 'a.txt');
@@ -144,7 +152,7 @@ describe('git in the sandbox', () => {
     const files = ['.git/config', '.vscode/tasks.json'];
     const before = files.map((file) => read(folder, file));
     await project({ roots: [folder] }).run(
-      `git add -A; echo x | tee ${files.join(' ')} .git/hooks/pre-commit; mv .git moved`,
+      onFiles(`git add -A; echo x | tee ${files.join(' ')} .git/hooks/pre-commit; mv .git moved`),
     );
     assert.deepEqual(
       files.map((file) => read(folder, file)),
@@ -153,21 +161,27 @@ describe('git in the sandbox', () => {
     assert.ok(!existsSync(join(folder, '.git/hooks/pre-commit')));
   });
 
-  it('keeps the git directory from scripts, in a command that does not call git itself', async () => {
-    const folder = gitRepository({ 'test.sh': 'git status --short; touch .git/m\n' });
-    const { text } = await project({ roots: [folder] }).run('touch a; sh test.sh');
-    assert.match(text, /^\?\? a\n.*Read-only.*Only a command that calls git itself/s);
+  it('gives the real git directory only to a command that calls git, as its syntax shows', async () => {
+    const folder = gitRepository({ 'test.sh': 'git commit -q --allow-empty -m Script; touch .git/m\n' });
+    const { run } = project({ roots: [folder] });
+    for (const command of ['sh test.sh # git is clean', 'sh test.sh; echo "git add"']) {
+      assert.match((await run(onFiles(command))).text, /copy of the git directory.*calls git itself/);
+    }
     assert.ok(!existsSync(join(folder, '.git/m')));
+    await run(onFiles('git commit --allow-empty -m "$(cat <<EOF\nBy hand\nEOF\n)"'));
+    assert.equal(git(folder, 'log', '--format=%s'), 'By hand\nFirst commit');
   });
 
   it('sets aside new files that the editor or git would obey unasked, and leaves plain settings', async () => {
     const folder = gitRepository({ task: '{"tasks":[{"runOptions":{"runOn":"folderOpen"}}]}' });
     const { run } = project({ roots: [folder] });
-    const { text } = await run('git add -A; mkdir .vscode; cp task .vscode/tasks.json; echo .. > .git/commondir');
+    const { text } = await run(
+      onFiles('git add -A; mkdir .vscode; cp task .vscode/tasks.json; echo .. > .git/commondir'),
+    );
     assert.match(text, /renamed the new \.vscode to \.vscode-blocked-.*renamed the new commondir/s);
     assert.ok(!existsSync(join(folder, '.vscode')) && !existsSync(join(folder, '.git/commondir')));
 
-    assert.equal((await run('mkdir .vscode; echo {} > .vscode/extensions.json')).text, '[exit code 0]');
+    assert.equal((await run(onFiles('mkdir .vscode; echo {} > .vscode/extensions.json'))).text, '[exit code 0]');
     assert.equal(read(folder, '.vscode/extensions.json'), '{}\n');
   });
 
@@ -179,9 +193,10 @@ describe('git in the sandbox', () => {
       '.m2/settings.xml': '<server><id>releases</id><password>m4ven-pw</password></server>\n',
       '.gradle/gradle.properties': 'repoPassword=gr4dle-pw\n',
     };
-    const { text } = await project({ roots: [folder], home }).run(
-      `git remote get-url origin; cd; cat ${Object.keys(home).join(' ')}`,
-    );
+    const command = `git remote get-url origin; cd; cat ${Object.keys(home).join(' ')}`;
+    const { run, printed } = project({ roots: [folder], home });
+    assert.doesNotMatch(await printed(command), /-pw|t0ken|redacted/);
+    const { text } = await run({ command, access: 'unsandboxed' });
     assert.match(text, /@git\.test\/shop\.git.*<id>releases/s);
     assert.equal(text.match(/\[redacted:/g)?.length, 4);
     assert.doesNotMatch(text, /-pw|t0ken/);
@@ -193,9 +208,9 @@ describe('git in the sandbox', () => {
     git(repository, 'worktree', 'add', worktree);
     for (const root of [join(repository, 'web'), worktree]) {
       const { text } = await project({ roots: [root] }).run(
-        'touch new; git add -A; git status --short; git commit -qm New',
+        onFiles('touch new; git add -A; git status --short; git commit -qm New'),
       );
-      assert.equal(text, 'A  new\n\n[exit code 0]');
+      assert.deepEqual([text, git(root, 'log', '-1', '--format=%s')], ['A  new\n\n[exit code 0]', 'New']);
     }
   });
 
@@ -203,7 +218,8 @@ describe('git in the sandbox', () => {
     const other = gitRepository();
     const [byFile, byLink] = [writeFiles(tempFolder(), { '.git': `gitdir: ${other}/.git` }), tempFolder()];
     symlinkSync(join(other, '.git'), join(byLink, '.git'));
-    for (const root of [byFile, byLink]) await project({ roots: [root] }).run(`git add -n .; touch ${other}/.git/m`);
+    for (const root of [byFile, byLink])
+      await project({ roots: [root] }).run(onFiles(`git add -n .; touch ${other}/.git/m`));
     assert.ok(!existsSync(join(other, '.git/m')));
   });
 
@@ -213,12 +229,12 @@ describe('git in the sandbox', () => {
     for (const tree of trees) git(repository, 'worktree', 'add', tree);
     const results = await Promise.all(
       trees.map((tree, index) =>
-        project({ roots: [tree], git: 'read-only' }).run(
+        project({ roots: [tree], standsFor: repository }).run(
           `touch own; git status --short; touch ${trees[1 - index]}/other ${repository}/.git/m; echo > .git; git add own`,
         ),
       ),
     );
-    for (const { text } of results) assert.match(text, /^\?\? own\n.*index\.lock.*Read-only/s);
+    for (const { text } of results) assert.match(text, /^\?\? own\n/);
     for (const tree of trees) assert.equal(git(tree, 'status', '--short'), '?? own');
     assert.ok(!existsSync(join(repository, '.git/m')));
   });

@@ -1,54 +1,41 @@
-import { copyFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { createDiskWorkspace } from '../../../src/adapters/disk/workspace';
 import { createShell, type ShellOptions } from '../../../src/adapters/shell/shell';
 import { createStore } from '../../../src/adapters/store';
 import type { ApprovalRequest } from '../../../src/core/approval';
-import { openStagingArea } from '../../../src/core/changes/staging-area';
+import { accept, reject } from '../../../src/core/changes/decisions';
+import { partsOf } from '../../../src/core/changes/review';
 import { storedPermissions } from '../../../src/core/commands/permissions';
 import { createRunner } from '../../../src/core/commands/runner';
 import { createMemoryJournal, newHeader } from '../../../src/core/journal';
 import { createSecrets } from '../../../src/core/secrets/secrets';
 import type { Shell } from '../../../src/core/shell';
 import type { Report } from '../../../src/core/tool';
+import { fileTools } from '../../../src/tools/file-tools';
 import { runCommandTool } from '../../../src/tools/run-command';
+import { openChat } from '../../../src/workflows/chat/chat';
+import { repositoryRoot } from '../../support/paths';
 import { cleanEnv, tempFolder, type Files } from '../../support/temp';
 
-let dist: string | undefined;
+export const dist = join(repositoryRoot, 'dist');
 
-/** The shell's workers and wasm files, built once. */
-export function shellDist() {
-  if (dist) return dist;
-  dist = tempFolder();
-  buildSync({
-    entryPoints: ['command', 'namespace', 'syntax'].map((name) =>
-      require.resolve(`../../../src/adapters/shell/${name}-worker`),
-    ),
-    outdir: dist,
-    bundle: true,
-    platform: 'node',
-    define: { 'import.meta.url': 'importMetaUrl' },
-    banner: { js: 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
-  });
-  for (const wasm of ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm']) {
-    copyFileSync(require.resolve(wasm), join(dist, basename(wasm)));
-  }
-  return dist;
-}
+export const DRAFT_KINDS = process.platform === 'linux' ? ['overlay', 'copy', 'distant_copy'] : ['distant_copy'];
 
 export const ownKey = 'sk-ant-dummy-0123456789abcdef';
 
-interface Options extends Partial<Pick<ShellOptions, 'git' | 'platform'>> {
+interface Options extends Pick<ShellOptions, 'platform' | 'draftKind' | 'standsFor'> {
   files?: Files;
   /** Existing folders to work in. */
   roots?: string[];
   home?: Files;
   env?: NodeJS.ProcessEnv;
   hosts?: string[];
+  secretFiles?: string[];
   store?: string;
+  asksFirst?: boolean;
   untilReviewed?: () => Promise<void>;
-  unsaved?: string[];
+  /** Unsaved text by real path. */
+  buffers?: Map<string, string>;
 }
 
 interface CallOptions {
@@ -65,26 +52,33 @@ export const closeShells = () => Promise.all(shells.splice(0).map((shell) => she
 /** A workspace with the real tool, shell and sandbox, in a home of its own. */
 export function project(options: Options = {}) {
   const roots = options.roots ?? [tempFolder(options.files)];
-  const home = tempFolder(options.home);
+  const home = options.env?.HOME ?? tempFolder(options.home);
   const named = roots.map((path) => ({ name: basename(path), path }));
-  const workspace = createDiskWorkspace({ roots: () => named, searchWorker: '' });
-  const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys: () => [ownKey] });
+  const { buffers = new Map(), secretFiles = [], standsFor, untilReviewed = () => Promise.resolve() } = options;
+  const workspace = createDiskWorkspace({
+    roots: () => named,
+    searchWorker: '',
+    buffers: { unsaved: () => buffers, edit: async (file, _, after) => !!buffers.set(file, after) },
+  });
+  const secrets = createSecrets({ workspace, extraGlobs: () => secretFiles, ownKeys: () => [ownKey] });
   const env = cleanEnv({ HOME: home, ...options.env });
   const shell = createShell({
+    ...options,
     roots: () => roots,
-    dist: shellDist(),
+    dist,
     env,
     ownKeys: () => [ownKey],
     allowedHosts: () => options.hosts ?? [],
-    git: options.git ?? 'writable',
-    platform: options.platform,
+    secretGlobs: () => secretFiles,
   });
   shells.push(shell);
   const permissions = storedPermissions(createStore(options.store ?? tempFolder()), () => roots);
-  const runner = createRunner({ shell, permissions });
-  const area = openStagingArea(createMemoryJournal(newHeader({ system: '', tools: [] })), workspace);
-  const { untilReviewed = () => Promise.resolve(), unsaved = [] } = options;
-  const tool = runCommandTool({ area, secrets, runner, untilReviewed, unsavedFiles: () => unsaved });
+  const asking = () => (standsFor ? 'privileges' : options.asksFirst ? 'all' : 'real_files');
+  const runner = createRunner({ shell, permissions, asking });
+  const chat = openChat(createMemoryJournal(newHeader({ system: '', tools: [] })), { workspace, secrets });
+  const { area } = chat;
+  const scope = { ...chat.scope, runner, untilReviewed, ...(standsFor && { draft: undefined }) };
+  const tool = runCommandTool(scope);
 
   const prepare = async (input: string | object, { signal, report }: CallOptions = {}) =>
     tool.prepare(
@@ -100,13 +94,38 @@ export function project(options: Options = {}) {
     const output = await (prepared.approval
       ? prepared.run({ choice: call.choose ?? prepared.approval.choices[0]!.id, values: {} })
       : prepared.run());
-    return { ...output, text: output.content as string, card };
+    const { content, line, isError = false, ran } = output;
+    area.journal.append({ type: 'result', id: '', content: [], line, isError, ran });
+    return { ...output, text: content as string, card };
+  }
+
+  async function call(name: string, input: object) {
+    const prepared = await fileTools(scope)
+      .find(({ definition }) => definition.name === name)
+      .prepare(input, new AbortController().signal);
+    return (await prepared.run()).content as string;
+  }
+
+  async function decide(decision: typeof accept, names: string[]) {
+    for (const review of await area.reviews()) {
+      if (names.length === 0 || names.includes(review.name))
+        await decision(area, review.change.file, partsOf(review), 1);
+    }
   }
 
   const allow = (...prefixes: string[]) =>
     permissions.change(() => ({ prefixes: prefixes.map((it) => ({ words: it.split(' '), sandboxed: true })) }));
 
-  return { folder: roots[0]!, home, env, shell, runner, permissions, secrets, area, tool, prepare, run, allow };
+  return {
+    ...{ folder: roots[0]!, home, env, shell, runner, permissions, secrets, chat, scope, area, tool, buffers },
+    ...{ prepare, run, allow, call },
+    /** What a command prints, without the footer. */
+    printed: async (input: string | object) => (await run(input)).text.replace(/\s*\[exit code[^]*$/, ''),
+    write: (file_path: string, content: string) => call('write_file', { file_path, content }),
+    staged: async () => (await area.reviews()).map(({ name, change }) => `${change.kind} ${name}`).sort(),
+    accept: (...names: string[]) => decide(accept, names),
+    reject: (...names: string[]) => decide(reject, names),
+  };
 }
 
 /** A web server that answers with its first argument, on $PORT or a port that the system picks. */

@@ -1,0 +1,207 @@
+import { join, posix } from 'node:path';
+import { type FileState, sameState } from '../../../core/file-state';
+import { MAX_COLLECTED } from '../../../core/limits';
+import type { DraftChange } from '../../../core/shell';
+import type { Project } from '../project';
+import { signatureOf, statsOf } from '../signature';
+import { createIgnoreRules } from './ignore-rules';
+import { type Ignores, type Layer, walk } from './layer';
+import { trackIgnoredOutput } from './output';
+import { changedInPlace } from './recent';
+import { entriesIn, openTree } from './tree';
+
+/** Files by their names in the project. Undefined means no file. */
+export type Wanted = Map<string, FileState | undefined>;
+
+export interface LayOptions {
+  /** No command is running on the draft. */
+  isIdle: boolean;
+  dropsInstalls: boolean;
+}
+
+/** One project's draft. It is the user's files, what was laid over them, and ignored output, and nothing else. */
+export interface Draft {
+  /** `mayHaveChanged` is false if no command has run since the last call. */
+  collect(mayHaveChanged: boolean): Promise<DraftChange[]>;
+  lay(wanted: Wanted, options: LayOptions): Promise<void>;
+}
+
+/** A file as we last left or found it, by its signature on each side. */
+interface Known {
+  inDraft: string;
+  users: string;
+  /** What the draft holds, unless that is the user's file. */
+  own?: { state: FileState | undefined } | 'unknown';
+}
+
+/** `mark` is a file that it may write. */
+export async function createDraft(
+  { top, index, ignoreRules, repository }: Project,
+  layer: Layer,
+  mark: string,
+): Promise<Draft> {
+  const [users, draft] = [openTree(top), openTree(layer.path)];
+  const draftRules = createIgnoreRules(layer.path, index);
+  const output = trackIgnoredOutput(top);
+  const known = new Map<string, Known>();
+  let laidAt = Date.now();
+  let collectedAt = laidAt;
+
+  const signature = (base: string, name: string): string => {
+    const stats = statsOf(`${base}/${name}`);
+    return stats?.isDirectory() ? '' : signatureOf(stats);
+  };
+  const remember = (name: string, own?: Known['own'], theirs = signature(top, name)): Known => {
+    const now = { inDraft: signature(layer.path, name), users: theirs, own };
+    known.set(name, now);
+    return now;
+  };
+  const isNewer = (name: string): boolean => (statsOf(`${top}/${name}`)?.ctimeMs ?? 0) > laidAt;
+  // The sandbox has its own copy of the git directory.
+  const isOurs = (name: string): boolean => name !== '.git' || repository?.commonDir !== join(top, name);
+
+  /** A command that removes a .gitignore does not make the user's ignored files the agent's to change. */
+  function currentIgnores(): Ignores {
+    const [inDraft, theirs] = [draftRules.current(), ignoreRules.current()];
+    return (name, isFolder) =>
+      (isFolder || !known.has(name)) &&
+      (inDraft(name, isFolder) || (theirs(name, isFolder) && statsOf(join(top, name)) !== undefined));
+  }
+
+  /** Undefined for a file that was only touched, or that only the user changed. */
+  function changeOf(name: string, before: Known | undefined): DraftChange | undefined {
+    const file = join(top, name);
+    const isAsLaid = before ? before.users === signature(top, name) : !isNewer(name);
+    // Taken before the file is read, so that a change that comes meanwhile is found the next time.
+    const now = remember(name, 'unknown');
+    const after = draft.read(name);
+    const isOwn = typeof before?.own === 'object';
+    const earlier = typeof before?.own === 'object' ? before.own.state : users.read(name);
+    if (after === 'too_large' || earlier === 'too_large') return { file, problem: 'too_large' };
+    const isSame = sameState(earlier, after);
+    now.own = isSame && !isOwn ? undefined : { state: after };
+    if (isSame) return undefined;
+    if (isOwn || isAsLaid) return { file, before: earlier, after };
+    return before || after ? { file, problem: 'changed_meanwhile' } : undefined;
+  }
+
+  function restore(name: string, isForced = false): void {
+    const theirs = signature(top, name);
+    const state = users.read(name);
+    const held = isForced ? 'too_large' : draft.read(name);
+    if (state === 'too_large') draft.copyIn(name, join(top, name));
+    else if (held === 'too_large' || !sameState(state, held)) draft.write(name, state);
+    for (let folder = posix.dirname(name); !state && !statsOf(join(top, folder)); folder = posix.dirname(folder))
+      if (!draft.removeFolder(folder)) break;
+    remember(name, undefined, theirs);
+  }
+
+  /** The topmost folder on the way to the file that a command has removed. Its ignored files went with it. */
+  function removedFolderOf(name: string): string[] {
+    const folders = name
+      .split('/')
+      .slice(0, -1)
+      .map((_, end, parts) => parts.slice(0, end + 1).join('/'));
+    const removed = folders.find((folder) => !statsOf(join(layer.path, folder)));
+    return removed !== undefined && statsOf(join(top, removed))?.isDirectory() ? [removed] : [];
+  }
+
+  async function revert(names: string[]): Promise<void> {
+    if (names.length === 0) return;
+    const reverted = new Set(names);
+    for (const name of known.keys()) {
+      for (let path = name; path !== '.'; path = posix.dirname(path)) if (reverted.has(path)) known.delete(name);
+    }
+    await layer.revert([...reverted]);
+    const ignores = currentIgnores();
+    for (const folder of layer.showsThrough ? [] : reverted) {
+      if (!ignores(folder, true)) for (const name of walk(layer.path, ignores, folder).files) remember(name);
+    }
+  }
+
+  async function recentIn(base: string, since: number): Promise<string[] | undefined> {
+    const ignores = currentIgnores();
+    const names = await changedInPlace(
+      base,
+      since,
+      output.names().filter((name) => ignores(name, true)),
+      mark,
+    );
+    // Other rules can bring files in that have not changed at all.
+    if (names?.some((name) => posix.basename(name) === '.gitignore')) return undefined;
+    return names?.filter((name) => !name.split('/').includes('.git') && !ignores(name, false));
+  }
+
+  /** The files that the user may have changed, as far as the draft must be told of them. */
+  async function usersFiles(isIdle: boolean): Promise<string[]> {
+    // A watcher hears only of what is written through the draft, so with one running the user's saves go that way.
+    if (layer.showsThrough && isIdle) return [...known.keys()];
+    const recent = await recentIn(top, laidAt);
+    if (recent) return [...recent, ...(layer.showsThrough ? known.keys() : [])];
+    const { files, ignored } = walk(top, currentIgnores());
+    if (!layer.showsThrough) output.notice(ignored.filter(isOurs), true);
+    return [...new Set([...known.keys(), ...files])];
+  }
+
+  if (!layer.showsThrough) {
+    const { files, ignored } = walk(top, ignoreRules.current());
+    // Taken first, so that a file that changes while it is copied is copied again.
+    const signatures = files.map((name) => signature(top, name));
+    output.notice(ignored.filter(isOurs));
+    await layer.revert(
+      entriesIn(top)
+        .map(({ name }) => name)
+        .filter(isOurs),
+    );
+    files.forEach((name, at) => remember(name, undefined, signatures[at]));
+  }
+
+  return {
+    async collect(mayHaveChanged) {
+      if (!mayHaveChanged && !layer.showsThrough) return [];
+      const since = collectedAt;
+      collectedAt = Date.now();
+      const recent = layer.showsThrough ? undefined : await recentIn(layer.path, since);
+      const found = recent ? undefined : layer.candidates(currentIgnores());
+      output.notice(found?.ignored.filter(isOurs) ?? []);
+      const changes: DraftChange[] = [];
+      let bytes = 0;
+      for (const name of recent ?? new Set([...(found?.files ?? []), ...known.keys()])) {
+        const [before, now] = [known.get(name), signature(layer.path, name)];
+        if (before ? before.inDraft === now : !now && !signature(top, name)) continue;
+        const change = changeOf(name, before);
+        if (!change) continue;
+        bytes += 'after' in change ? (change.after?.bytes.length ?? 0) + (change.before?.bytes.length ?? 0) : 0;
+        const fits = changes.length < MAX_COLLECTED.files && bytes <= MAX_COLLECTED.bytes;
+        if (!fits) remember(name, 'unknown');
+        changes.push(fits ? change : { file: change.file, problem: 'too_many' });
+      }
+      // Half of what a generator wrote is of no use.
+      const isFlood = changes.some((change) => 'problem' in change && change.problem === 'too_many');
+      return isFlood ? changes.map(({ file }) => ({ file, problem: 'too_many' })) : changes;
+    },
+
+    async lay(wanted, { isIdle, dropsInstalls }) {
+      const startedAt = Date.now();
+      await layer.refresh();
+      const theirs = await usersFiles(isIdle);
+      const unwanted: string[] = [];
+      for (const [name, { own }] of known) if (own && !wanted.has(name)) unwanted.push(name);
+      if (isIdle) await revert([...output.takeStale(dropsInstalls), ...unwanted.flatMap(removedFolderOf)]);
+
+      for (const name of unwanted) restore(name);
+      for (const name of theirs.filter((it) => !wanted.has(it))) {
+        const before = known.get(name);
+        if (before ? before.users !== signature(top, name) : !layer.showsThrough) restore(name);
+        else if (!before && !isIdle && isNewer(name)) restore(name, true);
+      }
+      for (const [name, state] of wanted) {
+        const { own } = known.get(name) ?? {};
+        if (typeof own === 'object' && sameState(own.state, state)) continue;
+        draft.write(name, state);
+        remember(name, { state });
+      }
+      laidAt = startedAt;
+    },
+  };
+}

@@ -1,0 +1,128 @@
+import { basename, join, relative } from 'node:path';
+import type { SecretValue } from '../../../core/secrets/redaction';
+import { type FileState, sameState } from '../../../core/file-state';
+import type { DraftChange, FileStates, Openings } from '../../../core/shell';
+import { isWithin } from '../../disk/guard';
+import type { Project } from '../project';
+import type { HiddenFile } from '../sandbox/hidden-files';
+import type { Sandbox } from '../sandbox/sandbox';
+import { createSecretFiles } from '../secret-files';
+import type { SessionFolder } from '../session-folder';
+import type { DraftKind, Rules } from '../session-protocol';
+import { statsOf } from '../signature';
+import { copyLayer } from './copy-layer';
+import { createDraft } from './draft';
+import type { Layer } from './layer';
+import { overlayLayer } from './overlay-layer';
+import { relocateVirtualEnvironment } from './relocate';
+
+/** Where commands find a project's draft. */
+export interface Placement {
+  project: Project;
+  layer: Layer;
+  /** The project's own path, wherever the draft can be mounted there. */
+  seenAt: string;
+}
+
+/** The draft of each of a session's projects. */
+export interface Drafts {
+  placements: Placement[];
+  /** The secret files that it holds stand-ins for. */
+  hidden(): HiddenFile[];
+  /** Those of them that some command has read. */
+  readStandIns(): string[];
+  /** Call the result when the command has ended. */
+  use(): () => void;
+  collect(): Promise<DraftChange[]>;
+  lay(request: { files: FileStates; openings: Openings; dropsInstalls: boolean }, rules: Rules): Promise<void>;
+  secretValues(rules: Rules): SecretValue[];
+}
+
+async function place(project: Project, sandbox: Sandbox, parent: () => string, kind: DraftKind): Promise<Placement> {
+  const { top } = project;
+  const overlay = kind === 'overlay' ? await sandbox.overlay(top) : undefined;
+  if (overlay) return { project, layer: overlayLayer(top, overlay), seenAt: top };
+  const path = parent();
+  const isDistant = kind === 'distant_copy';
+  const layer = copyLayer(top, path, (name) => isDistant && relocateVirtualEnvironment(path, name, top));
+  return { project, layer, seenAt: isDistant ? path : top };
+}
+
+export async function createDrafts(
+  projects: Project[],
+  sandbox: Sandbox,
+  folder: SessionFolder,
+  kind: DraftKind,
+): Promise<Drafts> {
+  const parts = await Promise.all(
+    projects.map(async (project, index) => {
+      const copy = (): string => folder.make(`draft${index || ''}`, basename(project.top).replace(/^\.|[^\w.-]/g, '_'));
+      const placement = await place(project, sandbox, copy, kind);
+      const written = createSecretFiles(placement.layer.written, project.ignoreRules);
+      return {
+        ...placement,
+        written,
+        draft: await createDraft(project, placement.layer, join(folder.path, `mark${index}`)),
+      };
+    }),
+  );
+  /** The agent's own files, such as a new fixture, are no secret from it once they have been accepted. */
+  const authored = new Map<string, FileState | undefined>();
+  let hidden: HiddenFile[] = [];
+  let running = 0;
+  let mayHaveChanged = false;
+  let mayHaveNewSecrets = false;
+  let dropsInstalls = false;
+
+  return {
+    placements: parts,
+    hidden: () => hidden,
+    readStandIns: () =>
+      hidden.flatMap(({ file, project }) => {
+        const written = parts.find((it) => it.project === project)?.layer.written ?? '';
+        const stats = statsOf(written + file.slice(project.top.length));
+        return stats && stats.atimeMs > stats.mtimeMs ? file : [];
+      }),
+    use() {
+      running++;
+      mayHaveChanged = mayHaveNewSecrets = true;
+      return () => {
+        running--;
+      };
+    },
+    async collect() {
+      const collecting = parts.map(({ draft }) => draft.collect(mayHaveChanged));
+      mayHaveChanged = running > 0;
+      return (await Promise.all(collecting)).flat().map((change): DraftChange => {
+        if (hidden.some(({ file }) => file === change.file)) return { file: change.file, problem: 'hidden' };
+        if ('after' in change && !statsOf(change.file)) authored.set(change.file, change.after);
+        return change;
+      });
+    },
+    async lay(request, rules) {
+      for (const [file, state] of request.files) if (state && !statsOf(file)) authored.set(file, state);
+      hidden = sandbox
+        .hiddenFiles(rules, request.openings)
+        .filter(({ file, state }) => !state || !sameState(state, authored.get(file)));
+      const all = [...request.files, ...hidden.map(({ file, standIn }) => [file, standIn] as const)];
+      dropsInstalls ||= request.dropsInstalls;
+      for (const { project, draft } of parts) {
+        const own = all.filter(([file]) => isWithin(project.top, file));
+        const wanted = new Map(own.map(([file, state]) => [relative(project.top, file), state]));
+        await draft.lay(wanted, { isIdle: running === 0, dropsInstalls });
+      }
+      if (running === 0) dropsInstalls = false;
+    },
+    secretValues(rules) {
+      for (const { project, written } of mayHaveNewSecrets ? parts : []) {
+        // Reading a stand-in would make it look as if a command had.
+        written.scan(
+          rules,
+          hidden.map(({ file }) => relative(project.top, file)),
+        );
+      }
+      mayHaveNewSecrets = running > 0;
+      return parts.flatMap(({ project, written }) => [...project.secrets.latest().values, ...written.latest().values]);
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { stagedState } from '../core/changes/overlay';
+import type { Job } from '../core/commands/jobs';
+import type { DraftOwner, Runner } from '../core/commands/runner';
+import { stagedStates } from '../core/drafts/contents';
+import { namesDependencies } from '../core/drafts/installs';
+import type { Entry } from '../core/entries';
+import { describeFailure } from '../core/failure';
+import { sameState } from '../core/file-state';
+import { note } from '../core/journal';
+import type { FileStates, Openings, Session } from '../core/shell';
+import { stageCommandChanges, type StagedChanges } from './command-changes';
+import type { Files } from './files';
+
+/** A chat's side of its draft: it lays the staged changes over the workspace, and stages what commands change there. */
+export interface Draft {
+  /** Gives the runner what it needs to run this chat's commands. */
+  ownerIn(runner: Runner): DraftOwner;
+  /** The staged files as they were last laid. */
+  laid(): FileStates;
+  /** Stages what commands have changed. */
+  collect(): Promise<StagedChanges>;
+  /** Keeps edits and decisions from reaching the draft while the task runs, as a test run should not meet them. */
+  undisturbed<T>(task: () => Promise<T>): Promise<T>;
+  /** Brings the draft up to date, if a server or a watcher is running on it. */
+  catchUp(): Promise<void>;
+  observe(entry: Entry): void;
+}
+
+export function createDraft(files: Files): Draft {
+  const { area } = files;
+  let runner: Runner | undefined;
+  let session: Session | undefined;
+  let laid: FileStates = new Map();
+  /** Written to the disk since the last time. A watcher hears of them only if they are laid too. */
+  const written = new Set<string>();
+  let tasks = 0;
+  let queued: Promise<void> | undefined;
+
+  const isWatched = (job: Job): boolean => job.session === session && job.target === 'draft' && !job.outcome();
+
+  async function collect(): Promise<StagedChanges> {
+    const staged = await stageCommandChanges(files, session?.isUsable() ? await session.collect() : []);
+    laid = new Map([...laid, ...staged.states]);
+    return staged;
+  }
+
+  async function lay(target: Session, openings: Openings): Promise<void> {
+    const staged = await stagedStates(area);
+    const now = (file: string): Promise<FileStates> =>
+      stagedState(area, file).then(
+        (state) => new Map([[file, state]]),
+        () => new Map(),
+      );
+    const others = [...area.workspace.unsavedFiles(), ...written].filter((file) => !staged.has(file));
+    const all = new Map([...staged, ...(await Promise.all(others.map(now))).flatMap((it) => [...it])]);
+    // Packages that were installed for a rejected change would go on being tested.
+    const settled = [...laid].filter(([file]) => namesDependencies(file) && !staged.has(file));
+    const rejected = await Promise.all(
+      settled.map(async ([file, state]) => !sameState(state, (await now(file)).get(file))),
+    );
+    await target.lay(all, { openings, dropsInstalls: rejected.includes(true) });
+    written.clear();
+    laid = staged;
+  }
+
+  function update(): Promise<void> {
+    return area.exclusively(async () => {
+      queued = undefined;
+      if (!runner) return;
+      const { summary } = await collect();
+      if (summary) area.journal.append(note(`A background command changed files.\n${summary}`));
+      session = runner.sessionOf(owner);
+      // Half a draft would test the wrong code, so the next command starts afresh.
+      await lay(session, await runner.openings()).catch(async (error: unknown) => {
+        await session?.close();
+        throw error;
+      });
+    });
+  }
+
+  const owner: DraftOwner = { id: area.journal.header.id, update };
+
+  function catchUp(): Promise<void> {
+    if (tasks > 0 || !runner?.background().some(isWatched)) return Promise.resolve();
+    return (queued ??= update());
+  }
+
+  return {
+    ownerIn(given) {
+      runner = given;
+      // A chat that has been opened again may have left a server running.
+      session ??= given.background().findLast((job) => job.owner === owner.id)?.session;
+      return owner;
+    },
+    laid: () => laid,
+    collect: () => area.exclusively(collect),
+    async undisturbed(task) {
+      tasks++;
+      try {
+        return await task();
+      } finally {
+        tasks--;
+      }
+    },
+    catchUp,
+    observe(entry) {
+      if (entry.type === 'writing' && session) written.add(entry.undo.file);
+      if (!['staged', 'writing', 'undone'].includes(entry.type)) return;
+      catchUp().catch((error: unknown) => {
+        const label = `The draft could not be brought up to date, so its commands have ended. ${describeFailure(error).message}`;
+        area.journal.append(note(label, { label }));
+      });
+    },
+  };
+}
