@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { sendJson, serve } from '../http';
+import { type AccessOptions, apiKey, denyAccess } from './access';
 import { compose } from './compose';
 import { Rejection, rejectIf, sendError } from './errors';
 import { describeModel, findModel, knownModels, listModels, model } from './models';
@@ -17,18 +18,15 @@ import { measure } from './usage';
 export * from './replies';
 export type { MessagesRequest };
 
-export interface AnthropicOptions {
+export interface AnthropicOptions extends AccessOptions {
   /** Replaces every model's context window, in tokens of about four characters. */
   contextWindow?: number;
-  /** False answers the Models API with 404, as some gateways do. */
-  modelsApi?: boolean;
   /** More model ids to accept. They behave like the current models. */
   extraModels?: string[];
   /** The pause after each streamed event, for a person to watch. */
   paceMs?: number;
 }
 
-const apiKey = 'sk-ant-stand-in-0000000000000000';
 const apiVersions = ['2026-10-21', '2023-06-01'];
 
 export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
@@ -82,14 +80,13 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
 
   async function route(request: IncomingMessage, response: ServerResponse) {
     const { headers, method } = request;
-    if (headers.authorization !== `Bearer ${apiKey}` && headers['x-api-key'] !== apiKey) {
-      return sendError(response, { status: 401 });
-    }
+    const denial = denyAccess(headers, options, request.url ?? '/');
+    if (denial) return sendError(response, denial);
     rejectIf(!apiVersions.includes(String(headers['anthropic-version'])), 'anthropic-version: missing or unknown');
 
     const { pathname, searchParams } = new URL(request.url ?? '/', server.url);
     if (method === 'POST' && pathname === '/v1/messages') return createMessage(request, response);
-    if (method === 'GET' && options.modelsApi !== false) {
+    if (method === 'GET') {
       if (pathname === '/v1/models') return sendJson(response, 200, listModels(models(), searchParams));
       const model = findModel(models(), decodeURIComponent(pathname.replace('/v1/models/', '')));
       if (model) return sendJson(response, 200, describeModel(model));
