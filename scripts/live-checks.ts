@@ -7,6 +7,7 @@ import { refuseAll } from '../src/core/approval';
 import type { Endpoint } from '../src/core/endpoint';
 import { describeFailure } from '../src/core/failure';
 import { createMemoryJournal, newHeader } from '../src/core/journal';
+import { limitationsIn } from '../src/core/limitations';
 import { runAgent, spendIn } from '../src/core/loop';
 import { textBlock, type ToolDefinition } from '../src/core/model';
 import { defineTool, type Tool } from '../src/core/tool';
@@ -22,6 +23,12 @@ const RESEARCH_MODEL = properties['throughline.resources.model'].default;
 // Long enough to be cached on any model.
 const SYSTEM = `Do as the user asks, briefly. ${'This sentence only lengthens the prompt. '.repeat(600)}`;
 
+const PIXEL = {
+  type: 'base64',
+  media_type: 'image/gif',
+  data: 'R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7',
+} as const;
+
 const kindOf = (failing: Promise<unknown>): Promise<string> =>
   failing.then(
     () => 'success',
@@ -33,10 +40,15 @@ export function anthropicChecks(endpoint: Endpoint): Checks {
     const definitions = [...tools.map(({ definition }) => definition), ...serverTools];
     const journal = createMemoryJournal(newHeader({ system: SYSTEM, tools: definitions }));
     journal.append({ type: 'message', text, attachments: [], content: [textBlock(text)] });
-    const limits = { steps: 4, usd: 0.1, tokens: 100_000 };
+    const limits = { steps: 4, usd: 0.3, tokens: 100_000 };
     const agent = { journal, tools, limits, approver: refuseAll, redact: String };
     const ending = await runAgent({ ...agent, model: createAnthropicModel(endpoint, model) }, timeLimit(120_000));
     assert.equal(ending.reason, 'answered', ending.failure?.message);
+    assert.deepEqual(
+      limitationsIn(journal.entries),
+      limitationsIn([]),
+      'The API refused a request as it was first sent',
+    );
     return { entries: journal.entries, spend: spendIn(journal.entries) };
   }
 
@@ -57,6 +69,16 @@ export function anthropicChecks(endpoint: Endpoint): Checks {
       );
       assert.ok(spend.cacheRead > 0, 'Nothing was read from the cache');
       return `$${spend.usd?.toFixed(3)}`;
+    },
+    'An error result with an image is taken, and so is streamed tool input': async () => {
+      const content = [textBlock('It is broken.'), { type: 'image' as const, source: PIXEL }];
+      const prepare = () => ({ line: { verb: 'Look' }, run: async () => ({ content, isError: true }) });
+      const look = defineTool({ name: 'look', description: 'Looks.', input: z.object({}), readOnly: true, prepare });
+      const { entries } = await converse(CHAT_MODEL, 'Call look once, then say what it said.', [look]);
+      assert.ok(
+        entries.some(({ type }) => type === 'result'),
+        'The tool was not called',
+      );
     },
     'A web search gives pages and is counted': async () => {
       const search: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: 1 };

@@ -1,14 +1,13 @@
 import type { Approver } from './approval';
+import type { Allowance, Cap } from './caps';
 import type { FailureInfo } from './failure';
 import type { Journal } from './journal';
 import type { Delta, Model } from './model';
 import type { Tool } from './tool';
 
-/** What one run may use before it pauses. `tokens` stands in for `usd` when the model's price is unknown. */
-export interface Limits {
+/** What one run may use before it pauses. */
+export interface Limits extends Allowance {
   steps: number;
-  usd: number;
-  tokens: number;
 }
 
 /** What is happening between journal entries. It is shown, never stored. */
@@ -26,6 +25,10 @@ export interface Agent {
   tools: readonly Tool[];
   approver: Approver;
   limits: Limits;
+  /** Those that it shares with other agents, besides its own limits. */
+  caps?: readonly Cap[];
+  /** Its work is pointless without these, so it fails if the API refuses one. */
+  requiredTools?: readonly string[];
   /** Applied once, as a tool's output enters the history. */
   redact: (text: string) => string;
   onProgress?: (progress: Progress) => void;

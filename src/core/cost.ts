@@ -53,6 +53,18 @@ export function spendOf(usage: Usage, model: string, overrides: Record<string, P
   return { ...usage, usd: microDollars / 1_000_000 + usage.searches * USD_PER_SEARCH };
 }
 
+/** A generous size for one search's results. */
+const TOKENS_PER_SEARCH = 20_000;
+
+/**
+ * The most that one request can use: nothing comes from the cache, and the reply is as long as it may be. After each
+ * search the server reads everything again, and the reply's limit starts afresh.
+ */
+export function worstUsage(input: number, maxTokens: number, searches: number): Usage {
+  const read = input + searches * TOKENS_PER_SEARCH;
+  return { input: 0, cacheWrite: read, cacheRead: searches * read, output: (searches + 1) * maxTokens, searches };
+}
+
 export function addSpend(a: Spend, b: Spend): Spend {
   return {
     input: a.input + b.input,

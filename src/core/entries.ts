@@ -53,6 +53,8 @@ const endingSchema = z.object({
   ]),
   failure: failureInfoSchema.optional(),
   detail: z.string().optional(),
+  /** The limit that was reached is one that the agent shares with others. */
+  isShared: z.boolean().optional(),
 });
 export type Ending = z.infer<typeof endingSchema>;
 
@@ -78,6 +80,17 @@ export type Ran = z.infer<typeof ranSchema>;
 /** `isCurrent` is false once an edit or a rejection has made the changes differ from those that the command ran on. */
 export type Evidence = Omit<Ran, 'files'> & { isCurrent: boolean };
 
+/**
+ * What a conversation does without, since the API refused it. Tools and options stay away. Thinking and images go from
+ * the history so far, and the thinking goes with any of the others, since its signature covers them.
+ */
+const limitationSchema = z.object({
+  tools: z.array(z.string()).optional(),
+  images: z.boolean().optional(),
+  options: z.boolean().optional(),
+});
+export type Limitation = z.infer<typeof limitationSchema>;
+
 export const entrySchema = z.discriminatedUnion('type', [
   // Messages and notes are stored at once, and wait for the next `delivered` entry to join the history.
   z.object({
@@ -98,6 +111,7 @@ export const entrySchema = z.discriminatedUnion('type', [
     /** For a command that the user ran from the chat, which is shown as the agent's are. */
     command: z.object({ line: toolLineSchema, isError: z.boolean(), output: z.string() }).optional(),
     ran: ranSchema.optional(),
+    limitation: limitationSchema.optional(),
     settlesInstall: z.boolean().optional(),
   }),
   z.object({ type: z.literal('started') }),

@@ -1,18 +1,20 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Ending, Entry, EntryOf } from './entries';
 import { entriesSince } from './journal';
+import { limitBlocks, limitMessages } from './limitations';
 import { type Block, type InputBlock, type Message, textBlock } from './model';
 
 export type ToolCall = Anthropic.ToolUseBlockParam;
 type Input = EntryOf<'message' | 'note'>;
 
-const isInput = (entry: Entry): entry is Input => entry.type === 'message' || entry.type === 'note';
+const isInput = (entry: Entry): entry is Input =>
+  entry.type === 'message' || (entry.type === 'note' && entry.content.length > 0);
 
 /** The messages that the API sees. What a reply was built on never changes, until a summary starts afresh. */
 export function historyOf(entries: readonly Entry[]): Message[] {
   let messages: Message[] = [];
   let waiting: Input[] = [];
-  const pinned: Block[] = [];
+  let pinned: Block[] = [];
   let latestRequest: Block[] = [];
   let unanswered: Input[] = [];
   let ending: Ending | undefined;
@@ -24,7 +26,11 @@ export function historyOf(entries: readonly Entry[]): Message[] {
   }
 
   for (const entry of entries) {
-    if (isInput(entry)) {
+    if (entry.type === 'note' && entry.limitation) {
+      const { limitation } = entry;
+      messages = limitMessages(messages, limitation);
+      [pinned, latestRequest] = [limitBlocks(pinned, limitation), limitBlocks(latestRequest, limitation)];
+    } else if (isInput(entry)) {
       waiting.push(entry);
     } else if (entry.type === 'delivered') {
       if (ending && waiting.some(({ type }) => type === 'message')) withdraw(messages, blamedFor(ending, unanswered));
@@ -45,13 +51,26 @@ export function historyOf(entries: readonly Entry[]): Message[] {
       // A refused search can never finish, and would block every later message. Cutting the end keeps the prefix valid.
       while (hasOpenSearch(messages)) messages.pop();
     } else if (entry.type === 'result') {
-      add('user', [{ type: 'tool_result', tool_use_id: entry.id, content: entry.content, is_error: entry.isError }]);
+      add('user', [resultBlock(entry)]);
     } else if (entry.type === 'summary') {
       const summary = `<summary of="the conversation so far, whose latest request is above">\n${entry.text}\n</summary>`;
       messages = [{ role: 'user', content: [...pinned, ...latestRequest, textBlock(summary)] }];
     }
   }
   return messages;
+}
+
+const FAILED = textBlock('This call failed.');
+
+/** The API takes only text in a result that is marked as an error, so one with an image says so in words. */
+function resultBlock({ id, content, isError }: EntryOf<'result'>): Block {
+  const isText = !isError || content.every(({ type }) => type === 'text');
+  return {
+    type: 'tool_result',
+    tool_use_id: id,
+    content: isText ? content : [FAILED, ...content],
+    is_error: isError && isText,
+  };
 }
 
 /** What would make every later request fail in the same way. Retry sends it again; a new message leaves it out. */

@@ -1,5 +1,6 @@
 import { type Entry, type EntryOf, type Header, JOURNAL_VERSION } from './entries';
 import { textBlock } from './model';
+import { withoutTags } from './quoted';
 
 /** One conversation's append-only record. Appending is synchronous, so entries land in the order of their causes. */
 export interface Journal {
@@ -41,7 +42,7 @@ export function observed(journal: Journal, listener: (entry: Entry) => void): Jo
 
 /** Something that the program, not the user, tells the model. */
 export function note(text: string, options: Omit<EntryOf<'note'>, 'type' | 'content'> = {}): EntryOf<'note'> {
-  return { type: 'note', content: [textBlock(`<note>${text}</note>`)], ...options };
+  return { type: 'note', content: [textBlock(`<note>${withoutTags(text)}</note>`)], ...options };
 }
 
 export function entriesSince(entries: readonly Entry[], type: Entry['type']): Entry[] {

@@ -8,6 +8,8 @@ export interface Live {
   activity: string;
   /** The latest output of the tool that is running. */
   output: string;
+  /** The call that is being written, and how much of it has arrived. */
+  call?: { name: string; characters: number };
   retry?: { failure: FailureInfo; at: number };
 }
 
@@ -26,7 +28,12 @@ export function advanceLive(live: Live, progress: Progress): Live {
     case 'text':
       return { ...live, activity: 'Writing', text: live.text + progress.text };
     case 'call':
-      return { ...live, activity: describeCall(progress.name) };
+      return { ...live, activity: describeCall(progress.name), call: { name: progress.name, characters: 0 } };
+    case 'input': {
+      const call = { name: live.call?.name ?? '', characters: (live.call?.characters ?? 0) + progress.characters };
+      const size = call.characters >= 1000 ? ` (${Math.floor(call.characters / 1000)} KB)` : '';
+      return { ...live, activity: describeCall(call.name) + size, call };
+    }
     case 'working':
       return { ...live, activity: progress.activity ?? live.activity, output: progress.output ?? live.output };
   }

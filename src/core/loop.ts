@@ -1,6 +1,7 @@
-import type { Agent, Limits } from './agent';
+import type { Agent } from './agent';
 import { closeOpenCalls, runCalls } from './calls';
-import { addSpend, NO_SPEND, type Spend, totalTokens } from './cost';
+import { CapReached, createCap } from './caps';
+import { addSpend, NO_SPEND, type Spend } from './cost';
 import type { Ending, Entry } from './entries';
 import { describeFailure } from './failure';
 import { callsIn, waitingInputs } from './history';
@@ -16,8 +17,17 @@ const CUT_NOTE =
 /** Works on the journal's waiting messages, or goes on from where it last ended. Faults are endings, not exceptions. */
 export async function runAgent(agent: Agent, signal: AbortSignal): Promise<Ending> {
   agent.journal.append({ type: 'started' });
-  const ending = await takeSteps(agent, signal).catch((error: unknown): Ending =>
-    signal.aborted ? { reason: 'stopped' } : { reason: 'failed', failure: describeFailure(error) },
+  const own = createCap(agent.limits);
+  const ending = await takeSteps({ ...agent, caps: [own, ...(agent.caps ?? [])] }, signal).catch(
+    (error: unknown): Ending => {
+      if (signal.aborted) return { reason: 'stopped' };
+      if (!(error instanceof CapReached)) return { reason: 'failed', failure: describeFailure(error) };
+      error.cap.isReached = true;
+      return {
+        reason: error.unit === 'usd' ? 'money_limit' : 'token_limit',
+        ...(error.cap !== own && { isShared: true }),
+      };
+    },
   );
   endRun(agent.journal, ending);
   return ending;
@@ -25,14 +35,12 @@ export async function runAgent(agent: Agent, signal: AbortSignal): Promise<Endin
 
 async function takeSteps(agent: Agent, signal: AbortSignal): Promise<Ending> {
   const { journal } = agent;
-  const start = journal.entries.length;
   let pauses = 0;
   let cutReplies = 0;
 
   for (let steps = 0; ; steps++) {
     signal.throwIfAborted();
-    const limit = reachedLimit(agent.limits, steps, spendIn(journal.entries.slice(start)));
-    if (limit) return { reason: limit };
+    if (steps >= agent.limits.steps) return { reason: 'step_limit' };
 
     await agent.gatherNotes?.();
     const reply = await takeStep(agent, signal);
@@ -53,6 +61,7 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<Ending> {
         if (++pauses > MAX_PAUSES) return { reason: 'search_limit' };
         break;
       case 'max_tokens':
+        if (reply.shortfall) throw reply.shortfall;
         if (reply.kept) return { reason: 'truncated' };
         journal.append(note(CUT_NOTE, { label: 'A reply was too long, so none of it ran' }));
         if (++cutReplies > MAX_CUT_REPLIES) return { reason: 'truncated' };
@@ -65,12 +74,6 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<Ending> {
       }
     }
   }
-}
-
-function reachedLimit(limits: Limits, steps: number, spend: Spend): Ending['reason'] | undefined {
-  if (spend.usd !== null && spend.usd >= limits.usd) return 'money_limit';
-  if (spend.usd === null && totalTokens(spend) >= limits.tokens) return 'token_limit';
-  return steps >= limits.steps ? 'step_limit' : undefined;
 }
 
 export function spendIn(entries: readonly Entry[]): Spend {

@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Spend } from './cost';
+import type { Spend, Usage } from './cost';
 import type { FailureInfo } from './failure';
 
 export type Block = Anthropic.ContentBlockParam;
@@ -15,10 +15,21 @@ export interface ModelRequest {
   system: string;
   tools: ToolDefinition[];
   messages: Message[];
+  /** The most tokens that the reply may have. The model's own limit holds too. */
+  maxTokens?: number;
+  /** Leaves out caching and the other options that a gateway may not know. */
+  isPlain?: boolean;
 }
 
 export type Delta =
-  { type: 'text'; text: string } | { type: 'thinking'; text: string } | { type: 'call'; name: string };
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; text: string }
+  | { type: 'call'; name: string }
+  // More of the latest call's arguments has arrived.
+  | { type: 'input'; characters: number };
+
+/** The part of a request that the API has refused it for, as far as it says. */
+export type Refusal = { about: 'tool'; name: string } | { about: 'thinking' | 'images' | 'options' | 'unknown' };
 
 /** What arrived of one response. A stream that broke or was stopped has no stop reason, and still costs money. */
 export interface Reply {
@@ -26,12 +37,19 @@ export interface Reply {
   stopReason: string | null;
   spend: Spend;
   failure?: FailureInfo;
+  /** Set if the failure is the request's own, so that another request might be taken. */
+  refusal?: Refusal;
+  /** The service turned the request away for now, at no cost. */
+  isBusy?: boolean;
   refusalExplanation?: string;
 }
 
 export interface Model {
   readonly id: string;
   contextWindow(signal: AbortSignal): Promise<number>;
+  /** The most tokens that it is ever asked for in one reply. */
+  maxOutput(signal: AbortSignal): Promise<number>;
+  costOf(usage: Usage): Spend;
   /** Sends once. A fault comes back in the reply, so that the caller can count its cost and decide on a retry. */
   send(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply>;
 }

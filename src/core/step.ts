@@ -1,36 +1,55 @@
 import type { Agent } from './agent';
 import { closeOpenCalls } from './calls';
-import { compact, needsCompaction } from './compaction';
+import { needsCompaction, summarise } from './compaction';
 import type { Entry } from './entries';
 import { describeFailure, Failure } from './failure';
 import { historyOf, takesText, waitingInputs } from './history';
-import { entriesSince, note } from './journal';
+import { note } from './journal';
 import { wellFormed } from './json';
-import type { Block, Message, Reply } from './model';
-import { recordDiscarded, sendWithRetries } from './request';
+import { isBlank, isThinking, limitationsIn } from './limitations';
+import type { Block, Message } from './model';
+import { canSummarise, recoverFrom } from './recovery';
+import { type CappedReply, recordDiscarded, RequestRefused, sendWithRetries } from './request';
 
-export type RecordedReply = Reply & { kept: boolean };
+export type RecordedReply = CappedReply & { kept: boolean };
 
 /** Asks the model for its next reply and journals it, compacting the history when it is or proves too long. */
 export async function takeStep(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {
-  closeOpenCalls(agent.journal);
-  if (await needsCompaction(agent, signal)) await compact(agent, signal);
+  const { journal } = agent;
+  closeOpenCalls(journal);
+  if (await needsCompaction(agent, signal)) journal.append(await summarise(agent, signal));
   try {
-    return await ask(agent, signal);
+    return await askUntilTaken(agent, signal);
   } catch (error) {
-    const canShrink = entriesSince(agent.journal.entries, 'summary').some(
-      (entry) => entry.type === 'reply' && entry.kept,
-    );
-    if (describeFailure(error).kind !== 'too_long' || !canShrink) throw error;
-    await compact(agent, signal);
-    return ask(agent, signal);
+    if (describeFailure(error).kind !== 'too_long' || !canSummarise(journal.entries)) throw error;
+    journal.append(await summarise(agent, signal));
+    return askUntilTaken(agent, signal);
   }
 }
 
-async function ask(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {
+async function askUntilTaken(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {
+  try {
+    return await ask(agent, deliver(agent), [], signal);
+  } catch (error) {
+    if (!(error instanceof RequestRefused)) throw error;
+    const attempt = (tentative: Entry[]): Promise<RecordedReply> =>
+      ask(agent, historyOf([...agent.journal.entries, ...tentative]), tentative, signal);
+    return recoverFrom(error, agent, attempt, signal);
+  }
+}
+
+/** The `tentative` entries are part of these messages, and are journalled once the API has taken them. */
+async function ask(agent: Agent, messages: Message[], tentative: Entry[], signal: AbortSignal): Promise<RecordedReply> {
   const { journal, model } = agent;
-  const { system, tools } = journal.header;
-  const reply = await sendWithRetries(agent, { system, tools, messages: deliver(agent) }, 'requesting', signal);
+  const { withoutTools, isPlain } = limitationsIn([...journal.entries, ...tentative]);
+  const tools = journal.header.tools.filter((tool) => !('name' in tool && withoutTools.includes(tool.name)));
+  const reply = await sendWithRetries(
+    agent,
+    { system: journal.header.system, tools, messages, isPlain },
+    'requesting',
+    signal,
+  );
+  for (const entry of tentative) journal.append(entry);
 
   const content = withoutBlankText(reply.content);
   const kept = isUsable(reply.stopReason, content);
@@ -44,10 +63,14 @@ async function ask(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {
   return { ...reply, content, kept };
 }
 
-/** The API sends blank text blocks but does not take them back. Between two citations, one is a paragraph break. */
+/**
+ * The API sends blank text blocks but does not take them back, except before thinking, whose signature covers them.
+ * Between two citations, one is a paragraph break.
+ */
 function withoutBlankText(content: readonly Block[]): Block[] {
-  const isBlank = (block: Block | undefined): boolean => block?.type === 'text' && block.text.trim() === '';
+  const signed = content.findLastIndex(isThinking);
   return content.flatMap((block, index): Block[] => {
+    if (index <= signed) return [block];
     if (isBlank(block)) return [];
     const previous = content[index - 1];
     return block.type === 'text' && previous?.type === 'text' && isBlank(previous)
@@ -79,7 +102,7 @@ function modelHadLastWord(entries: readonly Entry[]): boolean {
 }
 
 function isUsable(stopReason: string | null, content: readonly Block[]): boolean {
-  const said = content.filter((block) => block.type !== 'thinking' && block.type !== 'redacted_thinking');
+  const said = content.filter((block) => !isThinking(block) && !isBlank(block));
   switch (stopReason) {
     case 'end_turn':
     case 'stop_sequence':

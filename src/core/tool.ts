@@ -47,6 +47,8 @@ export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
     definition: {
       name: spec.name,
       description: spec.description,
+      // Otherwise the API holds a long argument, such as a file, back until it is whole.
+      ...(!spec.readOnly && { eager_input_streaming: true }),
       // Tools are made for each run, and only a conversation's first asks for this.
       get input_schema() {
         return (schema ??= schemaOf(spec.input));

@@ -134,7 +134,7 @@ function reviseTurn({ items, current }: Transcript, turn: number, revision: Part
 
 function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
   const last = items.at(-1);
-  if (block.type === 'text') {
+  if (block.type === 'text' && block.text.trim()) {
     const cited = (block.citations ?? []).flatMap((citation) =>
       citation.type === 'web_search_result_location'
         ? [{ url: citation.url, title: citation.title ?? citation.url }]

@@ -98,6 +98,8 @@ export interface Workspace {
   listWithIgnored(signal: AbortSignal): Promise<string[]>;
   /** A listed file's real path and text, wherever its links lead. Only for learning which values to redact. */
   readSecret(file: string): Promise<{ file: string; text: string } | undefined>;
+  /** Whether git tracks the file. */
+  isTracked(file: string): Promise<boolean>;
   /** Runs off the main thread, since a pattern can take any time. */
   search(search: Search, signal: AbortSignal): Promise<SearchResult>;
 }

@@ -1,17 +1,21 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { NO_SPEND, type Price, spendOf, type Usage } from '../../core/cost';
+import { NO_SPEND, type Price, type Spend, spendOf, type Usage } from '../../core/cost';
 import type { Endpoint } from '../../core/endpoint';
+import { Failure } from '../../core/failure';
 import type { Delta, Message, Model, ModelRequest, Reply } from '../../core/model';
 import type { Store } from '../../core/store';
 import { untilAborted } from '../../core/waiting';
 import { assumedFacts, lookUpModel, type ModelFacts } from './catalog';
 import { type Client, createClient } from './client';
 import { toFailure } from './failures';
+import { remedyFor } from './refusals';
 import { savedFactsOr } from './saved-facts';
+import { followStream, usageOf } from './stream';
 
 const MAX_OUTPUT_TOKENS = 64_000;
 const CACHE = { type: 'ephemeral' } as const;
-const CHARACTERS_PER_TOKEN = 3;
+/** How long a stream may bring nothing but pings. */
+const QUIET_MS = 300_000;
 
 /** With a store, what the Models API says is kept for a day. */
 export function createAnthropicModel(
@@ -36,40 +40,65 @@ export function createAnthropicModel(
   }
   const facts = (signal: AbortSignal): Promise<ModelFacts> => untilAborted((known ??= lookUp()), signal);
 
+  const costOf = (usage: Usage): Spend => spendOf(usage, id, prices);
+
   async function send(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
-    let received: Anthropic.Message | undefined;
-    let characters = 0;
+    const progress = followStream();
+    let quiet: NodeJS.Timeout | undefined;
     try {
-      const stream = (await connect()).messages.stream(bodyOf(request, id, await facts(signal)), { signal });
+      const body = bodyOf(request, id, await facts(signal));
+      const stream = (await connect()).messages.stream(body, { signal });
+      // The SDK's own limit takes a ping for a sign of life.
+      quiet = setTimeout(() => stream.abort(), QUIET_MS);
       stream.on('streamEvent', (event, snapshot) => {
-        received = snapshot;
-        characters += lengthOf(event);
-        const delta = deltaOf(event);
+        quiet?.refresh();
+        const delta = progress.add(event, snapshot);
         if (delta) onDelta(delta);
       });
-      const { content, stop_reason, stop_details, usage } = await stream.finalMessage();
+      const { content, stop_reason, stop_details, usage } = await stream.finalMessage().catch((error: unknown) => {
+        throw stream.aborted
+          ? new Failure('unavailable', 'Anthropic stopped answering.', { service: 'anthropic' })
+          : error;
+      });
       const refusalExplanation = stop_details?.explanation ?? undefined;
-      return { content, stopReason: stop_reason, spend: spendOf(usageOf(usage), id, prices), refusalExplanation };
+      return { content, stopReason: stop_reason, spend: costOf(usageOf(usage)), refusalExplanation };
     } catch (error) {
+      const usage = progress.usage(request.maxTokens ?? MAX_OUTPUT_TOKENS);
       return {
-        content: received?.content ?? [],
+        content: progress.content(),
         stopReason: null,
-        spend: received ? spendOf(usageSoFar(received, characters), id, prices) : NO_SPEND,
-        failure: signal.aborted ? undefined : (await toFailure(error)).info,
+        spend: usage ? costOf(usage) : NO_SPEND,
+        ...(!signal.aborted && remedyFor(error, (await toFailure(error)).info, request)),
       };
+    } finally {
+      clearTimeout(quiet);
     }
   }
 
-  return { id, send, contextWindow: async (signal) => (await facts(signal)).contextWindow };
+  return {
+    id,
+    send,
+    costOf,
+    contextWindow: async (signal) => (await facts(signal)).contextWindow,
+    maxOutput: async (signal) => Math.min((await facts(signal)).maxOutput, MAX_OUTPUT_TOKENS),
+  };
 }
 
 function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Anthropic.MessageStreamParams {
+  const { system, messages, maxTokens = MAX_OUTPUT_TOKENS } = request;
+  const common = { model, max_tokens: Math.min(facts.maxOutput, maxTokens) };
+  const tools = request.tools.length > 0 ? request.tools : undefined;
+  if (request.isPlain) {
+    const plain = tools?.map((it) =>
+      'eager_input_streaming' in it ? { ...it, eager_input_streaming: undefined } : it,
+    );
+    return { ...common, system, tools: plain, messages };
+  }
   return {
-    model,
-    max_tokens: Math.min(facts.maxOutput, MAX_OUTPUT_TOKENS),
-    system: [{ type: 'text', text: request.system, cache_control: CACHE }],
-    tools: request.tools.length > 0 ? request.tools : undefined,
-    messages: markPreviousRequest(request.messages),
+    ...common,
+    system: [{ type: 'text', text: system, cache_control: CACHE }],
+    tools,
+    messages: markPreviousRequest(messages),
     cache_control: CACHE,
     thinking: facts.adaptiveThinking ? { type: 'adaptive', display: 'summarized' } : undefined,
   };
@@ -81,41 +110,4 @@ function markPreviousRequest(messages: Message[]): Message[] {
   const block = previous?.content.at(-1);
   if (previous?.role !== 'user' || (block?.type !== 'text' && block?.type !== 'tool_result')) return messages;
   return messages.with(-3, { role: 'user', content: previous.content.with(-1, { ...block, cache_control: CACHE }) });
-}
-
-function deltaOf(event: Anthropic.MessageStreamEvent): Delta | undefined {
-  if (event.type === 'content_block_start' && 'name' in event.content_block) {
-    return { type: 'call', name: event.content_block.name };
-  }
-  if (event.type !== 'content_block_delta') return undefined;
-  if (event.delta.type === 'text_delta') return { type: 'text', text: event.delta.text };
-  return event.delta.type === 'thinking_delta' ? { type: 'thinking', text: event.delta.thinking } : undefined;
-}
-
-function lengthOf(event: Anthropic.MessageStreamEvent): number {
-  if (event.type === 'content_block_delta' && event.delta.type === 'input_json_delta')
-    return event.delta.partial_json.length;
-  const delta = deltaOf(event);
-  return delta && 'text' in delta ? delta.text.length : 0;
-}
-
-function usageOf(usage: Anthropic.Usage): Usage {
-  return {
-    input: usage.input_tokens,
-    output: usage.output_tokens,
-    cacheRead: usage.cache_read_input_tokens ?? 0,
-    cacheWrite: usage.cache_creation_input_tokens ?? 0,
-    searches: usage.server_tool_use?.web_search_requests ?? 0,
-  };
-}
-
-/** Output and searches are counted only at a stream's end, so a broken stream's are estimated from what arrived. */
-function usageSoFar({ usage, content }: Anthropic.Message, characters: number): Usage {
-  const counted = usageOf(usage);
-  const searches = content.filter((block) => block.type === 'web_search_tool_result' && Array.isArray(block.content));
-  return {
-    ...counted,
-    output: Math.max(counted.output, Math.ceil(characters / CHARACTERS_PER_TOKEN)),
-    searches: Math.max(counted.searches, searches.length),
-  };
 }

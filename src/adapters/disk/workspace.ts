@@ -10,6 +10,7 @@ import { createGuard, isWithin, type Root } from './guard';
 import { listFiles } from './listing';
 import { searchInWorkers } from './search';
 import { type Buffers, createTextFiles } from './text-files';
+import { createTrackedTest } from './tracked';
 import type { Wanted } from './walk';
 
 const NO_BUFFERS: Buffers = { unsaved: () => new Map(), edit: () => Promise.resolve(false) };
@@ -64,6 +65,7 @@ export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
       const saved = isReadable ? await readFile(file).then(legacyHookDecode, () => '') : '';
       return { file, text: [saved, buffers.unsaved().get(file) ?? ''].join('\n') };
     },
+    isTracked: createTrackedTest(),
     search(search, signal) {
       const names = search.glob ? search.files.map((file) => guard.nameOf(file)) : [];
       const texts = new Map([...buffers.unsaved(), ...search.texts]);

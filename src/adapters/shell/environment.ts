@@ -1,6 +1,7 @@
 import { delimiter, isAbsolute } from 'node:path';
 import type { SecretValue } from '../../core/secrets/redaction';
 import { secretValuesIn } from '../../core/secrets/values';
+import { isEveryday, isWellKnown } from '../../core/secrets/words';
 import { isWithin } from '../disk/guard';
 
 export type Env = Record<string, string>;
@@ -24,8 +25,11 @@ const entriesOf = (env: NodeJS.ProcessEnv): [string, string][] =>
 
 /** The user's environment without our keys, under whatever name, and with nothing that waits for a person. */
 export function commandEnv(env: NodeJS.ProcessEnv, ownKeys: readonly string[]): Env {
+  // A gateway's key can be any word, such as "local", which PATH holds too.
+  const holds = (name: string, value: string, key: string): boolean =>
+    isWellKnown(key) || isEveryday(key) ? value === key && isCredential(name, value) : value.includes(key);
   const passed = entriesOf(env).filter(
-    ([name, value]) => !NEVER_PASSED.test(name) && !ownKeys.some((key) => value.includes(key)),
+    ([name, value]) => !NEVER_PASSED.test(name) && !ownKeys.some((key) => holds(name, value, key)),
   );
   return { ...Object.fromEntries(passed), ...UNATTENDED };
 }
@@ -47,8 +51,8 @@ export function gitSettingsEnv(env: Env, settings: [key: string, value: string][
 
 export function credentialsIn(env: NodeJS.ProcessEnv): SecretValue[] {
   return entriesOf(env).flatMap(([name, value]) => {
-    const secret = isCredential(name, value) ? value : /:\/\/[^\s:@/]*:([^\s/]{8,})@/.exec(value)?.[1];
-    return secret ? [{ name, value: secret }] : [];
+    const secret = isCredential(name, value) ? value : /:\/\/[^\s:@/]*:([^\s/]+)@/.exec(value)?.[1];
+    return secret && !isWellKnown(secret) ? [{ name, value: secret }] : [];
   });
 }
 

@@ -1,8 +1,8 @@
 import { createQueue, untilAborted } from '../waiting';
 import type { Place, Workspace } from '../workspace';
-import { secretNameTest } from './names';
+import { isEnvFile, secretGlobTest, secretNameTest } from './names';
 import { createRedactor, type SecretValue } from './redaction';
-import { secretValuesIn } from './values';
+import { holdsNoSecret, holdsOnlyCertificates, secretValuesIn } from './values';
 
 /** Which files to withhold and which values to hide. */
 export interface Secrets {
@@ -25,6 +25,8 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
   let nameTest: ((name: string) => boolean) | undefined;
   const isSecretName = (name: string): boolean => (nameTest ??= secretNameTest(extraGlobs()))(name);
   let files = new Set<string>();
+  /** By path and by name: those with a secret's name that have proved to hold none. */
+  let harmless = new Set<string>();
   let nextScan: Promise<void> | undefined;
   const inTurn = createQueue();
   // A value stays known after it leaves its file, since a rotated key often lives on in logs.
@@ -40,26 +42,37 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
     for (const it of found) if (!known.has(it.value)) known.set(it.value, it);
   }
 
+  /** What the team has committed is judged by what it holds. Of the rest, only certificates are sure to be public. */
+  const isHarmless = async (file: string, text: string): Promise<boolean> =>
+    holdsOnlyCertificates(text) ||
+    (holdsNoSecret(text, !isEnvFile(workspace.nameOf(file))) && (await workspace.isTracked(file)));
+
   async function scan(): Promise<void> {
     nextScan = undefined;
     nameTest = secretNameTest(extraGlobs());
     const { signal } = new AbortController();
     const listed = await workspace.listWithIgnored(signal);
-    const found = new Set<string>();
+    const [found, cleared] = [new Set<string>(), new Set<string>()];
+    const isNamedByUser = secretGlobTest(extraGlobs());
     for (const file of listed.filter((candidate) => isSecretName(workspace.nameOf(candidate)))) {
       const secret = await workspace.readSecret(file);
       if (!secret) continue;
+      const name = workspace.nameOf(file);
+      if (!isNamedByUser(name) && (await isHarmless(file, secret.text))) {
+        cleared.add(secret.file).add(name);
+        continue;
+      }
       found.add(secret.file);
       learn(secretValuesIn(secret.text));
     }
-    files = found;
+    [files, harmless] = [found, cleared];
   }
 
   return {
     // Callers share a scan that has not started. One that has may already have passed the file that just changed.
     refresh: (signal = new AbortController().signal) => untilAborted((nextScan ??= inTurn(scan)), signal),
     withholds: ({ file, name, givenName = name }) =>
-      files.has(file) || isSecretName(name) || (givenName !== name && isSecretName(givenName)),
+      files.has(file) || (!harmless.has(file || name) && [name, givenName].some(isSecretName)),
     values,
     learn,
     redact(text) {

@@ -1,4 +1,5 @@
 import type { SecretValue } from './redaction';
+import { isEveryday, isWellKnown } from './words';
 
 // NAME=value, "name": "value", name: value and .npmrc's //host/:name=value, also with export in front.
 const ASSIGNMENT = /([\w.-]{1,80})["']?[ \t]*[:=][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|(?!\/\/)(.*))/g;
@@ -17,22 +18,32 @@ const SECRET_NAME =
 const PERHAPS_SECRET_NAME = /(^|_)(key|auth|credentials?|salt|pepper)$/;
 const PUBLIC_NAME = /^(next_public|public|vite|react_app|expo_public)_|public_?key|publishable/;
 
-// Hiding a plain word, such as the usual local password "postgres", would blank it all over the code.
-const EVERYDAY =
-  /^([A-Z]?[a-z]{1,12}|(my|your|test|dev)[_-](password|secret|token|key)|change[_-]me|\d{1,7}|\d+\s?(ms|[smhd]|(sec|min|hour|day)[a-z]*)|\d+(\.\d+){3}|(?<same>.)\k<same>+)$/;
-const PATH_OR_REFERENCE = /^(\/[a-z\d/_.-]+$|\.{1,2}\/|~\/|\$[{(]|\$[A-Z_]+$|<.*>$|[a-z+]+:\/\/)/;
-const MIN_LENGTH = 6;
+const PATH_OR_REFERENCE = /^(\/[a-z\d/_.-]+$|\.{1,2}\/|~\/|\$[{(]|\{\{|<%|\$[A-Z_]+$|<.*>$|[a-z+]+:\/\/)/;
+const PUBLIC_PEM =
+  /-----BEGIN ((?:[A-Z\d]+ )*(?:CERTIFICATE|CERTIFICATE REQUEST|PUBLIC KEY|CRL))-----[\sA-Za-z\d+/=]*-----END \1-----/g;
+const PROSE = /\s|^\p{Lu}[\p{L}'-]+[.:!?]?$|[^\p{ASCII}]/u;
 
 /** The values in a secret file that look like secrets: by their name, their place in a URL, or their randomness. */
 export function secretValuesIn(fileText: string): SecretValue[] {
-  const lines = fileText.split(/\r\n?|\n/);
+  const lines = fileText.replace(PUBLIC_PEM, '').split(/\r\n?|\n/);
   // A local password is often just the name of the user or the database.
   const names = lines.flatMap(assignmentsIn).filter(({ name }) => /(user|name|db|database)$/i.test(name));
   return lines
     .flatMap(secretValuesOnLine)
-    .filter(
-      ({ value }) => value.length >= MIN_LENGTH && !EVERYDAY.test(value) && !names.some((it) => it.value === value),
-    );
+    .filter(({ value }) => !isWellKnown(value) && !names.some((it) => it.value === value));
+}
+
+export const holdsOnlyCertificates = (text: string): boolean =>
+  text.trim() !== '' && text.replace(PUBLIC_PEM, '').replace(/^#.*/gm, '').trim() === '';
+
+/** For a file that is named like a secret one. With `allowsProse`, `"password": "Your password"` is a translation. */
+export function holdsNoSecret(text: string, allowsProse: boolean): boolean {
+  const isUnreadable = text.trim() === '' || /[\0\ufffd]/.test(text);
+  const isLabel = (value: string): boolean =>
+    allowsProse && PROSE.test(value) && (!/^[A-Za-z]+$/.test(value) || isEveryday(value));
+  // Shorter ones than are worth redacting, such as a word in base64.
+  const tokens = text.replace(PUBLIC_PEM, '').match(/[\w+/-]{8,}/g) ?? [];
+  return !isUnreadable && !tokens.some(looksRandom) && secretValuesIn(text).every(({ value }) => isLabel(value));
 }
 
 function assignmentsIn(line: string): SecretValue[] {
@@ -52,7 +63,7 @@ function secretValuesOnLine(line: string): SecretValue[] {
 
   const [, netrc, pgpass] = BARE_PASSWORD.exec(line) ?? [];
   const inUrls = [...line.matchAll(URL_LOGIN)].map(([, user, password, database]) =>
-    password === user || password === database ? undefined : password,
+    password === user || password === database || PATH_OR_REFERENCE.test(password ?? '') ? undefined : password,
   );
   const tokens = (line.replaceAll('\\n', ' ').match(TOKEN) ?? []).filter(looksRandom);
   const unnamed = [netrc, pgpass, ...inUrls, ...tokens].filter((value) => value !== undefined);

@@ -5,6 +5,7 @@ import { Failure } from '../../core/failure';
 import { imageBlock } from '../../core/image';
 import { MAX_RESULT_BYTES } from '../../core/limits';
 import { textBlock } from '../../core/model';
+import { quotedFile } from '../../core/quoted';
 import type { Secrets } from '../../core/secrets/secrets';
 import { byteLength } from '../../core/text';
 import type { Workspace } from '../../core/workspace';
@@ -64,7 +65,7 @@ export function createAttachments(panel: Panel, workspace: Workspace, secrets: S
       kind: 'selection',
       source,
       label: `${basename(fsPath)}:${lines}`,
-      content: [textBlock(`<selection path=${JSON.stringify(name)} lines="${lines}">\n${text}\n</selection>`)],
+      content: [textBlock(quotedFile('selection', name, text, `lines="${lines}"`))],
     };
   }
 

@@ -5,6 +5,7 @@ import { MOVE, partsOf } from '../../core/changes/review';
 import { latestUndoableTurn, undoTurn } from '../../core/changes/undo';
 import { describeFailure, Failure } from '../../core/failure';
 import { textBlock } from '../../core/model';
+import { withoutTags } from '../../core/quoted';
 import { createQueue } from '../../core/waiting';
 import { reviewIntentSchema } from '../../protocol/chat';
 import type { Attachment } from '../../workflows/chat/attachment';
@@ -128,7 +129,9 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
     if (!spot) return;
     await decide(spot, async ({ area }, file) => {
       const rejected = (await reject(area, file, [spot.span.part])) ?? `a change to ${spot.layout.review.name}`;
-      const content = [textBlock(`<note>The user's message below is about why they rejected ${rejected}.</note>`)];
+      const content = [
+        textBlock(`<note>The user's message below is about why they rejected ${withoutTags(rejected)}.</note>`),
+      ];
       if (note.trim()) await tell(note, [{ label: `Rejected ${rejected}`, content }]);
     });
   }

@@ -1,5 +1,6 @@
 import type { Outcome, Run, RunOptions, Work } from '../../core/backlog/records';
 import type { Hold, Records } from '../../core/backlog/run-store';
+import type { Cap } from '../../core/caps';
 import type { Backlog, AskLinear } from './backlog';
 import type { Clone } from './branches';
 import type { Control } from './control';
@@ -24,6 +25,7 @@ export interface Launched {
 export interface Running extends Launched, Backlog, Clone {
   /** What it has taken up, in order. */
   works: Readonly<Work>[];
+  cap: Cap;
 }
 
 /** One issue in the hands of this run. */

@@ -98,6 +98,7 @@ export async function openConversation(task: Task, desk: Desk): Promise<Conversa
         tools,
         model: await run.host.model(run.options.model),
         limits: limitsOf(task),
+        caps: [run.cap],
         redact: desk.secrets.redact,
         approver: {
           decide(request) {

@@ -10,7 +10,7 @@ import { conclude, type Task } from './context';
 import { pausesRun } from './control';
 import type { Conversation } from './conversation';
 import type { Desk } from './desk';
-import { issueIsSpent, moneyCap } from './limits';
+import { issueCapReason, moneyCap } from './limits';
 import { NOT_HANDED_IN } from './prompt';
 
 const LAST_WORDS_BYTES = 2_000;
@@ -46,11 +46,10 @@ export async function implement(task: Task, conversation: Conversation): Promise
   task.signal.throwIfAborted();
   if (ending.reason === 'finished') return;
 
-  const spent = issueIsSpent(task);
   if (ending.reason !== 'money_limit' && ending.reason !== 'token_limit')
     await conclude(task, 'failed', whyEnded(ending, conversation));
-  else if (spent) await conclude(task, 'failed', spent);
-  else throw moneyCap(task.run);
+  else if (ending.isShared) throw moneyCap(task.run);
+  else await conclude(task, 'failed', issueCapReason(task));
 }
 
 function converse({ run, signal }: Task, conversation: Conversation): Promise<Ending> {

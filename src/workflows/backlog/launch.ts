@@ -9,6 +9,7 @@ import { askingOnce, askingPatiently, type Launched, remark, type Running, savin
 import { createControl, Halt } from './control';
 import { handOff } from './hand-off';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
+import { runCap } from './limits';
 import { ensureRepository } from './set-up';
 
 const HAND_OFF_MS = 10_000;
@@ -105,7 +106,14 @@ async function open(launched: Launched): Promise<Running> {
       throw error;
     });
   const backlog = await openBacklog(host, atFirst);
-  const run = { ...launched, ...backlog, ...(await ensureRepository(launched, backlog)), linear, works: [] };
+  const run = {
+    ...launched,
+    ...backlog,
+    ...(await ensureRepository(launched, backlog)),
+    linear,
+    works: [],
+    cap: runCap(launched.options),
+  };
   await removeDeadCheckouts(run);
   return run;
 }

@@ -1,7 +1,7 @@
 import type { EntryOf } from '../../core/entries';
 import type { IssueDetail } from '../../core/issue';
 import { type InputBlock, textBlock } from '../../core/model';
-import { quoted } from '../../core/quoted';
+import { quoted, withoutTags } from '../../core/quoted';
 import { shorten } from '../../core/text';
 import { describeIssue } from '../issues/describe';
 import { parseSpec } from '../plan/spec/spec';
@@ -80,7 +80,7 @@ function situationText({ run, work }: Task): string {
   ].filter(Boolean);
   const evidence = [work.evidence, failures].filter(Boolean).join('\n\n');
   return [
-    facts.length > 0 && `<note>${facts.join('\n')}</note>`,
+    facts.length > 0 && `<note>${withoutTags(facts.join('\n'))}</note>`,
     evidence && quoted('check_output', shorten(evidence, BRIEF_BYTES)),
   ]
     .filter(Boolean)

@@ -3,6 +3,7 @@ import type { EntryOf } from '../../core/entries';
 import { describeFailure } from '../../core/failure';
 import { note } from '../../core/journal';
 import { type InputBlock, textBlock } from '../../core/model';
+import { quotedFile } from '../../core/quoted';
 import type { Files } from '../../tools/files';
 import { readForModel } from '../../tools/read-file';
 
@@ -23,7 +24,7 @@ export async function mentionNotes(
     const place = await files.area.workspace.resolve(mention).catch(() => undefined);
     if (place && place.kind !== 'folder' && (await existsStaged(files.area, place.file))) {
       const read = await readForModel(files, place, {}, signal);
-      return [textBlock(`<file path=${JSON.stringify(place.name)}>\n${read}\n</file>`)];
+      return [textBlock(quotedFile('file', place.name, read))];
     }
     return ISSUE_IDENTIFIER.test(mention) ? describeIssue(mention, signal) : undefined;
   }

@@ -93,7 +93,7 @@ export async function research(job: Research, signal: AbortSignal): Promise<{ an
   const model = withSearchCap(job.model, job.maxSearches);
   const limits = { ...job.limits, steps: MAX_STEPS };
   const agent = { model, journal, tools: [submit], approver: refuseAll, limits, redact, onProgress, gatherNotes };
-  const ending = await runAgent(agent, signal);
+  const ending = await runAgent({ ...agent, requiredTools: ['web_search'] }, signal);
   return { answer: answer ?? unanswered(ending), spend: spendIn(journal.entries) };
 }
 
@@ -116,7 +116,7 @@ function unanswered({ reason, failure, detail }: Ending): Answer {
       return refusal(`The model declined to research this issue. ${detail ?? 'Another model may not.'}`);
     case 'money_limit':
     case 'token_limit':
-      return refusal('The research reached your spending limit before it had an answer.');
+      return refusal('Your spending limit leaves no room for the research to find an answer.');
     case 'search_limit':
       return refusal('The search kept pausing and never finished. Try again.');
     default:

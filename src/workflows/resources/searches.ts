@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { FailureInfo } from '../../core/failure';
-import type { Block, Message, Model, ToolDefinition } from '../../core/model';
+import { limitBlocks } from '../../core/limitations';
+import type { Message, Model, ToolDefinition } from '../../core/model';
 import { plural } from '../../core/text';
 import { type Domains, searchScope } from './domains';
 import type { Page } from './links';
@@ -48,7 +49,7 @@ export function withSearchCap(model: Model, cap: number): Model {
 
   return {
     ...model,
-    async send({ system, tools, messages }, onDelta, signal) {
+    async send({ tools, messages, ...rest }, onDelta, signal) {
       const { answered, pending } = searchesIn(messages);
       const left = Math.max(0, cap - answered - pending);
       const isMidTurn = pending > 0 || messages.at(-1)?.role === 'assistant';
@@ -59,9 +60,11 @@ export function withSearchCap(model: Model, cap: number): Model {
       let started = 0;
       const reply = await model.send(
         {
-          system,
+          ...rest,
           tools: tools.flatMap((tool) => offering(tool, offered)),
-          messages: messages.map((message, index) => (index < changedAt ? withoutThinking(message) : message)),
+          messages: messages.map((it, index) =>
+            index < changedAt ? { ...it, content: limitBlocks(it.content, {}) } : it,
+          ),
         },
         (delta) => {
           const isSearch = delta.type === 'call' && delta.name === 'web_search';
@@ -78,11 +81,6 @@ export function withSearchCap(model: Model, cap: number): Model {
 function offering(tool: ToolDefinition, searches: number): ToolDefinition[] {
   if (tool.type !== 'web_search_20260318') return [tool];
   return searches > 0 ? [{ ...tool, max_uses: searches }] : [];
-}
-
-function withoutThinking({ role, content }: Message): Message {
-  const isThinking = ({ type }: Block): boolean => type === 'thinking' || type === 'redacted_thinking';
-  return { role, content: content.filter((block) => !isThinking(block)) };
 }
 
 function pastCap(cap: number): FailureInfo {

@@ -42,6 +42,19 @@ function partsOf(reply: MessageReply, { prompt, model }: Context) {
   return reply.thinking === false || !parts[0] || parts[0].type === 'thinking' ? parts : [thinking(''), ...parts];
 }
 
+/** The same list if it fits. Otherwise the part that passes the limit is cut, and only interruptions follow it. */
+function withinLimit(parts: Part[], maxTokens: number): Part[] {
+  let room = maxTokens * 4;
+  const jsonOf = (part: Part) => (part.type === 'tool' ? JSON.stringify(part.input) : 'text' in part ? part.text : '');
+  const at = parts.findIndex((part) => (room -= jsonOf(part).length) < 0);
+  const part = parts[at];
+  if (!part) return parts;
+  const kept = jsonOf(part).slice(0, room).toWellFormed();
+  const cut = part.type === 'tool' ? { ...part, input: {}, json: kept, cut: true } : { ...part, text: kept };
+  const isBlock = ({ type }: Part) => ['text', 'thinking', 'tool', 'search'].includes(type);
+  return [...parts.slice(0, at), cut, ...parts.slice(at).filter((it) => !isBlock(it))];
+}
+
 function usualStopReason(parts: Part[]) {
   if (parts.some((part) => part.type === 'tool' && part.cut)) return 'max_tokens';
   if (parts.some((part) => part.type === 'tool')) return 'tool_use';
@@ -87,12 +100,13 @@ function stepsOf(parts: Part[], { prompt, prefix, owed, pendingSearches }: Conte
 
 /** Turns a scripted reply into the message that the API would send, advancing `prefix` past it. */
 export function compose(reply: MessageReply, context: Context) {
-  const parts = partsOf(reply, context);
+  const whole = partsOf(reply, context);
+  const parts = withinLimit(whole, context.prompt.max_tokens);
   const steps = stepsOf(parts, context);
   const content = steps.flatMap((step) => (step.type === 'block' ? [step.block] : []));
   const results = content.filter((block) => block.type === 'web_search_tool_result');
   const searches = results.filter((block) => Array.isArray(block.content)).length;
-  const stopReason = reply.stopReason ?? usualStopReason(parts);
+  const stopReason = parts === whole ? (reply.stopReason ?? usualStopReason(parts)) : 'max_tokens';
   const refused = { type: 'refusal', category: reply.refusalCategory ?? null, explanation: null };
 
   const message = {
@@ -108,7 +122,7 @@ export function compose(reply: MessageReply, context: Context) {
     stop_details: stopReason === 'refusal' ? refused : null,
     usage: {
       ...context.inputUsage,
-      output_tokens: countTokens(content.filter((block) => block.type !== 'web_search_tool_result')),
+      output_tokens: parts === whole ? countTokens(content.filter((block) => !results.includes(block))) : Infinity,
       output_tokens_details: null,
       server_tool_use: results.length ? { web_search_requests: searches, web_fetch_requests: 0 } : null,
       service_tier: 'standard',
@@ -117,5 +131,6 @@ export function compose(reply: MessageReply, context: Context) {
       ...reply.usage,
     },
   } as Message;
+  message.usage.output_tokens = Math.min(message.usage.output_tokens, context.prompt.max_tokens * (searches + 1));
   return { message, steps };
 }

@@ -1,12 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import type { Usage } from '@anthropic-ai/sdk/resources/messages';
 import { sendJson, serve } from '../http';
 import { type AccessOptions, apiKey, denyAccess } from './access';
 import { compose } from './compose';
 import { Rejection, rejectIf, sendError } from './errors';
 import { describeModel, findModel, knownModels, listModels, model } from './models';
 import { expand, type Reply, type Responder, type SearchOutcome } from './replies';
-import { parseBody, toPrompt, type MessagesRequest } from './request';
+import { parseBody, searchToolOf, toPrompt, type MessagesRequest } from './request';
 import { checkImages } from './rules/images';
 import { checkOptions } from './rules/options';
 import { checkPairing } from './rules/pairing';
@@ -21,6 +22,8 @@ export type { MessagesRequest };
 export interface AnthropicOptions extends AccessOptions {
   /** Replaces every model's context window, in tokens of about four characters. */
   contextWindow?: number;
+  /** False refuses any request that declares web search, as for an organisation that has turned it off. */
+  webSearch?: boolean;
   /** More model ids to accept. They behave like the current models. */
   extraModels?: string[];
   /** The pause after each streamed event, for a person to watch. */
@@ -35,6 +38,7 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
   const script: (Reply | Responder)[] = [];
   const requests: MessagesRequest[] = [];
   const rejections: string[] = [];
+  const billed: Usage[] = [];
   const cache = new Set<string>();
   const pauses = new Set<string>();
   const pendingSearches = new Map<string, SearchOutcome>();
@@ -62,6 +66,7 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
     if (!model) throw new Rejection(`model: ${prompt.model} is not a known model`);
 
     checkOptions(prompt, model, String(request.headers['anthropic-beta'] ?? '').split(/\s*,\s*/));
+    rejectIf(options.webSearch === false && searchToolOf(prompt), 'Web search is not enabled for this organization.');
     checkSchemas(prompt);
     checkImages(prompt, model);
     const prefix = checkSignatures(prompt);
@@ -72,8 +77,15 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
     if ('status' in reply) return sendError(response, reply);
     const inputUsage = charge(cache);
     const { message, steps } = compose(reply, { prompt, model, prefix, inputUsage, owed, pendingSearches });
+    billed.push(message.usage);
     if (message.stop_reason === 'pause_turn') pauses.add(prefix.hash());
-    if (prompt.stream) return streamMessage(response, message, steps, options.paceMs ?? 0);
+    if (prompt.stream) {
+      const sent = await streamMessage(response, message, steps, options.paceMs ?? 0);
+      // The model goes on after a search only if the client is still there.
+      const rounds = sent.slice(0, -1).filter(({ type }) => type === 'web_search_tool_result').length + 1;
+      message.usage.output_tokens = Math.min(message.usage.output_tokens, prompt.max_tokens * rounds);
+      return;
+    }
     rejectIf(steps.length > message.content.length, 'The scripted reply interrupts a stream, but none was asked for');
     sendJson(response, 200, message);
   }
@@ -111,6 +123,8 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
     requests,
     /** Why each request was refused. Scripted errors are not listed. */
     rejections,
+    /** What each reply used, also one that broke off. */
+    billed,
     /** Queues replies, one for each request that passes the rules. */
     script(...replies: (Reply | Responder)[]) {
       script.push(...replies);
@@ -124,7 +138,7 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
     },
     /** Back to the state at the start. Conversations stay valid, as they would on the real service. */
     reset() {
-      script.length = requests.length = rejections.length = 0;
+      script.length = requests.length = rejections.length = billed.length = 0;
       responder = undefined;
       options = initialOptions;
       cache.clear();

@@ -20,6 +20,7 @@ export type Interruption =
   | { type: 'stream-error'; errorType: string; message: string }
   | { type: 'cut-socket' }
   | { type: 'close-early' }
+  | { type: 'only-pings' }
   | Gate;
 
 export interface Gate {
@@ -103,6 +104,9 @@ export const cutSocket = (): Interruption => ({ type: 'cut-socket' });
 
 /** Ends the response cleanly, but without `message_stop`. */
 export const closeEarly = (): Interruption => ({ type: 'close-early' });
+
+/** Sends pings, and nothing else, until the client hangs up. */
+export const onlyPings = (): Interruption => ({ type: 'only-pings' });
 
 /** Holds the stream until the test releases it or the client hangs up. */
 export function gate(): Gate {

@@ -18,7 +18,7 @@ const citation = z.strictObject({
   encrypted_index: z.string(),
 });
 const words = z.string().regex(/\S/, 'text content blocks must contain non-whitespace text');
-const citedText = cacheable('text', { text: words, citations: z.array(citation).nullish() });
+const citedText = cacheable('text', { text: z.string(), citations: z.array(citation).nullish() });
 const plainText = cacheable('text', {
   text: words,
   citations: z.array(z.unknown()).max(0, 'citations are allowed only on assistant text').nullish(),
@@ -161,6 +161,9 @@ export function toPrompt(body: unknown): Prompt {
   }
   parsed.data.messages.forEach(({ content }, index) => {
     rejectIf(content.length === 0, `messages.${index}: all messages must have non-empty content`);
+    const signed = content.findLastIndex(({ type }) => type === 'thinking');
+    const blank = content.findIndex((block, at) => at > signed && block.type === 'text' && !block.text.trim());
+    rejectIf(blank >= 0, `messages.${index}.content.${blank}: text content blocks must contain non-whitespace text`);
   });
   return parsed.data;
 }

@@ -72,19 +72,24 @@ function* eventsOf(message: Message, steps: Step[]): Generator<{ send: Event } |
   yield { send: { type: 'message_stop' } };
 }
 
+/** Returns the blocks that it began to send. */
 export async function streamMessage(response: ServerResponse, message: Message, steps: Step[], paceMs: number) {
   const hangUp = new Promise((resolve) => (response.destroyed ? resolve(null) : response.once('close', resolve)));
   const send = (event: Event) =>
     new Promise((resolve) => response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`, resolve));
 
+  let begun = 0;
   response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8', 'request-id': newId('req') });
   for (const next of eventsOf(message, steps)) {
-    if (response.destroyed) return;
+    if (response.destroyed) break;
     if ('send' in next) {
+      if (next.send.type === 'content_block_start') begun++;
       await Promise.race([send(next.send), hangUp]);
       if (paceMs) await delay(paceMs);
     } else if (next.type === 'gate') {
       await next.hold(hangUp);
+    } else if (next.type === 'only-pings') {
+      while (!response.destroyed) await Promise.race([send({ type: 'ping' }).then(() => delay(10)), hangUp]);
     } else if (next.type === 'cut-socket') {
       response.destroy();
     } else {
@@ -95,4 +100,5 @@ export async function streamMessage(response: ServerResponse, message: Message, 
     }
   }
   response.end();
+  return message.content.slice(0, begun);
 }

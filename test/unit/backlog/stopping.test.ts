@@ -31,17 +31,17 @@ describe('A backlog run stops, and says why,', () => {
     const { run, issues } = runs.project([{}, {}]);
     runs.script({ 'ENG-1': [dear(look)], 'ENG-2': [dear(edits('b')), finish(proofOf('b'))] });
 
-    const first = await run({ caps: { runUsd: 7 } });
+    const first = await run({ caps: { issueUsd: 1, runUsd: 1.15 } });
 
     assert.deepEqual(first.outcomes, ['ENG-1 failed', 'ENG-2 unfinished']);
-    assert.deepEqual([first.reason, first.message], ['money_cap', 'The run reached its cap of $7.00.']);
-    assert.match(reportsOf(issues[0])[0], /reached the cap of \$5.00 for one issue[^]*Cost: \$6\.0/);
-    assert.equal(runs.anthropic.requests.length, 4);
+    assert.deepEqual([first.reason, first.message], ['money_cap', 'The run reached its cap of $1.15.']);
+    assert.match(reportsOf(issues[0])[0], /reached the cap of \$1.00 for one issue[^]*Cost: \$(0\.9|1\.00)/);
+    assert.ok(first.spend.usd! <= 1.15);
     assert.match(claimsOf(issues[1])[0].body, /has paused/);
 
     const second = await run();
     assert.deepEqual(second.outcomes, ['ENG-2 done']);
-    assert.ok(second.spend.usd! < 1 && second.works[0].spend.usd! > 2);
+    assert.ok(second.spend.usd! < 0.1 && second.works[0].spend.usd! > 0.1);
     assert.equal(claimsOf(issues[1]).length, 1);
   });
 

@@ -34,7 +34,7 @@ describe('When Anthropic fails', () => {
     rate_limited: httpError(429, { headers: { 'retry-after': '3600' } }),
     unauthorized: httpError(401),
     not_found: httpError(404),
-    refused: httpError(400, { message: 'Web search is turned off' }),
+    refused: httpError(403),
   };
   for (const [kind, fault] of Object.entries(lasting)) {
     it(`a lasting fault (${kind}) is not retried, and loses neither the message nor staged edits`, async () => {
@@ -60,7 +60,7 @@ describe('When Anthropic fails', () => {
 
   it('a refused message or a rejected image is left out once the user has moved on', async () => {
     const { say, chat } = await chats.start();
-    chats.anthropic.script(refusal(), httpError(400), 'Fine.');
+    chats.anthropic.script(refusal(), httpError(403), 'Fine.');
     await say('First wording');
     const data = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
     await chat.post('Second', [
@@ -82,8 +82,8 @@ describe('When Anthropic fails', () => {
 
   it('retries end after three, with the cause', async () => {
     const { say } = await chats.start();
-    chats.anthropic.respondWith(() => httpError(529, { headers: now }));
-    assert.equal((await say('Go')).failure.message, 'Anthropic is overloaded.');
+    chats.anthropic.respondWith(() => httpError(500, { headers: now }));
+    assert.match((await say('Go')).failure.message, /^Anthropic had a problem/);
     assert.equal(chats.anthropic.requests.length, 4);
   });
 

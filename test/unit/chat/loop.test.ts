@@ -236,11 +236,11 @@ describe('A turn', () => {
       assert.equal(chats.anthropic.requests.length, 6);
     });
 
-    it('pauses before the request that would follow the money limit', async () => {
-      const { say } = await chats.start({ 'a.txt': 'a' });
+    it('pauses close to the money limit, and under it', async () => {
+      const { say, transcript } = await chats.start({ 'a.txt': 'a' });
       endless({ output_tokens: 200_000 });
       assert.equal((await say('Go')).reason, 'money_limit');
-      assert.equal(chats.anthropic.requests.length, 3);
+      assert.ok(transcript.spend.usd > 4.9 && transcript.spend.usd <= 5);
     });
 
     it('shows an unknown price as unknown and caps by tokens, unless a setting gives the price', async () => {
@@ -255,7 +255,7 @@ describe('A turn', () => {
         { model: 'house-model', prices: { 'house-model': { input: 0, output: 60 } } },
       );
       assert.equal((await priced.say('Go')).reason, 'money_limit');
-      assert.equal(priced.transcript.spend.usd, 6);
+      assert.ok(priced.transcript.spend.usd > 4.8 && priced.transcript.spend.usd <= 5);
     });
 
     it('bills input, output, cache reads, cache writes and searches, by turn and by chat', async () => {

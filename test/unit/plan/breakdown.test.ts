@@ -93,7 +93,7 @@ describe('A spec without tagged features', () => {
     await assertFails(
       t.open(PROSE, { limits: { usd: 0.1, tokens: 1e6 } }).draft(),
       'refused',
-      /spending limit.*cost \$0\.20/,
+      /spending limit.*cost \$0\.10/,
     );
   });
 

@@ -167,7 +167,7 @@ describe('Automatic resources', () => {
     const { tracker, budget } = await turnOn();
     const automation = { tracker, budget, outbox: undefined, find: () => Promise.reject(new Error('No repository')) };
     await assert.rejects(coverIssue(automation, services.addIssue().id, never), /No repository/);
-    assert.equal((await reserve(budget))?.usd, budget.dailyUsd);
+    assert.equal((await reserve({ ...budget, estimateUsd: budget.dailyUsd }))?.usd, budget.dailyUsd);
   });
 
   it('will not run on a model whose price is unknown', () => {

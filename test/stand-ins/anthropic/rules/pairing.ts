@@ -31,6 +31,10 @@ function checkCalls(turns: Turn[]) {
         const id = block.tool_use_id;
         rejectIf(!unanswered.delete(id), `${path}: unexpected \`tool_use_id\` in \`tool_result\` block: ${id}`);
         rejectIf(block.is_error && !block.content.length, `${path}: content cannot be empty if \`is_error\` is true`);
+        rejectIf(
+          block.is_error && block.content.some(({ type }) => type !== 'text'),
+          `${path}: all content must be type \`text\` if \`is_error\` is true`,
+        );
         rejectIf(block.status && block.is_error !== undefined, `${path}: \`status\` cannot be sent with \`is_error\``);
       } else if (block.type === 'tool_use') {
         rejectIf(seen.has(block.id), `${path}: \`tool_use\` ids must be unique`);
