@@ -74,19 +74,22 @@ export function openProjectFolder(folder: string): ProjectFolder {
     async save(fields) {
       await writeFile(file, `${JSON.stringify({ ...(await load())?.written, ...fields }, null, 2)}\n`);
     },
-    async keepSpec(spec) {
+    async keepSpec(spec, isOutdated) {
       const [realRoot, realSpec] = await Promise.all(
         [root, spec.file].map(async (path) => path && unlessMissing(realpath(path))),
       );
       const parts = realRoot && realSpec ? relative(realRoot, realSpec).split(sep) : ['..'];
-      if (parts[0] !== '..' && !isAbsolute(parts.join(sep))) return parts.join('/');
+      if (parts[0] !== '..' && !isAbsolute(parts.join(sep))) return { path: parts.join('/'), isWritten: false };
 
       const { name, ext } = parse(spec.name);
       for (let number = 1; ; number++) {
         const copy = number === 1 ? name + ext : `${name}-${number}${ext}`;
         const there = await unlessMissing(lstat(join(root, copy)));
-        if (!there) await writeFile(join(root, copy), spec.text);
-        if (!there || (there.isFile() && (await readText(join(root, copy))) === spec.text)) return copy;
+        const held = there?.isFile() ? await readText(join(root, copy)) : undefined;
+        if (held === spec.text) return { path: copy, isWritten: false };
+        if (there && (held === undefined || !isOutdated(copy, held))) continue;
+        await writeFile(join(root, copy), spec.text);
+        return { path: copy, isWritten: true };
       }
     },
   };

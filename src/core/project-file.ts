@@ -9,7 +9,12 @@ const plannedSpecSchema = z.object({
   /** Relative to the project's root. */
   path: z.string(),
   fingerprint: z.string(),
+  /** We wrote the file, from a spec that was unsaved or lay elsewhere. */
+  isCopy: z.boolean().optional(),
 });
+
+const untickedSchema = plannedIssueSchema.pick({ key: true, title: true });
+export type UntickedIssue = z.infer<typeof untickedSchema>;
 
 /** What the user confirmed. It is saved before the first write to Linear and removed after the last. */
 const unfinishedSchema = z.object({ fingerprint: z.string(), issues: z.array(plannedIssueSchema) });
@@ -30,6 +35,8 @@ export const projectFileSchema = z.looseObject({
       version: z.literal(PROJECT_FILE_VERSION),
       /** In the order in which they were planned. */
       specs: z.array(plannedSpecSchema),
+      /** What the user left out of those plans. */
+      unticked: z.array(untickedSchema).optional(),
       unfinished: unfinishedSchema.optional(),
     })
     .optional(),
@@ -52,8 +59,11 @@ export interface ProjectFolder {
   read(): Promise<ProjectFile | undefined>;
   /** Sets these fields and leaves the others as they are. */
   save(fields: Partial<ProjectFile>): Promise<void>;
-  /** The spec's path from the root. One from outside is copied in first, over no other file. */
-  keepSpec(spec: SpecSource): Promise<string>;
+  /** The spec's path from the root. One from outside is copied in first, over no file but one that `isOutdated`. */
+  keepSpec(
+    spec: SpecSource,
+    isOutdated: (path: string, text: string) => boolean,
+  ): Promise<{ path: string; isWritten: boolean }>;
 }
 
 /** The most that a spec may hold: about 2,000 features of the usual length. */

@@ -118,6 +118,17 @@ describe('Plan Project from Spec, in the editor', () => {
     assert.equal(JSON.parse(readFileSync(projectFile(), 'utf8')).initialized, true);
   });
 
+  it('shows the issue that was unticked as unticked the next time, with the reason', async () => {
+    await plan('shop_spec.txt');
+    await shows('Nothing to add to “Shop”');
+    await row('Wish list').getByText('left out of an earlier plan').waitFor();
+    await editor.screenshot('plan-unticked');
+    await row('Wish list').getByRole('checkbox').click();
+    await shows('Add 1 issue');
+    await editor.page.keyboard.press('Escape');
+    await editor.quickInput.waitFor({ state: 'hidden' });
+  });
+
   it('stops the model on Stop, and then adds its breakdown to the project', async () => {
     const held = gate();
     anthropic.script(['Thinking', held], submit([proposed('Pay'), proposed('Receipt', { blocked_by: ['Pay'] })]));

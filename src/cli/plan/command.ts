@@ -6,6 +6,7 @@ import { createPlan } from '../../workflows/plan/create';
 import { draftPlan } from '../../workflows/plan/draft';
 import type { Created, Draft, Planner } from '../../workflows/plan/planner';
 import { createdSummary } from '../../workflows/plan/text';
+import { tickedIssues, withoutSkipped } from '../../workflows/plan/ticks';
 import { type Outcome, UsageError } from '../arguments';
 import type { PlanArgs } from '../commands';
 import type { Host } from '../host';
@@ -43,16 +44,19 @@ export async function plan(args: PlanArgs, host: Host): Promise<Outcome> {
   screen.status();
   for (const remark of draft.remarks) screen.warn(remark);
 
-  const isOnlyShown = args['dry-run'] ?? draft.isUpToDate;
+  const ticked = tickedIssues(draft);
+  const mayTick = dialog !== undefined && !args.yes && draft.issues.length > 0;
+  const isOnlyShown = args['dry-run'] ?? (draft.isUpToDate && !mayTick);
   if (isOnlyShown || (!args.yes && !dialog)) {
-    if (args.json) screen.json(jsonOf(draft, draft.issues));
-    else screen.result(previewOf(draft, draft.issues, screen.out));
+    const shown = withoutSkipped(ticked, draft.issues);
+    if (args.json) screen.json(jsonOf(draft, shown));
+    else screen.result(previewOf(draft, shown, screen.out));
     if (isOnlyShown) return 'done';
     screen.warn('Nothing was created, since there is no terminal to confirm on. Add --yes to create this.');
     return 'unfinished';
   }
 
-  const chosen = dialog && !args.yes ? await confirmPlan(draft, dialog, signal) : draft.issues;
+  const chosen = dialog && !args.yes ? await confirmPlan(draft, dialog, signal) : ticked;
   if (!chosen) throw new Failure('refused', 'Nothing was created.');
   try {
     printCreated(draft, await createPlan(planner, draft, chosen, signal), args, host);
@@ -86,6 +90,8 @@ function printCreated(draft: Draft, created: Created, args: PlanArgs, { screen }
 
 function jsonOf(draft: Draft, issues: (PlannedIssue & { identifier?: string; url?: string })[]): object {
   const titles = new Map([...draft.titles, ...issues.map(({ key, title }) => [key, title] as const)]);
+  const included = new Set(issues.map(({ key }) => key));
+  const left = draft.issues.filter(({ key }) => !included.has(key));
   return {
     project: { name: draft.projectName, url: draft.project?.url ?? null },
     issues: issues.map(({ title, description, priority, category, blockedBy, identifier, url }) => ({
@@ -97,5 +103,6 @@ function jsonOf(draft: Draft, issues: (PlannedIssue & { identifier?: string; url
       identifier: identifier ?? null,
       url: url ?? null,
     })),
+    unticked: left.map(({ key, title }) => ({ title, reason: draft.unticked.get(key) ?? null })),
   };
 }

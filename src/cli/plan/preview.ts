@@ -1,7 +1,7 @@
 import { describeFailure } from '../../core/failure';
 import type { PlannedIssue } from '../../core/project';
 import type { Draft } from '../../workflows/plan/planner';
-import { issueSummary, issueText, planHeadline, withText } from '../../workflows/plan/text';
+import { issueSummary, issueText, planHeadline, untickedNote, withText } from '../../workflows/plan/text';
 import { type Choice, choose, type Dialog } from '../terminal/choose';
 import { editText } from '../terminal/edit-text';
 import type { Paint } from '../terminal/screen';
@@ -24,7 +24,7 @@ export function previewOf(draft: Draft, issues: PlannedIssue[], paint: Paint, un
       paint('dim', String(index + 1).padStart(width)),
       ...(unticked ? [isOut ? paint('dim', '[ ]') : paint('green', '[x]')] : []),
       paint(isOut ? 'dim' : 'reset', plainLine(issue.title)),
-      paint('dim', `(${plainLine(issueSummary(issue, draft))})`),
+      paint('dim', `(${plainLine(untickedNote(issue, draft) + issueSummary(issue, draft))})`),
     ].join(' ');
   });
   const headline = planHeadline(draft, issues.length - (unticked?.size ?? 0));
@@ -39,7 +39,7 @@ export async function confirmPlan(
 ): Promise<PlannedIssue[] | undefined> {
   const { screen } = dialog;
   const issues = [...draft.issues];
-  const unticked = new Set<number>();
+  const unticked = new Set(issues.flatMap(({ key }, index) => (draft.unticked.has(key) ? [index] : [])));
   const showList = (): void => screen.say(`\n${previewOf(draft, issues, screen.err, unticked)}`);
 
   showList();
@@ -47,7 +47,7 @@ export async function confirmPlan(
     const { key, text } = await choose(dialog, issues.length > 0 ? CHOICES : CHOICES.slice(0, 2), signal);
     if (key === 'n') return undefined;
     if (key === 'y') {
-      if (unticked.size === 0 || unticked.size < issues.length) return issues.filter((_, at) => !unticked.has(at));
+      if (draft.project || unticked.size < issues.length) return issues.filter((_, at) => !unticked.has(at));
       screen.warn('Tick at least one issue, or cancel.');
       continue;
     }

@@ -49,7 +49,7 @@ export async function planFromSpec(
 async function plan(means: Omit<Planner, 'onProgress'>, request: PlanRequest, signal: AbortSignal): Promise<void> {
   const draft = await showingProgress(signal, (onProgress, stop) => draftPlan({ ...means, onProgress }, request, stop));
   const again = (): Promise<void> => plan(means, { ...request, team: draft.team?.id, again: true }, signal);
-  if (draft.isUpToDate) {
+  if (draft.isUpToDate && draft.issues.length === 0) {
     const offer = draft.isByModel ? ['Look for missing issues'] : [];
     const told = tell([`${planHeadline(draft)}.`, ...draft.remarks], draft.project, offer);
     return (await untilAborted(told, signal)) ? again() : undefined;

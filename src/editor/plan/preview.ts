@@ -3,7 +3,7 @@ import { describeFailure } from '../../core/failure';
 import type { PlannedIssue } from '../../core/project';
 import { plural, shorten } from '../../core/text';
 import type { Draft } from '../../workflows/plan/planner';
-import { issueSummary, issueText, planHeadline, withText } from '../../workflows/plan/text';
+import { issueSummary, issueText, planHeadline, untickedNote, withText } from '../../workflows/plan/text';
 import { plainText, withoutIcons } from '../text';
 import { inEditor } from './scratch';
 
@@ -29,7 +29,12 @@ type Action = 'accept' | 'cancel' | 'again' | 'read' | { edit: PlannedIssue };
 export async function preview(original: Draft, signal: AbortSignal): Promise<PlannedIssue[] | 'again' | undefined> {
   const draft = { ...original, titles: new Map(original.titles) };
   if (draft.issues.length === 0) return (await confirm(draft, 0)) ? [] : undefined;
-  const state: State = { issues: draft.issues, unticked: new Set(), edited: new Set(), filter: '' };
+  const state: State = {
+    issues: draft.issues,
+    unticked: new Set(draft.unticked.keys()),
+    edited: new Set(),
+    filter: '',
+  };
 
   while (!signal.aborted) {
     const action = await showList(draft, state, signal);
@@ -37,6 +42,7 @@ export async function preview(original: Draft, signal: AbortSignal): Promise<Pla
     if (action === 'cancel' || action === 'again') {
       if (await mayDiscard(state, signal)) return action === 'again' ? action : undefined;
     } else if (action === 'accept') {
+      if (draft.isUpToDate && ticked.length === 0) return undefined;
       if (await confirm(draft, ticked.length)) return ticked;
     } else if (action === 'read') {
       await inEditor({ name: 'Plan', text: wholePlan(draft, ticked), isReadOnly: true }, signal);
@@ -62,7 +68,9 @@ function showList(draft: Draft, state: State, signal: AbortSignal): Promise<Acti
   pick.items = state.issues.map((issue) => ({
     issue,
     label: withoutIcons(issue.title),
-    description: withoutIcons(`${state.edited.has(issue.key) ? 'edited · ' : ''}${issueSummary(issue, draft)}`),
+    description: withoutIcons(
+      `${state.edited.has(issue.key) ? 'edited · ' : ''}${untickedNote(issue, draft)}${issueSummary(issue, draft)}`,
+    ),
     detail: withoutIcons(
       shorten(issue.description.split(/^## /m, 1)[0]?.replace(/\s+/g, ' ').trim() ?? '', MAX_EXCERPT_BYTES),
     ),
@@ -103,7 +111,7 @@ async function confirm(draft: Draft, count: number): Promise<boolean> {
   const left = draft.issues.length - count;
   const detail = [
     ...(draft.issues.length === 0 ? draft.remarks : []),
-    left > 0 && `${plural(left, 'unticked issue is', 'unticked issues are')} left out.`,
+    left > 0 && `${plural(left, 'unticked issue is', 'unticked issues are')} left out, and will be unticked next time.`,
     !draft.project && 'The project holds the spec, and gets one more issue for hand-offs.',
   ];
   const options = { modal: true, detail: plainText(detail.filter(Boolean).join(' ')) };

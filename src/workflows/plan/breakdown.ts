@@ -27,6 +27,8 @@ interface Job {
   spec: Spec;
   /** The titles that the project has or is about to have. */
   known: string[];
+  /** The titles that the user has unticked before. */
+  declined: string[];
   issueCount: number;
   again: boolean;
 }
@@ -59,7 +61,7 @@ export async function breakDown(
 
 async function askModel(
   planner: Planner,
-  { spec, known, issueCount }: Job,
+  { spec, known, declined, issueCount }: Job,
   signal: AbortSignal,
 ): Promise<{ submitted: SubmittedIssue[]; spend: Spend }> {
   const { redact } = planner.secrets;
@@ -78,7 +80,7 @@ async function askModel(
     submitted.push(...issues);
     return { content: `Received. That makes ${plural(submitted.length, 'issue')}.`, finishes: !more };
   });
-  const task = redact(taskText(spec.text, known, issueCount));
+  const task = redact(taskText(spec.text, known, declined, issueCount));
   const journal = createMemoryJournal(newHeader({ system: SYSTEM, tools: [submit.definition] }));
   journal.append({ type: 'message', text: task, attachments: [], content: [textBlock(task)] });
 
@@ -146,6 +148,7 @@ function toFeature(issue: SubmittedIssue): Feature {
     criteria: listOf(issue.acceptance_criteria, () => '- [ ] '),
     aliases: [],
     blockers: issue.blocked_by,
+    blocks: [],
   };
 }
 

@@ -10,7 +10,9 @@ import { ensureBlockings, ensureIssues, ensureLabels, unlessTaken } from './bulk
 import { firstIssueId, inGenerations, type Inventory, inventoryOf } from './ids';
 import type { Created, Draft, Planner } from './planner';
 import { additionNote, metaIssue, projectTexts } from './records';
+import { isOutdatedCopy } from './revisions';
 import { isStarting } from './target';
+import { untickedAfter, withoutSkipped } from './ticks';
 import { normalised } from './titles';
 
 /** Linear does not publish its limit for a project's content. This much is tried when it refuses more. */
@@ -36,7 +38,8 @@ export async function createPlan(
 ): Promise<Created> {
   const { team, basis } = draft;
   if (!team || !basis.projectId) throw new Failure('refused', 'A dry run cannot be created. Plan the spec again.');
-  if (!draft.project && chosen.length === 0) throw new Failure('refused', 'Choose at least one issue to create.');
+  if (!draft.project && chosen.length === 0)
+    throw new Failure('refused', 'No issue is ticked. A new project needs at least one.');
   const tracker = await planner.tracker();
   const work: Work = { ...planner, tracker, draft, team, remarks: [], signal };
   const stopListening = tracker.onWait((until) => {
@@ -57,17 +60,6 @@ function redacted(issue: PlannedIssue, { secrets: { redact } }: Work): PlannedIs
   return { ...issue, title: redact(title), description: redact(description), category: category && redact(category) };
 }
 
-/** What waited for an unticked issue waits for that one's blockers instead. */
-function withoutSkipped(chosen: PlannedIssue[], offered: PlannedIssue[]): PlannedIssue[] {
-  const skipped = new Map(offered.map((issue) => [issue.key, issue]));
-  for (const { key } of chosen) skipped.delete(key);
-  return chosen.map((issue) => {
-    const keys = new Set(issue.blockedBy);
-    for (const key of keys) for (const further of skipped.get(key)?.blockedBy ?? []) keys.add(further);
-    return { ...issue, blockedBy: [...keys].filter((key) => !skipped.has(key)) };
-  });
-}
-
 async function record({ folder, draft, team }: Work, projectId: string, issues: PlannedIssue[]): Promise<ProjectFile> {
   const { source, spec, file: seen } = draft.basis;
   const file = await folder.read();
@@ -77,8 +69,11 @@ async function record({ folder, draft, team }: Work, projectId: string, issues: 
   if (!isSameProject || (!isSameState && draft.isByModel) || (seen && !file)) {
     throw new Failure('conflict', 'This folder’s plan changed while the preview was open. Plan the spec again.');
   }
-  const entry = { path: await folder.keepSpec(source), fingerprint: spec.fingerprint };
-  const specs = [...(file?.throughline?.specs ?? []).filter(({ path }) => path !== entry.path), entry];
+  const { path, isWritten } = await folder.keepSpec(source, (name, text) => isOutdatedCopy(file, spec, name, text));
+  const same = file?.throughline?.specs.find((it) => it.path === path && it.fingerprint === spec.fingerprint);
+  const entry = { ...same, path, fingerprint: spec.fingerprint, ...(isWritten && { isCopy: true }) };
+  const unticked = untickedAfter(draft, issues, file);
+  const specs = [...(file?.throughline?.specs ?? []).filter((it) => it.path !== path), entry];
   const fields = {
     ...(isStarting(file) && {
       initialized: false,
@@ -88,11 +83,12 @@ async function record({ folder, draft, team }: Work, projectId: string, issues: 
       project_name: draft.projectName,
       meta_issue_id: null,
       total_issues: 0,
-      notes: file?.notes ?? `Planned by Throughline from ${entry.path}.`,
+      notes: file?.notes ?? `Planned by Throughline from ${path}.`,
     }),
     throughline: {
       version: PROJECT_FILE_VERSION,
       specs,
+      ...(unticked.length > 0 && { unticked }),
       unfinished: { fingerprint: spec.fingerprint, issues },
     } as const,
   };
@@ -127,7 +123,7 @@ async function carryOut(work: Work, file: ProjectFile, issues: PlannedIssue[]): 
     initialized: true,
     ...(!recordedMeta && { meta_issue_id: metaId }),
     total_issues: ids.size,
-    throughline: { version: PROJECT_FILE_VERSION, specs },
+    throughline: { version: PROJECT_FILE_VERSION, specs, unticked: file.throughline?.unticked },
   });
   await forgetBreakdown(work);
   return { project, isAddition, issues: results, remarks };

@@ -11,6 +11,7 @@ import { inventoryOf, withMoved } from './ids';
 import type { Draft, Planner, PlanRequest } from './planner';
 import { parseSpec, type Spec } from './spec/spec';
 import { findTarget } from './target';
+import { untickedIn, untickedRemarks } from './ticks';
 import { normalised, withKeys } from './titles';
 
 const MAX_PROJECT_NAME_LENGTH = 80;
@@ -47,7 +48,9 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
     ? file.throughline?.specs.some(({ fingerprint }) => fingerprint === spec.fingerprint) === true
     : inventory.find(normalised(META_TITLE)) !== undefined;
   const known = [...inventory.issues, ...confirmed].map(({ title }) => title).filter((title) => title !== META_TITLE);
-  const proposal = isResumed ? nothing() : await propose(planner, request, { spec, known, wasPlanned }, signal);
+  const declined = (file?.throughline?.unticked ?? []).map(({ title }) => title);
+  const job = { spec, known, declined, wasPlanned };
+  const proposal = isResumed ? nothing() : await propose(planner, request, job, signal);
 
   // Where the spec has been edited since an interruption, its new wording wins.
   const wanted = [...new Map([...confirmed, ...proposal.issues].map((issue) => [issue.key, issue])).values()];
@@ -58,6 +61,8 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
   if (!file && !project && issues.length === 0) {
     throw new Failure('refused', `${source.name} has nothing to build in it. Describe its features.`);
   }
+
+  const unticked = untickedIn(issues, proposal.unticked, file);
 
   const remarks = [
     unfinished &&
@@ -75,6 +80,7 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
       (request.issueCount ?? 0) > 0 &&
       'Tagged features are taken as written, whatever number of issues was asked for.',
     present > 0 && `${plural(present, 'feature is', 'features are')} in the project already.`,
+    ...untickedRemarks(issues, unticked),
     ...(isResumed ? [] : spec.remarks),
     ...proposal.remarks,
   ].filter((remark): remark is string => typeof remark === 'string' && remark !== '');
@@ -84,9 +90,10 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
     team: target?.team,
     project,
     issues,
+    unticked,
     titles: new Map([...withKeys(inventory.issues), ...wanted].map(({ key, title }) => [key, title])),
     remarks,
-    isUpToDate: file !== undefined && !unfinished && issues.length === 0,
+    isUpToDate: file !== undefined && !unfinished && issues.length === unticked.size,
     isByModel: spec.features.length === 0 && !isResumed,
     spend: proposal.spend,
     basis: { source, spec, file, projectId: target?.projectId, landed },
@@ -95,6 +102,7 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
 
 interface Proposal {
   issues: PlannedIssue[];
+  unticked?: Map<string, string>;
   remarks: string[];
   spend: Spend;
 }
@@ -104,7 +112,7 @@ const nothing = (...remarks: string[]): Proposal => ({ issues: [], remarks, spen
 async function propose(
   planner: Planner,
   request: PlanRequest,
-  { spec, known, wasPlanned }: { spec: Spec; known: string[]; wasPlanned: boolean },
+  { spec, known, declined, wasPlanned }: { spec: Spec; known: string[]; declined: string[]; wasPlanned: boolean },
   signal: AbortSignal,
 ): Promise<Proposal> {
   if (spec.features.length > 0) return { ...toIssues(spec.features, known), spend: NO_SPEND };
@@ -112,7 +120,7 @@ async function propose(
   if (wasPlanned && !request.again) return nothing('The spec has not changed since it was planned.');
   return breakDown(
     planner,
-    { spec, known, issueCount: request.issueCount ?? 0, again: request.again ?? false },
+    { spec, known, declined, issueCount: request.issueCount ?? 0, again: request.again ?? false },
     signal,
   );
 }

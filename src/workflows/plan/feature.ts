@@ -1,8 +1,10 @@
 import { MAX_TITLE_LENGTH } from '../../core/issue';
 import { META_TITLE, type PlannedIssue } from '../../core/project';
+import { type Named, referenceFinder } from './references';
 import { normalised, withKeys } from './titles';
 
 const MAX_LABEL_LENGTH = 80;
+const MAX_QUOTED_LENGTH = 60;
 
 /** A feature as the spec or the model gives it. Its texts are Markdown, and may be empty. */
 export interface Feature {
@@ -13,19 +15,20 @@ export interface Feature {
   category: string;
   steps: string;
   criteria: string;
-  /** What other features may call it, besides its title. */
-  aliases: string[];
-  /** Each names one feature, or several with commas between them. */
+  aliases: Named['aliases'];
+  /** Each line names one feature or several: those that it waits for, and those that wait for it. */
   blockers: string[];
-  blockersMayBeOther?: boolean;
+  blocks: string[];
+  /** Why the spec does not want it built. */
+  unticked?: string;
 }
 
 const PRIORITY_WORDS = [
   /^(?:0|none|no priority|)$/,
   /^(?:p0|urgent|critical|highest|blocker)\b/,
-  /^high\b/,
-  /^(?:medium|normal)\b/,
-  /^low(?:est)?\b/,
+  /^(?:high|must)\b/,
+  /^(?:medium|normal|should)\b/,
+  /^(?:low|lowest|could|nice.to.have)\b/,
 ];
 
 /** Linear's number for "2", "P2", "2 (high)" or "High". */
@@ -63,70 +66,72 @@ function descriptionOf({ title, description, sections, steps, criteria }: Featur
 }
 
 /** One issue for each feature. A blocker may also be one of the `known` titles. */
-export function toIssues(all: Feature[], known: string[]): { issues: PlannedIssue[]; remarks: string[] } {
-  const remarks: string[] = [];
+export function toIssues(
+  all: Feature[],
+  known: string[],
+): { issues: PlannedIssue[]; unticked: Map<string, string>; remarks: string[] } {
   const wanted = all.filter(({ title }) => normalised(title) !== normalised(META_TITLE));
-  if (wanted.length < all.length) remarks.push(`Left out: “${META_TITLE}”, which every project gets anyway.`);
   const keyed = withKeys(wanted.map((feature) => ({ feature, title: fitted(feature.title, MAX_TITLE_LENGTH) })));
-
-  // Later entries win: a title over a tag or an id, and those over a place in the list.
-  const isNumberedByTag = wanted.some(({ aliases }) => aliases.some((alias) => /\d/.test(alias)));
-  const keys = new Map([
-    ...(isNumberedByTag ? [] : keyed.map(({ key }, index) => [String(index + 1), key] as const)),
-    ...keyed.flatMap(({ feature, key }) => feature.aliases.flatMap(namesFor).map((name) => [name, key] as const)),
-    ...known.map((title) => [normalised(title), normalised(title)] as const),
-    ...keyed.toReversed().map(({ feature, key }) => [normalised(feature.title), key] as const),
-  ]);
-  const byWholeName = (name: string): string | undefined =>
-    keys.get(normalised(name)) ?? keys.get(normalised(name.replace(/^\s*\d+[.)]\s/, '')));
-  const lookUp = (name: string): string | undefined =>
-    byWholeName(name) ??
-    namesFor(name)
-      .map((it) => keys.get(it))
-      .find(Boolean);
-
-  const issues = keyed.map(({ feature, key, title }) => {
-    // "Feature 1, Feature 2" also starts with a feature's number, so only a whole name keeps a line together.
-    const names = feature.blockers
-      .flatMap((line) => (byWholeName(line) ? [line] : line.split(/[,;]/)))
-      .flatMap((part) => (byWholeName(part) ? [part] : part.split(/\s(?:and|&)\s/)))
-      .filter((name) => /[\p{L}\p{N}]/u.test(name) && !/^(?:none|n a|nothing)$/.test(normalised(name)));
-    for (const name of feature.blockersMayBeOther ? [] : names.filter((it) => !lookUp(it))) {
-      remarks.push(
-        `“${title}” waits for “${name.trim()}”, which is not a feature, so that is only in its description.`,
-      );
-    }
-    if (key !== normalised(title)) remarks.push(`More than one feature is called “${title}”. Each gets an issue.`);
-    const blockedBy = [...new Set(names.flatMap((name) => lookUp(name) ?? []))];
-    const { priority, category } = feature;
-    return { key, title, description: descriptionOf(feature), priority, category: labelName(category), blockedBy };
+  const entries = keyed.map(({ feature, key, title }) => {
+    const { priority, category, aliases } = feature;
+    const description = descriptionOf(feature);
+    const issue: PlannedIssue = { key, title, description, priority, category: labelName(category), blockedBy: [] };
+    return { feature, issue, named: { key, title: feature.title, aliases, group: category } };
   });
-  return { issues, remarks: [...new Set([...remarks, ...breakCircles(issues)])] };
+  const issues = entries.map(({ issue }) => issue);
+  const byKey = new Map(issues.map((issue) => [issue.key, issue]));
+  const find = referenceFinder(
+    entries.map(({ named }) => named),
+    known,
+  );
+
+  const unlinked: string[] = [];
+  for (const { feature, issue, named } of entries) {
+    for (const { name, key } of feature.blockers.flatMap((line) => find(line, named))) {
+      if (key) issue.blockedBy.push(key);
+      else unlinked.push(`${quotedTitle(issue)} waits for “${name}”`);
+    }
+    for (const { name, key = '' } of feature.blocks.flatMap((line) => find(line, named))) {
+      const blocked = byKey.get(key);
+      if (blocked) blocked.blockedBy.push(issue.key);
+      else unlinked.push(`${quotedTitle(issue)} blocks “${name}”`);
+    }
+  }
+  for (const issue of issues) issue.blockedBy = [...new Set(issue.blockedBy)];
+
+  const repeated = issues.filter(({ key, title }) => key !== normalised(title)).map(quotedTitle);
+  const remarks = [
+    ...listed('Left out, since every project gets one anyway', wanted.length < all.length ? [`“${META_TITLE}”`] : []),
+    ...listed('Not linked, since no one feature has that name or number', unlinked),
+    ...listed('Not linked, since that would close a circle', breakCircles(issues)),
+    ...listed('More than one feature has the same title, and each gets an issue', repeated),
+  ];
+  const unticked = keyed.flatMap(({ key, feature }) => (feature.unticked ? [[key, feature.unticked] as const] : []));
+  return { issues, unticked: new Map(unticked), remarks };
 }
 
-/** `feature_6_themes` also goes by "6 themes" and by "6". */
-function namesFor(alias: string): string[] {
-  const short = normalised(alias.replace(/^\W*(?:features?|#)/i, '')).replace(/^#\s*/, '');
-  const number = /^\s*\W*feature/i.test(alias) ? /^\d+\b(?! \d)/.exec(short)?.[0] : undefined;
-  return [short, number && String(Number(number))].filter((name): name is string => Boolean(name));
-}
+export const quotedTitle = ({ title }: { title: string }): string => `“${fitted(title, MAX_QUOTED_LENGTH)}”`;
+
+/** One remark for all the cases of a kind, or none. */
+export const listed = (what: string, cases: string[]): string[] =>
+  cases.length > 0 ? [`${what}: ${[...new Set(cases)].join('; ')}.`] : [];
 
 /** Issues that wait for each other would never be ready, so the link that closes a circle is dropped. */
 function breakCircles(issues: PlannedIssue[]): string[] {
   const byKey = new Map(issues.map((issue) => [issue.key, issue]));
   const states = new Map<string, 'open' | 'done'>();
-  const remarks: string[] = [];
+  const dropped: string[] = [];
   function visit(issue: PlannedIssue): void {
     states.set(issue.key, 'open');
     for (const blocker of issue.blockedBy.flatMap((key) => byKey.get(key) ?? [])) {
       if (!states.has(blocker.key)) visit(blocker);
       if (states.get(blocker.key) === 'done') continue;
       issue.blockedBy = issue.blockedBy.filter((key) => key !== blocker.key);
-      remarks.push(`“${issue.title}” will not wait for “${blocker.title}”, since that would close a circle.`);
+      dropped.push(`${quotedTitle(issue)} will not wait for ${quotedTitle(blocker)}`);
     }
     states.set(issue.key, 'done');
   }
   // From the end, so that the link that goes is one that points down the list.
   for (const issue of issues.toReversed()) if (!states.has(issue.key)) visit(issue);
-  return remarks;
+  return dropped;
 }

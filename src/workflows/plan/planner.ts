@@ -49,11 +49,13 @@ export interface Draft {
   project: Project | undefined;
   /** Those that are not in the project yet, without the META issue. */
   issues: PlannedIssue[];
+  /** The keys of those that start out unticked, each with its reason. */
+  unticked: Map<string, string>;
   /** The title for each key that `blockedBy` may hold. */
   titles: Map<string, string>;
   /** What the user should know before confirming. */
   remarks: string[];
-  /** There is nothing to write. A plan with no issues may still have to be finished, or tied to this folder. */
+  /** There is nothing to write, unless the user ticks an issue. A plan with none may still have to be finished, or tied to this folder. */
   isUpToDate: boolean;
   /** `again` would make a difference. */
   isByModel: boolean;

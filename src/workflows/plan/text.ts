@@ -6,9 +6,10 @@ import { labelName, parsePriority } from './feature';
 import type { Created, Draft } from './planner';
 
 /** What confirming would do, with `count` of the draft's issues ticked. */
-export function planHeadline({ projectName, project, team, issues, isUpToDate }: Draft, count = issues.length): string {
+export function planHeadline(draft: Draft, count = draft.issues.length - draft.unticked.size): string {
+  const { projectName, project, team, basis } = draft;
   const where = team ? ` in ${team.name}` : '';
-  if (isUpToDate) return `Nothing to add to “${projectName}”`;
+  if (count === 0 && basis.file && !basis.file.throughline?.unfinished) return `Nothing to add to “${projectName}”`;
   if (!project) return `Create “${projectName}”${where} with ${plural(count, 'issue')}`;
   return count > 0
     ? `Add ${plural(count, 'issue')} to “${projectName}”${where}`
@@ -21,6 +22,12 @@ export function issueSummary(
 ): string {
   const after = blockedBy.length > 0 && `after ${blockedBy.map((key) => titles.get(key) ?? key).join(', ')}`;
   return [priorityName(priority), category, after].filter(Boolean).join(' · ');
+}
+
+/** What goes before the summary of an issue that starts out unticked. */
+export function untickedNote({ key }: PlannedIssue, { unticked }: Pick<Draft, 'unticked'>): string {
+  const reason = unticked.get(key);
+  return reason ? `${reason} · ` : '';
 }
 
 export function createdSummary({ project, isAddition, issues }: Created): string {

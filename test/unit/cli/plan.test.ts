@@ -64,6 +64,15 @@ describe('throughline plan', () => {
     assert.deepEqual(titles(), ['Login', 'Boards', 'Themes', META, 'Export']);
   });
 
+  it('leaves out what the spec marks as done, and says why', async () => {
+    cli.write({ 'spec.txt': specOf(features[0], features[1].replace('<feature>', '<feature status="done">')) });
+    const { stdout, stderr } = await cli.run(['plan', 'spec.txt', '--yes', '--json']);
+    assert.deepEqual(JSON.parse(stdout).unticked, [{ title: 'Boards', reason: 'marked “done”' }]);
+    assert.match(stderr, /Unticked: “Boards” \(marked “done”\)/);
+    assert.equal((await cli.run(['plan', 'spec.txt', '--yes'])).stdout, 'Nothing to add to “Pinboard”\n');
+    assert.deepEqual(titles(), ['Login', META]);
+  });
+
   it('needs to be told which of several teams, where --team outranks LINEAR_TEAM_ID', async () => {
     cli.workspace.addTeam({ key: 'OPS' });
     const unnamed = await cli.run(['plan', 'spec.txt', '--yes']);
@@ -130,6 +139,11 @@ describeOnTerminal('throughline plan on a terminal', () => {
     assert.deepEqual([cli.workspace.projects, readdirSync(cli.folder)], [[], ['spec.txt']]);
     await terminal.answer('y');
     assert.deepEqual([await terminal.exitCode(), titles()], [0, ['Sign-in', 'Themes', META]]);
+
+    const again = cli.terminal(['plan', 'spec.txt']);
+    await again.sees(/1 \[ \] Boards.*left out of an earlier plan/);
+    for (const answer of ['t 1', 'y']) await again.answer(answer);
+    assert.deepEqual([await again.exitCode(), titles().at(-1)], [0, 'Boards']);
   });
 
   it('creates nothing when cancelled', async () => {

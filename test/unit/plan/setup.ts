@@ -9,7 +9,10 @@ import { META_TITLE } from '../../../src/core/project';
 import { createSecrets } from '../../../src/core/secrets/secrets';
 import { createPlan } from '../../../src/workflows/plan/create';
 import { draftPlan } from '../../../src/workflows/plan/draft';
+import { toIssues } from '../../../src/workflows/plan/feature';
 import type { Planner, PlanProgress, PlanRequest } from '../../../src/workflows/plan/planner';
+import { parseSpec } from '../../../src/workflows/plan/spec/spec';
+import { tickedIssues } from '../../../src/workflows/plan/ticks';
 import { toolUse } from '../../stand-ins/anthropic';
 import { tempFolder, type Files } from '../../support/temp';
 import { useStandIns } from '../stand-ins/setup';
@@ -28,6 +31,13 @@ export const spec = (...features: string[]) => `<project_specification>
 ${features.join('\n')}
 </features>
 </project_specification>`;
+
+export function readFeatures(text: string) {
+  const parsed = parseSpec({ name: 'spec.txt', text }, (it) => it);
+  const { issues, unticked, remarks } = toIssues(parsed.features, []);
+  const titles = issues.map(({ title }) => title);
+  return { ...parsed, issues, unticked, titles, remarks: [...parsed.remarks, ...remarks] };
+}
 
 export const proposed = (title: string, fields = {}) => ({
   title,
@@ -76,7 +86,8 @@ export function usePlanning() {
         signal,
       );
     }
-    const create = (drafted, chosen = drafted.issues, signal = never) => createPlan(planner(), drafted, chosen, signal);
+    const create = (drafted, chosen = tickedIssues(drafted), signal = never) =>
+      createPlan(planner(), drafted, chosen, signal);
     async function plan(request: Partial<PlanRequest> = {}) {
       const drafted = await draft(request);
       return drafted.isUpToDate ? undefined : create(drafted);

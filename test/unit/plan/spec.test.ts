@@ -2,20 +2,14 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { readSpec } from '../../../src/adapters/project-folder';
-import { parsePriority, toIssues } from '../../../src/workflows/plan/feature';
-import { parseSpec } from '../../../src/workflows/plan/spec/spec';
+import { parsePriority } from '../../../src/workflows/plan/feature';
 import { SPEC_TEMPLATE } from '../../../src/workflows/plan/spec/template';
 import { issueText, withText } from '../../../src/workflows/plan/text';
 import { normalised } from '../../../src/workflows/plan/titles';
 import { tempFolder } from '../../support/temp';
 import { assertFails, times } from '../linear/setup';
-import { feature, spec } from './setup';
+import { feature, readFeatures as read, spec } from './setup';
 
-function read(text: string) {
-  const parsed = parseSpec({ name: 'spec.txt', text }, (it) => it);
-  const { issues, remarks } = toIssues(parsed.features, []);
-  return { ...parsed, issues, titles: issues.map(({ title }) => title), remarks: [...parsed.remarks, ...remarks] };
-}
 const fromDisk = async (content: string | Uint8Array) =>
   read((await readSpec(join(tempFolder({ 'spec.txt': content }), 'spec.txt'))).text);
 
@@ -215,7 +209,7 @@ describe('Reading a spec', () => {
     const { titles, remarks } = read(`<feature_2><description>Sign in.\nBy email.</description></feature_2>
       <feature_dark_mode><description>Easy on the eyes</description><priority>4</priority></feature_dark_mode>`);
     assert.deepEqual(titles, ['Sign in', 'Dark mode']);
-    assert.match(remarks[0], /<feature_2> has no title/);
+    assert.match(remarks[0], /^2 features have no title/);
   });
 
   it('makes an issue of a feature inside another, and none of a mere heading', () => {
@@ -270,7 +264,7 @@ describe('Reading a spec', () => {
       [[], ['sign up in and out'], ['cart', 'sign up in and out']],
     );
     assert.equal(remarks.length, 2);
-    assert.match(remarks.join(), /“Cart” waits for “- Nowhere”.*will not wait for “Pay”/);
+    assert.match(remarks.join(), /“Cart” waits for “Nowhere”; “Pay” waits for “stripe”.*will not wait for “Pay”/);
   });
 
   it('tells titles apart by their words and symbols only', () => {
@@ -306,7 +300,7 @@ describe('Reading a spec', () => {
   });
 
   it('is not stalled by a flood of unclosed markup', () => {
-    for (const mark of ['<a>', '<!--', '<![CDATA[', '</a>', '<a ', '` ', '``` ']) {
+    for (const mark of ['<a>', '<!--', '<![CDATA[', '</a>', '<a ', '<a b="', '<a b="< ', '` ', '``` ']) {
       assert.deepEqual(read(feature('A', { description: mark.repeat(30_000) })).titles, ['A'], mark);
     }
   });

@@ -11,7 +11,8 @@ const FIELDS = new Map(
     category: ['category'],
     steps: ['teststeps', 'testingsteps'],
     criteria: ['acceptancecriteria'],
-    blockers: ['blockedby', 'dependson', 'dependencies'],
+    blockers: ['blockedby', 'blockers', 'dependson', 'depends', 'dependencies', 'dependency', 'requires'],
+    blocks: ['blocks'],
   } as const).flatMap(([field, names]) => names.map((name): [string, string] => [name, field])),
 );
 
@@ -54,7 +55,7 @@ export function outline(text: string): Element[] {
     for (let index = from; index < to && depth < MAX_DEPTH; index++) {
       const tag = tags[index] as Tag;
       const { name, attributes, start, closedBy } = tag;
-      if (tag.kind === 'empty' && isStructure(name)) {
+      if (tag.kind === 'empty' && (isStructure(name) || (tag.leads && attributes.includes('=')))) {
         elements.push({ name, attributes, start, end: tag.end, innerStart: tag.end, innerEnd: tag.end, children: [] });
       }
       const isClosed = closedBy !== undefined && closedBy < to;
@@ -73,6 +74,8 @@ export function outline(text: string): Element[] {
 }
 
 export function attributesOf({ attributes }: Element): Map<string, string> {
-  const found = attributes.matchAll(/([\w-]+)\s*=\s*(?:["“”]([^"“”]*)["“”]|['‘’]([^'‘’]*)['‘’]|([^\s/]+))/g);
-  return new Map([...found].map(([, name = '', a, b, c]) => [name.toLowerCase(), a ?? b ?? c ?? '']));
+  const found = attributes.matchAll(
+    /(?<![\w-])([\w-]+)\s*=\s*(?:"([^"=]*)"|["“”]([^"“”]*)["“”]|['‘’]([^'‘’]*)['‘’]|([^\s/]+))/g,
+  );
+  return new Map([...found].map(([, name = '', a, b, c, d]) => [name.toLowerCase(), a ?? b ?? c ?? d ?? '']));
 }

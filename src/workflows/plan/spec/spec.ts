@@ -53,7 +53,7 @@ export function parseSpec(source: SpecSource, redact: (text: string) => string):
   if (features.length > 0 && leftOut.length > 0) remarks.unshift(leftOutRemark(text, leftOut));
   return {
     text,
-    fingerprint: derivedId('spec', plain.normalize().toLowerCase().replace(/\s+/g, '').toWellFormed()),
+    fingerprint: fingerprintOf(plain),
     isTagged: features.length > 0 || findElement(elements, 'projectspecification') !== undefined,
     projectName: oneLine(section('projectname') || (heading ?? '')) || undefined,
     overview: section('overview'),
@@ -61,6 +61,9 @@ export function parseSpec(source: SpecSource, redact: (text: string) => string):
     remarks: features.length > 0 ? remarks : [],
   };
 }
+
+export const fingerprintOf = (text: string): string =>
+  derivedId('spec', text.normalize().toLowerCase().replace(/\s+/g, '').toWellFormed());
 
 function checkReadable({ name, text }: SpecSource): void {
   checkSpecSize(name, byteLength(text));

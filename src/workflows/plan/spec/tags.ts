@@ -17,7 +17,9 @@ export interface Tag {
   closedBy?: number;
 }
 
-const TAG = String.raw`<([ \t]?\/|)([ \t]{0,8})(\p{L}[\p{L}\p{M}\p{N}_.:-]*)(\s[^<>]{0,500}|\/)?>`;
+/** In quotes, an attribute may hold a `>`, or a `<` that starts no tag. */
+const QUOTED = String.raw`"(?:[^"<]|<[\s\d=]){0,5000}"`;
+const TAG = String.raw`<([ \t]?\/|)([ \t]{0,8})(\p{L}[\p{L}\p{M}\p{N}_.:-]*)(\s(?:[^<>=]|=${QUOTED}|=(?!${QUOTED})){0,5000}|\/)?>`;
 export const COMMENT = String.raw`<!--(?:(?!<!--)[^]){0,100000}?-->`;
 export const CDATA = String.raw`<!\[CDATA\[(?:(?!<!\[CDATA\[)[^]){0,100000}?\]\]>`;
 export const CODE = '(?<![`~])(?:```(?!`)[^]*?```|~~~(?!~)[^]*?~~~|````(?!`)[^]*?````|`[^`\\n]+`)';
