@@ -1,9 +1,11 @@
 import type { InputBlock } from './model';
 
 export interface McpTool {
+  /** Empty if the server gave none. */
   name: string;
   description?: string;
-  inputSchema: Record<string, unknown>;
+  /** Whatever the server sent. */
+  inputSchema?: unknown;
 }
 
 export interface McpCall {

@@ -1,5 +1,4 @@
 import { v5 as uuidOf } from 'uuid';
-import * as z from 'zod';
 import type { McpTool } from '../core/mcp';
 import { byteLength, shorten } from '../core/text';
 import type { Tool } from '../core/tool';
@@ -8,12 +7,6 @@ import type { Tool } from '../core/tool';
 
 const MAX_SERVER_BYTES = 60_000;
 const MAX_DESCRIPTION_BYTES = 2000;
-
-const acceptedSchema = z.looseObject({
-  type: z.literal('object'),
-  properties: z.record(z.string().regex(/^[\w.-]{1,64}$/), z.unknown()).optional(),
-});
-const REJECTED_AT_TOP = ['$schema', 'oneOf', 'anyOf', 'allOf'];
 
 /** A name that has to change gets a mark of what it was, so that two names never become one. */
 function fitName(name: string, length: number): string {
@@ -27,23 +20,23 @@ export const prefixOf = (server: string): string => `mcp__${fitName(server, 20)}
 export const nameOf = (server: string, tool: string): string =>
   prefixOf(server) + fitName(tool, 64 - prefixOf(server).length);
 
-export function defineMcpTools(
+export async function defineMcpTools(
   server: string,
   tools: McpTool[],
-): { definitions: Tool['definition'][]; leftOut: string[] } {
+): Promise<{ definitions: Tool['definition'][]; leftOut: string[] }> {
+  const { acceptedSchema } = await import('./mcp-schemas');
   const definitions = new Map<string, Tool['definition']>();
   const leftOut: string[] = [];
   let room = MAX_SERVER_BYTES;
   for (const { name, description = name, inputSchema } of tools) {
-    const keywords = Object.entries(inputSchema).filter(([keyword]) => !REJECTED_AT_TOP.includes(keyword));
-    const schema = acceptedSchema.safeParse(Object.fromEntries(keywords)).data;
+    const schema = name ? acceptedSchema(inputSchema) : undefined;
     const definition = schema && {
       name: nameOf(server, name),
       description: shorten(description.toWellFormed(), MAX_DESCRIPTION_BYTES),
       input_schema: schema,
     };
     const size = definition ? byteLength(JSON.stringify(definition)) : Infinity;
-    if (!definition || size > room) leftOut.push(name);
+    if (!definition || size > room) leftOut.push(name || 'one with no name');
     else if (!definitions.has(definition.name)) {
       definitions.set(definition.name, definition);
       room -= size;

@@ -14,7 +14,7 @@ export function mcpToolbox(servers: McpServers, warn: (message: string) => void)
 
   async function definitionsOf(server: string): Promise<Tool['definition'][]> {
     try {
-      const { definitions, leftOut } = defineMcpTools(server, await servers.toolsSoon(server));
+      const { definitions, leftOut } = await defineMcpTools(server, await servers.toolsSoon(server));
       if (leftOut.length > 0) {
         const tools = `${plural(leftOut.length, 'tool')} of the MCP server ${server} (${shorten(leftOut.join(', '), 200)})`;
         warn(`This chat goes without ${tools}: too large, or in a form that the model does not take.`);

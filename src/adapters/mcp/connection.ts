@@ -7,7 +7,6 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   CallToolResultSchema,
   ErrorCode,
-  ListToolsResultSchema,
   McpError,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
@@ -18,6 +17,7 @@ import { shorten } from '../../core/text';
 import { hasCode } from '../files';
 import { type Program, redactorFor, type ServerConfig } from './config';
 import { toBlocks } from './content';
+import { toolPageSchema } from './listing';
 
 // Load this file with import(): it brings the MCP SDK.
 
@@ -96,8 +96,7 @@ export function connect(
     const tools: McpTool[] = [];
     let cursor: string | undefined;
     for (let page = 0; page < MAX_TOOL_PAGES && client.getServerCapabilities()?.tools; page++) {
-      // The client's own listTools would compile each output schema, and one bad schema would lose every tool.
-      const result = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema, {
+      const result = await client.request({ method: 'tools/list', params: { cursor } }, toolPageSchema, {
         timeout: silenceMs,
       });
       tools.push(...result.tools.filter(({ execution }) => execution?.taskSupport !== 'required'));

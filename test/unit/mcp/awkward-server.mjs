@@ -45,6 +45,15 @@ if (mode === 'odd') {
     ...Array.from({ length: 500 }, (_, index) => tool(`filler${index}`, { description: 'word '.repeat(100) })),
   ];
 }
+if (mode === 'malformed') {
+  tools = [
+    tool('pid'),
+    null,
+    tool('text', { inputSchema: { type: 'string' } }),
+    { name: 'bare', description: null, annotations: 'none' },
+    tool('old', { inputSchema: { properties: { a: { type: 'any', required: true } } }, outputSchema: 7 }),
+  ];
+}
 if (mode === 'dead') process.stderr.write('DB_URL is not set', () => process.exit(1));
 
 const answers = {

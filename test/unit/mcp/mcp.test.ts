@@ -217,6 +217,14 @@ describe('MCP', () => {
     assert.match(warnings[0], /goes without \d+ tools .*\(spaced, filler/);
   });
 
+  it('loses only the malformed tools of a server, and names them', async () => {
+    const { chat, warnings } = host({ db: awkward('malformed') });
+    const { names, call } = await chat();
+    assert.deepEqual(await names(), ['mcp__db__pid', 'mcp__db__bare', 'mcp__db__old']);
+    assert.equal((await call('old', { a: 1 })).text, 'This is old');
+    assert.match(warnings.join(), /without 2 tools .*\(one with no name, text\)/);
+  });
+
   describe('over streamable HTTP', () => {
     async function remote() {
       const http = await serve(async (request, response) => {

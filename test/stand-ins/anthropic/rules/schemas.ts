@@ -1,3 +1,4 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { rejectIf } from '../errors';
 import type { Prompt } from '../request';
 
@@ -53,7 +54,28 @@ function checkSchema(root: Schema, rootPath: string) {
   return parameters;
 }
 
+const ajv = new Ajv2020();
+
+/** Holds for every tool, strict or not. */
+function checkInputSchema(schema: Record<string, unknown>, path: string) {
+  rejectIf(
+    ['oneOf', 'allOf', 'anyOf'].some((keyword) => keyword in schema),
+    `${path}: input_schema does not support oneOf, allOf, or anyOf at the top level`,
+  );
+  rejectIf(
+    !ajv.validate('https://json-schema.org/draft/2020-12/schema', schema),
+    `${path}: JSON schema is invalid. It must match JSON Schema draft 2020-12`,
+  );
+  rejectIf(
+    Object.keys(schema.properties ?? {}).some((name) => !/^[\w.-]{1,64}$/.test(name)),
+    `${path}.properties: Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'`,
+  );
+}
+
 export function checkSchemas({ tools, output_config }: Prompt) {
+  for (const [index, tool] of tools.entries()) {
+    if ('input_schema' in tool) checkInputSchema(tool.input_schema, `tools.${index}.custom.input_schema`);
+  }
   const schemas = tools.flatMap((tool, index) =>
     'input_schema' in tool && tool.strict ? [checkSchema(tool.input_schema, `tools.${index}.input_schema`)] : [],
   );
