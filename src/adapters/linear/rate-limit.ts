@@ -2,7 +2,11 @@ import { sleep } from '../../core/waiting';
 import { linearFailure } from './failures';
 
 const LONGEST_WAIT_MS = 90_000;
+const SHORTEST_WAIT_MS = 1000;
 const UNSTATED_WAIT_MS = 10_000;
+/** Linear's quotas refill steadily over this time. Their `reset` is only when they are full again. */
+const REFILL_MS = 3_600_000;
+const LONGEST_REFILL_WAIT_MS = 50_000;
 const EVERY_OPERATION = '*';
 
 export interface RateLimit {
@@ -16,6 +20,8 @@ export interface RateLimit {
 
 export function createRateLimit(): RateLimit {
   const closedUntil = new Map<string, number>();
+  /** How many times in a row a wait was not enough, as when another program shares the quota. */
+  const refusals = new Map<string, number>();
   const waits = new Set<{ until: number }>();
   const listeners = new Set<(until: number | undefined) => void>();
 
@@ -44,21 +50,35 @@ export function createRateLimit(): RateLimit {
       }
     },
     note(operation, headers, wasLimited) {
+      const now = Date.now();
       const header = (name: string): number => parseFloat(headers?.get(name) ?? '');
+      /** How long until the quota has what is `needed`, or 0 if it has now. */
+      function refillOf(quota: string, needed = 1): number {
+        const lack = needed - header(`x-ratelimit-${quota}-remaining`);
+        if (!(lack > 0)) return 0;
+        const refill = Math.ceil((lack * REFILL_MS) / header(`x-ratelimit-${quota}-limit`)) || UNSTATED_WAIT_MS;
+        const untilReset = header(`x-ratelimit-${quota}-reset`) - now;
+        return Math.min(Math.max(refill, SHORTEST_WAIT_MS), untilReset > 0 ? untilReset : Infinity);
+      }
       // A query is refused when it costs more points than are left, so that count may never reach zero.
       const pointsNeeded = (wasLimited && header('x-complexity')) || 1;
-      const resetOf = (quota: string, needed = 1): number =>
-        (header(`x-ratelimit-${quota}-remaining`) < needed && header(`x-ratelimit-${quota}-reset`)) || 0;
-      const shared = Math.max(resetOf('requests'), resetOf('complexity', pointsNeeded));
-      const own = resetOf('endpoint-requests');
+      const shared = Math.max(refillOf('requests'), refillOf('complexity', pointsNeeded));
+      const own = refillOf('endpoint-requests');
+      if (!wasLimited) for (const scope of [operation, EVERY_OPERATION]) refusals.delete(scope);
       if (!wasLimited && !shared && !own) return;
 
-      const now = Date.now();
-      const reset = Math.max(shared, own);
-      const byHeaders = now + header('retry-after') * 1000 || (reset > now ? reset : now + UNSTATED_WAIT_MS);
       // A search limit closes only that search.
       const scope = own && !shared ? operation : EVERY_OPERATION;
-      closedUntil.set(scope, Math.max(closedUntil.get(scope) ?? 0, wasLimited ? byHeaders : reset));
+      const closed = closedUntil.get(scope) ?? 0;
+      const earlier = refusals.get(scope) ?? 0;
+      // Requests that were on their way together count once.
+      if (wasLimited && closed <= now) refusals.set(scope, earlier + 1);
+      const asked = (wasLimited && header('retry-after') * 1000) || 0;
+      const refill = Math.max(shared, own);
+      const wait = refill
+        ? Math.min(asked || refill * 2 ** earlier, LONGEST_REFILL_WAIT_MS)
+        : asked || UNSTATED_WAIT_MS;
+      closedUntil.set(scope, Math.max(closed, now + wait));
     },
     onWait(listener) {
       listeners.add(listener);

@@ -1,8 +1,9 @@
 const hour = 3_600_000;
 
-/** An API key's hourly allowance. Set a `remaining` count and `resetAt` to run it dry. */
+/** An API key's hourly allowance, which refills steadily and is full at `resetAt`. Set a `remaining` count to run it dry. */
 export function createQuota() {
   const limits = { requests: 2500, complexity: 3_000_000 };
+  const refilledAt = { requests: Date.now(), complexity: Date.now() };
   return {
     limits,
     remaining: { ...limits },
@@ -10,6 +11,11 @@ export function createQuota() {
     /** Charges one request, or returns false if the allowance does not cover it. */
     spend(complexity: number): boolean {
       if (Date.now() >= this.resetAt) Object.assign(this, { remaining: { ...limits }, resetAt: Date.now() + hour });
+      for (const [name, limit] of Object.entries(limits)) {
+        const gained = Math.floor(((Date.now() - refilledAt[name]) * limit) / hour);
+        this.remaining[name] = Math.min(limit, this.remaining[name] + gained);
+        refilledAt[name] += (gained * hour) / limit;
+      }
       if (this.remaining.requests < 1 || this.remaining.complexity < complexity) return false;
       this.remaining.requests -= 1;
       this.remaining.complexity -= complexity;

@@ -72,18 +72,14 @@ describe('When Linear fails', () => {
     });
   }
 
-  it('sends nothing more once the headers say that the quota is spent', async () => {
+  it('waits only for the quota to refill a little once it is spent, though the reset is an hour away', async () => {
     const tracker = t.connect();
-    t.linear.quota.remaining.requests = 1;
+    const waits: number[] = [];
+    tracker.onWait((until) => until && waits.push(until));
+    t.linear.quota.remaining.requests = 0;
     await tracker.viewer();
-    await assert.rejects(tracker.viewer(), ({ info }) => info.retryAt === t.linear.quota.resetAt);
-    assert.equal(t.linear.requests.length, 1);
-  });
-
-  it('waits for the reset when a query costs more points than are left', async () => {
-    t.linear.quota.remaining.complexity = 100;
-    await assert.rejects(t.connect().assignedIssues(), ({ info }) => info.retryAt === t.linear.quota.resetAt);
-    assert.equal(t.linear.requests.length, 1);
+    assert.ok(t.linear.requests.length <= 2);
+    assert.ok(waits.every((until) => until <= t.linear.requests[1].receivedAt));
   });
 
   for (const fault of ['drop-request', 'drop-reply', 'server-error'] as const) {
