@@ -20,6 +20,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+          package-manager-cache: false
       - run: npm install --global "$SOURCE"
         env:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
@@ -33,7 +34,7 @@ jobs:
   work:
     needs: list
     if: needs.list.outputs.issues != '[]'
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     permissions:
       contents: write
@@ -49,7 +50,13 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: sudo apt-get update && sudo apt-get install -y bubblewrap
+          package-manager-cache: false
+      - name: Provide pnpm and Yarn
+        run: corepack enable
+      - name: Install the sandbox, and let it make user namespaces
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm install --global "$SOURCE"
         env:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}

@@ -19,6 +19,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+          package-manager-cache: false
       - run: npm install --global "$SOURCE"
         env:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
