@@ -19,12 +19,12 @@ const READERS = {
   },
   usd: {
     wants: 'an amount in dollars above 0, such as 2.50',
-    read: (text: string) => Number(/^\$?(\d*\.?\d+)$/.exec(text)?.[1]) || undefined,
+    read: (text: string) => Number(/^\$?(\d{0,9}(?:\.\d+)?)$/.exec(text)?.[1]) || undefined,
   },
 };
 
 export type Option = { help: string; short?: string } & (
-  { type: 'flag' } | { type: keyof typeof READERS; placeholder: string }
+  { type: 'flag' } | { type: keyof typeof READERS; placeholder: string; max?: number }
 );
 export type Options = Record<string, Option>;
 
@@ -120,6 +120,9 @@ function valuesIn(tokens: Token[], options: Options, command: string | undefined
     values[name] = given === undefined ? undefined : read(given);
     if (values[name] === undefined) {
       throw new UsageError(`${rawName} needs ${wants}${given ? `, not “${given}”` : ''}.`, command);
+    }
+    if (option.max !== undefined && Number(values[name]) > option.max) {
+      throw new UsageError(`${rawName} can be at most ${option.max}.`, command);
     }
   }
   return values;

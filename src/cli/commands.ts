@@ -44,7 +44,7 @@ const planOptions = {
 export type PlanArgs = Args<typeof planOptions>;
 
 const serveOptions = {
-  port: { type: 'count', placeholder: 'N', help: 'Listen on this port (default: 3030)' },
+  port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
   host: { type: 'text', placeholder: 'ADDRESS', help: 'Listen on this address (default: 127.0.0.1)' },
   team: { type: 'text', placeholder: 'KEY', help: 'Cover only this team (default: LINEAR_TEAM_ID)' },
   budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend in a day' },

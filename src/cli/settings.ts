@@ -8,48 +8,81 @@ import { readUserFile } from './user-files';
 
 export type Setting = <Key extends keyof Settings>(key: Key) => Settings[Key];
 
-interface Source {
-  path: string;
-  values: Record<string, unknown>;
-}
+const PREFIX = 'throughline.';
+const objectSchema = z.record(z.string(), z.unknown());
 
 const declared: Partial<Record<string, { default: unknown }>> = Object.fromEntries(
   [contributes.configuration].flat().flatMap(({ properties }) => Object.entries(properties)),
 );
+const names = Object.keys(declared);
 
 /**
  * The editor's settings, with the editor's defaults, from a file of the user's own. A repository is not trusted with
  * them, so all that counts of its .vscode/settings.json is which further files it calls secret.
  */
 export async function readSettings(folder: string): Promise<Setting> {
-  const [user, repository] = await Promise.all([
-    readSource(join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'throughline', 'settings.json')),
-    readSource(join(folder, '.vscode', 'settings.json')),
-  ]);
-  const secretFiles = [user, repository].flatMap((source) => valueIn(source, 'secretFiles'));
-  const merged = { ...user, values: { ...user.values, 'throughline.secretFiles': secretFiles } };
-  return (key) => valueIn(merged, key);
+  const userPath = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'throughline', 'settings.json');
+  const repositoryPath = join(folder, '.vscode', 'settings.json');
+  const [userText, repositoryText] = await Promise.all([userPath, repositoryPath].map(readUserFile));
+  const user = await settingsIn(userPath, userText, () => true);
+  const mayMatter = /throughline|secret.?files/i.test(repositoryText ?? '');
+  const isSecretFiles = (name: string | undefined): boolean => name === `${PREFIX}secretFiles`;
+  const repository = await settingsIn(repositoryPath, mayMatter ? repositoryText : undefined, isSecretFiles);
+
+  const secretFiles = [user, repository].flatMap((values) => valueIn(values, 'secretFiles'));
+  user.set(`${PREFIX}secretFiles`, secretFiles);
+  return (key) => valueIn(user, key);
 }
 
-function valueIn<Key extends keyof Settings>({ path, values }: Source, key: Key): Settings[Key] {
-  const name = `throughline.${key}`;
-  try {
-    return checkSetting(key, values[name] ?? declared[name]?.default);
-  } catch (error) {
-    throw new Failure('refused', `${path}: ${describeFailure(error).message}`);
+function valueIn<Key extends keyof Settings>(values: Map<string, unknown>, key: Key): Settings[Key] {
+  const name = PREFIX + key;
+  return checkSetting(key, values.has(name) ? values.get(name) : declared[name]?.default);
+}
+
+/** The settings that `count`, by full name. A mistake in one is an error at once, since it may be a cap or a guard. */
+async function settingsIn(
+  path: string,
+  text: string | undefined,
+  counts: (name: string | undefined) => boolean,
+): Promise<Map<string, unknown>> {
+  const values = new Map<string, unknown>();
+  const fault = (message: string): Failure => new Failure('refused', `${path}: ${message}`);
+  for (const [name, value] of text ? dotted(await parseObject(path, text), '') : []) {
+    if (!names.includes(name)) {
+      const { isMeantForUs, likelyName } = await import('./setting-names');
+      if (!isMeantForUs(name, names)) continue;
+      const meant = likelyName(name, names);
+      if (counts(meant)) throw fault(`There is no setting ${name}. ${meant ? `Did you mean ${meant}?` : 'Remove it.'}`);
+    } else if (counts(name)) {
+      if (values.has(name)) throw fault(`The setting ${name} is given twice. Keep one.`);
+      try {
+        values.set(name, checkSetting(name.slice(PREFIX.length) as keyof Settings, value));
+      } catch (error) {
+        throw fault(describeFailure(error).message);
+      }
+    }
   }
+  return values;
 }
 
-async function readSource(path: string): Promise<Source> {
-  const text = await readUserFile(path);
-  if (!text?.includes('throughline.')) return { path, values: {} };
+/** Reads `{"throughline": {"limits": {"usd": 2}}}` as `throughline.limits.usd`. A setting's own value stays whole. */
+function dotted(object: Record<string, unknown>, prefix: string): [string, unknown][] {
+  return Object.entries(object).flatMap(([key, value]): [string, unknown][] => {
+    const name = prefix + key;
+    const isGroup = names.some((known) => known.startsWith(`${name}.`) || known.startsWith(`${PREFIX}${name}.`));
+    const inner = isGroup ? objectSchema.safeParse(value).data : undefined;
+    return inner ? dotted(inner, `${name}.`) : [[name, value]];
+  });
+}
+
+async function parseObject(path: string, text: string): Promise<Record<string, unknown>> {
   // The package's main file is UMD, which cannot be bundled.
   const { parse, printParseErrorCode } = await import('jsonc-parser/lib/esm/main.js');
   const errors: NonNullable<Parameters<typeof parse>[1]> = [];
   const parsed: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const { data: values } = z.record(z.string(), z.unknown()).default({}).safeParse(parsed);
+  const { data: values } = objectSchema.default({}).safeParse(parsed);
   const [error] = errors;
-  if (values && !error) return { path, values };
+  if (values && !error) return values;
   const line = text.slice(0, error?.offset ?? 0).split('\n').length;
   const cause = error
     ? printParseErrorCode(error.error)

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { priceSchema } from './cost';
 import { Failure } from './failure';
+import { MAX_PARALLEL } from './limits';
 
 const name = z.string().trim().min(1);
 const names = z.array(z.string());
@@ -10,7 +11,7 @@ const settingSchemas = {
   'limits.steps': z.int().positive(),
   'limits.usd': z.number().positive(),
   'limits.tokens': z.int().positive(),
-  prices: z.record(z.string(), priceSchema),
+  prices: z.record(z.string(), priceSchema.strict()),
   secretFiles: names,
   'chat.maxSearches': z.int().nonnegative(),
   'resources.model': name,
@@ -22,7 +23,7 @@ const settingSchemas = {
   'plan.issueCount': z.int().nonnegative(),
   'runs.issueBudget': z.number().positive(),
   'runs.budget': z.number().positive(),
-  'runs.parallel': z.int().positive(),
+  'runs.parallel': z.int().positive().max(MAX_PARALLEL),
   'commands.allowedHosts': names,
   'commands.askFirst': z.boolean(),
   'browser.path': z.string(),

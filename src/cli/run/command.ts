@@ -13,11 +13,8 @@ import type { RunArgs } from './options';
 import { createPrinter } from './printer';
 import { printResult } from './result';
 
-const MAX_PARALLEL = 16;
-
 export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   if (args.list && args.issue) throw new UsageError('--list shows the whole backlog, so it takes no --issue.');
-  if ((args.parallel ?? 1) > MAX_PARALLEL) throw new UsageError(`--parallel can be at most ${MAX_PARALLEL}.`);
   const backlog = backlogHost(host);
   if (args.list) return list(args, host, backlog);
 

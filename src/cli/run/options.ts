@@ -1,3 +1,4 @@
+import { MAX_PARALLEL } from '../../core/limits';
 import { type Args, defineCommand, type Options } from '../arguments';
 
 const options = {
@@ -7,7 +8,7 @@ const options = {
   'max-iterations': { type: 'count', placeholder: 'N', help: 'Stop after N issues' },
   budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend on the run' },
   'issue-budget': { type: 'usd', placeholder: 'USD', help: 'The most to spend on one issue' },
-  parallel: { type: 'count', placeholder: 'N', help: 'Work on N issues side by side' },
+  parallel: { type: 'count', max: MAX_PARALLEL, placeholder: 'N', help: 'Work on N issues side by side' },
   model: { type: 'text', placeholder: 'ID', help: 'Use this model' },
   list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
   push: { type: 'flag', help: 'Fetch and push the run’s branches' },

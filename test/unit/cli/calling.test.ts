@@ -158,6 +158,10 @@ describe('calling the command line', () => {
       for (const [text, message] of [
         ['{\n"throughline.limits.usd": 1\n"x": 2}', /settings\.json is not valid JSON: comma expected on line 3/],
         ['{"throughline.limits.usd": "1"}', /settings\.json: The setting throughline\.limits\.usd is not valid/],
+        [
+          '{"throughline.run.budget": 1}',
+          /no setting throughline\.run\.budget\. Did you mean throughline\.runs\.budget/,
+        ],
       ] as const) {
         cli.settings(text);
         const { code, stderr } = await cli.run(['chat', 'hello']);
