@@ -80,9 +80,9 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
       (request.issueCount ?? 0) > 0 &&
       'Tagged features are taken as written, whatever number of issues was asked for.',
     present > 0 && `${plural(present, 'feature is', 'features are')} in the project already.`,
-    ...untickedRemarks(issues, unticked),
     ...(isResumed ? [] : spec.remarks),
     ...proposal.remarks,
+    ...untickedRemarks(issues, unticked),
   ].filter((remark): remark is string => typeof remark === 'string' && remark !== '');
 
   return {

@@ -57,6 +57,11 @@ describe('The dependencies in a spec', () => {
     for (const name of strangers) assert.ok(remarks[0].includes(`“Z” waits for “${name}”`), name);
   });
 
+  it('are named when they are those of a whole group', () => {
+    const { remarks } = read(`<phase name="Pay" depends_on="Cart">${feature('A')}${feature('B')}</phase>`);
+    assert.match(remarks.join(), /^Not linked[^;]*“Pay” waits for “Cart”\.$/);
+  });
+
   it('go by the place in the file where nothing is numbered', () => {
     assert.deepEqual(
       lastBlockers('<feature name="OAuth2: login"/><feature name="B"/><feature name="Z" depends_on="2"/>'),

@@ -1,5 +1,5 @@
 import { plural } from '../../../core/text';
-import { type Feature, parsePriority } from '../feature';
+import { type Feature, listed, parsePriority } from '../feature';
 import { aliasesOf, holdsFeatures, linesOf, valueOf } from './fields';
 import { attributesOf, type Element, fieldOf } from './outline';
 import { dedented, headingOf, markdownOf, oneLine, textAround, unescaped, withoutComments } from './prose';
@@ -15,6 +15,7 @@ interface Found extends Omit<Feature, 'priority'> {
   priority: string;
   /** Its tag, if it has no title of its own. */
   untitledTag: string | undefined;
+  groupWaits: string[];
 }
 
 /** `leftOut` has the tags that look like features and are not taken as such. */
@@ -33,7 +34,11 @@ export function findFeatures(
     return { ...feature, priority: priority ?? 0, sections: [...feature.sections, ...asWritten] };
   });
   const untitled = found.filter(({ untitledTag }) => untitledTag);
-  return { features, leftOut, remarks: [...untitledRemark(untitled), ...unrankedRemark(unranked)] };
+  const waits = listed(
+    'Not linked, since only a feature can wait and a group cannot',
+    found.flatMap((it) => it.groupWaits),
+  );
+  return { features, leftOut, remarks: [...untitledRemark(untitled), ...unrankedRemark(unranked), ...waits] };
 }
 
 function untitledRemark([first, ...others]: Found[]): string[] {
@@ -120,6 +125,7 @@ function readFeature(text: string, element: Element, holders: Set<Element>, arou
     blockers: linesOf(text, element, 'blockers'),
     blocks: linesOf(text, element, 'blocks'),
     unticked: whyUnticked(text, element) ?? around.unticked,
+    groupWaits: around.groupWaits ?? [],
     untitledTag: written ? undefined : element.name,
   };
 }

@@ -1,5 +1,5 @@
 import { normalised } from '../titles';
-import { valueOf } from './fields';
+import { linesOf, valueOf } from './fields';
 import type { Element } from './outline';
 
 const DONE = 'done|completed?|implemented|finished|shipped|released|delivered|built|closed|existing';
@@ -20,6 +20,8 @@ export interface Surroundings {
   priority?: string;
   /** Why the features here are not to be built. */
   unticked?: string;
+  /** What the groups wait for, as phrases. Linear links only issues. */
+  groupWaits?: string[];
 }
 
 /** The surroundings of the features that `element` groups. */
@@ -28,7 +30,12 @@ export function inside(text: string, element: Element, outer: Surroundings): Sur
   if (/^(?:project|app|product)?_?(?:spec|specification)?$/.test(element.name)) return outer;
   const heading = valueOf(text, element, /^(?:name|title|label)$/);
   const excluding = [element.name, heading].find((name) => HEADING.test(normalised(name.replace(/\(.*/, ''))));
+  const waits =
+    heading && !/^feature[_.:\d]*$/.test(element.name)
+      ? linesOf(text, element, 'blockers').filter((line) => line.trim())
+      : [];
   return {
+    groupWaits: [...(outer.groupWaits ?? []), ...waits.map((line) => `“${heading}” waits for “${line.trim()}”`)],
     category: (element.name === 'category' ? heading : valueOf(text, element, /^category$/)) || outer.category,
     heading: heading || outer.heading,
     priority: valueOf(text, element, /^priority$/) || outer.priority,
