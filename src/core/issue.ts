@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isSameMarkdown } from './markdown';
 
 export const viewerSchema = z.object({
   id: z.string(),
@@ -42,6 +43,8 @@ export const issueSchema = issueLinkSchema.extend({
   createdAt: z.string(),
   updatedAt: z.string(),
   archivedAt: z.string().nullable(),
+  /** An issue in the trash is archived too. Lists do not ask for this. */
+  trashed: z.boolean().nullish(),
   team: teamSchema,
   assignee: z.object({ id: z.string(), name: z.string() }).nullable(),
   project: z.object({ id: z.string(), name: z.string(), url: z.string() }).nullable(),
@@ -149,9 +152,15 @@ export async function withTextsRedacted<T extends IssueChanges>(
   return { ...fields, title: title && (await redact(title)), description: description && (await redact(description)) };
 }
 
+export function haveSameValue(field: keyof IssueChanges, a: IssueChanges, b: IssueChanges): boolean {
+  if (field !== 'description' || a.description === undefined || b.description === undefined)
+    return a[field] === b[field];
+  return isSameMarkdown(a.description, b.description);
+}
+
 export function hasChanges(issue: DescribedIssue, changes: IssueChanges): boolean {
   const values = valuesOf(issue);
-  return changedFields(changes).every((field) => values[field] === changes[field]);
+  return changedFields(changes).every((field) => haveSameValue(field, values, changes));
 }
 
 /** The identifier in "eng-42", "#ENG-42" or a pasted Linear URL, as Linear spells it. */

@@ -43,8 +43,17 @@ export interface Tracker extends Projects {
 
   /** A create with an id that exists returns that record. If the record was deleted, it fails as a `conflict`. */
   createIssue(id: string, issue: NewIssue, signal?: AbortSignal): Promise<DescribedIssue>;
-  createComment(id: string, issueId: string, body: string, signal?: AbortSignal): Promise<Comment>;
+  /** Only a comment that the user decided on should `subscribe` them to the issue. */
+  createComment(
+    id: string,
+    issueId: string,
+    body: string,
+    signal?: AbortSignal,
+    options?: { subscribe?: boolean },
+  ): Promise<Comment>;
   updateIssue(id: string, changes: IssueChanges, signal?: AbortSignal): Promise<DescribedIssue>;
+  /** Takes an issue out of the archive or the trash. */
+  restoreIssue(id: string, signal?: AbortSignal): Promise<DescribedIssue>;
   updateComment(id: string, body: string, signal?: AbortSignal): Promise<Comment>;
 
   /** Whether the URL is on Linear's upload host. No other image is ever fetched. */

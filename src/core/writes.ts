@@ -19,6 +19,10 @@ export const writeSchema = z.discriminatedUnion('kind', [
     body: z.string(),
     topic: z.string(),
     replace: z.boolean(),
+    /** The user asked for it, and so follows the issue from now on. */
+    subscribe: z.boolean().optional(),
+    /** Lines that this machine has posted on the topic before, which tells them from those that the user added. */
+    earlier: z.array(z.string()).optional(),
   }),
   saved.extend({ kind: z.literal('createIssue'), fields: newIssueSchema }),
   saved.extend({
@@ -28,6 +32,10 @@ export const writeSchema = z.discriminatedUnion('kind', [
     changes: issueChangesSchema,
     /** The values that the user saw when they decided. */
     before: issueChangesSchema,
+    /** The user's own earlier changes to these fields, any of which may have landed unseen. */
+    replaced: z.array(issueChangesSchema).optional(),
+    /** Takes the issue out of the archive or the trash first. */
+    restore: z.boolean().optional(),
   }),
 ]);
 export type Write = z.infer<typeof writeSchema>;

@@ -11,6 +11,7 @@ import {
   type IssueDetail,
   type IssueLink,
 } from '../../core/issue';
+import { isSameMarkdown } from '../../core/markdown';
 import { unlessNotFound, type Credential, type Tracker } from '../../core/tracker';
 import { fitImage, readImage } from '../images';
 import { createClient } from './client';
@@ -134,8 +135,8 @@ export function createLinearTracker(options: LinearOptions): Tracker {
       const input = { ...(await withTextsRedacted(fields, redact)), id };
       return write(operations.createIssue, { input }, () => unlessNotFound(issue(id, signal)), signal);
     },
-    async createComment(id, issueId, body, signal) {
-      const input = { id, issueId, body: await redact(body) };
+    async createComment(id, issueId, body, signal, { subscribe = false } = {}) {
+      const input = { id, issueId, body: await redact(body), doNotSubscribeToIssue: !subscribe };
       return write(operations.createComment, { input }, () => comment(id, signal), signal);
     },
     async updateIssue(id, changes, signal) {
@@ -146,11 +147,18 @@ export function createLinearTracker(options: LinearOptions): Tracker {
       };
       return write(operations.updateIssue, { id, input }, readBack, signal);
     },
+    restoreIssue(id, signal) {
+      const readBack = async (): Promise<DescribedIssue | undefined> => {
+        const now = await issue(id, signal);
+        return now.archivedAt ? undefined : now;
+      };
+      return write(operations.restoreIssue, { id }, readBack, signal);
+    },
     async updateComment(id, body, signal) {
       const input = { body: await redact(body) };
       const readBack = async (): Promise<Comment | undefined> => {
         const now = await comment(id, signal);
-        return now?.body === input.body ? now : undefined;
+        return now && isSameMarkdown(now.body, input.body) ? now : undefined;
       };
       return write(operations.updateComment, { id, input }, readBack, signal);
     },

@@ -47,7 +47,7 @@ export function startResources(needs: Needs): Resources {
       issueId,
       attempt: isRemarked ? undefined : attempt,
       findings: findings && findingsView(findings, saved, detail),
-      post: posting.has(issueId) ? { status: 'posting' } : comment && (await postView(comment, findings)),
+      post: posting.has(issueId) ? { status: 'posting' } : comment && (await postView(comment, findings, saved)),
       spend: saved.spend,
     };
   }

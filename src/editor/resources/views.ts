@@ -39,8 +39,9 @@ export function findingsView(findings: Findings, saved: Saved, issue: IssueDetai
 export async function postView(
   { url, author, isMine, body }: Comment,
   findings: Findings | undefined,
+  { posted }: Saved,
 ): Promise<PostView> {
   if (!isMine) return { status: 'teammate', url, author };
-  const isCurrent = !findings?.links.length || (await holdsLinks(body, findings.links));
+  const isCurrent = !findings?.links.length || (await holdsLinks(body, findings.links, posted));
   return { status: isCurrent ? 'posted' : 'outdated', url };
 }

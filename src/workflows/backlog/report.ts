@@ -1,6 +1,6 @@
 import type { CheckRecord, Outcome, Work } from '../../core/backlog/records';
 import type { IssueDetail, IssueName } from '../../core/issue';
-import { escapeMarkdown, paragraphs } from '../../core/markdown';
+import { codeSpan, escapeMarkdown, paragraphs } from '../../core/markdown';
 import { derivedId } from '../../core/writes';
 import { failedAs } from '../../core/tracker';
 import type { AskLinear } from './backlog';
@@ -54,7 +54,7 @@ function headingOf({ mergesInto = '', isApproved, kind }: Work, status: Outcome[
 export async function workReport({ run, work }: Task): Promise<string> {
   const { outcome: { status, reasons } = { status: 'failed', reasons: [] }, base, commit, submission, checks } = work;
   const changes = base && commit ? await run.git.changes(base, commit) : [];
-  const files = changes.slice(0, MAX.files).map(({ path, status }) => `${line(path)} (${status})`);
+  const files = changes.slice(0, MAX.files).map(({ path, status }) => `${codeSpan(path)} (${status})`);
   const isTried = checks.some(({ kind }) => kind !== 'prepare');
   const unchecked = [
     'Nothing has shown that this work does what the issue asks.',

@@ -2,16 +2,23 @@ import { Failure } from '../../core/failure';
 import {
   changedFields,
   hasChanges,
+  haveSameValue,
+  priorityName,
   valuesOf,
   type Comment,
   type DescribedIssue,
+  type IssueChanges,
   type IssueDetail,
 } from '../../core/issue';
+import { isSameMarkdown } from '../../core/markdown';
+import { shorten } from '../../core/text';
 import { failedAs, type Tracker } from '../../core/tracker';
 import { derivedId, type Write, type WriteOf } from '../../core/writes';
+import { withLinkList } from './link-list';
 
 // Linear never frees an id, so each time that a topic's comment is deleted the next generation takes its place.
 const GENERATIONS = 50;
+const QUOTED_BYTES = 200;
 
 export interface TopicComment {
   comment: Comment;
@@ -29,15 +36,17 @@ export function findTopicComment(issue: IssueDetail, topic: string): Comment | u
 }
 
 export async function deliverTopicComment(tracker: Tracker, write: WriteOf<'topicComment'>): Promise<TopicComment> {
-  const { issue, topic, body, replace } = write;
+  const { issue, topic, body, replace, subscribe, earlier = [] } = write;
   for (const id of topicIds(issue.id, topic)) {
     const existing = await tracker.comment(id);
     if (existing && (!replace || !existing.isMine)) return { comment: existing, outcome: 'kept' };
     if (existing) {
-      return { comment: existing.body === body ? existing : await tracker.updateComment(id, body), outcome: 'updated' };
+      const merged = await withLinkList(existing.body, body, earlier);
+      const comment = isSameMarkdown(existing.body, merged) ? existing : await tracker.updateComment(id, merged);
+      return { comment, outcome: 'updated' };
     }
     try {
-      const comment = await tracker.createComment(id, issue.id, body);
+      const comment = await tracker.createComment(id, issue.id, body, undefined, { subscribe });
       return { comment, outcome: comment.isMine ? 'created' : 'kept' };
     } catch (error) {
       if (!failedAs(error, 'conflict')) throw error;
@@ -59,7 +68,7 @@ export async function redeliver(tracker: Tracker, write: Write): Promise<Landed>
   try {
     return write.kind === 'createIssue'
       ? { issue: await tracker.createIssue(write.id, write.fields) }
-      : { comment: await tracker.createComment(write.id, write.issue.id, write.body) };
+      : { comment: await tracker.createComment(write.id, write.issue.id, write.body, undefined, { subscribe: true }) };
   } catch (error) {
     // A conflict means that it did land, and that someone has deleted it since.
     if (failedAs(error, 'conflict')) return {};
@@ -67,14 +76,31 @@ export async function redeliver(tracker: Tracker, write: Write): Promise<Landed>
   }
 }
 
+export async function deliverUpdate(tracker: Tracker, write: WriteOf<'updateIssue'>): Promise<DescribedIssue> {
+  const restored = write.restore ? await tracker.restoreIssue(write.issue.id) : undefined;
+  return restored && hasChanges(restored, write.changes)
+    ? restored
+    : tracker.updateIssue(write.issue.id, write.changes);
+}
+
 async function redeliverUpdate(tracker: Tracker, write: WriteOf<'updateIssue'>): Promise<DescribedIssue> {
-  const { changes, before } = write;
+  const { changes, before, replaced = [] } = write;
   const issue = await tracker.issue(write.issue.id);
-  if (hasChanges(issue, changes)) return issue;
+  const restore = write.restore && issue.archivedAt !== null;
+  if (hasChanges(issue, changes) && !restore) return issue;
   const now = valuesOf(issue);
-  const overtaken = changedFields(changes).some(
-    (field) => before[field] !== undefined && now[field] !== before[field] && now[field] !== changes[field],
+  const overtaken = changedFields(changes).filter(
+    (field) =>
+      before[field] !== undefined && ![before, changes, ...replaced].some((ours) => haveSameValue(field, now, ours)),
   );
-  if (!overtaken) return tracker.updateIssue(issue.id, changes);
-  throw new Failure('conflict', `Someone changed ${issue.identifier} while your change was waiting.`);
+  if (overtaken.length === 0) return deliverUpdate(tracker, { ...write, restore });
+  const found: Record<keyof IssueChanges, string> = {
+    title: `its title is now “${issue.title}”`,
+    description: `its description is now “${shorten(issue.description, QUOTED_BYTES)}”`,
+    priority: `its priority is now ${priorityName(issue.priority)}`,
+    stateId: `its state is now ${issue.state.name}`,
+    assigneeId: `it is now assigned to ${issue.assignee?.name ?? 'nobody'}`,
+  };
+  const theirs = overtaken.map((field) => found[field]).join(', and ');
+  throw new Failure('conflict', `Someone changed ${issue.identifier} while your change was waiting: ${theirs}.`);
 }

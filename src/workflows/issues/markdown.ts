@@ -1,7 +1,7 @@
 import { shorten } from '../../core/text';
 import type { Tracker } from '../../core/tracker';
 
-interface Token {
+export interface Token {
   type: string;
   content: string;
   attrGet(name: string): unknown;
@@ -20,14 +20,17 @@ export async function uploadsIn(texts: string[], tracker: Tracker): Promise<stri
   return [...new Set(urls)].filter((url) => tracker.isUpload(url));
 }
 
-export async function linksIn(text: string): Promise<string[]> {
-  const tokens = (await paragraphsOf(text)).flat();
-  return tokens.flatMap((token) => (token.type === 'link_open' ? String(token.attrGet('href')) : []));
+/** A function that gives the tokens of one line. */
+export async function inlineReader(): Promise<(line: string) => Token[]> {
+  const { default: MarkdownIt } = await import('markdown-it');
+  const parser = new MarkdownIt();
+  return (line) => parser.parseInline(line, {}).flatMap((block) => block.children ?? []);
 }
 
 /** A text's first paragraph, without its markup. */
 export async function openingOf(text: string, bytes: number): Promise<string> {
   const words = ({ type, content }: Token): string => (type === 'image' ? '' : type.endsWith('break') ? ' ' : content);
-  const lines = (await paragraphsOf(text.replace(/^#+ .*/gm, ''))).map((tokens) => tokens.map(words).join('').trim());
+  const prose = text.replace(/^(#+ |\+{3}|>{3}).*/gm, '').replace(/<br ?\/?>/gi, ' ');
+  const lines = (await paragraphsOf(prose)).map((tokens) => tokens.map(words).join('').trim());
   return shorten(lines.find(Boolean) ?? '', bytes);
 }

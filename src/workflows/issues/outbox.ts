@@ -7,9 +7,14 @@ import type { Store } from '../../core/store';
 import type { Delivery, Tracker } from '../../core/tracker';
 import { createQueue } from '../../core/waiting';
 import { willPass, writeSchema, type Write, type WriteOf } from '../../core/writes';
-import { deliverTopicComment, redeliver, type Landed, type TopicComment } from './deliver';
+import { deliverTopicComment, deliverUpdate, redeliver, type Landed, type TopicComment } from './deliver';
+import { latestOnly } from './superseding';
 
 const outboxSchema = z.object({ version: z.literal(1), writes: z.array(writeSchema) });
+
+type Seen = Issue & { description?: string };
+type TopicOptions = Pick<WriteOf<'topicComment'>, 'subscribe' | 'earlier'>;
+type UpdateOptions = Pick<WriteOf<'updateIssue'>, 'restore'>;
 
 /**
  * The one way to write to Linear. A write is on disk before it is sent and stays there until it has landed, so it lands
@@ -20,10 +25,18 @@ export interface Outbox {
   /** The same text again, while the first is unsent, is that same comment. */
   comment(issue: IssueName, body: string): Promise<Delivery<Comment>>;
   /** The issue's one comment about a topic, however many windows or teammates post it. */
-  topicComment(issue: IssueName, topic: string, body: string, replace: boolean): Promise<Delivery<TopicComment>>;
-  createIssue(fields: NewIssue): Promise<Delivery<DescribedIssue>>;
+  topicComment(
+    issue: IssueName,
+    topic: string,
+    body: string,
+    replace: boolean,
+    options?: TopicOptions,
+  ): Promise<Delivery<TopicComment>>;
+  createIssue(fields: NewIssue, id?: string): Promise<Delivery<DescribedIssue>>;
   /** `issue` is what the user saw. A change that had to wait never overwrites a newer one. */
-  updateIssue(issue: Issue & { description?: string }, changes: IssueChanges): Promise<Delivery<DescribedIssue>>;
+  updateIssue(issue: Seen, changes: IssueChanges, options?: UpdateOptions): Promise<Delivery<DescribedIssue>>;
+  /** Resolves once the change is saved, and sends it as one that had to wait. */
+  queueUpdate(issue: Seen, changes: IssueChanges, options?: UpdateOptions): Promise<void>;
   /** Oldest first. */
   unsent(): Promise<Write[]>;
   /** Sends what is waiting, from this process or an earlier one. */
@@ -60,11 +73,11 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
     inOrder(async () => {
       const saved = await store.update(await name(), outboxSchema, (current) => ({
         version: 1 as const,
-        writes: change(current?.writes ?? []),
+        writes: latestOnly(change(latestOnly(current?.writes ?? []))),
       }));
       await onChange?.(saved.writes);
     });
-  const unsent = async (): Promise<Write[]> => (await store.read(await name(), outboxSchema))?.writes ?? [];
+  const unsent = async (): Promise<Write[]> => latestOnly((await store.read(await name(), outboxSchema))?.writes ?? []);
   const discard = (id: string): Promise<void> => edit((writes) => writes.filter((write) => write.id !== id));
   const amend = (id: string, change: (write: Write) => Write): Promise<void> =>
     edit((writes) => writes.map((write) => (write.id === id ? change(write) : write)));
@@ -118,7 +131,7 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
 
     submitting.add(write.id);
     try {
-      await edit((writes) => [...writes.filter((earlier) => !supersedes(write, earlier)), write]);
+      await edit((writes) => [...writes, write]);
       return await inTurn(attempt);
     } finally {
       submitting.delete(write.id);
@@ -131,9 +144,19 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
     const id = same?.id ?? randomId();
     return submit(
       { kind: 'comment', id, issue: nameOf(issue), body },
-      () => tracker.createComment(id, issue.id, body),
+      () => tracker.createComment(id, issue.id, body, undefined, { subscribe: true }),
       (comment) => ({ comment }),
     );
+  }
+
+  async function flush(): Promise<void> {
+    await inTurn(() => sendWaiting(() => true));
+  }
+
+  async function updateOf(issue: Seen, given: IssueChanges, options?: UpdateOptions): Promise<WriteOf<'updateIssue'>> {
+    const changes = await withTextsRedacted(given, redact);
+    const about = { issue: nameOf(issue), teamId: issue.team.id, before: valuesOf(issue) };
+    return { kind: 'updateIssue', id: randomId(), ...about, changes, ...options };
   }
 
   return {
@@ -143,7 +166,7 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
       commenting.set(key, delivery);
       return delivery;
     },
-    async topicComment(issue, topic, body, replace) {
+    async topicComment(issue, topic, body, replace, options) {
       const write: WriteOf<'topicComment'> = {
         kind: 'topicComment',
         id: randomId(),
@@ -151,6 +174,8 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
         topic,
         body: await redact(body),
         replace,
+        ...options,
+        earlier: options?.earlier && (await Promise.all(options.earlier.map(redact))),
       };
       return submit(
         write,
@@ -158,47 +183,37 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
         ({ comment }) => ({ comment }),
       );
     },
-    async createIssue(given) {
+    async createIssue(given, id = randomId()) {
       const fields = await withTextsRedacted(given, redact);
-      const id = randomId();
       return submit(
         { kind: 'createIssue', id, fields },
         () => tracker.createIssue(id, fields),
         (issue) => ({ issue }),
       );
     },
-    async updateIssue(issue, given) {
-      const changes = await withTextsRedacted(given, redact);
-      const write: Write = {
-        kind: 'updateIssue',
-        id: randomId(),
-        issue: nameOf(issue),
-        changes,
-        before: valuesOf(issue),
-        teamId: issue.team.id,
-      };
+    async updateIssue(issue, changes, options) {
+      const write = await updateOf(issue, changes, options);
       return submit(
         write,
-        () => tracker.updateIssue(issue.id, changes),
+        () => deliverUpdate(tracker, write),
         (issue) => ({ issue }),
       );
     },
-    unsent,
-    async flush() {
-      await inTurn(() => sendWaiting(() => true));
+    async queueUpdate(issue, changes, options) {
+      const write = await updateOf(issue, changes, options);
+      await edit((writes) => [...writes, write]);
+      // A fault of Linear's is noted on the write. After any other, the next sync sends it.
+      flush().catch(() => undefined);
     },
+    unsent,
+    flush,
     async retry(id) {
       await amend(id, (write) => {
         const isOverruling = write.kind === 'updateIssue' && write.failure?.kind === 'conflict';
         return { ...write, ...(isOverruling && { before: {} }), failure: undefined };
       });
-      await inTurn(() => sendWaiting(() => true));
+      await flush();
     },
     discard,
   };
-}
-
-function supersedes(write: Write, earlier: Write): boolean {
-  if (write.kind !== 'topicComment' || earlier.kind !== 'topicComment') return write.id === earlier.id;
-  return write.replace && write.topic === earlier.topic && write.issue.id === earlier.issue.id;
 }

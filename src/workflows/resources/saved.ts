@@ -27,6 +27,8 @@ const savedSchema = z.object({
   spend: spendSchema,
   /** Addresses of links, ids of issues and names of files. They stay dismissed when the issue is researched again. */
   dismissed: z.array(z.string()),
+  /** The latest items that were written into the issue's comment from this machine. */
+  posted: z.array(z.string()).optional(),
 });
 export type Saved = z.infer<typeof savedSchema>;
 

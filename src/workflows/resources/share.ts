@@ -1,6 +1,6 @@
 import { Failure } from '../../core/failure';
 import type { Comment, IssueDetail, IssueName } from '../../core/issue';
-import { escapeMarkdown } from '../../core/markdown';
+import { escapeLinkText, escapeMarkdown, paragraphs } from '../../core/markdown';
 import { quoted } from '../../core/quoted';
 import type { Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
@@ -8,41 +8,51 @@ import type { Delivery } from '../../core/tracker';
 import type { Workspace } from '../../core/workspace';
 import type { Resource } from '../../tools/submit-resources';
 import { findTopicComment, type TopicComment } from '../issues/deliver';
-import { linksIn } from '../issues/markdown';
+import { hasLinkList } from '../issues/link-list';
 import type { Outbox } from '../issues/outbox';
-import { pageKey } from './links';
-import { type Findings, findingsHere, isStale, type IssueText, kept, readSaved } from './saved';
+import { changeSaved, type Findings, findingsHere, isStale, type IssueText, kept, readSaved } from './saved';
 
 // Part of the comment's id on every machine, so it must never change.
 const TOPIC = 'resources';
+const REMEMBERED_ITEMS = 60;
 
 export function resourcesComment(issue: IssueDetail): Comment | undefined {
   return findTopicComment(issue, TOPIC);
 }
 
-/** Posts the links that were not dismissed as the issue's one resources comment. `replace` updates one that is there. */
+/**
+ * Posts the links that were not dismissed as the issue's one resources comment. `replace` is for when the user asked:
+ * it updates the links in a comment that is there, and keeps what they have added to it.
+ */
 export async function postResources(
   { store, outbox }: { store: Store; outbox: Outbox },
   issue: IssueName,
   { replace }: { replace: boolean },
 ): Promise<Delivery<TopicComment>> {
-  const links = kept(await readSaved(store, issue.id))?.links ?? [];
+  const saved = await readSaved(store, issue.id);
+  const links = kept(saved)?.links ?? [];
   if (links.length === 0) throw new Failure('refused', `${issue.identifier} has no links to post. Find some first.`);
-  return outbox.topicComment(issue, TOPIC, commentBody(links), replace);
+  const items = links.map(itemOf);
+  await changeSaved(store, issue.id, ({ posted = [] }) => ({
+    posted: [...posted.filter((item) => !items.includes(item)), ...items].slice(-REMEMBERED_ITEMS),
+  }));
+  return outbox.topicComment(issue, TOPIC, commentBody(links), replace, { subscribe: replace, earlier: saved.posted });
 }
 
 /** Related issues and files stay out: whoever reads this issue may have no access to them. */
 export function commentBody(links: Resource[]): string {
-  const items = links.map(({ title, url, description }) =>
-    [`- [${escapeMarkdown(title)}](${asDestination(url)})`, escapeMarkdown(description)].filter(Boolean).join(': '),
-  );
-  return ['### Resources', items.join('\n'), '*Found by Throughline with a web search.*'].join('\n\n');
+  return paragraphs('### Resources', links.map(itemOf).join('\n'), '*Found by Throughline with a web search.*');
 }
 
-/** Linear spells Markdown its own way when it stores a comment, so only the addresses are compared. */
-export async function holdsLinks(body: string, links: Resource[]): Promise<boolean> {
-  const posted = (await linksIn(body)).map(pageKey);
-  return links.every(({ url }) => posted.includes(pageKey(url))) && posted.length === links.length;
+function itemOf({ title, url, description }: Resource): string {
+  return [`- [${escapeLinkText(title)}](${asDestination(url)})`, escapeMarkdown(description)]
+    .filter(Boolean)
+    .join(': ');
+}
+
+/** Whether posting again would bring no link and take none away. Those that Linear or the user added do not count. */
+export function holdsLinks(body: string, links: Resource[], posted: string[] = []): Promise<boolean> {
+  return hasLinkList(body, commentBody(links), posted);
 }
 
 function asDestination(url: string): string {

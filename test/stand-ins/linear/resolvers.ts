@@ -1,6 +1,7 @@
 import { getNamedType, type GraphQLFieldResolver } from 'graphql';
 import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { forbidden, inputError, invalidArgument, notFound } from './errors';
+import { asStored } from './markdown';
 import type { IssueFields, Team, User, Workspace } from './workspace';
 
 export type Context = { workspace: Workspace; user: User; expectUpload(type: string, size: number): object };
@@ -78,7 +79,7 @@ function issueFields(input, team: Team, workspace: Workspace): IssueFields {
     if (priority < 0 || priority > 4) throw invalidArgument('priority must be between 0 and 4.');
     fields.priority = priority;
   }
-  if (description != null) fields.description = description || null;
+  if (description != null) fields.description = asStored(description) || null;
   if (stateId) fields.state = byId('WorkflowState', team.states, stateId);
   if (fields.state?.['type'] === 'duplicate') throw inputError('A duplicate needs a duplicate relation first.');
   if (assigneeId !== undefined) fields.assignee = assigneeId && byId('User', workspace.users, assigneeId);
@@ -173,11 +174,16 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
       const issue = found('Issue', workspace.findIssue(id));
       return { success: true, issue: workspace.updateIssue(issue, issueFields(input, issue.team, workspace)) };
     },
+    issueUnarchive(_, { id }, { workspace }) {
+      const issue = found('Issue', workspace.findIssue(id));
+      return { success: true, entity: workspace.updateIssue(issue, { archivedAt: null, trashed: null }) };
+    },
     commentCreate(_, { input }, { workspace, user }) {
       checkNewId('Comment', input.id, workspace);
       if (!input.body?.trim()) throw invalidArgument('body should not be empty.');
       const issue = found('Issue', workspace.findIssue(input.issueId));
-      return { success: true, comment: workspace.addComment(issue, input.body, { id: input.id, user }) };
+      if (!input.doNotSubscribeToIssue) issue.subscribers.add(user);
+      return { success: true, comment: workspace.addComment(issue, asStored(input.body), { id: input.id, user }) };
     },
     fileUpload: (_, { contentType, size }, { expectUpload }) => ({
       success: true,
@@ -186,7 +192,10 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
     commentUpdate(_, { id, input }, { workspace, user }) {
       const comment = byId('Comment', workspace.comments, id);
       if (comment.user !== user) throw forbidden('Only its author can edit a comment.');
-      return { success: true, comment: Object.assign(comment, input, { updatedAt: workspace.now() }) };
+      return {
+        success: true,
+        comment: Object.assign(comment, { body: asStored(input.body), updatedAt: workspace.now() }),
+      };
     },
   },
 };

@@ -87,8 +87,9 @@ export const schema = buildSchema(`
   enum IssueRelationType { blocks duplicate related }
   input IssueRelationCreateInput { id: String  type: IssueRelationType!  issueId: String!  relatedIssueId: String! }
   input IssueUpdateInput { title: String  description: String  priority: Int  stateId: String  assigneeId: String }
-  input CommentCreateInput { id: String  issueId: String  body: String }
+  input CommentCreateInput { id: String  issueId: String  body: String  doNotSubscribeToIssue: Boolean }
   input CommentUpdateInput { body: String }
+  type IssueArchivePayload { success: Boolean!  entity: Issue }
   type IssuePayload { success: Boolean!  issue: Issue }
   type UploadFileHeader { key: String!  value: String! }
   type UploadFile { uploadUrl: String!  assetUrl: String!  headers: [UploadFileHeader!]! }
@@ -106,6 +107,7 @@ export const schema = buildSchema(`
     issueRelationCreate(input: IssueRelationCreateInput!): IssueRelationPayload!
     issueCreate(input: IssueCreateInput!): IssuePayload!
     issueUpdate(id: String!, input: IssueUpdateInput!): IssuePayload!
+    issueUnarchive(id: String!): IssueArchivePayload!
     commentCreate(input: CommentCreateInput!): CommentPayload!
     fileUpload(contentType: String!, filename: String!, size: Int!): UploadPayload!
     commentUpdate(id: String!, input: CommentUpdateInput!): CommentPayload!

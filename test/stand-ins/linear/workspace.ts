@@ -51,6 +51,8 @@ export type Issue = Entity & {
   labels: Label[];
   attachments: Attachment[];
   comments: Comment[];
+  /** Those whom a comment has subscribed. */
+  subscribers: Set<User>;
 };
 
 /** States, labels and projects may be given by name, and a cycle by its number. */
@@ -144,6 +146,7 @@ export class Workspace {
       labels: [],
       attachments: [],
       comments: [],
+      subscribers: new Set(),
       ...this.resolve(team, fields),
     });
   }

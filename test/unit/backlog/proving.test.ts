@@ -62,16 +62,17 @@ describe('An issue in a backlog run', () => {
     assert.deepEqual(more, []);
     for (const part of [
       'Greets. !\\[x\\]',
-      'src/greet.txt (added)',
-      'Passed: Proof passes with the change (sh test/greet.sh)',
+      '`src/greet.txt` (added)',
+      'Passed: Proof passes with the change (sh `test/greet.sh`)',
       'Passed: Proof fails without the change',
-      'Passed: Check command (bash check.sh)',
+      'Passed: Check command (bash `check.sh`)',
       `Commit \`${works[0].commit}\``,
       'Cost: $0.0',
     ]) {
       assert.ok(report.includes(part), `${part} is not in ${report}`);
     }
     assert.match(claimsOf(issues[0])[0].body, /ended`$/);
+    assert.deepEqual([issues[0].subscribers.size, meta.subscribers.size], [0, 0]);
     assert.equal(meta.comments.length, 1);
     assert.match(
       meta.comments[0].body,
@@ -142,7 +143,7 @@ describe('An issue in a backlog run', () => {
     const { outcomes } = await run();
 
     assert.deepEqual(outcomes, ['ENG-1 waiting', 'ENG-2 waiting', 'ENG-3 waiting']);
-    const reasons = [/no proof/, /removes or changes lines of test\/smoke.sh/, /changes check.sh/];
+    const reasons = [/no proof/, /removes or changes lines of `test\/smoke.sh`/, /changes `check.sh`/];
     for (const [index, issue] of issues.entries()) {
       assert.equal(issue.state.name, 'In Progress');
       assert.match(reportsOf(issue)[0], reasons[index]);

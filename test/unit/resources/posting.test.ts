@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { changeSaved } from '../../../src/workflows/resources/saved';
+import { changeSaved, kept, readSaved } from '../../../src/workflows/resources/saved';
 import { commentBody, findingsText, holdsLinks, postResources } from '../../../src/workflows/resources/share';
 import { express, finds, owasp, useServices } from './setup';
 
@@ -37,6 +37,64 @@ describe('Posting resources', () => {
     await changeSaved(window.store, issue.id, () => ({ dismissed: [owasp.url] }));
     await post(window, issue);
     assert.deepEqual(bodies(), [commentBody([{ ...express, description: 'It helps.' }])]);
+  });
+
+  describe('after I have added to the comment', () => {
+    const own = '* [Our wiki](<https://wiki.example>): Start here.';
+    const dismiss = (window, issue) => changeSaved(window.store, issue.id, () => ({ dismissed: [owasp.url] }));
+    const additions = {
+      'a note below': (body) => `${body}\n\nSee [README.md](<http://README.md>) first.`,
+      'a note above': (body) => `Read these today.\n\n${body}`,
+      'a link of my own': (body) => body.replace('\n\n*Found', `\n${own}\n\n*Found`),
+      'a remark on a link': (body) => body.replace('security): It helps.', 'security): It helps. Version 4 only!'),
+      'a line under a link': (body) => body.replace('\n\n*Found', '\n  * Version 4 only!\n\n*Found'),
+    };
+    for (const [name, add] of Object.entries(additions)) {
+      it(`keeps ${name}, and raises no alarm over it`, async () => {
+        const { window, issue } = await researched();
+        await post(window, issue);
+        const [comment] = issue.comments;
+        const edited = (comment.body = add(comment.body.replace(/^- /gm, '* ')));
+        const isCurrent = async () => {
+          const saved = await readSaved(window.store, issue.id);
+          return holdsLinks(comment.body, kept(saved)!.links, saved.posted);
+        };
+        assert.ok(await isCurrent());
+        await dismiss(window, issue);
+        assert.ok(!(await isCurrent()));
+        await post(window, issue);
+        assert.deepEqual([bodies(), await isCurrent()], [[edited.replace(/.*owasp.*\n/, '')], true]);
+      });
+    }
+
+    it('keeps a note that I wrote while the post waited, on a comment from another machine', async () => {
+      const { window, issue } = await researched();
+      await post(window, issue);
+      const elsewhere = (await researched(issue)).window;
+      await dismiss(elsewhere, issue);
+      services.linear.failNext('drop-request-and-go-offline', { on: 'comment' });
+      assert.equal((await post(elsewhere, issue)).status, 'waiting');
+      issue.comments[0].body += `\n\n${own}`;
+      services.linear.goOnline();
+      await elsewhere.outbox.flush();
+      assert.deepEqual(bodies(), [`${commentBody([{ ...express, description: 'It helps.' }])}\n\n${own}`]);
+    });
+  });
+
+  it('raises no alarm when Linear has made a link of a file name', async () => {
+    const links = [{ ...owasp, title: 'On README.md', description: 'Fixes README.md.' }];
+    assert.match(commentBody(links), /\[On README\.md\].*: Fixes `README\.md`\./);
+    assert.ok(await holdsLinks(`* [On README.md](<${owasp.url}>): Fixes [README.md](<http://README.md>).`, links));
+  });
+
+  it('subscribes me only when I asked for the comment', async () => {
+    const counts: number[] = [];
+    for (const replace of [false, true]) {
+      const { window, issue } = await researched();
+      await postResources(window, issue, { replace });
+      counts.push(issue.subscribers.size);
+    }
+    assert.deepEqual(counts, [0, 1]);
   });
 
   it('posts anew after the comment was deleted', async () => {
