@@ -34,7 +34,7 @@ export function createEditorWorkspace(extensionUri: vscode.Uri): DiskWorkspace &
   };
 }
 
-function realPathOf(uri: vscode.Uri): string {
+export function realPathOf(uri: vscode.Uri): string {
   try {
     return realpathSync.native(uri.fsPath);
   } catch {

@@ -22,6 +22,7 @@ export interface IssueRow extends LinkedIssue {
   priority: { level: number; name: string };
   project?: string;
   cycle?: string;
+  cycleNumber?: number;
   labels: { name: string; color: string }[];
 }
 
@@ -74,6 +75,8 @@ export interface IssuesState {
   unsent: Unsent[];
   /** The issue of the checked-out branch. */
   branchIssueId: string | undefined;
+  /** The connected workspace, as Linear's addresses name it. */
+  linearWorkspace: string | undefined;
 }
 
 const id = z.string();
@@ -86,6 +89,7 @@ export const issueIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('closeIssue') }),
   z.object({ type: z.literal('searchIssues'), text: z.string() }),
   z.object({ type: z.literal('showIssue'), id }),
+  z.object({ type: z.literal('showLinkedIssue'), identifier: z.string() }),
   z.object({ type: z.literal('startWork'), id }),
   z.object({ type: z.literal('changeState'), id }),
   z.object({ type: z.literal('changePriority'), id }),

@@ -57,6 +57,10 @@ describe('Linear in the editor', () => {
     });
     workspace.addIssue({ title: hostileTitle, priority: 4, parent: main });
     theirs = workspace.addIssue({ title: 'Rotate the signing secret', assignee: workspace.addUser() });
+    theirs.description = [
+      `Ask https://linear.app/demo/profiles/sam\nabout ${main.url} or https://linear.app/other/issue/ENG-2.`,
+      '+++ Steps\n\n| Step |\n| - |\n| Revoke<br>Reissue |\n\n+++',
+    ].join('\n\n');
     workspace.addRelation(theirs, 'blocks', main);
     workspace.addAttachment(main, { title: 'Audit report', url: 'https://example.com/audit' });
     for (let n = 1; n <= 60; n++) workspace.addComment(main, `Remark ${n}.`);
@@ -70,7 +74,9 @@ describe('Linear in the editor', () => {
     german = workspace.addIssue({ team, title: 'Rechnungen exportieren', assignee: null });
 
     editor = await launchEditor({
-      folder: gitRepository({ 'notes.py': '# See ENG-3 and UTF-8\n# TODO: retry the upload\nupload()\n' }),
+      folder: gitRepository({
+        'notes.py': '# See ENG-3 and UTF-8\n# TODO: retry the upload\nupload()\n\n\n\n\n\n# FIXME: later\n',
+      }),
       env: { LINEAR_API_URL: linear.url, LINEAR_CONNECT_TOKENS: tokensFile },
       extensions: [join(__dirname, '../stand-ins/linear-connect')],
     });
@@ -120,6 +126,18 @@ describe('Linear in the editor', () => {
     await row('ENG-777').waitFor();
     assert.equal(await editor.panel.getByRole('treeitem').count(), 2);
     await editor.page.keyboard.press('Escape');
+  });
+
+  it('shows a description as Linear does, and opens an issue’s link in the panel', async () => {
+    await openByName('ENG-3', theirs);
+    const description = editor.panel.getByRole('article').locator('.markdown');
+    await description.getByText('Steps').click();
+    assert.match(await description.innerText(), /^Ask @sam\nabout ENG-1 or ENG-2\.\s+Steps\s+Step\s+Revoke\nReissue/);
+    assert.equal(await description.locator('[data-issue]').count(), 1, 'The other is in another workspace.');
+    await editor.screenshot('issue-markdown', { sidebarOnly: true });
+    await description.getByRole('link', { name: 'ENG-1' }).click();
+    await heading(main.title).waitFor();
+    await button('Back to issues').click();
   });
 
   it('groups by priority, project, cycle and state', async () => {
@@ -256,13 +274,40 @@ describe('Linear in the editor', () => {
     );
   });
 
-  it('asks before it takes uncommitted work to another branch', async () => {
+  it('makes one issue of a TODO while offline, and tags it where it has moved to', async () => {
+    const todo = editor.page.locator('.view-line').getByText('later');
+    async function createFromTodo() {
+      await todo.click();
+      await editor.page.keyboard.press('ControlOrMeta+.');
+      await editor.page.locator('.action-widget').getByText('Create Linear issue from this TODO').waitFor();
+      await editor.page.keyboard.press('Enter');
+    }
+    linear.goOffline();
+    await createFromTodo();
+    await editor.quickInput.getByText('quoting notes.py:9').waitFor();
+    await editor.quickInput.getByPlaceholder('Issue title').press('Enter');
+    await editor.notification('The issue is saved').waitFor();
+    await todo.click();
+    for (const key of ['Home', 'Enter']) await editor.page.keyboard.press(key);
+    await createFromTodo();
+    await editor.notification('is saved already').waitFor();
+    linear.goOnline();
+    await editor.runCommand('Refresh Issues');
+    await editor.page.locator('.view-line', { hasText: /FIXME\(ENG-1003\):\slater/ }).waitFor();
+  });
+
+  it('asks before it takes a teammate’s issue, and saves my typing before it takes it to another branch', async () => {
     writeFileSync(join(editor.folder, 'draft.txt'), 'mine');
     await button('Start work').click();
+    const dialog = editor.page.locator('.monaco-dialog-box');
+    await dialog.getByText('assigned to you instead of Teammate').waitFor();
+    await editor.screenshot('start-work-question');
+    await dialog.getByRole('button', { name: 'Start work' }).click();
     await pick('Bring my changes along');
     await editor.notification('Started ENG-3').waitFor();
     assert.equal(git(editor.folder, 'branch', '--show-current'), theirs.branchName);
     assert.equal(readFileSync(join(editor.folder, 'draft.txt'), 'utf8'), 'mine');
+    assert.match(readFileSync(join(editor.folder, 'notes.py'), 'utf8'), /FIXME\(ENG-1003\)/);
   });
 
   it('clears the cache on signing out', async () => {

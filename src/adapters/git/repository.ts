@@ -4,26 +4,18 @@ import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
-import { Failure } from '../../core/failure';
+import { describeFailure, Failure } from '../../core/failure';
 import type { Repository } from '../../core/repository';
+import { commitOf, currentBranch, type Git, switchBranch, unlessItFails } from './switch-branch';
 
-type Git = (...args: string[]) => Promise<string>;
-
-const UNFINISHED = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
+const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
 
 /** The repositories that hold the folders or, for a folder that is in none, lie directly inside it. */
 export async function findRepositories(folders: string[]): Promise<Repository[]> {
   // By full path, since Windows would otherwise prefer a git.exe that lies in the repository.
   const program = await which('git', { nothrow: true });
-  if (!program) return [];
   const found = await Promise.all(
-    folders.map(async (folder) => {
+    folders.filter(existsSync).map(async (folder) => {
       const around = await openRepository(program, folder);
       if (around) return [around];
       const children = (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
@@ -34,8 +26,8 @@ export async function findRepositories(folders: string[]): Promise<Repository[]>
   return [...new Map(found.flat().flatMap((it) => (it ? [[it.root, it] as const] : []))).values()];
 }
 
-function gitIn(program: string, cwd: string): Git {
-  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
+function gitIn(program: string, cwd: string, variables: NodeJS.ProcessEnv = {}): Git {
+  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...variables };
   return async (...args) => {
     try {
       return (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 })).stdout.trimEnd();
@@ -46,77 +38,52 @@ function gitIn(program: string, cwd: string): Git {
   };
 }
 
-const unlessItFails = (answer: Promise<string>): Promise<string | undefined> => answer.catch(() => undefined);
-
-async function openRepository(program: string, folder: string): Promise<Repository | undefined> {
-  const paths = await unlessItFails(gitIn(program, folder)('rev-parse', '--show-toplevel', '--absolute-git-dir'));
-  const [root, gitFolder] = paths?.split('\n').map((path) => resolve(path)) ?? [];
-  if (!root || !gitFolder) return undefined;
-  const git = gitIn(program, root);
-
-  const currentBranch = async (): Promise<string | undefined> => (await git('branch', '--show-current')) || undefined;
-  const commitOf = (ref: string): Promise<string | undefined> =>
-    unlessItFails(git('show-ref', '--verify', '--hash', ref));
-
-  async function switchArguments(branch: string, base: string | undefined): Promise<string[]> {
-    if (await commitOf(`refs/heads/${branch}`)) return [branch];
-    const remotes = (await git('remote')).split('\n').filter(Boolean);
-    for (const remote of remotes.sort((a, b) => Number(b === 'origin') - Number(a === 'origin'))) {
-      const ref = `refs/remotes/${remote}/${branch}`;
-      if (await commitOf(ref)) return ['--track', '--create', branch, ref];
-    }
-    return ['--no-track', '--create', branch, ...(base ? [`refs/heads/${base}`] : [])];
+async function openRepository(program: string | null, folder: string): Promise<Repository | undefined> {
+  if (!program) {
+    const failure = new Failure('refused', 'Git is not on the PATH. Install it, and restart the editor.');
+    return existsSync(join(folder, '.git')) ? unusable(folder, failure) : undefined;
   }
+  let paths: string;
+  try {
+    // Git has one exit code for every reason, so its words have to be the English ones.
+    paths = await gitIn(program, folder, { LC_ALL: 'C' })('rev-parse', '--show-toplevel', '--absolute-git-dir');
+  } catch (error) {
+    const { message } = describeFailure(error);
+    return /not a git repository \(or any/i.test(message)
+      ? undefined
+      : unusable(folder, new Failure('refused', message));
+  }
+  const [root = folder, gitFolder = folder] = paths.split('\n').map((path) => resolve(path));
+  return repositoryAt(gitIn(program, root), root, gitFolder);
+}
 
-  /** Whether anything was put on the stash. */
-  async function stash(message: string): Promise<boolean> {
-    const before = await commitOf('refs/stash');
-    await git('stash', 'push', '--include-untracked', '--message', message);
-    return (await commitOf('refs/stash')) !== before;
+/** It fails only when it is used, so that it does not keep the user from the repositories beside it. */
+function unusable(root: string, failure: Failure): Repository {
+  const fail = (): Promise<never> => Promise.reject(failure);
+  return { ...repositoryAt(fail, root, root), defaultBranch: fail, switchTo: fail, watchBranch: () => () => undefined };
+}
+
+function repositoryAt(git: Git, root: string, gitFolder: string): Repository {
+  async function refs(...args: string[]): Promise<string[]> {
+    const names = await git('for-each-ref', '--sort=-committerdate', '--format=%(refname:lstrip=2)', ...args);
+    return names.split('\n').filter(Boolean);
   }
 
   return {
     root,
-    currentBranch,
-    async branches() {
-      const names = await git('for-each-ref', '--sort=-committerdate', '--format=%(refname:lstrip=2)', 'refs/heads');
-      return names.split('\n').filter(Boolean);
-    },
+    currentBranch: () => currentBranch(git),
+    branches: () => refs('refs/heads'),
+    branchesWithHead: () => refs('--contains=HEAD', 'refs/heads', 'refs/remotes'),
     async defaultBranch() {
       const remoteDefault = await unlessItFails(git('symbolic-ref', 'refs/remotes/origin/HEAD'));
-      for (const name of [remoteDefault?.replace('refs/remotes/origin/', ''), 'main', 'master']) {
-        if (name && (await commitOf(`refs/heads/${name}`))) return name;
+      for (const name of [remoteDefault?.replace('refs/remotes/origin/', '') ?? [], USUAL_DEFAULTS].flat()) {
+        if (await commitOf(git, `refs/heads/${name}`)) return name;
+        if (await commitOf(git, `refs/remotes/origin/${name}`)) return `origin/${name}`;
       }
       return undefined;
     },
     hasUncommittedWork: async () => (await git('status', '--porcelain', '--untracked-files=normal')) !== '',
-    async switchTo(branch, { base, stashAs }) {
-      if (
-        branch.startsWith('-') ||
-        (await unlessItFails(git('check-ref-format', `refs/heads/${branch}`))) === undefined
-      ) {
-        throw new Failure(
-          'refused',
-          `Git does not allow a branch named “${branch}”. Change the branch format in Linear.`,
-        );
-      }
-      // Stashing would make git forget a merge that is under way.
-      const [, unfinished] = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitFolder, file))) ?? [];
-      if (unfinished) throw new Failure('refused', `A ${unfinished} is under way. Finish or abort it first.`);
-
-      const args = await switchArguments(branch, base);
-      const stashed = stashAs !== undefined && (await stash(stashAs));
-      try {
-        await git('switch', '--no-overwrite-ignore', ...args);
-      } catch (error) {
-        // A failing post-checkout hook fails the command after the switch has been made.
-        if ((await currentBranch()) !== branch) {
-          if (stashed) await git('stash', 'pop', '--index');
-          throw error;
-        }
-      }
-      return args[0] === '--no-track' ? 'created' : 'reused';
-    },
+    switchTo: (branch, options) => switchBranch(git, gitFolder, branch, options),
     watchBranch(listener) {
       const watcher = watch(gitFolder, (_, file) => file === 'HEAD' && listener());
       watcher.on('error', () => watcher.close());

@@ -11,6 +11,7 @@ import { plainText, withoutIcons } from '../text';
 import { trustedFolders } from '../workspace';
 import type { Linear, LinearEvent } from './connection';
 import type { Show } from './show';
+import { unsavedFiles } from './unsaved-files';
 import { stateIcon } from './views';
 
 /** None in an untrusted workspace, where a repository's configuration could make git run a program. */
@@ -19,6 +20,10 @@ async function workspaceRepositories(): Promise<Repository[]> {
 }
 
 const questions: StartQuestions = {
+  async whetherToStart(question, effects) {
+    const options = { modal: true, detail: effects.join('\n') };
+    return (await vscode.window.showWarningMessage(plainText(question), options, 'Start work')) !== undefined;
+  },
   async whichRepository(repositories) {
     const items = repositories.map((it) => ({ label: withoutIcons(basename(it.root)), description: it.root, it }));
     return (await vscode.window.showQuickPick(items, { placeHolder: 'Which repository gets the branch?' }))?.it;
@@ -28,7 +33,9 @@ const questions: StartQuestions = {
       { label: 'Bring my changes along', detail: `They stay uncommitted, on ${branch}.`, answer: 'bring' as const },
       { label: 'Stash my changes', detail: 'Get them back with “Git: Pop Stash”.', answer: 'stash' as const },
     ];
-    return (await vscode.window.showQuickPick(items, { placeHolder: 'You have uncommitted changes' }))?.answer;
+    const isTyping = vscode.workspace.textDocuments.some(({ isDirty, isUntitled }) => isDirty && !isUntitled);
+    const placeHolder = `You have uncommitted changes${isTyping ? '. Unsaved files are saved first' : ''}`;
+    return (await vscode.window.showQuickPick(items, { placeHolder }))?.answer;
   },
 };
 
@@ -39,7 +46,9 @@ function report({ issue, state, branch, waiting }: Started): string {
   return [
     `Started ${issue.identifier} ${branch ? where : `without a branch, since ${noBranch}`}.`,
     branch?.stashed && 'Your changes are stashed.',
-    waiting && `${waiting.message} The move to ${state.name} is saved and will be sent.`,
+    branch?.keptOn && `The commits of the detached HEAD are on the branch ${branch.keptOn}.`,
+    waiting && `${waiting.message} The ${state ? `move to ${state.name}` : 'change'} is saved and will be sent.`,
+    !state && `It stays in ${issue.state.name}, since its team’s states could not be read.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -127,7 +136,8 @@ export function startBranch(linear: Linear, show: Show, log: Log): Branch {
       try {
         const started = await vscode.window.withProgress(
           { location: vscode.ProgressLocation.Window, title: 'Starting work' },
-          async () => startWork(await linear.session(), reference, await workspaceRepositories(), questions),
+          async () =>
+            startWork(await linear.session(), reference, await workspaceRepositories(), questions, unsavedFiles),
         );
         if (started) void vscode.window.showInformationMessage(plainText(report(started)));
       } finally {

@@ -1,9 +1,14 @@
+import { v4 as randomId } from 'uuid';
 import * as vscode from 'vscode';
 import { Failure } from '../../core/failure';
 import { MAX_TITLE_LENGTH, priorityName, teamCalled, type Issue, type Team } from '../../core/issue';
+import type { Secrets } from '../../core/secrets/secrets';
+import type { Store } from '../../core/store';
 import type { IssueSession } from '../../workflows/issues/session';
+import { anchorAt, todoTags } from '../../workflows/issues/todo-tags';
 import type { Seed } from '../../workflows/issues/todo';
 import { plainText, withoutIcons } from '../text';
+import { seedFromCode } from './in-code';
 import { pickPriority, pickValue } from './pickers';
 
 interface Form extends Seed {
@@ -20,8 +25,15 @@ const BUTTONS = {
   team: { iconPath: new vscode.ThemeIcon('organization'), tooltip: 'Team' },
 };
 
-/** Asks for a title, with all else optional. Undefined if the user gave up or the issue has to wait. */
-export async function createIssue(session: IssueSession, seed: Seed): Promise<Issue | undefined> {
+/**
+ * Asks for a title, with all else optional. `beforeSending` gets the id that the issue will have. Undefined if the user
+ * gave up or the issue has to wait.
+ */
+export async function createIssue(
+  session: IssueSession,
+  seed: Seed,
+  beforeSending?: (id: string) => Promise<void>,
+): Promise<Issue | undefined> {
   const [teams, viewer] = await Promise.all([session.directory.teams(), session.viewer()]);
   if (!teams.length) throw new Failure('refused', 'You are in no Linear team that could take an issue.');
   const mine = teams.filter(({ isMine }) => isMine);
@@ -46,16 +58,35 @@ export async function createIssue(session: IssueSession, seed: Seed): Promise<Is
     }
   }
 
-  const delivery = await session.outbox.createIssue({
+  const id = randomId();
+  await beforeSending?.(id);
+  const fields = {
     teamId: form.team.id,
     title: form.title.trim(),
     description: [form.description.trim(), form.code?.quote].filter(Boolean).join('\n\n'),
     priority: form.priority,
     assigneeId: form.isMine ? viewer.id : null,
-  });
+  };
+  const delivery = await session.outbox.createIssue(fields, id);
   if (delivery.status === 'sent') return delivery.result;
   void vscode.window.showWarningMessage(plainText(`${delivery.failure.message} The issue is saved and will be sent.`));
   return undefined;
+}
+
+/** The same, quoting code. A TODO gets one issue, and is tagged with it once that exists. */
+export async function createIssueFromCode(
+  session: IssueSession,
+  { uri, range }: vscode.Location,
+  { store, secrets }: { store: Store; secrets: Secrets },
+): Promise<Issue | undefined> {
+  const { todo, ...seed } = await seedFromCode(await vscode.workspace.openTextDocument(uri), range, secrets);
+  if (!todo) return createIssue(session, seed);
+  const tags = todoTags(store, session);
+  if (await tags.has(uri.toString(), todo.lines, todo.line)) {
+    void vscode.window.showInformationMessage('This TODO’s issue is saved already. It is tagged once Linear has it.');
+    return undefined;
+  }
+  return createIssue(session, seed, (id) => tags.add(id, uri.toString(), anchorAt(todo.lines, todo.line)));
 }
 
 function askTitle(form: Form): Promise<'create' | vscode.QuickInputButton | undefined> {

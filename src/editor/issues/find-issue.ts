@@ -3,6 +3,7 @@ import { describeFailure } from '../../core/failure';
 import { parseIdentifier, type Issue } from '../../core/issue';
 import { unlessNotFound } from '../../core/tracker';
 import { sleep } from '../../core/waiting';
+import { fold, hasWord, namesIssue, wordsOf } from '../../protocol/word-search';
 import { groupIssues } from '../../workflows/issues/groups';
 import type { IssueSession } from '../../workflows/issues/session';
 import { withoutIcons } from '../text';
@@ -35,13 +36,14 @@ export function findIssue(session: IssueSession, title: string, text = ''): Prom
 
   async function search(query: string, signal: AbortSignal): Promise<void> {
     const identifier = parseIdentifier(query);
-    const words = query.toLowerCase().split(/\s+/);
+    const words = wordsOf(query);
+    const rank = (issue: Issue): number => (namesIssue(words, issue.identifier) ? 0 : 1);
     const near = mine.filter((issue) =>
       identifier
         ? issue.identifier === identifier
-        : words.every((word) => `${issue.identifier} ${issue.title}`.toLowerCase().includes(word)),
+        : words.every((word) => hasWord(fold(`${issue.identifier} ${issue.title}`), word)),
     );
-    pick.items = near.map(itemFor);
+    pick.items = near.sort((a, b) => rank(a) - rank(b)).map(itemFor);
     pick.busy = query.length > 1 && !(identifier && near.length);
     if (!pick.busy) return;
     let more: Item[];

@@ -2,10 +2,12 @@ import * as vscode from 'vscode';
 import { priorityName, type Issue } from '../../core/issue';
 import type { Secrets } from '../../core/secrets/secrets';
 import { unlessNotFound } from '../../core/tracker';
+import { orCached } from '../../workflows/issues/directory';
 import { openingOf } from '../../workflows/issues/markdown';
 import { findMentions } from '../../workflows/issues/mentions';
 import { findTodo, type Seed, seedFrom } from '../../workflows/issues/todo';
 import type { Linear } from './connection';
+import { linesOf } from './todo-tagger';
 import { stateIcon } from './views';
 
 const DOCUMENTS = [{ scheme: 'file' }, { scheme: 'untitled' }, { scheme: 'vscode-scm' }];
@@ -52,9 +54,9 @@ export function provideInCode(linear: Linear): vscode.Disposable {
     if (!mention || !session) return undefined;
     const { identifier, range } = mention;
     if (Date.now() - (lookups.get(identifier)?.at ?? 0) > HOVER_FRESH_MS) {
-      const listed = session.assigned()?.find((issue) => issue.identifier === identifier);
+      const listed = session.known(identifier);
       lookups.set(identifier, {
-        issue: unlessNotFound(session.tracker.issue(identifier)).catch(() => listed),
+        issue: orCached(unlessNotFound(session.tracker.issue(identifier)), listed).catch(() => listed),
         at: Date.now(),
       });
     }
@@ -118,13 +120,14 @@ async function hoverText(issue: Issue & { description?: string }): Promise<vscod
   return [text, actions];
 }
 
-/** A new issue's title and quoted code, and a way to note its identifier in the TODO that it came from. */
+/** A new issue's title and quoted code, and the TODO that it comes from. */
 export async function seedFromCode(
   document: vscode.TextDocument,
   range: vscode.Range,
   secrets: Secrets,
-): Promise<Seed & { tag(identifier: string): Promise<void> }> {
+): Promise<Seed & { todo?: { lines: string[]; line: number } }> {
   const line = document.lineAt(range.start);
+  const lines = linesOf(document);
   const todo = findTodo(line.text);
   const around = document.validateRange(
     new vscode.Range(line.lineNumber, 0, line.lineNumber + CONTEXT_LINES, Infinity),
@@ -139,13 +142,6 @@ export async function seedFromCode(
   };
   return {
     ...(await seedFrom(excerpt, secrets)),
-    async tag(identifier) {
-      const isUnchanged = line.lineNumber < document.lineCount && document.lineAt(line.lineNumber).text === line.text;
-      if (!todo || !isUnchanged) return;
-      const { column, text } = todo.tag(identifier);
-      const edit = new vscode.WorkspaceEdit();
-      edit.insert(document.uri, new vscode.Position(line.lineNumber, column), text);
-      await vscode.workspace.applyEdit(edit);
-    },
+    todo: todo && { lines, line: line.lineNumber },
   };
 }

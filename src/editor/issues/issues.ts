@@ -4,8 +4,10 @@ import { freshRedactor, type Secrets } from '../../core/secrets/secrets';
 import type { Store } from '../../core/store';
 import type { Tracker } from '../../core/tracker';
 import { issueIntentSchema } from '../../protocol/issues';
+import { orCached } from '../../workflows/issues/directory';
 import type { Outbox } from '../../workflows/issues/outbox';
 import { readGrouping, saveGrouping } from '../../workflows/issues/preferences';
+import { todoTags } from '../../workflows/issues/todo-tags';
 import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Log } from '../log';
@@ -13,12 +15,13 @@ import type { Panel } from '../panel';
 import { plainText } from '../text';
 import { startBranch } from './branch';
 import { connectLinear } from './connection';
-import { createIssue } from './create-issue';
+import { createIssue, createIssueFromCode } from './create-issue';
 import { startDetail } from './detail';
 import { findIssue } from './find-issue';
-import { provideInCode, seedFromCode } from './in-code';
+import { provideInCode } from './in-code';
 import { pickGrouping, pickPriority, pickState } from './pickers';
 import { showChangesIn } from './show';
+import { startTodoTagger } from './todo-tagger';
 import { listView, unsentView } from './views';
 
 interface Needs {
@@ -65,7 +68,8 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
   let painted: unknown[] = [];
 
   function paint(): void {
-    const issues = linear.current?.assigned();
+    const session = linear.current;
+    const issues = session?.assigned();
     // Most events change only the status, and sorting a long list for each would hold up the panel.
     const inputs = [issues, grouping, maxRows];
     if (inputs.some((input, index) => input !== painted[index])) {
@@ -75,7 +79,8 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
     const status = linear.status();
     show({
       issueSync: status,
-      unsent: linear.current?.unsent().map((write) => unsentView(write, status.failure)) ?? [],
+      unsent: session?.unsent().map((write) => unsentView(write, status.failure, session)) ?? [],
+      linearWorkspace: session?.knownViewer()?.organization.urlKey,
     });
   }
 
@@ -87,7 +92,7 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
     const session = await linear.session();
     if (detail.issue?.id === reference) return detail.issue;
     const listed = session.assigned()?.find(({ id, identifier }) => [id, identifier].includes(reference));
-    return listed ?? session.tracker.issue(reference);
+    return listed ?? orCached(session.tracker.issue(reference), session.known(reference));
   }
 
   const pick = async (title: string, text?: string): Promise<Issue | undefined> =>
@@ -103,13 +108,11 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
   }
 
   async function create(uri?: unknown, range?: unknown): Promise<void> {
-    const isFromCode = uri instanceof vscode.Uri && range instanceof vscode.Range;
-    const seed = isFromCode
-      ? await seedFromCode(await vscode.workspace.openTextDocument(uri), range, secrets)
-      : undefined;
-    const issue = await createIssue(await linear.session(), seed ?? { title: '' });
+    const session = await linear.session();
+    const issue = await (uri instanceof vscode.Uri && range instanceof vscode.Range
+      ? createIssueFromCode(session, new vscode.Location(uri, range), { store, secrets })
+      : createIssue(session, { title: '' }));
     if (!issue) return;
-    await seed?.tag(issue.identifier);
     const message = plainText(`Created ${issue.identifier}: ${issue.title}`);
     void vscode.window.showInformationMessage(message, 'Open').then((chosen) => chosen && reveal(issue));
   }
@@ -123,6 +126,7 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
     createIssue: () => create(),
     searchIssues: ({ text }) => search(text),
     showIssue: ({ id }) => detail.open(id),
+    showLinkedIssue: ({ identifier }) => issues.show(identifier),
     closeIssue: () => detail.open(undefined),
     startWork: ({ id }) => branch.startWork(id),
     async groupIssues() {
@@ -149,7 +153,11 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
       await outbox.comment(issue, body);
     },
     retryWrite: async ({ id }) => (await linear.session()).outbox.retry(id),
-    discardWrite: async ({ id }) => (await linear.session()).outbox.discard(id),
+    async discardWrite({ id }) {
+      const session = await linear.session();
+      await session.outbox.discard(id);
+      await todoTags(store, session).remove(id);
+    },
   });
 
   const subscriptions = vscode.Disposable.from(
@@ -158,6 +166,7 @@ export function startIssues({ keys, panel, store, log, secrets }: Needs): Issues
     branch,
     synced,
     provideInCode(linear),
+    startTodoTagger(linear, store, log),
     linear.onEvent((event) => (event.type === 'synced' ? synced.fire(event) : paint())),
   );
   paint();

@@ -1,9 +1,12 @@
 import type { FailureInfo } from '../../core/failure';
 import { changedFields, priorityName } from '../../core/issue';
-import type { Grouping, Issue, IssueDetail, IssueLink, State } from '../../core/issue';
+import type { Grouping, Issue, IssueChanges, IssueDetail, IssueLink, State } from '../../core/issue';
 import { willPass, type Write } from '../../core/writes';
 import type { IssueBody, IssueRow, IssuesState, IssueSummary, LinkedIssue, Unsent } from '../../protocol/issues';
 import { groupIssues } from '../../workflows/issues/groups';
+import type { IssueSession } from '../../workflows/issues/session';
+
+type Names = Pick<IssueSession, 'knownViewer' | 'stateName'>;
 
 const STATE_ICONS: Partial<Record<string, string>> = {
   triage: 'issue-reopened',
@@ -28,6 +31,7 @@ function rowView(issue: Issue): IssueRow {
     priority: { level: issue.priority, name: priorityName(issue.priority) },
     project: issue.project?.name,
     cycle: issue.cycle ? (issue.cycle.name ?? `Cycle ${issue.cycle.number}`) : undefined,
+    cycleNumber: issue.cycle?.number,
     labels: issue.labels,
   };
 }
@@ -61,7 +65,7 @@ export function bodyView(issue: IssueDetail): IssueBody {
 }
 
 /** A write that a crash cut short has no failure of its own, and waits for whatever the sync waits for. */
-export function unsentView(write: Write, syncFailure: FailureInfo | undefined): Unsent {
+export function unsentView(write: Write, syncFailure: FailureInfo | undefined, session: Names): Unsent {
   const { id, failure = willPass(syncFailure) ? syncFailure : undefined } = write;
   const status = failure ? (willPass(failure) ? 'waiting' : 'stuck') : 'sending';
   const common = { id, failure, status, isComment: false } as const;
@@ -73,7 +77,25 @@ export function unsentView(write: Write, syncFailure: FailureInfo | undefined): 
   if (write.kind !== 'updateIssue') {
     return { ...common, issueId, label: `Comment on ${identifier}`, text: write.body, isComment: true };
   }
-  const fields = changedFields(write.changes).map((field) => field.replace(/Id$/, ''));
-  const label = `New ${new Intl.ListFormat('en').format(fields)} of ${identifier}`;
+  const fields = changedFields(write.changes).map((field) => {
+    const [from, to] = [write.before, write.changes].map((values) => valueNames(values, session)[field]);
+    const values = to === undefined ? '' : ` (${from === undefined || from === to ? '' : `${from} → `}${to})`;
+    return `${field.replace(/Id$/, '')}${values}`;
+  });
+  const label = fields.length
+    ? `New ${new Intl.ListFormat('en').format(fields)} of ${identifier}`
+    : `Restoring ${identifier}`;
   return { ...common, issueId, label, text: write.changes.description };
+}
+
+/** Values as the user knows them. A description is too long for a label. */
+function valueNames(values: IssueChanges, session: Names): Partial<Record<keyof IssueChanges, string>> {
+  const { title, priority, stateId, assigneeId } = values;
+  const isMine = assigneeId === session.knownViewer()?.id;
+  return {
+    title: title && `“${title}”`,
+    priority: priority === undefined ? undefined : priorityName(priority),
+    stateId: stateId && session.stateName(stateId),
+    assigneeId: assigneeId === null ? 'nobody' : assigneeId && (isMine ? 'you' : 'a teammate'),
+  };
 }

@@ -1,22 +1,26 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { send } from '../host';
+import { send, usePanel } from '../host';
 import { type MarkdownOptions, renderMarkdown } from './render-markdown';
 
-export function Markdown({ text, images, linkFiles }: { text: string } & MarkdownOptions): VNode {
+type MarkdownProps = { text: string } & Omit<MarkdownOptions, 'linearWorkspace'>;
+
+export function Markdown({ text, images, linkFiles, isLinear }: MarkdownProps): VNode {
   const root = useRef<HTMLDivElement>(null);
+  const linearWorkspace = usePanel('linearWorkspace');
   useLayoutEffect(
-    () => root.current?.replaceChildren(renderMarkdown(text, { images, linkFiles })),
-    [text, images, linkFiles],
+    () => root.current?.replaceChildren(renderMarkdown(text, { images, linkFiles, isLinear, linearWorkspace })),
+    [text, images, linkFiles, isLinear, linearWorkspace],
   );
-  return <div class="markdown" ref={root} onClick={openFileLink} />;
+  return <div class="markdown" ref={root} onClick={openLink} />;
 }
 
-/** The editor opens web links by itself. */
-function openFileLink(event: MouseEvent): void {
-  const reference = event.target instanceof Element ? event.target.closest('a')?.dataset.reference : undefined;
-  if (reference === undefined) return;
+/** Opens a file or an issue. The editor opens web links by itself. */
+function openLink(event: MouseEvent): void {
+  const { reference, issue } = (event.target instanceof Element ? event.target.closest('a')?.dataset : undefined) ?? {};
+  if (reference !== undefined) send({ type: 'openReference', reference });
+  else if (issue !== undefined) send({ type: 'showLinkedIssue', identifier: issue });
+  else return;
   event.preventDefault();
   event.stopPropagation();
-  send({ type: 'openReference', reference });
 }

@@ -1,13 +1,16 @@
 import DOMPurify from 'dompurify';
-import MarkdownIt from 'markdown-it';
-import { highlight } from './highlight';
 import { openImage } from './images';
+import { commonParser as parser, linearParser } from './markdown-parser';
 
 export interface MarkdownOptions {
   /** Data URIs that the host fetched, by the address that the text uses. Any other image is shown as a link. */
   images?: Record<string, string>;
   /** Makes `src/app.ts:12` a link to that line. */
   linkFiles?: boolean;
+  /** The text is from Linear, or for it. */
+  isLinear?: boolean;
+  /** Links to the issues of this Linear workspace open in the panel. */
+  linearWorkspace?: string;
 }
 
 const WEB_ADDRESS = /^https?:\/\//i;
@@ -15,18 +18,12 @@ const FILE_REFERENCE = /^([^\s:#*?"<>|]+\.([a-z]\w*))(:\d+([:-]\d+)?|#L\d+(-L?\d
 // Without a folder or a line, only the extension tells server.ts from request.body.
 const FILE_EXTENSION = /^([cm]?[jt]sx?|json|md|css|html|py|go|rs|rb|java|kt|cs|cpp|php|sh|sql|toml|ya?ml|vue|svelte)$/;
 
-const parser = new MarkdownIt({ html: false, linkify: true, highlight });
-// Otherwise setup.py and README.md become links to web sites.
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-parser.renderer.rules.image = (tokens, index) => {
-  const escape = parser.utils.escapeHtml;
-  const token = tokens[index];
-  return `<img data-address="${escape(String(token?.attrGet('src')))}" alt="${escape(token?.content ?? '')}">`;
-};
+const LINEAR_ADDRESS = /^https:\/\/linear\.app\/([^/]+)\/(issue|profiles|project|document)\/([^/?#]+)/;
 
 /** Text from an issue or the model, as elements that load nothing and link only to the web or the workspace. */
 export function renderMarkdown(text: string, options: MarkdownOptions): DocumentFragment {
-  const safe = DOMPurify.sanitize(parser.render(text), { RETURN_DOM_FRAGMENT: true, FORBID_ATTR: ['style', 'src'] });
+  const html = (options.isLinear ? linearParser : parser).render(text);
+  const safe = DOMPurify.sanitize(html, { RETURN_DOM_FRAGMENT: true, FORBID_ATTR: ['style', 'src'] });
   const page = safe ?? document.createDocumentFragment();
   for (const image of page.querySelectorAll('img')) showImage(image, options);
   for (const link of page.querySelectorAll('a')) checkLink(link, options);
@@ -59,16 +56,28 @@ function showImage(image: HTMLImageElement, { images = {} }: MarkdownOptions): v
   button.append(image);
 }
 
-function checkLink(link: HTMLAnchorElement, { linkFiles }: MarkdownOptions): void {
+function checkLink(link: HTMLAnchorElement, { linkFiles, linearWorkspace }: MarkdownOptions): void {
   const address = link.getAttribute('href') ?? '';
   if (WEB_ADDRESS.test(address)) {
     link.title = address;
+    showMention(link, address, linearWorkspace);
     return;
   }
   const label = document.createElement('span');
   label.append(...link.childNodes);
   link.replaceWith(label);
   if (linkFiles && FILE_REFERENCE.test(address)) linkToFile(label, parser.normalizeLinkText(address));
+}
+
+/** Linear shows the bare address of a person, an issue, a project or a document as its name. */
+function showMention(link: HTMLAnchorElement, address: string, linearWorkspace: string | undefined): void {
+  const [, workspace, kind, slug = ''] = LINEAR_ADDRESS.exec(parser.normalizeLinkText(address)) ?? [];
+  if (!kind) return;
+  if (kind === 'issue' && workspace === linearWorkspace) link.dataset.issue = slug.toUpperCase();
+  if (parser.normalizeLink(link.textContent) !== address) return;
+  const title = slug.replace(/-[\da-f]{12}$/, '').replaceAll('-', ' ');
+  link.textContent = kind === 'issue' ? slug.toUpperCase() : kind === 'profiles' ? `@${slug}` : title;
+  link.classList.add('linear-mention');
 }
 
 function isFileReference(text: string): boolean {

@@ -38,7 +38,7 @@ export function Comments({ issueId, comments, unsent }: CommentsProps): VNode {
           <p class="byline">
             <b class="truncate">{comment.author}</b> <Ago at={Date.parse(comment.createdAt)} />
           </p>
-          <Markdown text={comment.body} images={images} />
+          <Markdown text={comment.body} images={images} isLinear />
         </div>
       ))}
       {unsent
@@ -48,7 +48,7 @@ export function Comments({ issueId, comments, unsent }: CommentsProps): VNode {
             <p class="byline">
               <b>You</b> <span role="status">{write.status === 'sending' ? 'sending…' : 'not sent yet'}</span>
             </p>
-            <Markdown text={write.text ?? ''} images={images} />
+            <Markdown text={write.text ?? ''} images={images} isLinear />
             {write.status !== 'sending' && <UnsentNotice write={write} />}
           </div>
         ))}

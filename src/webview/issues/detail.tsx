@@ -63,7 +63,7 @@ export function IssueDetail({ open: { id, summary, body, failure } }: { open: Op
         )}
         {body &&
           (body.description.trim() ? (
-            <Markdown text={body.description} images={images} />
+            <Markdown text={body.description} images={images} isLinear />
           ) : (
             <p class="muted">No description.</p>
           ))}

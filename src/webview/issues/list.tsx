@@ -5,7 +5,7 @@ import { EmptyState } from '../components/empty-state';
 import { FailureNotice } from '../components/notice';
 import { send, useDraft, usePanel } from '../host';
 import { AutomaticResourcesOffer } from '../resources/automatic-offer';
-import { filterGroups, isPartial } from './filter';
+import { bestMatch, filterGroups, isPartial } from './filter';
 import { IssueTree } from './tree';
 import { UnsentWrites } from './unsent';
 
@@ -24,13 +24,16 @@ export function IssueList({ openId }: { openId: string | undefined }): VNode {
   const field = useRef<HTMLInputElement>(null);
   const tree = useRef<HTMLDivElement>(null);
 
+  function openBestMatch(): void {
+    const best = bestMatch(list?.groups ?? [], filter);
+    send(best ? { type: 'showIssue', id: best.id } : { type: 'searchIssues', text: filter });
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
-    const first = groups[0]?.rows[0];
     if (event.isComposing) return;
     if (event.key === 'ArrowDown') tree.current?.focus();
     else if (event.key === 'Escape' && filter) setFilter('');
-    else if (event.key === 'Enter' && isFiltering)
-      send(first ? { type: 'showIssue', id: first.id } : { type: 'searchIssues', text: filter });
+    else if (event.key === 'Enter' && isFiltering) openBestMatch();
     else return;
     event.preventDefault();
   }

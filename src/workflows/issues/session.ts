@@ -27,10 +27,16 @@ export interface IssueSession {
   outbox: Outbox;
   directory: Directory;
   viewer(): Promise<Viewer>;
+  /** Undefined before the first sync. */
+  knownViewer(): Viewer | undefined;
   /** My open issues, as they will be once my unsent changes have landed. Undefined before the first sync. */
   assigned(): Issue[] | undefined;
   /** One of them as Linear last had it. */
   listed(id: string): Issue | undefined;
+  /** The last copy of an issue that is listed, or that this window has opened or written, by id or identifier. */
+  known(reference: string): Issue | undefined;
+  /** The name of a state that an unsent change is from or to. */
+  stateName(id: string): string | undefined;
   withUnsentChanges<T extends Issue>(issue: T): T;
   status(): SyncStatus;
   unsent(): Write[];
@@ -61,6 +67,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
   const directory = createDirectory(tracker, cache, now);
   const inTurn = createQueue();
   const knownStates = new Map<string, State>();
+  const seen = new Map<string, Issue>();
   let list = await cache.list.read();
   let status: SyncStatus = { syncing: false, syncedAt: list?.syncedAt };
   let unsent: Write[] = [];
@@ -80,6 +87,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
 
   function takeIn(issue: Issue): void {
     const copy = issueSchema.parse(issue);
+    seen.set(copy.id, copy);
     if (status.syncing) arrived.push(copy);
     list &&= withIssues(list, [copy]);
   }
@@ -123,6 +131,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
       const before = list?.issues ?? [];
       const synced = await syncList(tracker, list, { now: now(), full, signal });
       list = withIssues(synced, arrived);
+      for (const { id } of before) if (!listed(id) && !arrived.some((it) => it.id === id)) seen.delete(id);
       if (status.failure) directory.forget();
       setStatus({ syncing: false, syncedAt: list.syncedAt, failure: undefined });
       await cache.list.write(list);
@@ -131,6 +140,8 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
       await outbox.flush();
       await showUnsent(await outbox.unsent());
       emit({ type: 'synced', manual: full });
+      // With these at hand, the state button and Start work need no answer from Linear.
+      await directory.cacheStates(list.issues.map(({ team }) => team.id));
     } catch (error) {
       setStatus({ syncing: false, failure: describeFailure(error) });
     }
@@ -144,6 +155,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
     outbox,
     directory,
     viewer,
+    knownViewer: () => list?.viewer,
     withUnsentChanges,
     assigned() {
       const viewerId = list?.viewer.id ?? '';
@@ -151,6 +163,9 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
       return list?.issues.map(withUnsentChanges).filter((issue) => belongsOnList(issue, viewerId));
     },
     listed,
+    known: (reference) =>
+      [...(list?.issues ?? []), ...seen.values()].find(({ id, identifier }) => [id, identifier].includes(reference)),
+    stateName: (id) => knownStates.get(id)?.name,
     status: () => status,
     unsent: () => unsent,
     refresh() {

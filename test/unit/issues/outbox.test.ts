@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { unsentView } from '../../../src/editor/issues/views';
 import { findTopicComment } from '../../../src/workflows/issues/deliver';
 import { tempFolder } from '../../support/temp';
 import { assertFails, until } from '../linear/setup';
@@ -172,6 +173,61 @@ describe('Writing to Linear', () => {
     t.linear.goOnline();
     await session.refresh();
     assert.deepEqual([issue.priority, issue.title, session.unsent()], [4, 'Renamed', []]);
+  });
+
+  it('holds only my latest change to a field, and shows my value beside the teammate’s', async () => {
+    const { issue, session, outbox } = await start();
+    t.linear.goOffline();
+    await outbox.updateIssue(session.assigned()![0], { priority: 2, title: 'Renamed' });
+    await outbox.updateIssue(session.assigned()![0], { priority: 4 });
+    t.workspace.updateIssue(issue, { priority: 1 });
+    t.linear.goOnline();
+    await session.refresh();
+    const held = session.unsent().map((write) => unsentView(write, undefined, session));
+    assert.deepEqual(
+      held.map(({ label, failure }) => [label, failure?.message]),
+      [
+        [
+          'New priority (No priority → Low) of ENG-1',
+          'Someone changed ENG-1 while your change was waiting: its priority is now Urgent.',
+        ],
+      ],
+    );
+    await outbox.retry(held[0].id);
+    assert.deepEqual([issue.priority, issue.title, session.unsent()], [4, 'Renamed', []]);
+  });
+
+  it('drops a held change once I have set that field again', async () => {
+    const { issue, session, outbox, mine } = await start();
+    t.linear.goOffline();
+    await outbox.updateIssue(mine, { priority: 2 });
+    t.workspace.updateIssue(issue, { priority: 1 });
+    t.linear.goOnline();
+    await session.refresh();
+    await outbox.updateIssue(session.assigned()![0], { priority: 3 });
+    assert.deepEqual([issue.priority, session.unsent()], [3, []]);
+  });
+
+  it('takes neither my own change that landed unseen, nor Linear’s spelling of it, for a teammate’s', async () => {
+    const { issue, session, outbox, mine } = await start();
+    t.linear.failNext('drop-reply-and-go-offline', { on: 'issueUpdate' });
+    await outbox.updateIssue(mine, { priority: 2, description: 'See README.md' });
+    await outbox.updateIssue(session.assigned()![0], { priority: 4 });
+    t.linear.goOnline();
+    await session.refresh();
+    assert.deepEqual(
+      [issue.priority, issue.description, session.unsent()],
+      [4, 'See [README.md](<http://README.md>)', []],
+    );
+  });
+
+  it('subscribes me by a comment of my own, and by none that the program decides on', async () => {
+    const { issue, outbox, mine } = await start();
+    await outbox.topicComment(mine, 'hand-off', 'One', true);
+    await outbox.topicComment(mine, 'hand-off', 'Two', true);
+    assert.equal(issue.subscribers.size, 0);
+    await outbox.comment(mine, 'Mine');
+    assert.equal(issue.subscribers.size, 1);
   });
 
   it('gives a topic one comment when two teammates race', async () => {

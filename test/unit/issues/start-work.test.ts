@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findRepositories } from '../../../src/adapters/git/repository';
 import { issueOfBranch, startWork } from '../../../src/workflows/issues/start-work';
@@ -24,12 +24,9 @@ describe('Start work', () => {
     issue = t.workspace.addIssue({ team: t.workspace.addTeam({ states }), title: 'Add tokens', assignee: null });
   });
 
-  const start = async (answers = {}, folders = [folder]) =>
-    startWork(await t.synced(), issue.id, await findRepositories(folders), {
-      whichRepository: unasked,
-      whatOfUncommittedWork: unasked,
-      ...answers,
-    });
+  const questions = { whetherToStart: unasked, whichRepository: unasked, whatOfUncommittedWork: unasked };
+  const start = async (answers = {}, folders = [folder], unsaved?) =>
+    startWork(await t.synced(), issue.id, await findRepositories(folders), { ...questions, ...answers }, unsaved);
   const answering = (answer) => ({ whatOfUncommittedWork: async () => answer });
   const branch = (of = folder) => git(of, 'branch', '--show-current');
   const read = (name: string) => readFileSync(join(folder, name), 'utf8');
@@ -149,13 +146,122 @@ describe('Start work', () => {
 
   it('makes the branch offline and tells Linear later', async () => {
     t.workspace.updateIssue(issue, { assignee: t.workspace.viewer });
-    await (await t.synced()).directory.states(issue.team.id);
+    await t.synced();
     t.linear.goOffline();
     assert.equal((await start())?.waiting?.kind, 'offline');
     assert.equal(branch(), issue.branchName);
     t.linear.goOnline();
     await t.synced();
     assert.equal(issue.state.name, 'Doing');
+  });
+
+  it('makes the branch while Linear hangs, and holds the change if a teammate has taken the issue', async () => {
+    t.workspace.updateIssue(issue, { assignee: t.workspace.viewer });
+    await t.synced();
+    t.workspace.updateIssue(issue, { assignee: t.workspace.addUser({ name: 'Sam' }) });
+    const release = t.linear.hold();
+    const session = await t.open();
+    const started = await startWork(session, issue.identifier, await findRepositories([folder]), questions);
+    assert.deepEqual(
+      [started?.waiting?.kind, branch(), session.assigned()?.[0].state.name],
+      ['unavailable', issue.branchName, 'Doing'],
+    );
+    release();
+    await session.outbox.flush();
+    assert.match(session.unsent()[0].failure!.message, /now assigned to Sam/);
+    assert.equal(issue.state.name, 'Offen');
+  });
+
+  it('asks about an issue that is a teammate’s, closed or in the trash, and says what will change', async () => {
+    const team = t.workspace.teams[0];
+    const asked: string[] = [];
+    const answer = (yes: boolean) => ({
+      whetherToStart: async (question, effects) => asked.push([question, ...effects].join(' ')) > 0 && yes,
+    });
+    issue = t.workspace.addIssue({ team, state: 'In Review', assignee: t.workspace.addUser({ name: 'Sam' }) });
+    assert.equal(await start(answer(false)), undefined);
+    issue = t.workspace.addIssue({ team, state: 'Done' });
+    assert.equal(await start(answer(false)), undefined);
+    assert.deepEqual([branch(), t.sent('issueUpdate')], ['main', []]);
+    issue = t.workspace.addIssue({ team, assignee: null });
+    t.workspace.trashIssue(issue);
+    await start(answer(true));
+    assert.deepEqual(asked, [
+      'OPS-1 is assigned to Sam. Start work on it? It will be assigned to you instead of Sam.',
+      'OPS-2 is Done. Start work on it? It will move from Done to In Progress.',
+      'OPS-3 is in the trash. Start work on it? It will be restored from the trash. It will move from Todo to In Progress. It will be assigned to you.',
+    ]);
+    assert.deepEqual([issue.trashed, issue.state.name, branch()], [null, 'In Progress', issue.branchName]);
+  });
+
+  it('keeps the commits of a detached HEAD on a branch', async () => {
+    commitOn(issue.branchName, { 'b.txt': 'earlier\n' });
+    git(folder, 'switch', '--detach');
+    git(folder, 'commit', '--allow-empty', '--message=Loose');
+    const keptOn = (await start())?.branch?.keptOn;
+    assert.deepEqual([branch(), git(folder, 'log', '-1', '--format=%s', keptOn!)], [issue.branchName, 'Loose']);
+  });
+
+  it('counts unsaved typing as work, and saves it before it is stashed', async () => {
+    const unsaved = { exist: () => true, save: async () => writeFileSync(join(folder, 'a.txt'), 'typed\n') };
+    assert.equal((await start(answering('stash'), [folder], unsaved))?.branch?.stashed, true);
+    assert.deepEqual([read('a.txt'), git(folder, 'show', 'stash:a.txt')], ['one\n', 'typed']);
+  });
+
+  describe('with changes on another issue’s branch', () => {
+    const other = 'demo/eng-7-other';
+    const lines = (first: string, last: string) => `${first}\n${'same\n'.repeat(8)}${last}\n`;
+    const status = () => git(folder, 'status', '--porcelain');
+    beforeEach(() => {
+      folder = gitRepository({ 'a.txt': lines('first', 'last'), 'b.txt': 'b\n' });
+      commitOn(other, { 'a.txt': lines('theirs', 'last') });
+      git(folder, 'switch', other);
+      writeFiles(folder, { 'new.txt': 'new\n', 'b.txt': 'staged\n' });
+      git(folder, 'add', 'b.txt');
+    });
+
+    for (const place of [[other], ['--detach', other]]) {
+      it(`brings the changes and not the commits, from ${place.join(' ')}`, async () => {
+        git(folder, 'switch', ...place);
+        writeFiles(folder, { 'a.txt': lines('theirs', 'mine') });
+        const before = status();
+        await start(answering('bring'));
+        assert.deepEqual([branch(), git(folder, 'rev-list', 'main..HEAD')], [issue.branchName, '']);
+        assert.deepEqual([read('a.txt'), status(), git(folder, 'stash', 'list')], [lines('first', 'mine'), before, '']);
+      });
+    }
+
+    it('changes nothing when they build on those commits', async () => {
+      writeFiles(folder, { 'a.txt': lines('mine', 'last') });
+      const picture = () => [branch(), status(), read('a.txt'), git(folder, 'for-each-ref'), issue.state.name];
+      const before = picture();
+      await assertFails(start(answering('bring')), 'refused', /changes to a\.txt conflict/);
+      assert.deepEqual(picture(), before);
+    });
+
+    it('keeps the text of a file that I took out of git', async () => {
+      writeFiles(folder, { 'a.txt': lines('theirs', 'mine'), 'b.txt': 'private\n' });
+      git(folder, 'rm', '--cached', '--force', 'b.txt');
+      await start(answering('bring'));
+      assert.equal(read('b.txt'), 'private\n');
+    });
+
+    it('starts from the remote’s default branch when there is no local one', async () => {
+      git(folder, 'update-ref', 'refs/remotes/origin/main', 'main');
+      git(folder, 'branch', '--delete', 'main');
+      assert.equal((await start(answering('bring')))?.branch?.base, 'origin/main');
+      assert.equal(read('a.txt'), lines('first', 'last'));
+    });
+  });
+
+  it('gives git’s reason when it will not open the repository, and leaves Linear alone', async () => {
+    process.env.GIT_TEST_ASSUME_DIFFERENT_OWNER = '1';
+    await assertFails(start(), 'refused', /dubious ownership.*safe\.directory/).finally(
+      () => delete process.env.GIT_TEST_ASSUME_DIFFERENT_OWNER,
+    );
+    const orphan = tempFolder({ '.git': 'gitdir: ./gone\n' });
+    await assertFails(start({}, [orphan]), 'refused', /gone/);
+    assertUntouched();
   });
 
   it('knows a branch’s issue, and tells Linear of no other branch', async () => {

@@ -45,7 +45,11 @@ describe('My issues', () => {
     await session.poll();
     assert.deepEqual(titles(session.assigned()), ['Edited', 'Moved', 'New']);
     assert.equal(session.listed(moved.id)?.identifier, 'OPS-1');
-    assert.equal(t.linear.requests.length, 1);
+    // The second is for the states of the new team.
+    assert.deepEqual(
+      t.linear.requests.map(({ field }) => field),
+      ['issues', 'team'],
+    );
   });
 
   it('lose an issue that vanished without a trace at the next reconcile, with its cached detail', async () => {
@@ -105,7 +109,7 @@ describe('My issues', () => {
   it('are there offline after a restart, with their age, details and states, and catch up when back', async () => {
     const issue = t.workspace.addIssue({ title: 'Cached', description: 'Body' });
     const before = await t.synced();
-    await Promise.all([before.detail(issue.id), before.directory.states(issue.team.id)]);
+    await before.detail(issue.id);
     const syncedAt = t.clock;
     t.linear.goOffline();
     t.clock += 5 * MINUTE;
@@ -120,6 +124,13 @@ describe('My issues', () => {
     t.clock += MINUTE / 4;
     await session.poll();
     assert.deepEqual([session.status().syncedAt, session.status().failure], [t.clock, undefined]);
+  });
+
+  it('have their teams’ states while Linear hangs', async () => {
+    const { team } = t.workspace.addIssue();
+    await t.synced();
+    t.linear.hold();
+    assert.equal((await (await t.open()).directory.states(team.id)).length, 7);
   });
 
   it('stay in view but stop syncing when the key is rejected, until the user acts', async () => {
