@@ -2,6 +2,8 @@ export const paragraphs = (...parts: (string | undefined | false)[]): string => 
 
 const WORD = /`?([\p{L}\p{N}_~@./](?:[\p{L}\p{N}_~@./\\:%+=?&#-]*[\p{L}\p{N}_/])?)`?/gu;
 const FILE_OR_ADDRESS = /[\p{L}\p{N}_]\.\p{L}{2}|:\/\//u;
+// Such as Node.js, which is no address either.
+const PRODUCT = /^[A-Z][a-z]+\.js$/;
 
 /**
  * For text from the model, a page, an issue or a command, which must not become a link, an image or a mention. Linear
@@ -11,7 +13,7 @@ export function escapeMarkdown(text: string): string {
   let escaped = '';
   let end = 0;
   for (const { 0: whole, 1: word = '', index } of text.matchAll(WORD)) {
-    if (!FILE_OR_ADDRESS.test(word)) continue;
+    if (!FILE_OR_ADDRESS.test(word) || PRODUCT.test(word)) continue;
     // Two code spans that touch would read as one.
     escaped += `${escapeLinkText(text.slice(end, index)) || (end ? ' ' : '')}${codeSpan(word)}`;
     end = index + whole.length;

@@ -32,16 +32,26 @@ export async function handOff(run: Running, runId: string, ending?: RunEnding): 
         return remark(run, 'The project has no META issue, so there is no hand-off. Plan its spec again to get one.');
       signal.throwIfAborted();
       const body = handOffText({ ...record, project: progress, ending: ending ?? record.ending }, works);
-      await deliverTopicComment(tracker, {
-        kind: 'topicComment',
-        id: runId,
-        issue: meta,
-        topic: `hand-off of ${runId}`,
-        body,
-        replace: true,
-      });
+      await deliverTopicComment(
+        tracker,
+        {
+          kind: 'topicComment',
+          id: runId,
+          issue: meta,
+          topic: `hand-off of ${runId}`,
+          body,
+          replace: true,
+        },
+        (existing) => paragraphs(body, ...notesAround(existing)),
+      );
     }),
   );
+}
+
+/** What the user has written above a hand-off's heading, and below its last line. */
+function notesAround(comment: string): string[] {
+  const parts = comment.split(/^### Hand-off$[^]*?\n\n[^\n]*\bCost: .*$/m);
+  return parts.length > 1 ? parts.map((part) => part.trim()) : [];
 }
 
 /** What the next conversation needs most comes first, since it reads only the start of a long hand-off. */

@@ -35,13 +35,18 @@ export function findTopicComment(issue: IssueDetail, topic: string): Comment | u
   return issue.comments.find(({ id }) => ids.has(id));
 }
 
-export async function deliverTopicComment(tracker: Tracker, write: WriteOf<'topicComment'>): Promise<TopicComment> {
-  const { issue, topic, body, replace, subscribe, earlier = [] } = write;
+/** `merge` gives the new text of a comment that is there, with what the user has added to it in Linear. */
+export async function deliverTopicComment(
+  tracker: Tracker,
+  write: WriteOf<'topicComment'>,
+  merge = (existing: string): string | Promise<string> => withLinkList(existing, write.body, write.earlier ?? []),
+): Promise<TopicComment> {
+  const { issue, topic, body, replace, subscribe } = write;
   for (const id of topicIds(issue.id, topic)) {
     const existing = await tracker.comment(id);
     if (existing && (!replace || !existing.isMine)) return { comment: existing, outcome: 'kept' };
     if (existing) {
-      const merged = await withLinkList(existing.body, body, earlier);
+      const merged = await merge(existing.body);
       const comment = isSameMarkdown(existing.body, merged) ? existing : await tracker.updateComment(id, merged);
       return { comment, outcome: 'updated' };
     }

@@ -37,6 +37,12 @@ describe('An issue in a backlog run', () => {
         [toolUse('read_file', { file_path: 'app_spec.txt' }), command('grep . installed')],
         feature('greet', { summary: 'Greets. ![x](https://example.com/x.png)', notes: 'Greetings live in src.' }),
       ],
+      'ENG-2': [
+        () => {
+          meta.comments[0].body += '\n\nMy note.';
+          return feature('eng-2');
+        },
+      ],
     });
 
     const { outcomes, works, reason } = await run();
@@ -76,7 +82,7 @@ describe('An issue in a backlog run', () => {
     assert.equal(meta.comments.length, 1);
     assert.match(
       meta.comments[0].body,
-      /2 of 2 issues done[^]*Notes for next time[^]*Completed[^]*ENG-1 Greet[^]*Verification[^]*No more issues/,
+      /2 of 2 issues done[^]*Notes for next time[^]*Completed[^]*ENG-1 Greet[^]*Verification[^]*No more issues.*\n\nMy note\.$/,
     );
     assert.equal(meta.state.name, 'Todo');
   });

@@ -43,7 +43,7 @@ describe('A regression', () => {
     assert.match(runs.told('ENG-1'), /a later change broke it[^]*sh test\/a.sh/);
     const headings = issues.map((issue) => reportsOf(issue).map((body) => /^### (\w+)/.exec(body)![1]));
     assert.deepEqual(headings, [['Reopened', 'Checked'], [], ['Reopened', 'Works'], ['Checked']]);
-    assert.match(reportsOf(issues[2])[0], /\*\*Failed\*\*: Check command \(sh test\/c.sh\)/);
+    assert.match(reportsOf(issues[2])[0], /\*\*Failed\*\*: Check command \(sh `test\/c.sh`\)/);
   });
 
   it('that is not repaired stops the run, and is neither reported nor paid for again until a person sends it back', async () => {

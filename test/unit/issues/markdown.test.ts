@@ -34,11 +34,11 @@ describe('Linear’s Markdown', () => {
   });
 
   it('gets file names and addresses in code spans, so that none becomes a link', () => {
-    const text = 'See README.md, `setup.py` (or src/my_app/run.sh), e.g. on example.com/a?b=1.';
+    const text = 'Node.js: see README.md, `setup.py` (or src/my_app/run.sh), e.g. on example.com/a?b=1.';
     assert.equal(asStored('See README.md.'), 'See [README.md](<http://README.md>).');
     assert.equal(
       escapeMarkdown(text),
-      'See `README.md`, `setup.py` (or `src/my_app/run.sh`), e.g. on `example.com/a?b=1`.',
+      'Node.js: see `README.md`, `setup.py` (or `src/my_app/run.sh`), e.g. on `example.com/a?b=1`.',
     );
     assert.equal(html(codeSpan('`a``b')), '<p><code>`a``b</code></p>');
     const unit = fc.constantFrom(...'[]()\\<>*_`~!#:/-. '.split(''), 'a', 'README.md', 'https://');
