@@ -71,7 +71,7 @@ const ranSchema = z.object({
   command: z.string(),
   folder: z.string(),
   seconds: z.number(),
-  /** `unclear` exited with 0, though one of its steps failed. */
+  /** `unclear` exited with 0, though a step failed or may have, or the draft was not just these changes. */
   outcome: z.enum(['passed', 'failed', 'unclear']),
   files: z.string(),
 });

@@ -71,6 +71,14 @@ export type DraftChange =
   | { file: string; before: FileState | undefined; after: FileState | undefined }
   | { file: string; problem: 'too_large' | 'too_many' | 'changed_meanwhile' | 'hidden' };
 
+/** Folders of packages, after the user's install or their rejection of the change that the draft's was for. */
+export interface Laid {
+  /** Those that are the user's again. */
+  reset: string[];
+  /** Those that would be, if no command were running. */
+  outOfDate: string[];
+}
+
 /** One conversation's commands. They share a draft, a home folder, temporary files and a network. */
 export interface Session {
   /** False once it has ended, or the workspace has other roots. */
@@ -80,7 +88,7 @@ export interface Session {
   /** What commands have changed in the draft since it was last laid. */
   collect(): Promise<DraftChange[]>;
   /** Makes the draft the workspace as it is now, with these files over it. Ignored output stays. */
-  lay(files: FileStates, options: { openings: Openings; dropsInstalls: boolean }): Promise<void>;
+  lay(files: FileStates, openings: Openings): Promise<Laid>;
   /** The values to redact, from the user's settings and from the secret files that commands see or have written. */
   secretValues(target: Target): Promise<SecretValue[]>;
   /** Stops its commands, and removes all that it has stored. */

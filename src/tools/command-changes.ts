@@ -1,6 +1,6 @@
 import { changeBetween } from '../core/changes/change';
 import { applySplices } from '../core/changes/hunks';
-import { type Proposal, proposeRevision, proposeWhole, stagedState } from '../core/changes/overlay';
+import { existsStaged, type Proposal, proposeRevision, proposeWhole, stagedState } from '../core/changes/overlay';
 import type { StagingArea } from '../core/changes/staging-area';
 import { describeFailure, Failure } from '../core/failure';
 import { type FileState, isExecutable, sameState, textIn } from '../core/file-state';
@@ -26,6 +26,8 @@ export interface StagedChanges {
   states: FileStates;
   /** What to tell the model. Empty if the command changed nothing. */
   summary: string;
+  /** False if a change was not kept. */
+  isWhole: boolean;
 }
 
 /** Makes a command's changes to the draft edits like any other. The caller has the staging area to itself. */
@@ -36,37 +38,58 @@ export async function stageCommandChanges(files: Files, changes: DraftChange[]):
   const add = (heading: string, name: string): void =>
     void (groups.get(heading) ?? groups.set(heading, []).get(heading))?.push(name);
 
+  const refuse = (file: string, error: unknown): void => {
+    const name = area.workspace.nameOf(file);
+    add(
+      `Its change was not kept, since ${describeFailure(error).message.replace(name, 'it').replace(/\.$/, '')}`,
+      name,
+    );
+  };
+
+  const checked: CheckedChange[] = [];
+  let lostNewFile = false;
   for (const change of changes) {
-    const name = area.workspace.nameOf(change.file);
     try {
-      if ('problem' in change) throw new Failure('refused', PROBLEMS[change.problem]);
-      const outcome = await stage(files, name, change);
+      checked.push(await check(files, change));
+    } catch (error) {
+      refuse(change.file, error);
+      lostNewFile ||= 'after' in change ? !change.before : !(await existsStaged(area, change.file).catch(() => false));
+    }
+  }
+  // Deletions come first, since a new file can need the place of an old one.
+  for (const change of checked.toSorted((a, b) => Number(!b.after) - Number(!a.after))) {
+    try {
+      if (!change.after && lostNewFile)
+        throw new Failure('refused', 'it may have been moved to a file that was not kept');
+      const outcome = await stage(files, change);
       const verb = !change.before ? 'created' : change.after ? 'changed' : 'deleted';
-      add(`It ${verb} (${outcome === WRITTEN ? 'written' : 'staged for the user’s review'})`, name);
+      add(`It ${verb} (${outcome === WRITTEN ? 'written' : 'staged for the user’s review'})`, change.place.name);
       states.set(change.file, change.after);
     } catch (error) {
-      add(
-        `Its change was not kept, since ${describeFailure(error).message.replace(name, 'it').replace(/\.$/, '')}`,
-        name,
-      );
+      refuse(change.file, error);
     }
   }
   const summary = [...groups].map(([heading, names]) => `${heading}: ${summarise(names)}.`).join('\n');
-  return { states, summary };
+  return { states, summary, isWhole: states.size === changes.length };
 }
 
-async function stage(
-  files: Files,
-  name: string,
-  { file, before, after }: Extract<DraftChange, { after: unknown }>,
-): Promise<string> {
+type CheckedChange = Extract<DraftChange, { after: unknown }> & { place: Place; onDisk: FileState | undefined };
+
+async function check(files: Files, change: DraftChange): Promise<CheckedChange> {
+  if ('problem' in change) throw new Failure('refused', PROBLEMS[change.problem]);
   const { area } = files;
+  const { file, before } = change;
+  const name = area.workspace.nameOf(file);
   if (name === file) throw new Failure('refused', 'it is outside the workspace. Ask the user to open the folder above');
   const onDisk = await area.workspace.readState(file);
   const place: Place = { file, name, givenName: name, isLink: false, kind: onDisk ? 'file' : 'missing' };
   if (isWithheld(files, place)) throw new Failure('refused', PROBLEMS.hidden);
   if (!sameState(before, await stagedState(area, file))) throw new Failure('conflict', PROBLEMS.changed_meanwhile);
+  return { ...change, place, onDisk };
+}
 
+function stage(files: Files, { file, after, place, onDisk }: CheckedChange): Promise<string> {
+  const { area } = files;
   const propose = async (): Promise<Proposal> =>
     (await proposeAsText(area, file, onDisk, after).catch(() => undefined)) ?? proposeWhole(area, file, after);
   // A link can lead anywhere, so it is never written unseen.

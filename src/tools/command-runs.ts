@@ -3,7 +3,7 @@ import { explainDenial } from '../core/commands/denials';
 import type { CommandRequest } from '../core/commands/gate';
 import { describeJob, type Job } from '../core/commands/jobs';
 import type { PreparedCommand, Runner } from '../core/commands/runner';
-import { isCheck, saveTested } from '../core/drafts/evidence';
+import { endsWithItsCheck, isCheck, mayHideFailure, saveTested } from '../core/drafts/evidence';
 import type { Ran, ToolLine } from '../core/entries';
 import { Failure } from '../core/failure';
 import { paragraphs } from '../core/markdown';
@@ -17,6 +17,9 @@ import type { ToolScope } from './toolbox';
 // Running a command and saying how it went, for the agent's tool and for the user's buttons.
 
 const LIVE = { bytes: 8000, everyMs: 100 };
+
+/** What these take away may be the user's own uncommitted work. */
+const DISCARDS = /\bgit\b.*\b(stash|checkout|switch|reset|restore|clean)\b/;
 
 const ENDS_TOGETHER =
   'What it started with & has ended with it. To keep that running, use background "start" and no &.';
@@ -86,7 +89,8 @@ async function runToEnd(scope: CommandScope, prepared: PreparedCommand, executio
   waited.abort();
   clearInterval(live);
 
-  const notes: string[] = [];
+  const { gaps = [], news = [] } = (job.target === 'draft' ? scope.draft?.takeRemarks() : undefined) ?? {};
+  const notes = [...gaps, ...news];
   if (unsaved.length > 0 && job.target !== 'draft')
     notes.push(`It did not see the unsaved changes in ${unsaved.slice(0, 5).join(', ')}.`);
   if (job.outcome() && /[^&]&\s*$/.test(request.command)) notes.push(ENDS_TOGETHER);
@@ -98,7 +102,10 @@ async function runToEnd(scope: CommandScope, prepared: PreparedCommand, executio
   if (isCut) await job.stop();
 
   const { output, changes } = await resultOf(scope, job, request.background ? 'Started' : 'Ran', notes, status);
-  const ran = laid && changes && !signal.aborted ? await recordOf(scope, job, seconds, laid, changes) : undefined;
+  const ran =
+    laid && changes && !signal.aborted
+      ? await recordOf(scope, job, seconds, laid, changes, gaps.length === 0)
+      : undefined;
   return { ...output, isError: isCut || output.isError, ran };
 }
 
@@ -109,13 +116,19 @@ async function recordOf(
   seconds: number,
   laid: FileStates,
   changes: StagedChanges,
+  wasExact: boolean,
 ): Promise<Ran | undefined> {
   const { command, folder, background } = job.request;
   if (background || scope.secrets.redact(command) !== command || !isCheck(command, changes.summary !== ''))
     return undefined;
   const exit = job.outcome();
-  const outcome = exit?.type !== 'exited' || exit.code !== 0 ? 'failed' : exit.hadFailure ? 'unclear' : 'passed';
-  const files = await saveTested(scope.area.journal, new Map([...laid, ...changes.states]));
+  const isSure = wasExact && changes.isWhole && !mayHideFailure(command);
+  const outcome =
+    exit?.type !== 'exited' || exit.code !== 0 ? 'failed' : exit.hadFailure || !isSure ? 'unclear' : 'passed';
+  const files = await saveTested(
+    scope.area.journal,
+    new Map([...laid, ...(endsWithItsCheck(command) ? changes.states : [])]),
+  );
   return { command, folder: folder.name, seconds, outcome, files };
 }
 
@@ -132,7 +145,7 @@ export async function resultOf(
   const state = status ?? describeJob(job);
   const printed = await job.newOutput();
   if (outcome?.type === 'failed') throw new Failure('unavailable', `${outcome.message}\n${printed}`.trim());
-  const changes = job.target === 'draft' ? await scope.draft?.collect() : undefined;
+  const changes = job.target === 'draft' ? await scope.draft?.collect(DISCARDS.test(job.request.command)) : undefined;
   const denial = explainDenial(job, printed, (file) => scope.area.workspace.nameOf(file));
 
   const hidesFailure = outcome?.type === 'exited' && outcome.code === 0 && outcome.hadFailure;

@@ -5,7 +5,6 @@ import { stagedStates } from '../core/drafts/contents';
 import { namesDependencies } from '../core/drafts/installs';
 import type { Entry } from '../core/entries';
 import { describeFailure } from '../core/failure';
-import { sameState } from '../core/file-state';
 import { note } from '../core/journal';
 import type { FileStates, Openings, Session } from '../core/shell';
 import { stageCommandChanges, type StagedChanges } from './command-changes';
@@ -17,8 +16,10 @@ export interface Draft {
   ownerIn(runner: Runner): DraftOwner;
   /** The staged files as they were last laid. */
   laid(): FileStates;
-  /** Stages what commands have changed. */
-  collect(): Promise<StagedChanges>;
+  /** What the model must know of the draft. While it has `gaps`, no check counts as passed. Each `news` comes once. */
+  takeRemarks(): { gaps: string[]; news: string[] };
+  /** Stages what commands have changed. With `needsReview`, also in a chat that accepts edits. */
+  collect(needsReview?: boolean): Promise<StagedChanges>;
   /** Keeps edits and decisions from reaching the draft while the task runs, as a test run should not meet them. */
   undisturbed<T>(task: () => Promise<T>): Promise<T>;
   /** Brings the draft up to date, if a server or a watcher is running on it. */
@@ -33,19 +34,25 @@ export function createDraft(files: Files): Draft {
   let laid: FileStates = new Map();
   /** Written to the disk since the last time. A watcher hears of them only if they are laid too. */
   const written = new Set<string>();
+  let gaps: string[] = [];
+  const news: string[] = [];
   let tasks = 0;
   let queued: Promise<void> | undefined;
 
   const isWatched = (job: Job): boolean => job.session === session && job.target === 'draft' && !job.outcome();
 
-  async function collect(): Promise<StagedChanges> {
-    const staged = await stageCommandChanges(files, session?.isUsable() ? await session.collect() : []);
+  async function collect(needsReview = false): Promise<StagedChanges> {
+    const staged = await stageCommandChanges(
+      needsReview ? { ...files, acceptAs: () => undefined } : files,
+      session?.isUsable() ? await session.collect() : [],
+    );
     laid = new Map([...laid, ...staged.states]);
     return staged;
   }
 
   async function lay(target: Session, openings: Openings): Promise<void> {
-    const staged = await stagedStates(area);
+    const unmoved: string[] = [];
+    const staged = await stagedStates(area, undefined, ({ name }) => unmoved.push(name));
     const now = (file: string): Promise<FileStates> =>
       stagedState(area, file).then(
         (state) => new Map([[file, state]]),
@@ -53,12 +60,14 @@ export function createDraft(files: Files): Draft {
       );
     const others = [...area.workspace.unsavedFiles(), ...written].filter((file) => !staged.has(file));
     const all = new Map([...staged, ...(await Promise.all(others.map(now))).flatMap((it) => [...it])]);
-    // Packages that were installed for a rejected change would go on being tested.
-    const settled = [...laid].filter(([file]) => namesDependencies(file) && !staged.has(file));
-    const rejected = await Promise.all(
-      settled.map(async ([file, state]) => !sameState(state, (await now(file)).get(file))),
-    );
-    await target.lay(all, { openings, dropsInstalls: rejected.includes(true) });
+    const { reset, outOfDate } = await target.lay(all, openings);
+    const nameOf = (file: string): string => area.workspace.nameOf(file);
+    gaps = [
+      ...unmoved.map((name) => `The draft lacks the staged move of ${name}, which is over 10 MB.`),
+      ...outOfDate.map((it) => `The draft’s ${nameOf(it)} is out of date until your background commands are stopped.`),
+    ];
+    for (const folder of [...staged.keys()].some(namesDependencies) ? reset : [])
+      news.push(`The draft’s ${nameOf(folder)} is the user’s again. Install again if your staged changes need it.`);
     written.clear();
     laid = staged;
   }
@@ -93,7 +102,8 @@ export function createDraft(files: Files): Draft {
       return owner;
     },
     laid: () => laid,
-    collect: () => area.exclusively(collect),
+    takeRemarks: () => ({ gaps, news: news.splice(0) }),
+    collect: (needsReview) => area.exclusively(() => collect(needsReview)),
     async undisturbed(task) {
       tasks++;
       try {

@@ -74,7 +74,10 @@ export async function resolveFolder(
     .changes()
     .some(({ file, movedTo }) => workspace.nameOf(movedTo ?? file).startsWith(`${place.name}/`));
   if (place.kind === 'folder' || (place.kind === 'missing' && isStaged)) return place;
-  throw new Failure('not_found', `${place.name} is not a folder. Find the right one with list_files.`);
+  throw new Failure(
+    'not_found',
+    `${place.name} is not a folder. Find the right one with list_files, or use cd for one that only the draft has.`,
+  );
 }
 
 function attend(scope: CommandScope, job: Job, action: 'read' | 'stop'): PreparedCall {

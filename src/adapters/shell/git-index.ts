@@ -3,8 +3,10 @@ import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
 import { readText } from './read-text';
-import type { Repository } from './sandbox/git';
+import { type Repository, repositoryOf } from './sandbox/git';
 import { signatureAt } from './signature';
+
+const SUBMODULE_MODE = '160000';
 
 /** What git knows of the user's files, by their names from the repository's top. It is read again when it changes. */
 export interface GitIndex {
@@ -28,13 +30,15 @@ export function createGitIndex(repository: Repository | undefined): GitIndex {
     return execFileSync('git', [...options, ...args], { cwd: top, stdio: 'pipe', maxBuffer: Infinity }).toString();
   }
 
-  function read(): Map<string, string> {
-    const found = new Map<string, string>();
-    const rows = repository ? git(repository, 'ls-files', '-z', '--stage', '--recurse-submodules').split('\0') : [];
-    for (const row of rows.filter(Boolean)) {
-      const name = row.slice(row.indexOf('\t') + 1);
+  /** Git before 2.36 cannot list blobs and enter submodules at once. */
+  function read(from = repository, prefix = '', found = new Map<string, string>()): Map<string, string> {
+    for (const row of from ? git(from, 'ls-files', '-z', '--stage').split('\0').filter(Boolean) : []) {
+      const name = prefix + row.slice(row.indexOf('\t') + 1);
       found.set(name, row.slice(7, row.indexOf(' ', 7)));
       for (let folder = posix.dirname(name); !found.has(folder); folder = posix.dirname(folder)) found.set(folder, '');
+      const path = row.startsWith(SUBMODULE_MODE) ? join(repository?.top ?? '', name) : undefined;
+      const submodule = path === undefined ? undefined : repositoryOf(path);
+      if (submodule && submodule.top === path) read(submodule, `${name}/`, found);
     }
     return found;
   }

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { dirname } from 'node:path';
 import { isWithin } from '../disk/guard';
 import { createIgnoreRules, type IgnoreRules } from './draft/ignore-rules';
 import { createGitIndex, type GitIndex } from './git-index';
@@ -11,6 +12,8 @@ export interface Project {
   top: string;
   repository: Repository | undefined;
   index: GitIndex;
+  /** The repository nearest to a file, which may lie inside the project. */
+  trackerOf(file: string): Pick<Project, 'top' | 'index'>;
   ignoreRules: IgnoreRules;
   secrets: SecretFiles;
 }
@@ -18,7 +21,16 @@ export interface Project {
 export function projectAt(top: string, repository?: Repository): Project {
   const index = createGitIndex(repository);
   const ignoreRules = createIgnoreRules(top, index);
-  return { top, repository, index, ignoreRules, secrets: createSecretFiles(top, ignoreRules) };
+  const nested = new Map<string, GitIndex>();
+  function trackerOf(file: string): Pick<Project, 'top' | 'index'> {
+    const inner = repositoryOf(dirname(file));
+    if (!inner || inner.top === top || !isWithin(top, inner.top)) return { top, index };
+    const own = nested.get(inner.top) ?? createGitIndex(inner);
+    nested.set(inner.top, own);
+    own.refresh();
+    return { top: inner.top, index: own };
+  }
+  return { top, repository, index, trackerOf, ignoreRules, secrets: createSecretFiles(top, ignoreRules) };
 }
 
 export function projectsOf({ roots }: SessionSetup): Project[] {

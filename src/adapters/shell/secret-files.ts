@@ -7,9 +7,13 @@ import { secretValuesIn } from '../../core/secrets/values';
 import { DEPENDENCY_FOLDERS, MAX_IGNORED_FOLDERS } from '../disk/walk';
 import type { IgnoreRules } from './draft/ignore-rules';
 import { entriesIn, nameIn } from './draft/tree';
+import { loginValuesIn } from './network/logins';
 import { readText } from './read-text';
 import type { Rules } from './session-protocol';
 import { signatureAt, statsOf } from './signature';
+
+/** That of a repository inside the project can hold a login, as the project's own can. */
+export const isGitConfig = (file: string): boolean => file.endsWith(`${sep}.git${sep}config`);
 
 export interface SecretScan {
   /** Each with its name from the top, and its real path, which differs for a link. */
@@ -50,7 +54,9 @@ export function createSecretFiles(top: string, ignoreRules: IgnoreRules): Secret
       if (entry.isSymbolicLink()) listing.links.push(join(top, name));
       if (!entry.isDirectory()) {
         if (isSecretName(name)) listing.secrets.push(name);
-      } else if (entry.name !== '.git') {
+      } else if (entry.name === '.git') {
+        if (folder) listing.secrets.push(`${name}/config`);
+      } else {
         const isIgnored = ignores(name, true);
         if (!isIgnored || !DEPENDENCY_FOLDERS.has(entry.name)) listing.folders.push({ name, isIgnored });
       }
@@ -63,7 +69,8 @@ export function createSecretFiles(top: string, ignoreRules: IgnoreRules): Secret
     const signature = signatureAt(file);
     const known = valuesOf.get(file);
     if (known?.signature === signature) return known.values;
-    const values = (statsOf(file)?.size ?? 0) > MAX_SECRET_FILE_BYTES ? [] : secretValuesIn(readText(file));
+    const text = (statsOf(file)?.size ?? 0) > MAX_SECRET_FILE_BYTES ? '' : readText(file);
+    const values = isGitConfig(file) ? loginValuesIn([text]) : secretValuesIn(text);
     valuesOf.set(file, { signature, values });
     return values;
   }

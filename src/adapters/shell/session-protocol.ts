@@ -31,7 +31,7 @@ export type Command = Omit<CommandSpec, 'onEvent'>;
 export type Request =
   | { type: 'run'; command: Command }
   | { type: 'collect' }
-  | { type: 'lay'; files: FileStates; openings: Openings; dropsInstalls: boolean }
+  | { type: 'lay'; files: FileStates; openings: Openings }
   | { type: 'secretValues'; target: Target };
 
 export type ToWorker = { id: number; request: Request; rules: Rules } | { id: number; stop: true };

@@ -59,7 +59,7 @@ function serve(setup: SessionSetup): void {
         return inTurn(async () => {
           const opened = await sandboxFor(rules);
           drafts ??= await createDrafts(projects, opened, await opening, setup.draftKind);
-          await drafts.lay(request, rules);
+          return drafts.lay(request, rules);
         });
       case 'secretValues': {
         const found = request.target === 'draft' ? drafts?.secretValues(rules) : undefined;

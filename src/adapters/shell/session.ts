@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { Failure } from '../../core/failure';
 import type { SecretValue } from '../../core/secrets/redaction';
-import type { DraftChange, Exit, Session } from '../../core/shell';
+import type { DraftChange, Exit, Laid, Session } from '../../core/shell';
 import { AS_PLAIN_NODE, type Env, trustedPath } from './environment';
 import type { FromWorker, Request, Rules, SessionSetup, Tell, ToWorker } from './session-protocol';
 
@@ -79,7 +79,7 @@ export function startSession(setup: SessionSetup, { dist, env, rules }: WorkerOp
       };
     },
     collect: () => ask<DraftChange[]>({ type: 'collect' }).result,
-    lay: (files, options) => ask<undefined>({ type: 'lay', files, ...options }).result,
+    lay: (files, openings) => ask<Laid>({ type: 'lay', files, openings }).result,
     // Once it has ended, it has nothing to add to the values that it gave before.
     secretValues: (target) =>
       ask<SecretValue[]>({ type: 'secretValues', target }).result.catch((error: unknown) =>

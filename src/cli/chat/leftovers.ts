@@ -18,7 +18,7 @@ export function describeChange({ name, change, hunks, move }: Review, paint: Pai
   return [names, lineCounts(countLines(hunks), paint), paint('dim', KINDS[change.kind])].filter(Boolean).join('  ');
 }
 
-const OUTCOMES = { passed: 'passed', failed: 'failed', unclear: 'had a step that failed' };
+const OUTCOMES = { passed: 'passed', failed: 'failed', unclear: 'exited with 0, but is no sure pass' };
 
 /** The staged files, and which commands passed or failed on them. */
 export async function listChanges({ area }: Chat, reviews: Review[], screen: Screen): Promise<void> {

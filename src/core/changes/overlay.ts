@@ -154,8 +154,10 @@ async function reviseWhole(
 
 /** Proposes exactly these bytes, to be taken or left as a whole. Undefined means no file. */
 export async function proposeWhole(area: StagingArea, file: string, after: FileState | undefined): Promise<Proposal> {
-  const source = await sourceOf(area, file);
-  if (source === undefined) throw new Failure('conflict', `A staged move takes ${area.workspace.nameOf(file)} away.`);
+  const located = await sourceOf(area, file);
+  const source = located ?? file;
+  const target = located === undefined ? (await area.review(file))?.move?.target : undefined;
+  if (target) area.put(wholeChange(target, { before: undefined, after: await stagedState(area, target) }));
   const before = await area.workspace.readState(source);
   const change = sameState(before, after) ? changeBetween(source, '', '') : wholeChange(source, { before, after });
   return { change: { ...change, movedTo: source !== file && after ? file : undefined } };

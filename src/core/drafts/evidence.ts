@@ -14,19 +14,37 @@ const MAX_SHOWN = 5;
 
 /** These look at files or move them about, and say nothing of whether the code works. */
 const NO_CHECK =
-  /^(cd|ls|cat|head|tail|grep|rg|find|fd|wc|echo|printf|pwd|which|type|file|stat|du|tree|sed|awk|sort|uniq|cut|tr|xargs|jq|git|env|export|true|sleep|date|mkdir|touch|rm|mv|cp|chmod|ln|curl|ps|kill)$|^$/;
+  /^(cd|ls|cat|head|tail|grep|rg|find|fd|wc|echo|printf|pwd|which|type|file|stat|du|tree|sed|awk|sort|uniq|cut|tr|xargs|jq|git|env|export|true|yes|seq|sleep|date|mkdir|touch|rm|mv|cp|chmod|ln|curl|ps|kill)$|^$/;
 const INSTALL =
   /^(npm|pnpm|yarn|bun|pip3?|uv|poetry|bundle|composer|cargo|go) (i|ci|install|add|remove|uninstall|sync|get|ls|view|info|show)\b|--version$/;
 /** With one of these, the other steps may not meet the changes as they are staged. */
 const ALTERS = /^(git (stash|checkout|reset|restore|switch|apply)|sed .*-i|mv|cp|patch)\b/;
 const CHECK = /test|spec\b|check|lint|build|\btsc\b/;
 
-/** Whether a command is worth showing as evidence, and safe to run again. A formatter or an install is neither. */
-export function isCheck(command: string, hasChangedFiles: boolean): boolean {
+const STOPS_EARLY = /\|\s*(head|grep\s+(-\w+\s+)*-\w*[qm])\b/;
+const INNER_STEPS = /\b(ba|z)?sh\s+-\w*c\s+(?<quote>['"])((?!\k<quote>).)*(;|[^|]\|[^|])/;
+
+function stepsOf(command: string): { calls: string[]; programs: string[] } {
   const steps = command.replace(/'[^']*'|"[^"]*"|\d?>&\d/g, '').split(/[;&|\n()]+/);
   const calls = steps.map((step) => step.trim().replace(/^(\w+=\S*\s*)+/, ''));
-  const programs = calls.filter((call) => !NO_CHECK.test(call.split(/\s/)[0] ?? '') && !INSTALL.test(call));
+  return { calls, programs: calls.filter((call) => !NO_CHECK.test(call.split(/\s/)[0] ?? '') && !INSTALL.test(call)) };
+}
+
+/** Whether a command is worth showing as evidence, and safe to run again. A formatter or an install is neither. */
+export function isCheck(command: string, hasChangedFiles: boolean): boolean {
+  const { calls, programs } = stepsOf(command);
   return !calls.some((call) => ALTERS.test(call)) && programs.some((call) => !hasChangedFiles || CHECK.test(call));
+}
+
+/** A reader that stops early can end a test before it fails, and an inner shell keeps its steps to itself. */
+export const mayHideFailure = (command: string): boolean =>
+  INNER_STEPS.test(command) ||
+  command.split(/;|&&|\|\||\n/).some((pipeline) => STOPS_EARLY.test(pipeline) && stepsOf(pipeline).programs.length > 0);
+
+/** Whether what a command changed is the check's own result. Otherwise a later step may have changed what was tested. */
+export function endsWithItsCheck(command: string): boolean {
+  const { programs } = stepsOf(command);
+  return !programs.slice(0, -1).some((call) => CHECK.test(call)) && !/[^\d>&]>/.test(command);
 }
 
 async function fingerprint(state: FileState | undefined): Promise<string> {

@@ -8,7 +8,7 @@ import { send, usePanel } from '../host';
 const OUTCOMES = {
   passed: { icon: 'pass', label: 'passed' },
   failed: { icon: 'error', label: 'failed' },
-  unclear: { icon: 'warning', label: 'a step failed' },
+  unclear: { icon: 'warning', label: 'no sure pass' },
 };
 
 const where = (folder: string): string => (folder ? ` in ${folder}` : '');

@@ -1,29 +1,25 @@
 import { join, posix } from 'node:path';
+import { namesDependencies } from '../../../core/drafts/installs';
 import { type FileState, sameState } from '../../../core/file-state';
 import { MAX_COLLECTED } from '../../../core/limits';
-import type { DraftChange } from '../../../core/shell';
+import type { DraftChange, Laid } from '../../../core/shell';
 import type { Project } from '../project';
 import { signatureOf, statsOf } from '../signature';
 import { createIgnoreRules } from './ignore-rules';
 import { type Ignores, type Layer, walk } from './layer';
-import { trackIgnoredOutput } from './output';
+import { holdsPackages, trackIgnoredOutput } from './output';
 import { changedInPlace } from './recent';
 import { entriesIn, openTree } from './tree';
 
 /** Files by their names in the project. Undefined means no file. */
 export type Wanted = Map<string, FileState | undefined>;
 
-export interface LayOptions {
-  /** No command is running on the draft. */
-  isIdle: boolean;
-  dropsInstalls: boolean;
-}
-
 /** One project's draft. It is the user's files, what was laid over them, and ignored output, and nothing else. */
 export interface Draft {
   /** `mayHaveChanged` is false if no command has run since the last call. */
   collect(mayHaveChanged: boolean): Promise<DraftChange[]>;
-  lay(wanted: Wanted, options: LayOptions): Promise<void>;
+  /** `isIdle` is true if no command is running on the draft. */
+  lay(wanted: Wanted, isIdle: boolean): Promise<Laid>;
 }
 
 /** A file as we last left or found it, by its signature on each side. */
@@ -33,6 +29,12 @@ interface Known {
   /** What the draft holds, unless that is the user's file. */
   own?: { state: FileState | undefined } | 'unknown';
 }
+
+const foldersAbove = (name: string): string[] =>
+  name
+    .split('/')
+    .slice(0, -1)
+    .map((_, end, parts) => parts.slice(0, end + 1).join('/'));
 
 /** `mark` is a file that it may write. */
 export async function createDraft(
@@ -57,6 +59,12 @@ export async function createDraft(
     return now;
   };
   const isNewer = (name: string): boolean => (statsOf(`${top}/${name}`)?.ctimeMs ?? 0) > laidAt;
+  /** Renaming a folder changes the times of nothing in it, and only one of its own. */
+  const wasMovedIn = (name: string): boolean =>
+    foldersAbove(name).some((folder) => {
+      const stats = statsOf(`${top}/${folder}`);
+      return stats !== undefined && stats.ctimeMs > laidAt && stats.ctimeMs !== stats.mtimeMs;
+    });
   // The sandbox has its own copy of the git directory.
   const isOurs = (name: string): boolean => name !== '.git' || repository?.commonDir !== join(top, name);
 
@@ -69,12 +77,14 @@ export async function createDraft(
   }
 
   /** Undefined for a file that was only touched, or that only the user changed. */
-  function changeOf(name: string, before: Known | undefined): DraftChange | undefined {
+  function changeOf(name: string, before: Known | undefined, hasRun: boolean): DraftChange | undefined {
     const file = join(top, name);
-    const isAsLaid = before ? before.users === signature(top, name) : !isNewer(name);
+    const isAsLaid = before ? before.users === signature(top, name) : !isNewer(name) && !wasMovedIn(name);
     // Taken before the file is read, so that a change that comes meanwhile is found the next time.
     const now = remember(name, 'unknown');
     const after = draft.read(name);
+    // What an earlier command removed from an overlay goes on hiding whatever the user puts there or stops ignoring.
+    if (!before && !after && (!hasRun || output.covers(name))) return undefined;
     const isOwn = typeof before?.own === 'object';
     const earlier = typeof before?.own === 'object' ? before.own.state : users.read(name);
     if (after === 'too_large' || earlier === 'too_large') return { file, problem: 'too_large' };
@@ -96,13 +106,14 @@ export async function createDraft(
     remember(name, undefined, theirs);
   }
 
+  function wasRejected(name: string): boolean {
+    const [own, theirs] = [known.get(name)?.own, users.read(name)];
+    return typeof own !== 'object' || theirs === 'too_large' || !sameState(own.state, theirs);
+  }
+
   /** The topmost folder on the way to the file that a command has removed. Its ignored files went with it. */
   function removedFolderOf(name: string): string[] {
-    const folders = name
-      .split('/')
-      .slice(0, -1)
-      .map((_, end, parts) => parts.slice(0, end + 1).join('/'));
-    const removed = folders.find((folder) => !statsOf(join(layer.path, folder)));
+    const removed = foldersAbove(name).find((folder) => !statsOf(join(layer.path, folder)));
     return removed !== undefined && statsOf(join(top, removed))?.isDirectory() ? [removed] : [];
   }
 
@@ -169,7 +180,7 @@ export async function createDraft(
       for (const name of recent ?? new Set([...(found?.files ?? []), ...known.keys()])) {
         const [before, now] = [known.get(name), signature(layer.path, name)];
         if (before ? before.inDraft === now : !now && !signature(top, name)) continue;
-        const change = changeOf(name, before);
+        const change = changeOf(name, before, mayHaveChanged);
         if (!change) continue;
         bytes += 'after' in change ? (change.after?.bytes.length ?? 0) + (change.before?.bytes.length ?? 0) : 0;
         const fits = changes.length < MAX_COLLECTED.files && bytes <= MAX_COLLECTED.bytes;
@@ -181,13 +192,22 @@ export async function createDraft(
       return isFlood ? changes.map(({ file }) => ({ file, problem: 'too_many' })) : changes;
     },
 
-    async lay(wanted, { isIdle, dropsInstalls }) {
+    async lay(wanted, isIdle) {
       const startedAt = Date.now();
       await layer.refresh();
       const theirs = await usersFiles(isIdle);
       const unwanted: string[] = [];
       for (const [name, { own }] of known) if (own && !wanted.has(name)) unwanted.push(name);
-      if (isIdle) await revert([...output.takeStale(dropsInstalls), ...unwanted.flatMap(removedFolderOf)]);
+      // Packages that were installed for a rejected change would go on being tested.
+      if (unwanted.filter(namesDependencies).some(wasRejected)) output.dropInstalls();
+      const stale = output.stale(isIdle ? undefined : holdsPackages);
+      const packages = stale
+        .filter(({ name }) => holdsPackages(name) && (!layer.showsThrough || statsOf(join(layer.written, name))))
+        .map(({ name }) => join(top, name));
+      if (isIdle) {
+        for (const it of stale) it.markCurrent();
+        await revert([...stale.map(({ name }) => name), ...unwanted.flatMap(removedFolderOf)]);
+      }
 
       for (const name of unwanted) restore(name);
       for (const name of theirs.filter((it) => !wanted.has(it))) {
@@ -202,6 +222,7 @@ export async function createDraft(
         remember(name, { state });
       }
       laidAt = startedAt;
+      return isIdle ? { reset: packages, outOfDate: [] } : { reset: [], outOfDate: packages };
     },
   };
 }

@@ -1,7 +1,7 @@
-import { basename, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { SecretValue } from '../../../core/secrets/redaction';
 import { type FileState, sameState } from '../../../core/file-state';
-import type { DraftChange, FileStates, Openings } from '../../../core/shell';
+import type { DraftChange, FileStates, Laid, Openings } from '../../../core/shell';
 import { isWithin } from '../../disk/guard';
 import type { Project } from '../project';
 import type { HiddenFile } from '../sandbox/hidden-files';
@@ -34,7 +34,7 @@ export interface Drafts {
   /** Call the result when the command has ended. */
   use(): () => void;
   collect(): Promise<DraftChange[]>;
-  lay(request: { files: FileStates; openings: Openings; dropsInstalls: boolean }, rules: Rules): Promise<void>;
+  lay(request: { files: FileStates; openings: Openings }, rules: Rules): Promise<Laid>;
   secretValues(rules: Rules): SecretValue[];
 }
 
@@ -56,7 +56,10 @@ export async function createDrafts(
 ): Promise<Drafts> {
   const parts = await Promise.all(
     projects.map(async (project, index) => {
-      const copy = (): string => folder.make(`draft${index || ''}`, basename(project.top).replace(/^\.|[^\w.-]/g, '_'));
+      // Projects that lie side by side can refer to each other.
+      const parent = projects.findIndex(({ top }) => dirname(top) === dirname(project.top));
+      const name = projects.length > 1 ? basename(project.top) : basename(project.top).replace(/^\.|[^\w.-]/g, '_');
+      const copy = (): string => folder.make(`draft${parent || ''}`, name);
       const placement = await place(project, sandbox, copy, kind);
       const written = createSecretFiles(placement.layer.written, project.ignoreRules);
       return {
@@ -72,7 +75,6 @@ export async function createDrafts(
   let running = 0;
   let mayHaveChanged = false;
   let mayHaveNewSecrets = false;
-  let dropsInstalls = false;
 
   return {
     placements: parts,
@@ -94,7 +96,10 @@ export async function createDrafts(
       const collecting = parts.map(({ draft }) => draft.collect(mayHaveChanged));
       mayHaveChanged = running > 0;
       return (await Promise.all(collecting)).flat().map((change): DraftChange => {
-        if (hidden.some(({ file }) => file === change.file)) return { file: change.file, problem: 'hidden' };
+        // A stand-in that has been moved or copied would pass for the real file.
+        const created = 'after' in change && !change.before ? change.after : undefined;
+        if (hidden.some(({ file, standIn }) => file === change.file || sameState(standIn, created)))
+          return { file: change.file, problem: 'hidden' };
         if ('after' in change && !statsOf(change.file)) authored.set(change.file, change.after);
         return change;
       });
@@ -105,13 +110,15 @@ export async function createDrafts(
         .hiddenFiles(rules, request.openings)
         .filter(({ file, state }) => !state || !sameState(state, authored.get(file)));
       const all = [...request.files, ...hidden.map(({ file, standIn }) => [file, standIn] as const)];
-      dropsInstalls ||= request.dropsInstalls;
+      const laid: Laid = { reset: [], outOfDate: [] };
       for (const { project, draft } of parts) {
         const own = all.filter(([file]) => isWithin(project.top, file));
         const wanted = new Map(own.map(([file, state]) => [relative(project.top, file), state]));
-        await draft.lay(wanted, { isIdle: running === 0, dropsInstalls });
+        const { reset, outOfDate } = await draft.lay(wanted, running === 0);
+        laid.reset.push(...reset);
+        laid.outOfDate.push(...outOfDate);
       }
-      if (running === 0) dropsInstalls = false;
+      return laid;
     },
     secretValues(rules) {
       for (const { project, written } of mayHaveNewSecrets ? parts : []) {

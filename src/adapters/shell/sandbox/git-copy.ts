@@ -11,7 +11,7 @@ import {
 import { join, relative, resolve } from 'node:path';
 import { isWithin } from '../../disk/guard';
 import { hasCode, shortKey } from '../../files';
-import { entriesIn } from '../draft/tree';
+import { entriesIn, openTree } from '../draft/tree';
 import { withoutLogins } from '../network/logins';
 import { linesOf } from '../network/registries';
 import { readText } from '../read-text';
@@ -30,7 +30,7 @@ export interface GitCopy {
   path: string;
   /** Where commands find the borrowed objects. */
   mounts: Mount[];
-  /** False once the user has committed, staged or switched since it was made. */
+  /** False once the user has committed, staged or switched since it was made, unless it holds a stash of its own. */
   isCurrent(): boolean;
 }
 
@@ -73,11 +73,17 @@ export function copyGitDirectory({ gitDir, commonDir }: Repository, session: Ses
   }
 
   copyFolder(commonDir);
-  return {
+  const stashIn = (folder: string): string => {
+    const stash = openTree(folder).read('refs/stash');
+    return typeof stash === 'object' ? Buffer.from(stash.bytes).toString() : '';
+  };
+  const usersStash = stashIn(path);
+  const copy: GitCopy = {
     path,
     mounts,
-    isCurrent: () => signatureAt(...watched) === signature,
+    isCurrent: () => signatureAt(...watched) === signature || ![usersStash, ''].includes(stashIn(copy.path)),
   };
+  return copy;
 }
 
 /** Git tells by the index's time whether it can trust what that says of a file. */

@@ -20,9 +20,9 @@ const kindOf = (path: string): 'folder' | 'file' | 'other' | undefined => {
 export function repositoryOf(folder: string): Repository | undefined {
   const dotGit = join(folder, '.git');
   const kind = kindOf(dotGit);
-  if (kind === 'folder') return { top: folder, gitDir: dotGit, commonDir: dotGit };
+  if (kind === 'folder' && kindOf(join(dotGit, 'HEAD'))) return { top: folder, gitDir: dotGit, commonDir: dotGit };
   const outer = (): Repository | undefined => (dirname(folder) === folder ? undefined : repositoryOf(dirname(folder)));
-  if (!kind) return outer();
+  if (!kind || kind === 'folder') return outer();
 
   const named = resolve(folder, readText(dotGit).replace('gitdir:', '').trim());
   if (kind !== 'file' || !existsSync(named)) return undefined;

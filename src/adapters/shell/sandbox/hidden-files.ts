@@ -5,10 +5,11 @@ import { isEnvFile, secretGlobTest } from '../../../core/secrets/names';
 import type { Openings } from '../../../core/shell';
 import { isWithin } from '../../disk/guard';
 import { entriesIn, openTree } from '../draft/tree';
-import type { Logins } from '../network/logins';
+import { type Logins, withoutLogins } from '../network/logins';
 import { linesOf } from '../network/registries';
 import type { Project } from '../project';
 import { readText } from '../read-text';
+import { isGitConfig } from '../secret-files';
 import type { Rules } from '../session-protocol';
 import { statsOf } from '../signature';
 import { isPackageSettings } from '../user-settings';
@@ -26,6 +27,9 @@ export interface HiddenFile {
   standIn: FileState;
 }
 
+/** Such a file still works as commands get it, with only its logins taken out. */
+export const isMasked = (file: string): boolean => isPackageSettings(file) || isGitConfig(file);
+
 interface Hiding {
   rules: Rules;
   openings: Openings;
@@ -36,12 +40,12 @@ interface Hiding {
 
 /** A committed file is no secret, whatever its name, unless the user says so. */
 export function hiddenFilesOf(project: Project, { rules, openings, logins, isCheckout }: Hiding): HiddenFile[] {
-  const { top, index } = project;
   const isNamedByUser = secretGlobTest(rules.secretGlobs);
   const { files } = project.secrets.scan(rules);
   return files.flatMap(({ name: given, file }): HiddenFile[] => {
     const isOpen = openings.paths.includes(file) || (openings.envFiles && isEnvFile(given));
-    if (isOpen || !isWithin(top, file)) return [];
+    if (isOpen || !isWithin(project.top, file)) return [];
+    const { top, index } = project.trackerOf(file);
     const name = relative(top, file);
     const read = tryToRead(top, name);
     const isTracked = index.tracks(name);
@@ -50,11 +54,12 @@ export function hiddenFilesOf(project: Project, { rules, openings, logins, isChe
 
     const own = readText(file);
     const shared =
-      isTracked || isNamedByUser(given) || !isEnvFile(given) ? undefined : linesFromExamples(project, name, own);
+      isTracked || isNamedByUser(given) || !isEnvFile(given) ? undefined : linesFromExamples({ top, index }, name, own);
     if (own && shared?.length === settingsIn(own).length) return [];
     // Git takes a file of another size for changed without a look at it.
     const blank = isTracked ? '\n'.repeat(statsOf(file)?.size ?? 0) : [NOTICE, ...(shared ?? []), ''].join('\n');
-    const text = isPackageSettings(file) && !isNamedByUser(given) ? logins.mask(own) : blank;
+    const masked = isGitConfig(file) ? withoutLogins(own) : isPackageSettings(file) ? logins.mask(own) : blank;
+    const text = isNamedByUser(given) ? blank : masked;
     if (text === own) return [];
     const standIn = { bytes: Buffer.from(text), mode: read?.mode ?? PLAIN_MODE, isLink: false };
     return [{ file, project, isTracked, state: read, standIn }];
@@ -64,7 +69,7 @@ export function hiddenFilesOf(project: Project, { rules, openings, logins, isChe
 const settingsIn = (text: string): string[] => linesOf(text).filter((line) => line.trim());
 
 /** The lines of an env file that were copied from a committed example beside it, and so are no secret. */
-function linesFromExamples({ top, index }: Project, name: string, text: string): string[] {
+function linesFromExamples({ top, index }: Pick<Project, 'top' | 'index'>, name: string, text: string): string[] {
   const folder = dirname(name);
   const examples = entriesIn(join(top, folder))
     .map((entry) => join(folder, entry.name))

@@ -8,10 +8,9 @@ import type { Env } from '../environment';
 import type { Project } from '../project';
 import type { SessionFolder } from '../session-folder';
 import type { SessionSetup } from '../session-protocol';
-import { isPackageSettings } from '../user-settings';
 import { type Confiner, type Mount, readOnly, writable } from './confiner';
 import { gitCopies, type GitView, realGit } from './git-view';
-import type { HiddenFile } from './hidden-files';
+import { type HiddenFile, isMasked } from './hidden-files';
 import { existing } from './paths';
 
 /** Settings from which an editor or another agent starts programs. */
@@ -69,7 +68,7 @@ export async function openProjectViews(
         repository &&
         (changesGit || !confiner.canMount ? realGit(repository, changesGit) : copyOf(repository, { seenAt }));
       // Any other is covered with a device, which git refuses to commit.
-      const replaced = hidden.filter((it) => confiner.canMount && (it.isTracked || isPackageSettings(it.file)));
+      const replaced = hidden.filter((it) => confiner.canMount && (it.isTracked || isMasked(it.file)));
       const mounts = [
         ...(own.includes(top) ? [] : [readOnly(top, seenAt)]),
         ...own.map((root) => writable(root, seen(root))),

@@ -15,10 +15,10 @@ import type { SessionFolder } from '../session-folder';
 import type { Command, Rules, SessionSetup, Tell } from '../session-protocol';
 import { statsOf } from '../signature';
 import type { Started } from '../supervise';
-import { isPackageSettings, pathsNamedIn, readUserSettings } from '../user-settings';
+import { pathsNamedIn, readUserSettings } from '../user-settings';
 import { type Confiner, readOnly, type View, writable } from './confiner';
 import { credentialPaths } from './credentials';
-import { type HiddenFile, hiddenFilesOf, keepFromGit } from './hidden-files';
+import { type HiddenFile, hiddenFilesOf, isMasked, keepFromGit } from './hidden-files';
 import { missedPaths } from './hints';
 import { openHome } from './home';
 import { existing, isInAny } from './paths';
@@ -167,8 +167,7 @@ export async function openSandbox(
       },
     };
     const variables = Object.keys(rules.env).filter((name) => !(name in network.env) && !/proxy/i.test(name));
-    // A package manager's settings work as they are masked, so they are nothing to ask for.
-    const files = [...hidden.map(({ file }) => file), ...hiddenOutside].filter((file) => !isPackageSettings(file));
+    const files = [...hidden.map(({ file }) => file), ...hiddenOutside].filter((file) => !isMasked(file));
     tell({ type: 'hidden', files, variables });
     const repositories = projects.flatMap(({ repository }) => repository ?? []);
     const setAsidePlanted = drafts ? undefined : watchForPlanted(setup.roots, repositories);
