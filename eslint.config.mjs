@@ -29,7 +29,7 @@ function importRules(name, { folders, typesFrom = [], io, vscode }) {
   if (!io) {
     const message = `${name} does no I/O. Take an interface as an argument.`;
     patterns.push(
-      { regex: `^(node:.*|${builtinModules.join('|')}|atomically|proper-lockfile|@linear/sdk)$`, message },
+      { regex: `^(node:.*|${builtinModules.join('|')}|proper-lockfile|@linear/sdk)$`, message },
       { regex: '^@anthropic-ai/', allowTypeImports: true, message },
     );
   }

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import envPaths from 'env-paths';
+import { writeFailure } from '../core/failure';
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
@@ -23,6 +26,29 @@ export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undef
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     throw error;
+  }
+}
+
+/** Runs `write`, and names the path and the cause if the system refuses. */
+export function writing<T>(path: string, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    throw writeFailure(path, error);
+  }
+}
+
+/** Makes a folder and those above it. Node's own way reports a full or read-only disk as a missing folder. */
+export function makeFolder(folder: string, mode?: number, onMade?: (folder: string) => void): void {
+  const missing: string[] = [];
+  for (let path = folder; !existsSync(path) && dirname(path) !== path; path = dirname(path)) missing.unshift(path);
+  for (const path of missing) {
+    try {
+      mkdirSync(path, { mode });
+      onMade?.(path);
+    } catch (error) {
+      if (!hasCode(error, 'EEXIST')) throw writeFailure(folder, error);
+    }
   }
 }
 

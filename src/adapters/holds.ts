@@ -3,7 +3,9 @@ import { readFile, rm } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { check, lock } from 'proper-lockfile';
 import type { Hold } from '../core/backlog/run-store';
+import { writeFailure } from '../core/failure';
 import { hasCode, PRIVATE_FILE, unlessMissing } from './files';
+import { removeIfPossible } from './leftovers';
 import { hasEnded } from './processes';
 
 // A holder touches its lock every second. Its process id only says how long to trust a lock that has gone quiet,
@@ -19,6 +21,15 @@ async function holderOf(file: string): Promise<keyof typeof STALE_MS> {
   return pid > 0 && hasEnded(pid) ? 'dead' : 'living';
 }
 
+/** The lock holds without it. So on a full disk a chat can still be opened, or deleted to make room. */
+function signHold(file: string): void {
+  try {
+    writeFileSync(pidFileOf(file), String(process.pid), { mode: PRIVATE_FILE });
+  } catch {
+    removeIfPossible(pidFileOf(file));
+  }
+}
+
 /** Makes this process the one that works on `file`, which need not exist. Undefined while another does. */
 export async function takeHold(file: string): Promise<Hold | undefined> {
   const lost = new AbortController();
@@ -27,11 +38,11 @@ export async function takeHold(file: string): Promise<Hold | undefined> {
     try {
       const onCompromised = (error: Error): void => lost.abort(error);
       const unlock = await lock(file, { realpath: false, stale: STALE_MS[holder], update: BEAT_MS, onCompromised });
-      writeFileSync(pidFileOf(file), String(process.pid), { mode: PRIVATE_FILE });
+      signHold(file);
       const release = (): Promise<void> => rm(pidFileOf(file), { force: true }).then(() => unlock());
       return { lost: lost.signal, release: async () => (lost.signal.aborted ? undefined : release()) };
     } catch (error) {
-      if (!hasCode(error, 'ELOCKED')) throw error;
+      if (!hasCode(error, 'ELOCKED')) throw writeFailure(file, error);
       if (holder === 'living') break;
       await delay(RETRY.everyMs);
     }

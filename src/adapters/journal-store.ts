@@ -1,31 +1,35 @@
 import { createHash } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeFile } from 'atomically';
 import * as z from 'zod';
-import { type Entry, entrySchema, type Header, headerSchema, JOURNAL_VERSION } from '../core/entries';
+import { type Entry, entrySchema, type Header, headerSchema } from '../core/entries';
 import { Failure } from '../core/failure';
 import type { JournalStore, OpenJournal } from '../core/journal-store';
 import { parseJson } from '../core/json';
-import { PRIVATE_FILE, PRIVATE_FOLDER, setAside, shortKey, unlessMissing } from './files';
+import { makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing, writing } from './files';
 import { takeHold } from './holds';
+import { parseStored, type Stored } from './stored-json';
+import { writePrivateFileSync } from './whole-files';
 
 const snapshotKeySchema = z.hash('sha256');
+const anyEntrySchema = z.object({ type: z.string() });
 
 const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
 const elsewhere = (): Failure => new Failure('conflict', 'This chat is open in another window. Close it there first.');
-
-/** Where the chats of the workspace at `path` are kept. */
-export function chatsFolder(dataFolder: string, path: string): string {
-  return join(dataFolder, 'chats', shortKey(path));
-}
+const newer = (): Failure =>
+  new Failure(
+    'refused',
+    'This chat was saved by a newer version, so it was left alone. Open it with a newer Throughline.',
+  );
 
 interface Contents {
   header: Header;
   entries: Entry[];
-  /** The length of the whole lines. What follows was torn by a crash. */
+  /** The length of the whole lines. */
   size: number;
+  /** Part of a line follows them, as a crash or a full disk leaves. */
+  isTorn: boolean;
 }
 
 interface Lock {
@@ -45,8 +49,7 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
     if (!existsSync(file)) throw new Failure('not_found', 'This chat no longer exists.');
     const taken = await takeLock(file);
     try {
-      const contents = await readJournal(file);
-      if (taken.held) truncateSync(file, contents.size);
+      const contents = await readWith(taken, file);
       return journalAt(file, snapshotsOf(id), contents, taken);
     } catch (error) {
       await taken.release();
@@ -56,13 +59,25 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
 
   return {
     open,
-    read: (id) => readJournal(fileOf(id)),
+    async read(id) {
+      const stored = await readJournal(fileOf(id));
+      if (stored.state === 'known') return stored.value;
+      if (stored.state === 'newer') throw newer();
+      const taken = await takeLock(fileOf(id));
+      return readWith(taken, fileOf(id)).finally(() => taken.release());
+    },
     async create(header) {
-      await mkdir(folder, { recursive: true, mode: PRIVATE_FOLDER });
       const file = fileOf(header.id);
       const line = Buffer.from(`${JSON.stringify(header)}\n`);
-      await writeFile(file, line, { mode: PRIVATE_FILE, fsync: false });
-      return journalAt(file, snapshotsOf(header.id), { header, entries: [], size: line.length }, await takeLock(file));
+      makeFolder(folder, PRIVATE_FOLDER);
+      const taken = await takeLock(file);
+      try {
+        writePrivateFileSync(file, line);
+      } catch (error) {
+        await taken.release();
+        throw error;
+      }
+      return journalAt(file, snapshotsOf(header.id), { header, entries: [], size: line.length, isTorn: false }, taken);
     },
     async list() {
       const listings = await Promise.all([folder, ...otherFolders].map((it) => unlessMissing(readdir(it))));
@@ -78,8 +93,12 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
     async remove(id) {
       const taken = await takeLock(fileOf(id));
       if (!taken.held) throw elsewhere();
-      for (const path of [fileOf(id), snapshotsOf(id)]) await rm(path, { force: true, recursive: true });
-      await taken.release();
+      try {
+        if ((await unlessMissing(readJournal(fileOf(id))))?.state === 'newer') throw newer();
+        for (const path of [fileOf(id), snapshotsOf(id)]) await rm(path, { force: true, recursive: true });
+      } finally {
+        await taken.release();
+      }
     },
   };
 }
@@ -98,22 +117,43 @@ async function takeLock(file: string): Promise<Lock> {
   };
 }
 
-async function readJournal(file: string): Promise<Contents> {
+async function readJournal(file: string): Promise<Stored<Contents>> {
   const bytes = await readFile(file);
   const size = bytes.lastIndexOf('\n') + 1;
   const [first = '', ...lines] = bytes.toString('utf8', 0, size).split('\n').slice(0, -1);
-  if (parseJson(first, z.object({ version: z.number().gt(JOURNAL_VERSION) }))) {
-    throw new Failure('refused', 'This chat was saved by a newer Throughline. Update to open it.');
+  const header = parseStored(first, headerSchema);
+  if (header.state !== 'known') return header;
+
+  const entries: Entry[] = [];
+  for (const line of lines) {
+    const entry = parseJson(line, entrySchema);
+    if (entry) entries.push(entry);
+    // Damage does not leave a whole line of JSON with a type.
+    else if (parseJson(line, anyEntrySchema)) return { state: 'newer' };
   }
-  const header = parseJson(first, headerSchema);
-  const entries = lines.map((line) => parseJson(line, entrySchema)).filter((entry) => entry !== undefined);
-  if (header && entries.length === lines.length) return { header, entries, size };
-  throw new Failure('refused', `A damaged chat could not be opened. It was kept as ${await setAside(file)}.`);
+  if (entries.length < lines.length) return { state: 'damaged' };
+  return { state: 'known', value: { header: header.value, entries, size, isTorn: size < bytes.length } };
 }
 
-function journalAt(file: string, snapshots: string, { header, entries, size }: Contents, taken: Lock): OpenJournal {
-  let length = size;
+/** Only the holder of the lock sets a damaged journal aside, so none is ever renamed under its writer. */
+async function readWith(taken: Lock, file: string): Promise<Contents> {
+  const stored = await readJournal(file);
+  if (stored.state === 'known') return stored.value;
+  if (stored.state === 'newer') throw newer();
+  const kept = taken.held ? await setAside(file) : file;
+  throw new Failure('refused', `A damaged chat could not be opened. It was kept as ${kept}.`);
+}
+
+function journalAt(file: string, snapshots: string, contents: Contents, taken: Lock): OpenJournal {
+  const { header, entries } = contents;
+  let { size, isTorn } = contents;
   const snapshotFile = (key: string): string => join(snapshots, snapshotKeySchema.parse(key));
+
+  function dropTornLine(): void {
+    if (isTorn) truncateSync(file, size);
+    isTorn = false;
+  }
+
   return {
     header,
     entries,
@@ -123,23 +163,25 @@ function journalAt(file: string, snapshots: string, { header, entries, size }: C
     append(entry) {
       if (!taken.held) throw elsewhere();
       const line = Buffer.from(`${JSON.stringify(entry)}\n`);
-      try {
-        appendFileSync(file, line, { mode: PRIVATE_FILE });
-      } catch (error) {
-        // Half a line, as a full disk leaves, would spoil the next one.
-        truncateSync(file, length);
-        throw error;
-      }
-      length += line.length;
+      writing(file, () => {
+        // Half a line would spoil the next one.
+        dropTornLine();
+        try {
+          appendFileSync(file, line, { mode: PRIVATE_FILE });
+        } catch (error) {
+          isTorn = true;
+          dropTornLine();
+          throw error;
+        }
+      });
+      size += line.length;
       entries.push(entry);
     },
     saveSnapshot(text) {
       const key = sha256(text);
       const target = snapshotFile(key);
-      if (existsSync(target)) return key;
-      mkdirSync(snapshots, { recursive: true, mode: PRIVATE_FOLDER });
-      writeFileSync(`${target}.partial`, text, { mode: PRIVATE_FILE });
-      renameSync(`${target}.partial`, target);
+      const isSaved = statSync(target, { throwIfNoEntry: false })?.size === Buffer.byteLength(text);
+      if (!isSaved) writePrivateFileSync(target, text);
       return key;
     },
     loadSnapshot: (key) => (existsSync(snapshotFile(key)) ? readFileSync(snapshotFile(key), 'utf8') : undefined),

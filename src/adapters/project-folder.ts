@@ -1,7 +1,6 @@
 import { lstat, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { writeFile } from 'atomically';
 import * as z from 'zod';
 import { describeFailure, Failure } from '../core/failure';
 import {
@@ -14,6 +13,8 @@ import {
   type SpecSource,
 } from '../core/project-file';
 import { unlessMissing } from './files';
+import { namesOfFolder } from './folder-names';
+import { createUsersFile, writeUsersFile } from './whole-files';
 
 const newerSchema = z.object({ throughline: z.object({ version: z.number().gt(PROJECT_FILE_VERSION) }) });
 
@@ -67,12 +68,14 @@ export function openProjectFolder(folder: string): ProjectFolder {
     throw damaged(field ? `its ${field} is missing or has the wrong type` : 'it does not hold a JSON object');
   }
 
+  const [path, ...otherPaths] = namesOfFolder(root);
   return {
-    path: root,
+    path,
+    otherPaths,
     name: basename(root),
     read: async () => (await load())?.checked,
     async save(fields) {
-      await writeFile(file, `${JSON.stringify({ ...(await load())?.written, ...fields }, null, 2)}\n`);
+      await writeUsersFile(file, `${JSON.stringify({ ...(await load())?.written, ...fields }, null, 2)}\n`);
     },
     async keepSpec(spec, isOutdated) {
       const [realRoot, realSpec] = await Promise.all(
@@ -88,7 +91,7 @@ export function openProjectFolder(folder: string): ProjectFolder {
         const held = there?.isFile() ? await readText(join(root, copy)) : undefined;
         if (held === spec.text) return { path: copy, isWritten: false };
         if (there && (held === undefined || !isOutdated(copy, held))) continue;
-        await writeFile(join(root, copy), spec.text);
+        await (there ? writeUsersFile : createUsersFile)(join(root, copy), spec.text);
         return { path: copy, isWritten: true };
       }
     },

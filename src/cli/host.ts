@@ -1,11 +1,12 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { createAnthropicModel } from '../adapters/anthropic/model';
+import { clearLeftovers } from '../adapters/clear-leftovers';
 import { blockingCalls } from '../adapters/disk/calls';
 import { createDiskWorkspace } from '../adapters/disk/workspace';
 import { dataFolder } from '../adapters/files';
 import { createStore } from '../adapters/store';
-import { describeFailure, type FailureInfo } from '../core/failure';
+import { describeFailure, type Failure, type FailureInfo } from '../core/failure';
 import type { Model } from '../core/model';
 import { createSecrets, type Secrets } from '../core/secrets/secrets';
 import { SERVICES } from '../core/services';
@@ -34,6 +35,8 @@ export interface Host {
   keys: Keys;
   setting: Setting;
   store: Store;
+  /** Tells the user of stored data that a newer version saved. */
+  onNewer: (failure: Failure) => void;
   workspace: Workspace;
   secrets: Secrets;
   /** The files that the user calls secret, besides the usual ones. */
@@ -53,6 +56,7 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     throw new UsageError(`--project-dir names ${folder}, which is not a folder.`);
   }
   const root = realpathSync.native(folder);
+  const cleared = clearLeftovers([root]);
   const [keys, setting] = await Promise.all([readKeys(args['env-file'], screen), readSettings(folder)]);
   const roots = [{ name: basename(folder), path: root }];
   const workspace = createDiskWorkspace({
@@ -68,7 +72,8 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     process.stdin.isTTY && process.stderr.isTTY
       ? (await import('./terminal/keyboard')).openKeyboard(screen, quit)
       : undefined;
-  const releases: (() => unknown)[] = [() => keyboard?.close()];
+  const releases: (() => unknown)[] = [() => keyboard?.close(), () => cleared];
+  const onNewer = ({ message }: Failure): void => screen.warn(message);
   let linear: Promise<Linear> | undefined;
 
   const host: Host = {
@@ -80,7 +85,8 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     signal: stopping.signal,
     keys,
     setting,
-    store: createStore(dataFolder()),
+    store: createStore(dataFolder(), onNewer),
+    onNewer,
     workspace,
     secrets,
     secretGlobs,

@@ -34,7 +34,39 @@ export class Failure extends Error {
   }
 }
 
-export function describeFailure(error: unknown): FailureInfo {
+const NOT_ALLOWED = 'permission is denied. Check the owner and the permissions of it and its folder.';
+
+/** Why the system would not write, and the way out, by its error code. */
+const WRITE_CAUSES: Partial<Record<string, string>> = {
+  ENOSPC: 'the disk is full. Free some space, then try again.',
+  EDQUOT: 'your disk quota is used up. Free some space, then try again.',
+  EFBIG: 'it would pass the system’s limit for the size of a file.',
+  EROFS: 'it is on a read-only file system. Make that writable, then try again.',
+  EACCES: NOT_ALLOWED,
+  EPERM: NOT_ALLOWED,
+  ENOTDIR: 'a file is in the place of one of its folders.',
+  EIO: 'the disk reported an input/output error.',
+};
+
+const systemErrorSchema = z.object({ code: z.string(), syscall: z.string(), message: z.string() });
+
+/** The system's errors that can only come from writing, and say where. */
+const failedWriteSchema = z
+  .object({ code: z.string(), syscall: z.string(), path: z.string(), dest: z.string().optional() })
+  .refine(
+    ({ code, syscall }) => /^(ENOSPC|EDQUOT|EROFS)$/.test(code) || /^(mkdir|mkdtemp|unlink|rmdir)$/.test(syscall),
+  );
+
+/** The system's refusal to write `path` as a failure that names it and the cause. Any other error stays as it is. */
+export function writeFailure(path: string, error: unknown): unknown {
+  const { data } = systemErrorSchema.safeParse(error);
+  if (!data) return error;
+  return new Failure('unexpected', `${path} could not be written: ${WRITE_CAUSES[data.code] ?? `${data.message}.`}`);
+}
+
+export function describeFailure(thrown: unknown): FailureInfo {
+  const { data: write } = failedWriteSchema.safeParse(thrown);
+  const error = write ? writeFailure(write.dest ?? write.path, thrown) : thrown;
   if (error instanceof Failure) return error.info;
   return { kind: 'unexpected', message: error instanceof Error ? error.message : String(error) };
 }

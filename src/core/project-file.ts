@@ -53,7 +53,10 @@ export interface SpecSource {
 
 /** The root of a project on disk. */
 export interface ProjectFolder {
+  /** Its real path, which is its key. */
   path: string;
+  /** Its other spellings, under which earlier versions stored what belongs to it. */
+  otherPaths: string[];
   name: string;
   /** Undefined only when there is no file. One that is damaged is a `Failure`. */
   read(): Promise<ProjectFile | undefined>;

@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { clearLeftovers } from '../adapters/clear-leftovers';
 import { dataFolder } from '../adapters/files';
 import { createStore } from '../adapters/store';
 import { createSecrets } from '../core/secrets/secrets';
@@ -37,9 +38,12 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   const secrets = createSecrets({ workspace, extraGlobs: () => setting('secretFiles'), ownKeys: () => keys.seen() });
   const log = createLog(secrets.redact);
   const panel = createPanel(extensionUri, memory, log);
-  const shared = { extensionUri, memory, keys, workspace, secrets, log, panel, store: createStore(dataFolder()) };
+  const report = (error: unknown): void => void reportFailure(error, log);
+  const store = createStore(dataFolder(), report);
+  const shared = { extensionUri, memory, keys, workspace, secrets, log, panel, store };
   const started: Started[] = [];
   subscriptions.push(keys, workspace, log);
+  void clearLeftovers(workspace.rootPaths());
 
   function onFirstUse<T extends Started>(start: () => Promise<T>): () => Promise<T> {
     let feature: Promise<T> | undefined;
@@ -93,7 +97,6 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   };
   const general = (): Promise<{ commands: typeof commands }> => Promise.resolve({ commands });
   const byName = { connections, issues, resources, chat, shell, browser, planning, runs, general };
-  const report = (error: unknown): void => void reportFailure(error, log);
 
   return {
     followLinear: () => resources().then(() => undefined, report),

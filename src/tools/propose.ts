@@ -1,9 +1,10 @@
-import { applyParts } from '../core/changes/decisions';
+import { applyParts, UnrecordedWrite } from '../core/changes/decisions';
 import { countLines, splicesBetween } from '../core/changes/hunks';
 import { splitLines, withLf } from '../core/changes/lines';
 import { type Proposal, proposeRevision } from '../core/changes/overlay';
 import { isMassDeletion, isSettled, partsOf, reviewChange } from '../core/changes/review';
 import { describeFailure, Failure } from '../core/failure';
+import { note } from '../core/journal';
 import { countPlaceholders } from '../core/secrets/redaction';
 import { plural } from '../core/text';
 import type { ToolOutput } from '../core/tool';
@@ -51,7 +52,11 @@ export async function stageOrWrite(files: Files, places: Place[], propose: () =>
     await applyParts(area, review, partsOf(review, false), turn);
     return WRITTEN;
   } catch (error) {
-    return stage(`${STAGED} It could not be written: ${describeFailure(error).message}`);
+    if (error instanceof UnrecordedWrite) throw error;
+    const { message } = describeFailure(error);
+    const outcome = stage(`${STAGED} It could not be written: ${message}`);
+    area.journal.append(note(`${review.name} is staged, and not on the disk.`, { label: message }));
+    return outcome;
   }
 }
 

@@ -3,6 +3,7 @@ import type { Bench } from '../../core/backlog/bench';
 import type { ProjectGit, Worktree } from '../../core/backlog/git';
 import type { RunStore } from '../../core/backlog/run-store';
 import { storedPermissions } from '../../core/commands/permissions';
+import type { Failure } from '../../core/failure';
 import type { ProjectFolder } from '../../core/project-file';
 import { createSecrets, type Secrets } from '../../core/secrets/secrets';
 import type { Settings } from '../../core/settings';
@@ -26,6 +27,8 @@ export interface BacklogOptions {
   /** Those of the user's checkout. */
   secrets: Secrets;
   ownKeys: () => string[];
+  /** Tells the user of a record that a newer version saved. */
+  onNewer?: (failure: Failure) => void;
   setting: <Key extends 'secretFiles' | 'commands.allowedHosts' | 'browser.path'>(key: Key) => Settings[Key];
 }
 
@@ -46,7 +49,7 @@ export function backlogParts(options: BacklogOptions): BacklogParts {
   const gitOptions = { root, env, worktrees: join(`${dataFolder()}-worktrees`, key) };
   return {
     folder: openProjectFolder(root),
-    runs: createRunStore(join(dataFolder(), 'runs', key)),
+    runs: createRunStore(join(dataFolder(), 'runs', key), options.onNewer),
     git: () => openProjectGit(gitOptions),
     createRepository: (paths) => createRepository(gitOptions, paths),
     sandboxProblem: () => shellIn(root, options).sandboxProblem(),

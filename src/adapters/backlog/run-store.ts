@@ -1,21 +1,23 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { writeFile } from 'atomically';
 import * as z from 'zod';
 import { runSchema, workSchema } from '../../core/backlog/records';
 import type { Records, RunStore } from '../../core/backlog/run-store';
 import { type Entry, entrySchema } from '../../core/entries';
+import type { Failure } from '../../core/failure';
 import { parseJson } from '../../core/json';
 import { createQueue } from '../../core/waiting';
-import { PRIVATE_FILE, PRIVATE_FOLDER, unlessMissing } from '../files';
+import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../files';
 import { isHeld, takeHold } from '../holds';
 import { createJournalStore } from '../journal-store';
 import { createStore } from '../store';
+import { writePrivateFile } from '../whole-files';
 
-export function createRunStore(folder: string): RunStore {
+/** `onNewer` hears of each record that is left out because a newer version saved it. */
+export function createRunStore(folder: string, onNewer?: (failure: Failure) => void): RunStore {
   const journals = join(folder, 'journals');
   const screenshots = join(folder, 'screenshots');
   const screenshotFile = (key: string): string => join(screenshots, `${z.hash('sha256').parse(key)}.jpg`);
@@ -23,18 +25,17 @@ export function createRunStore(folder: string): RunStore {
   const holdFile = (id: string): string => join(holds, z.uuid().parse(id));
   return {
     async hold(id) {
-      await mkdir(holds, { recursive: true, mode: PRIVATE_FOLDER });
+      makeFolder(holds, PRIVATE_FOLDER);
       return takeHold(holdFile(id));
     },
     isHeld: async (id) => isHeld(holdFile(id)),
-    runs: recordsIn(join(folder, 'runs'), runSchema),
-    works: recordsIn(join(folder, 'works'), workSchema),
+    runs: recordsIn(join(folder, 'runs'), runSchema, onNewer),
+    works: recordsIn(join(folder, 'works'), workSchema, onNewer),
     journals: createJournalStore(journals),
     followJournal: (id) => following(join(journals, `${z.uuid().parse(id)}.jsonl`)),
     async saveScreenshot(jpeg) {
       const key = createHash('sha256').update(jpeg).digest('hex');
-      await mkdir(screenshots, { recursive: true, mode: PRIVATE_FOLDER });
-      await writeFile(screenshotFile(key), Buffer.from(jpeg, 'base64'), { mode: PRIVATE_FILE, fsync: false });
+      await writePrivateFile(screenshotFile(key), Buffer.from(jpeg, 'base64'));
       return key;
     },
     screenshot: (key) => unlessMissing(readFile(screenshotFile(key), 'base64')),
@@ -55,13 +56,17 @@ function following(file: string): () => Promise<Entry[]> {
   };
 }
 
-function recordsIn<T extends { id: string; startedAt: number }>(folder: string, schema: z.ZodType<T>): Records<T> {
-  const store = createStore(folder);
+function recordsIn<T extends { id: string; startedAt: number }>(
+  folder: string,
+  schema: z.ZodType<T>,
+  onNewer?: (failure: Failure) => void,
+): Records<T> {
+  const store = createStore(folder, onNewer);
   const inOrder = createQueue();
   const read = (id: string): Promise<T | undefined> => inOrder(() => store.read(id, schema));
   return {
     read,
-    save: (record) => inOrder(() => store.write(record.id, record)),
+    save: (record) => inOrder(() => store.replace(record.id, schema, record)),
     remove: (id) => inOrder(() => store.remove(id)),
     async list() {
       const names = (await unlessMissing(readdir(folder))) ?? [];

@@ -1,11 +1,10 @@
 import { once } from 'node:events';
-import { mkdir } from 'node:fs/promises';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import type { ClaimPort } from '../../core/check';
 import { Failure } from '../../core/failure';
 import { sleep, timeLimit } from '../../core/waiting';
-import { hasCode, PRIVATE_FOLDER } from '../files';
+import { hasCode, makeFolder, PRIVATE_FOLDER } from '../files';
 import { freePort, isListening } from '../ports';
 
 const TURN_POLL_MS = 200;
@@ -40,7 +39,7 @@ async function tryLock(file: string): Promise<(() => Promise<void>) | undefined>
  */
 export function portsLockedIn(folder: string): ClaimPort {
   return async (fixed, signal) => {
-    await mkdir(folder, { recursive: true, mode: PRIVATE_FOLDER });
+    makeFolder(folder, PRIVATE_FOLDER);
     for (let isFirst = true; ; isFirst = false) {
       if (!isFirst) await sleep(TURN_POLL_MS, signal);
       const port = fixed ?? (await freePort());

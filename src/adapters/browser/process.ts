@@ -9,6 +9,7 @@ import type { Browser as Chrome } from 'puppeteer-core/internal/api/Browser.js';
 import { _connectToCdpBrowser } from 'puppeteer-core/internal/cdp/BrowserConnector.js';
 import { PipeTransport } from 'puppeteer-core/internal/node/PipeTransport.js';
 import { describeFailure, Failure } from '../../core/failure';
+import { noteTemporary } from '../leftovers';
 import { hasEnded } from '../processes';
 
 const WINDOW = { width: 1280, height: 800 };
@@ -58,6 +59,7 @@ async function removeAbandonedProfiles(): Promise<void> {
 export async function startChrome(program: string, extraFlags: string[]): Promise<RunningChrome> {
   await removeAbandonedProfiles();
   const profile = await mkdtemp(join(tmpdir(), `throughline-browser-${process.pid}-`));
+  const withdrawNote = noteTemporary('folder', profile);
   // Chromium refuses to start its own sandbox as root.
   const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const child = spawn(program, [...FLAGS, ...asRoot, ...extraFlags, `--user-data-dir=${profile}`, 'about:blank'], {
@@ -72,6 +74,7 @@ export async function startChrome(program: string, extraFlags: string[]): Promis
   const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
   const cleaned = exited
     .then(() => rm(profile, { recursive: true, force: true, maxRetries: 5 }))
+    .then(withdrawNote)
     .catch(() => undefined);
 
   async function stop(): Promise<void> {

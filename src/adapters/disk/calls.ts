@@ -1,6 +1,6 @@
 import { accessSync, constants, lstatSync, readFileSync, realpathSync, type Stats } from 'node:fs';
 import { access, lstat, readFile, realpath } from 'node:fs/promises';
-import { writeFile, writeFileSync } from 'atomically';
+import { writeUsersFile } from '../whole-files';
 
 /** The calls to the disk that every read and edit makes. */
 export interface DiskCalls {
@@ -9,7 +9,7 @@ export interface DiskCalls {
   readFile(path: string): Promise<Uint8Array>;
   /** Rejects for a read-only file. */
   checkWritable(path: string): Promise<void>;
-  /** A crash leaves the old file or the new one, with its mode and owner. */
+  /** A crash or a full disk leaves the old file or the new one, with its mode, owner and other names. */
   replaceFile(path: string, bytes: Uint8Array): Promise<void>;
 }
 
@@ -18,7 +18,7 @@ export const backgroundCalls: DiskCalls = {
   lstat,
   readFile,
   checkWritable: (path) => access(path, constants.W_OK),
-  replaceFile: writeFile,
+  replaceFile: writeUsersFile,
 };
 
 const settle = <T>(call: () => T): Promise<T> => new Promise((resolve) => resolve(call()));
@@ -29,5 +29,5 @@ export const blockingCalls: DiskCalls = {
   lstat: (path) => settle(() => lstatSync(path)),
   readFile: (path) => settle(() => readFileSync(path)),
   checkWritable: (path) => settle(() => accessSync(path, constants.W_OK)),
-  replaceFile: (path, bytes) => settle(() => writeFileSync(path, bytes)),
+  replaceFile: writeUsersFile,
 };

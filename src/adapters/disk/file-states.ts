@@ -1,10 +1,11 @@
-import { chmod, lstat, mkdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
+import { lstat, readFile, readlink, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { Failure } from '../../core/failure';
 import { type FileState, sameState } from '../../core/file-state';
 import { MAX_FILE_BYTES } from '../../core/limits';
 import type { Workspace } from '../../core/workspace';
 import { unlessMissing } from '../files';
+import { createUsersFile, writeLink, writeUsersFile } from '../whole-files';
 import type { DiskCalls } from './calls';
 import type { Guard } from './guard';
 
@@ -34,12 +35,9 @@ export function createFileStates(guard: Guard, disk: DiskCalls): Pick<Workspace,
       const staysPlain = before?.isLink === false && after?.isLink === false;
       if (staysPlain) await disk.checkWritable(file).catch(() => Promise.reject(refuse(file, 'is read-only.')));
       onReady();
-      if (before && !staysPlain) await rm(file);
-      if (!after) return;
-      await mkdir(dirname(file), { recursive: true });
-      if (after.isLink) return symlink(Buffer.from(after.bytes), file);
-      await (staysPlain ? disk.replaceFile(file, after.bytes) : writeFile(file, after.bytes, { flag: 'wx' }));
-      await chmod(file, after.mode);
+      if (!after) await rm(file, { force: true });
+      else if (after.isLink) await writeLink(file, after.bytes);
+      else await (before ? writeUsersFile : createUsersFile)(file, after.bytes, after.mode);
     },
   };
 }

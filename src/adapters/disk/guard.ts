@@ -96,7 +96,7 @@ function realRoots(given: readonly Root[]): Root[] {
 }
 
 /** A workspace can list a folder that is gone, and the others must still work. */
-function realFolder(path: string): string {
+export function realFolder(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {

@@ -1,10 +1,11 @@
 import type { Stats } from 'node:fs';
-import { chmod, mkdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import { rm, rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Failure } from '../../core/failure';
 import { MAX_FILE_BYTES } from '../../core/limits';
 import type { FileFormat, SavedFile, Workspace } from '../../core/workspace';
 import { hasCode, unlessMissing } from '../files';
+import { createUsersFile, moveFile } from '../whole-files';
 import type { DiskCalls } from './calls';
 import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
 import type { Guard } from './guard';
@@ -121,9 +122,7 @@ export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodi
       } else if (saved) {
         await disk.replaceFile(file, bytes);
       } else {
-        await mkdir(dirname(file), { recursive: true });
-        await writeFile(file, bytes, { flag: 'wx' });
-        if (format?.mode !== undefined) await chmod(file, format.mode);
+        await createUsersFile(file, bytes, format?.mode);
       }
     },
 
@@ -132,8 +131,7 @@ export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodi
       const { name, stats } = await recheck(target);
       requireSaved(file);
       if (stats) throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
-      await mkdir(dirname(target), { recursive: true });
-      await rename(file, target);
+      await moveFile(file, target);
     },
 
     async missingFolders(file) {

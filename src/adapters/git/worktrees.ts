@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, realpath, rm } from 'node:fs/promises';
+import { readdir, readFile, realpath, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { ProjectGit, Worktree } from '../../core/backlog/git';
-import { PRIVATE_FOLDER, unlessMissing } from '../files';
+import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../files';
 import { commitOf, type Git, type GitAt, gitFailure, records } from './pinned';
 
 export interface Layout {
@@ -24,7 +24,7 @@ export function worktreesIn(home: string, layout: Layout): Worktrees {
   const { git, commonDir } = layout;
 
   async function topOf(name: string): Promise<string> {
-    await mkdir(home, { recursive: true, mode: PRIVATE_FOLDER });
+    makeFolder(home, PRIVATE_FOLDER);
     return join(await realpath(home), name);
   }
 
@@ -67,7 +67,7 @@ export function worktreesIn(home: string, layout: Layout): Worktrees {
 
       const gitDir = isWhole ? found : await add(top, start, branch);
       const folder = resolve(top, layout.prefix);
-      await mkdir(folder, { recursive: true });
+      makeFolder(folder);
       return { top, folder, isNew: !isWhole, ...changesIn(layout.gitAt(top, gitDir), gitDir, layout) };
     },
   };

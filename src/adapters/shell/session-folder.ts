@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { isWithin } from '../disk/guard';
 import { hasCode } from '../files';
 import { isHeld, takeHold } from '../holds';
+import { noteTemporary } from '../leftovers';
 
 const PREFIX = 'throughline-draft-';
 const LOCK = 'in-use';
@@ -32,10 +33,10 @@ function parentFor(roots: readonly string[]): string {
 }
 
 export async function openSessionFolder(roots: readonly string[]): Promise<SessionFolder> {
-  const parent = parentFor(roots);
-  const path = mkdtempSync(join(parent, PREFIX));
+  const path = mkdtempSync(join(parentFor(roots), PREFIX));
+  const withdrawNote = noteTemporary('folder', path);
   const lock = await takeHold(join(path, LOCK));
-  const swept = removeAbandoned(parent);
+  const swept = removeAbandonedSessions(roots);
   return {
     path,
     make(...names) {
@@ -45,12 +46,14 @@ export async function openSessionFolder(roots: readonly string[]): Promise<Sessi
     async remove() {
       await Promise.all([swept, lock?.release()]);
       await removeFolder(path);
+      withdrawNote();
     },
   };
 }
 
 /** What a session leaves if it is killed together with its host. One that cannot be removed is left for the next. */
-async function removeAbandoned(parent: string): Promise<void> {
+export async function removeAbandonedSessions(roots: readonly string[]): Promise<void> {
+  const parent = parentFor(roots);
   const names = readdirSync(parent).filter((name) => name.startsWith(PREFIX));
   await Promise.allSettled(
     names.map(async (name) => {

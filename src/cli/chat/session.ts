@@ -1,5 +1,4 @@
-import { dataFolder } from '../../adapters/files';
-import { chatsFolder, createJournalStore } from '../../adapters/journal-store';
+import { openChats } from '../../adapters/chats';
 import { type ApprovalRequest, type Approver, refuseAll } from '../../core/approval';
 import { evidenceFor } from '../../core/drafts/evidence';
 import { neededInstalls } from '../../core/drafts/installs';
@@ -138,7 +137,7 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
 
 /** The editor keeps this folder's chats in the same place, so each host can open the other's. */
 async function openJournal(args: ChatArgs, setup: ChatSetup, host: Host): Promise<OpenJournal> {
-  const journals = createJournalStore(chatsFolder(dataFolder(), host.folder));
+  const journals = openChats([host.folder]);
   if (!args.continue) {
     const issue = args.issue === undefined ? undefined : await issueNamed(args.issue, host);
     const journal = await journals.create(await chatHeader(setup, host.setting('chat.maxSearches'), issue));

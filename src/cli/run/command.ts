@@ -36,9 +36,9 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
 }
 
 function backlogHost(host: Host): BacklogHost {
-  const { root, dist, workspace, secrets, store, setting, keys } = host;
+  const { root, dist, workspace, secrets, store, setting, keys, onNewer } = host;
   return {
-    ...backlogParts({ root, dist, env: process.env, secrets, setting, ownKeys: () => keys.seen() }),
+    ...backlogParts({ root, dist, env: process.env, secrets, setting, ownKeys: () => keys.seen(), onNewer }),
     workspace,
     secrets,
     store,

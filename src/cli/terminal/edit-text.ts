@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { noteTemporary } from '../../adapters/leftovers';
+import { writePrivateFileSync } from '../../adapters/whole-files';
 import { readUserFile } from '../user-files';
 import type { Dialog } from './choose';
 
@@ -12,8 +14,9 @@ const FILE = 'throughline.md';
 export async function editText({ screen, keyboard }: Dialog, text: string, signal: AbortSignal): Promise<string> {
   const editor = process.env.VISUAL || process.env.EDITOR || (process.platform === 'win32' ? 'notepad' : 'vi');
   const cwd = await mkdtemp(join(tmpdir(), 'throughline-'));
+  const withdrawNote = noteTemporary('folder', cwd);
   try {
-    await writeFile(join(cwd, FILE), text);
+    writePrivateFileSync(join(cwd, FILE), text);
     const ending: unknown[] = await keyboard.lend(() =>
       once(spawn(`${editor} ${FILE}`, { cwd, shell: true, stdio: 'inherit', signal }), 'exit'),
     );
@@ -22,5 +25,6 @@ export async function editText({ screen, keyboard }: Dialog, text: string, signa
     return text;
   } finally {
     await rm(cwd, { recursive: true, force: true });
+    withdrawNote();
   }
 }

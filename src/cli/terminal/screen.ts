@@ -1,3 +1,5 @@
+import { fstatSync, writeFileSync } from 'node:fs';
+import { Writable } from 'node:stream';
 import { styleText } from 'node:util';
 import { plain, plainLine, spelledOut } from './text';
 
@@ -41,9 +43,25 @@ function paintFor(stream: NodeJS.WriteStream): Paint {
   return (style, text) => (isColoured && text ? styleText(style, text, { validateStream: false }) : text);
 }
 
+/** Where the output goes to a file, Node's own stream takes a write that a full disk cut short for a whole one. */
+function checkedStdout(): Writable {
+  const { stdout } = process;
+  if (!fstatSync(stdout.fd).isFile()) return stdout;
+  return new Writable({
+    write(chunk: Buffer, _, done) {
+      try {
+        writeFileSync(stdout.fd, chunk);
+        done();
+      } catch (error) {
+        done(error as Error);
+      }
+    },
+  });
+}
+
 export function createScreen(): Screen {
-  const { stdout, stderr } = process;
-  const [out, err] = [paintFor(stdout), paintFor(stderr)];
+  const [stdout, stderr] = [checkedStdout(), process.stderr];
+  const [out, err] = [paintFor(process.stdout), paintFor(stderr)];
   const canRedraw = stderr.isTTY && process.env.TERM !== 'dumb';
   let status: { text: string; output: string } | undefined;
   let timer: NodeJS.Timeout | undefined;
@@ -74,7 +92,7 @@ export function createScreen(): Screen {
     rows = lines.length;
   }
 
-  function print(stream: NodeJS.WriteStream, lines: string): void {
+  function print(stream: Writable, lines: string): void {
     erase();
     if (isMidLine) stdout.write('\n');
     isMidLine = false;
@@ -125,6 +143,6 @@ export function createScreen(): Screen {
 }
 
 /** A stream reports an error a tick after it has called back. */
-function flushed(stream: NodeJS.WriteStream): Promise<void> {
+function flushed(stream: Writable): Promise<void> {
   return new Promise((resolve) => stream.write('', () => setImmediate(resolve)));
 }

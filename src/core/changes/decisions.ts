@@ -1,3 +1,4 @@
+import { describeFailure, Failure } from '../failure';
 import { note } from '../journal';
 import { plural } from '../text';
 import { saveChange } from './change';
@@ -5,14 +6,32 @@ import { applySplices, shiftPast } from './hunks';
 import { MOVE, partsOf, type Review, writeParts } from './review';
 import type { StagingArea } from './staging-area';
 
+/** The user's files have changed, and only the chat's record of that could not be saved. */
+export class UnrecordedWrite extends Failure {}
+
+/** Runs `record` after a write, so that its failure is not taken for that of the write. */
+export function recordAfter(done: string, record: () => void): void {
+  try {
+    record();
+  } catch (error) {
+    const { kind, message } = describeFailure(error);
+    throw new UnrecordedWrite(kind, `${done}, but the chat could not record that. ${message}`);
+  }
+}
+
+const recordWrite = ({ name }: Review, record: () => void): void => recordAfter(`${name} was changed`, record);
+
 /** Writes a file's chosen parts, and records how to undo them as part of `turn`. */
 export async function applyParts(area: StagingArea, review: Review, parts: string[], turn: number): Promise<void> {
   const { journal, workspace } = area;
-  const { change } = review;
   await writeParts(review, parts, workspace, (undo) =>
     journal.append({ type: 'writing', turn, undo: saveChange(journal, undo) }),
   );
+  recordWrite(review, () => unstage(area, review, parts));
+}
 
+function unstage(area: StagingArea, review: Review, parts: string[]): void {
+  const { change } = review;
   const isOpen = (id: string): boolean => !parts.includes(id) && review.hunks.some((hunk) => hunk.id === id);
   const settled = change.hunks.filter(({ id }) => !isOpen(id));
   const rest = {
@@ -29,7 +48,7 @@ export async function applyParts(area: StagingArea, review: Review, parts: strin
   } else {
     area.put(rest);
   }
-  journal.append({ type: 'reviewed', accepted: parts.length, rejected: 0 });
+  area.journal.append({ type: 'reviewed', accepted: parts.length, rejected: 0 });
 }
 
 /** The user accepts some of a file's hunks, or its move. What is out of date stays staged. */
@@ -39,7 +58,7 @@ export function accept(area: StagingArea, file: string, chosen: readonly string[
     const parts = review ? partsOf(review, false).filter((id) => chosen.includes(id)) : [];
     if (!review || parts.length === 0) return;
     await applyParts(area, review, parts, turn);
-    area.journal.append(note(`The user accepted ${describeParts(review, parts)}.`));
+    recordWrite(review, () => area.journal.append(note(`The user accepted ${describeParts(review, parts)}.`)));
   });
 }
 

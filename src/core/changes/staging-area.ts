@@ -33,6 +33,11 @@ export function openStagingArea(journal: Journal, workspace: Workspace): Staging
   const saved = stagedRecords(journal).flatMap((record) => loadChange(journal, record) ?? []);
   const changes = new Map(saved.map((change) => [change.file, change]));
 
+  function hold(file: string, change: Change | undefined): void {
+    if (change) changes.set(file, change);
+    else changes.delete(file);
+  }
+
   async function review(file: string): Promise<Review | undefined> {
     const change = changes.get(file);
     const result = change && (await reviewChange(change, workspace));
@@ -50,9 +55,15 @@ export function openStagingArea(journal: Journal, workspace: Workspace): Staging
       const isEmpty = change.hunks.length === 0 && change.movedTo === undefined;
       if (isEmpty && !changes.has(file)) return;
       const record = isEmpty ? null : saveChange(journal, change);
-      if (isEmpty) changes.delete(file);
-      else changes.set(file, change);
-      journal.append({ type: 'staged', file, change: record });
+      const earlier = changes.get(file);
+      // The journal's listeners look here, so this comes first.
+      hold(file, isEmpty ? undefined : change);
+      try {
+        journal.append({ type: 'staged', file, change: record });
+      } catch (error) {
+        hold(file, earlier);
+        throw error;
+      }
     },
     exclusively: createQueue(),
   };

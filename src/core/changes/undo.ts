@@ -2,6 +2,7 @@ import type { ChangeRecord, Entry } from '../entries';
 import { note } from '../journal';
 import { transcriptOf } from '../transcript';
 import { loadChange } from './change';
+import { recordAfter } from './decisions';
 import { partsOf, reviewChange, writeParts } from './review';
 import type { StagingArea } from './staging-area';
 
@@ -52,10 +53,12 @@ export function undoTurn(area: StagingArea, turn: number): Promise<string[]> {
       commands.length > 0 && `Undo does not take back what ran on your files: ${commands.join(', ')}`,
     ];
     const label = limits.filter(Boolean).join('. ') || undefined;
-    journal.append({ type: 'undone', turn });
-    journal.append(
-      note(`The user undid your accepted changes to ${names.join(', ')}. Read again before editing.`, { label }),
-    );
+    recordAfter('The changes were undone', () => {
+      journal.append({ type: 'undone', turn });
+      journal.append(
+        note(`The user undid your accepted changes to ${names.join(', ')}. Read again before editing.`, { label }),
+      );
+    });
     return [...kept];
   });
 }

@@ -72,13 +72,13 @@ export function showChat(current: CurrentChat, panel: Panel): { showEarlier(): v
   };
 }
 
-function viewOf({ chat, draft, elsewhere }: CurrentChat): ChatView {
+function viewOf({ chat, draft, elsewhere, halted }: CurrentChat): ChatView {
   const issue = chat ? chat.journal.header.issue : draft.issue;
   return {
     id: chat?.journal.header.id,
     title: chat ? titleOf(chat.journal) : issue?.title,
     issue,
-    running: chat !== undefined && !chat.transcript.idle && !elsewhere,
+    running: chat !== undefined && !chat.transcript.idle && !elsewhere && !halted,
     elsewhere,
     acceptEdits: chat ? chat.acceptsEdits : draft.acceptsEdits,
     spend: chat?.transcript.spend ?? NO_SPEND,

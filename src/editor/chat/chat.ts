@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import { dataFolder } from '../../adapters/files';
-import { chatsFolder, createJournalStore } from '../../adapters/journal-store';
+import { openChats } from '../../adapters/chats';
 import type { Runner } from '../../core/commands/runner';
 import { describeFailure } from '../../core/failure';
 import { createQueue } from '../../core/waiting';
@@ -60,11 +59,7 @@ export function startChat(needs: Needs): ChatFeature {
     describeIssue: async (reference, signal) =>
       issueForChat(await issues.tracker(), reference, ({ id }) => needs.resourcesFor(id), signal),
   };
-  const [firstRoot = '', ...otherRoots] = diskFolders().map(({ uri }) => uri.fsPath);
-  const journals = createJournalStore(
-    chatsFolder(dataFolder(), firstRoot),
-    ...otherRoots.map((root) => chatsFolder(dataFolder(), root)),
-  );
+  const journals = openChats(diskFolders().map(({ uri }) => uri.fsPath));
   const current = createCurrentChat(setup, journals, memory, log);
   const view = showChat(current, panel);
   const attachments = createAttachments(panel, workspace, secrets);
@@ -75,7 +70,10 @@ export function startChat(needs: Needs): ChatFeature {
   const inOrder = createQueue();
 
   async function run(chat: Chat): Promise<void> {
-    const { reason, failure } = await chat.run();
+    const { reason, failure } = await chat.run().catch((error: unknown) => {
+      current.halt(chat);
+      throw error;
+    });
     log.info(`A turn ended: ${reason}${failure ? `. ${failure.message}` : ''}`);
   }
 

@@ -32,6 +32,9 @@ export interface CurrentChat {
   readonly draft: Draft;
   /** Another window holds the chat, or did until it crashed a moment ago. */
   readonly elsewhere: boolean;
+  /** Its turn is over, though the journal could not say so, as on a full disk. The next action tries again. */
+  readonly halted: boolean;
+  halt(chat: Chat): void;
   /** The chat to act on, started now if it was a draft. Refuses while it is open elsewhere. */
   writable(): Promise<Chat>;
   /** These return false if the user would rather let the agent go on with the present chat. */
@@ -50,7 +53,7 @@ export function createCurrentChat(
 ): CurrentChat {
   const changed = new vscode.EventEmitter<ChatChange>();
   const inTurn = createQueue();
-  let shown: { chat: Chat; journal: OpenJournal } | undefined;
+  let shown: { chat: Chat; journal: OpenJournal; halted?: boolean } | undefined;
   let draft: Draft = { acceptsEdits: false };
 
   async function release(): Promise<void> {
@@ -59,9 +62,16 @@ export function createCurrentChat(
   }
 
   function show(journal: OpenJournal | undefined): void {
-    if (journal?.writable) recover(journal);
+    let halted = false;
+    try {
+      if (journal?.writable) recover(journal);
+    } catch (error) {
+      halted = true;
+      void reportFailure(error, log);
+    }
     shown = journal && {
       journal,
+      halted,
       chat: openChat(journal, setup, {
         onEntry: (entry) => changed.fire({ type: 'entry', entry }),
         onProgress: (progress) => changed.fire({ type: 'progress', progress }),
@@ -92,10 +102,14 @@ export function createCurrentChat(
     return true;
   }
 
+  function reportUnlessGone(error: unknown): undefined {
+    if (describeFailure(error).kind !== 'not_found') void reportFailure(error, log);
+  }
+
   /** Follows what the other window writes, and takes over once it lets go. */
   async function catchUp(): Promise<void> {
     if (!shown || shown.journal.writable) return;
-    const journal = await journals.open(shown.journal.header.id).catch(() => undefined);
+    const journal = await journals.open(shown.journal.header.id).catch(reportUnlessGone);
     if (journal && !journal.writable && journal.entries.length === shown.journal.entries.length) return;
     await release();
     show(journal);
@@ -105,9 +119,7 @@ export function createCurrentChat(
   const { data: remembered } = z.uuid().safeParse(memory.get(REMEMBERED));
   const restored = inTurn(async () => {
     if (remembered) await open(remembered);
-  }).catch((error: unknown) => {
-    if (describeFailure(error).kind !== 'not_found') void reportFailure(error, log);
-  });
+  }).catch(reportUnlessGone);
 
   const current: CurrentChat = {
     restored,
@@ -120,6 +132,14 @@ export function createCurrentChat(
     get elsewhere() {
       return shown?.journal.writable === false;
     },
+    get halted() {
+      return shown?.halted ?? false;
+    },
+    halt(chat) {
+      if (shown?.chat !== chat) return;
+      shown.halted = true;
+      changed.fire({ type: 'switched' });
+    },
     writable: () =>
       inTurn(async () => {
         if (!shown) {
@@ -129,8 +149,11 @@ export function createCurrentChat(
           show(journal);
         }
         await catchUp();
-        if (shown?.journal.writable) return shown.chat;
-        throw new Failure('conflict', 'This chat is open in another window. Go on there, or start a new chat.');
+        if (!shown?.journal.writable)
+          throw new Failure('conflict', 'This chat is open in another window. Go on there, or start a new chat.');
+        if (shown.halted) recover(shown.chat.journal);
+        shown.halted = false;
+        return shown.chat;
       }),
     open: (id) => inTurn(() => open(id)),
     startNew: (issue) =>

@@ -12,7 +12,7 @@ import type { BacklogHost } from '../../workflows/backlog/host';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
 import { setting } from '../settings';
-import { withoutIcons } from '../text';
+import { plainText, withoutIcons } from '../text';
 import { trustedFolders } from '../workspace';
 
 export interface HostNeeds {
@@ -52,7 +52,7 @@ function createHost(
   const dist = join(extensionUri.fsPath, 'dist');
   const roots = [{ name, path: root }];
   return {
-    ...backlogParts({ root, dist, env: process.env, secrets, ownKeys: () => keys.seen(), setting }),
+    ...backlogParts({ root, dist, env: process.env, secrets, ownKeys: () => keys.seen(), setting, onNewer }),
     workspace: createDiskWorkspace({ roots: () => roots, searchWorker: join(dist, 'search-worker.js') }),
     secrets,
     store,
@@ -61,6 +61,8 @@ function createHost(
     offerResume,
   };
 }
+
+const onNewer = ({ message }: Failure): void => void vscode.window.showWarningMessage(plainText(message));
 
 async function offerResume(issues: IssueName[]): Promise<IssueName[]> {
   const items = issues.map((issue) => ({ label: issue.identifier, description: withoutIcons(issue.title), issue }));

@@ -33,10 +33,12 @@ interface Job {
   again: boolean;
 }
 
-const keptName = ({ folder }: Pick<Planner, 'folder'>): string => `breakdowns/${derivedId(folder.path)}`;
+const keptName = (path: string): string => `breakdowns/${derivedId(path)}`;
+const keptNames = ({ folder }: Pick<Planner, 'folder'>): string[] => [folder.path, ...folder.otherPaths].map(keptName);
 
-export const forgetBreakdown = (planner: Pick<Planner, 'folder' | 'store'>): Promise<void> =>
-  planner.store.remove(keptName(planner));
+export async function forgetBreakdown(planner: Pick<Planner, 'folder' | 'store'>): Promise<void> {
+  for (const name of keptNames(planner)) await planner.store.remove(name);
+}
 
 /** The folder's latest breakdown is kept, so that what a dry run showed is what gets created, and is paid for once. */
 export async function breakDown(
@@ -45,8 +47,9 @@ export async function breakDown(
   signal: AbortSignal,
 ): Promise<{ issues: PlannedIssue[]; remarks: string[]; spend: Spend }> {
   const question = derivedId(job.spec.fingerprint, job.issueCount, ...job.known);
-  const kept = job.again ? undefined : await planner.store.read(keptName(planner), keptSchema);
-  if (kept?.question === question) {
+  const stored = await Promise.all(keptNames(planner).map((name) => planner.store.read(name, keptSchema)));
+  const kept = job.again ? undefined : stored.find((it) => it?.question === question);
+  if (kept) {
     return {
       issues: kept.issues,
       remarks: ['This is the model’s earlier breakdown, at no new cost.'],
@@ -55,7 +58,7 @@ export async function breakDown(
   }
   const { submitted, spend } = await askModel(planner, job, signal);
   const { issues, remarks } = toIssues(submitted.map(toFeature), job.known);
-  if (issues.length > 0) await planner.store.write(keptName(planner), { version: 1, question, issues });
+  if (issues.length > 0) await planner.store.write(keptName(planner.folder.path), { version: 1, question, issues });
   return { issues, remarks: [`Broken down by the model for ${costOf(spend)}.`, ...remarks], spend };
 }
 

@@ -174,12 +174,14 @@ describe('A conversation', () => {
 
     it('sets a damaged chat aside, says where, and leaves the others alone', async () => {
       const { csrf, search, faults } = await twoChats();
+      await csrf.journal.close();
       appendFileSync(fileOf(csrf), 'not json\n{"type":"started"}\n');
       assert.deepEqual(
         (await search('')).map(({ title }) => title),
         ['Fix the login'],
       );
       assert.match(readFileSync(/kept as (.*)\.$/.exec(faults[0])[1], 'utf8'), /synchronizer/);
+      assert.ok(!existsSync(fileOf(csrf)));
     });
 
     it('leaves a chat from a newer version untouched', async () => {

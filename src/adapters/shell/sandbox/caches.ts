@@ -1,6 +1,5 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { dataFolder, PRIVATE_FOLDER, shortKey } from '../../files';
+import { dataFolder, makeFolder, PRIVATE_FOLDER, shortKey } from '../../files';
 import { takeHold } from '../../holds';
 import type { SessionFolder } from '../session-folder';
 
@@ -16,7 +15,7 @@ export interface Caches {
 /** An overlay cannot share its upper folder, so sessions that run at once each take a set of their own. */
 export async function takeCaches(project: string, session: SessionFolder): Promise<Caches> {
   const parent = join(dataFolder(), 'caches', shortKey(project));
-  mkdirSync(parent, { recursive: true, mode: PRIVATE_FOLDER });
+  makeFolder(parent, PRIVATE_FOLDER);
   for (let number = 0; number < MAX_SETS; number++) {
     const set = join(parent, String(number));
     const lock = await takeHold(set);
