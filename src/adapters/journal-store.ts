@@ -149,8 +149,9 @@ function journalAt(file: string, snapshots: string, contents: Contents, taken: L
   let { size, isTorn } = contents;
   const snapshotFile = (key: string): string => join(snapshots, snapshotKeySchema.parse(key));
 
+  /** Half a line, as a crash or a full disk leaves, would spoil the next one. */
   function dropTornLine(): void {
-    if (isTorn) truncateSync(file, size);
+    if (isTorn && statSync(file).size > size) truncateSync(file, size);
     isTorn = false;
   }
 
@@ -164,7 +165,6 @@ function journalAt(file: string, snapshots: string, contents: Contents, taken: L
       if (!taken.held) throw elsewhere();
       const line = Buffer.from(`${JSON.stringify(entry)}\n`);
       writing(file, () => {
-        // Half a line would spoil the next one.
         dropTornLine();
         try {
           appendFileSync(file, line, { mode: PRIVATE_FILE });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { imageSize } from 'image-size';
 import { cutSocket, gate, httpError, text, thinking, toolUse, webSearch } from '../stand-ins/anthropic';
@@ -287,6 +287,29 @@ describe('The chat', () => {
     } finally {
       await second.close();
     }
+  });
+
+  it('says when the disk fills up during a turn, stops looking busy, and goes on once there is room', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const whileWriting = gate();
+    chat.anthropic.script([text('Half way'), whileWriting]);
+    await type('Fill the disk');
+    await sees('Half way');
+    const chats = join(chat.editor.home, '.local/share/throughline/chats');
+    const journal = readdirSync(chats, { recursive: true, encoding: 'utf8' })
+      .map((name) => join(chats, name))
+      .find((file) => file.endsWith('.jsonl') && readFileSync(file, 'utf8').includes('Fill the disk'))!;
+    renameSync(journal, `${journal}.away`);
+    symlinkSync('/dev/full', journal);
+    whileWriting.release();
+    await chat.editor.page.locator('.notification-list-item', { hasText: 'the disk is full' }).waitFor();
+    await button('Stop').waitFor({ state: 'hidden' });
+    await chat.editor.screenshot('full-disk');
+
+    renameSync(`${journal}.away`, journal);
+    chat.anthropic.script('There is room now.');
+    await type('Again');
+    await sees('There is room now.');
   });
 
   it('has left no key or secret in the log, the settings, the page or its stored chats', async () => {
