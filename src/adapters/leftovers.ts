@@ -1,5 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, isAbsolute, join } from 'node:path';
 import * as z from 'zod';
@@ -27,15 +36,13 @@ const LONGEST_WRITE_MS = 60_000;
 
 const notesFolder = (): string => join(dataFolder(), 'unfinished');
 
+const PID_NAMESPACE = '/proc/self/ns/pid';
 /** Names the place in which this process's id means something. */
-function machineKey(): string {
-  const namespace = '/proc/self/ns/pid';
-  return shortKey(hostname() + (existsSync(namespace) ? readlinkSync(namespace) : ''));
-}
+const MACHINE = shortKey(hostname() + (existsSync(PID_NAMESPACE) ? readlinkSync(PID_NAMESPACE) : ''));
 
 /** Throws if the note cannot be saved. Returns the function that withdraws it. */
 export function noteLeftover(leftover: Leftover): () => void {
-  const note = join(notesFolder(), `${machineKey()}-${process.pid}-${randomBytes(6).toString('hex')}.json`);
+  const note = join(notesFolder(), `${MACHINE}-${process.pid}-${randomBytes(6).toString('hex')}.json`);
   const withdraw = (): void => removeIfPossible(note);
   makeFolder(notesFolder(), PRIVATE_FOLDER);
   try {
@@ -60,9 +67,9 @@ export function noteTemporary(kind: 'file' | 'folder', path: string): () => void
 /** For cleaning up after a fault, which a second one must not hide. */
 export function removeIfPossible(file: string): void {
   try {
-    rmSync(file, { force: true });
+    unlinkSync(file);
   } catch {
-    // It stays, and does no harm.
+    // It is gone already, or stays and does no harm.
   }
 }
 
@@ -74,7 +81,7 @@ export async function forEachAbandoned(clear: (leftover: Leftover) => Promise<vo
       const [, machine, pid] = /^(\w+)-(\d+)-\w+\.json$/.exec(name) ?? [];
       if (!pid) return;
       const note = join(notesFolder(), name);
-      const isOwnerGone = machine === machineKey() && hasEnded(Number(pid));
+      const isOwnerGone = machine === MACHINE && hasEnded(Number(pid));
       if (!isOwnerGone && Date.now() - statSync(note).mtimeMs < LONGEST_WRITE_MS) return;
 
       const stored = parseStored(readFileSync(note, 'utf8'), noteSchema);

@@ -1,24 +1,40 @@
 import { randomBytes } from 'node:crypto';
-import { renameSync, rmdirSync, type Stats, writeFileSync } from 'node:fs';
-import { type FileHandle, lstat, open, rename, symlink } from 'node:fs/promises';
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fsync,
+  lstatSync,
+  openSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
+import { symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { Failure, writeFailure } from '../core/failure';
-import { hasCode, makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, unlessMissing, writing } from './files';
+import { hasCode, makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, writing } from './files';
 import { noteTemporary, removeIfPossible } from './leftovers';
 import { overwrite } from './overwrite';
 
 // The one way to write a file. It ends wholly old or wholly new, and a failure names the path and the cause.
 // Node's writeFile goes on after a short write until the system says why, which a single write() never does.
+// Only the flush waits for the disk, so only that is worth handing to another thread.
 
 type Data = string | Uint8Array;
 
 /** On Windows, a virus scanner or an indexer holds a new file for a moment. */
 const RENAME_RETRY = { times: process.platform === 'win32' ? 30 : 0, everyMs: 100 };
 
+const flush = promisify(fsync);
+const entryAt = (file: string): Stats | undefined => lstatSync(file, { throwIfNoEntry: false });
+
 /** Creates or replaces a file of the user's. It keeps its owner, its other names and, unless one is given, its mode. */
 export async function writeUsersFile(file: string, data: Data, mode?: number): Promise<void> {
-  const old = await unlessMissing(lstat(file));
+  const old = writing(file, () => entryAt(file));
   const kept = old?.isFile() ? old : undefined;
   if (kept && kept.nlink > 1) return overwrite(file, Buffer.from(data), mode);
   await putInPlace(file, (temporary) => fill(temporary, data, mode ?? (kept && kept.mode & 0o7777), kept));
@@ -28,8 +44,7 @@ export async function writeUsersFile(file: string, data: Data, mode?: number): P
 export function createUsersFile(file: string, data: Data, mode?: number): Promise<void> {
   return putInPlace(file, async (temporary) => {
     await fill(temporary, data, mode);
-    if (await unlessMissing(lstat(file)))
-      throw new Failure('conflict', `${file} appeared just now, so nothing was written. Try again.`);
+    if (entryAt(file)) throw new Failure('conflict', `${file} appeared just now, so nothing was written. Try again.`);
   });
 }
 
@@ -103,30 +118,31 @@ async function inItsFolder(file: string, write: () => Promise<void>): Promise<vo
 }
 
 async function fill(temporary: string, data: Data, mode: number | undefined, owner?: Stats): Promise<void> {
-  const handle = await open(temporary, 'wx', mode === undefined ? undefined : PRIVATE_FILE);
+  const descriptor = openSync(temporary, 'wx', mode === undefined ? undefined : PRIVATE_FILE);
   try {
-    await handle.writeFile(data);
-    await setAttributes(handle, mode, owner);
+    writeFileSync(descriptor, data);
+    if (owner) unlessImpossible(() => fchownSync(descriptor, owner.uid, owner.gid));
+    if (mode !== undefined) unlessImpossible(() => fchmodSync(descriptor, mode));
     // Some file systems admit only now that they had no room.
-    await handle.sync();
+    await flush(descriptor);
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
 }
 
 /** Only root can give a file away, and some file systems have no owners or modes. */
-async function setAttributes(handle: FileHandle, mode: number | undefined, owner: Stats | undefined): Promise<void> {
-  const unlessImpossible = (error: unknown): void => {
+function unlessImpossible(setAttribute: () => void): void {
+  try {
+    setAttribute();
+  } catch (error) {
     if (!hasCode(error, 'EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP')) throw error;
-  };
-  if (owner) await handle.chown(owner.uid, owner.gid).catch(unlessImpossible);
-  if (mode !== undefined) await handle.chmod(mode).catch(unlessImpossible);
+  }
 }
 
 async function renameWhenFree(from: string, to: string): Promise<void> {
   for (let tries = 0; ; tries++) {
     try {
-      return await rename(from, to);
+      return renameSync(from, to);
     } catch (error) {
       if (tries >= RENAME_RETRY.times || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
       await delay(RENAME_RETRY.everyMs);

@@ -32,18 +32,15 @@ const record = runRecord();
 const SOME_ROOM = 8192;
 
 let beforeWrite: ((file: string, isLarge: boolean) => void) | undefined;
-for (const [module, name, argument] of [
-  [fs, 'writeFileSync', 0],
-  [fs, 'appendFileSync', 0],
-  [fs.promises, 'open', 0],
-  [fs.promises, 'symlink', 1],
-] as const) {
+function watch(module, name: string, report: (...args) => void) {
   const real = module[name];
-  module[name] = (...args) => (
-    beforeWrite?.(String(args[argument]), name === 'open' || args[1].length > SOME_ROOM),
-    real(...args)
-  );
+  module[name] = (...args) => (report(...args), real(...args));
 }
+for (const name of ['writeFileSync', 'appendFileSync'])
+  watch(fs, name, (file, data) => beforeWrite?.(String(file), data.length > SOME_ROOM));
+watch(fs, 'openSync', (file, flags) => flags === 'wx' && beforeWrite?.(file, true));
+watch(fs.promises, 'open', (file) => beforeWrite?.(file, true));
+watch(fs.promises, 'symlink', (_, file) => beforeWrite?.(file, false));
 
 function begin() {
   for (const folder of [project, dataFolder()]) fs.rmSync(folder, { recursive: true, force: true });
