@@ -3,7 +3,8 @@ import { hasCode } from './files';
 
 export function hasEnded(pid: number): boolean {
   try {
-    return !process.kill(pid, 0) || isZombie(pid);
+    process.kill(pid, 0);
+    return isZombie(pid);
   } catch (error) {
     return hasCode(error, 'ESRCH');
   }

@@ -74,7 +74,9 @@ export function createStore(folder: string, onNewer?: (failure: Failure) => void
         const found = await findAny(fileOf(name));
         if (!reportIfNewer(fileOf(name), found)) await save(fileOf(name), found, value);
       }),
-    replace: async (name, schema, value) => void (await change(fileOf(name), schema, () => value)),
+    async replace(name, schema, value) {
+      await change(fileOf(name), schema, () => value);
+    },
     async update(name, schema, edit) {
       const lost = new AbortController();
       const release = await waitForLock(fileOf(name), (error) => lost.abort(error));

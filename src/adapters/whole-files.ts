@@ -142,7 +142,8 @@ function unlessImpossible(setAttribute: () => void): void {
 async function renameWhenFree(from: string, to: string): Promise<void> {
   for (let tries = 0; ; tries++) {
     try {
-      return renameSync(from, to);
+      renameSync(from, to);
+      return;
     } catch (error) {
       if (tries >= RENAME_RETRY.times || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
       await delay(RENAME_RETRY.everyMs);
