@@ -5,8 +5,13 @@ type Row = [term: string, meaning: string];
 
 const VARIABLES: Row[] = [
   ['ANTHROPIC_API_KEY', 'For whatever asks the model'],
+  ['ANTHROPIC_AUTH_TOKEN', 'In its place, for a gateway at ANTHROPIC_BASE_URL'],
+  ['ANTHROPIC_CUSTOM_HEADERS', 'More headers, one "Name: Value" to a line'],
+  ['ANTHROPIC_WORKSPACE_ID', 'For a key that spans workspaces'],
   ['LINEAR_API_KEY', 'For whatever reads or writes Linear'],
   ['LINEAR_TEAM_ID', 'The team, when --team is not given'],
+  ['HTTPS_PROXY, NO_PROXY', 'Your proxy, and the hosts that skip it'],
+  ['NODE_EXTRA_CA_CERTS', 'A file with your company’s certificate authority'],
 ];
 
 const EXIT_CODES = 'Exits with 0 on success, 1 if the work failed or is unfinished, 2 on a wrong call.';

@@ -9,7 +9,7 @@ import { createStore } from '../adapters/store';
 import { describeFailure, type Failure, type FailureInfo } from '../core/failure';
 import type { Model } from '../core/model';
 import { createSecrets, type Secrets } from '../core/secrets/secrets';
-import { SERVICES } from '../core/services';
+import { GATEWAY_VARIABLES, WORKSPACES_PAGE } from '../core/services';
 import type { Store } from '../core/store';
 import type { Workspace } from '../core/workspace';
 import { type CommonArgs, UsageError } from './arguments';
@@ -57,7 +57,8 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
   }
   const root = realpathSync.native(folder);
   const cleared = clearLeftovers([root]);
-  const [keys, setting] = await Promise.all([readKeys(args['env-file'], screen), readSettings(folder)]);
+  const setting = await readSettings(folder);
+  const keys = await readKeys(args['env-file'], screen, setting);
   const roots = [{ name: basename(folder), path: root }];
   const workspace = createDiskWorkspace({
     roots: () => roots,
@@ -93,7 +94,7 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     model: (id) => createAnthropicModel(keys.endpoint('anthropic'), id, setting('prices'), host.store),
     linear: () => (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(host))),
     explain: (error) => host.explainFailure(describeFailure(error)),
-    explainFailure: (failure) => secrets.redact([failure.message, adviceFor(failure)].filter(Boolean).join(' ')),
+    explainFailure: (failure) => secrets.redact([failure.message, adviceFor(failure, keys)].filter(Boolean).join(' ')),
     onClose: (release) => void releases.unshift(release),
     async close() {
       for (const release of releases) {
@@ -112,8 +113,9 @@ function globsFor(envFile: string | undefined, root: string): string[] {
   return [relative(root, realpathSync.native(envFile)).replace(/[()[\]{}*!+@|]/g, '?')];
 }
 
-function adviceFor({ kind, service, retryAt }: FailureInfo): string | undefined {
-  if (kind === 'unauthorized' && service) return `Check ${SERVICES[service].keyVariable}.`;
+function adviceFor({ kind, service, retryAt, fix }: FailureInfo, keys: Keys): string | undefined {
+  if (fix === 'workspace') return `Set ${GATEWAY_VARIABLES.workspaceId} to an id from ${WORKSPACES_PAGE}.`;
+  if (kind === 'unauthorized' && service && !fix) return `Check ${keys.variableFor(service)}.`;
   if (kind === 'rate_limited' && retryAt) return `Try again in ${secondsUntil(retryAt)} s.`;
   return undefined;
 }

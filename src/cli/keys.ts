@@ -1,13 +1,19 @@
+import { createNetwork, type Network, NETWORK_VARIABLES } from '../adapters/network/network';
 import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../core/endpoint';
 import { Failure, type Service } from '../core/failure';
-import { SERVICES } from '../core/services';
+import { anthropicHeaders, keyIn, secretsInHeaders } from '../core/gateway';
+import { GATEWAY_VARIABLES, SERVICES } from '../core/services';
 import { UsageError } from './arguments';
+import type { Setting } from './settings';
 import type { Screen } from './terminal/screen';
 import { readUserFile } from './user-files';
 
 export interface Keys {
   /** Throws a `not_connected` failure that names the variable. */
   endpoint(service: Service): Endpoint;
+  /** Where the key for a service comes from. */
+  variableFor(service: Service): string;
+  network: Network;
   /** Every key that this process was given, for redaction. */
   seen(): string[];
   /** Throws likewise. */
@@ -16,26 +22,47 @@ export interface Keys {
 }
 
 const WEBHOOK_SECRET = 'LINEAR_WEBHOOK_SECRET';
-const KEY_VARIABLES = [...Object.values(SERVICES).map(({ keyVariable }) => keyVariable), WEBHOOK_SECRET];
+const KEY_VARIABLES = [
+  ...Object.values(SERVICES).map(({ keyVariable }) => keyVariable),
+  GATEWAY_VARIABLES.token,
+  WEBHOOK_SECRET,
+];
 const VARIABLES = [
   ...KEY_VARIABLES,
   ...Object.values(SERVICES).map(({ urlVariable }) => urlVariable),
+  GATEWAY_VARIABLES.headers,
+  GATEWAY_VARIABLES.workspaceId,
+  ...NETWORK_VARIABLES,
   'LINEAR_TEAM_ID',
 ];
 
 /**
  * The environment, and under it the one file that the user named. A repository's own .env is never read, since it
- * could send the user's key to another address. Nothing of the file enters the environment that commands get.
+ * could send the user's key to another address. Of the file, commands get only the proxy and the certificates.
  */
-export async function readKeys(envFile: string | undefined, screen: Screen): Promise<Keys> {
+export async function readKeys(envFile: string | undefined, screen: Screen, setting: Setting): Promise<Keys> {
   const file = envFile === undefined ? {} : await readEnvFile(envFile);
   const given = (name: string): string[] => [process.env[name], file[name]].flatMap((value) => value?.trim() || []);
   for (const name of VARIABLES.filter((it) => new Set(given(it)).size > 1)) {
     screen.warn(`${name} is set in the environment, so the one in ${envFile ?? ''} is not used.`);
   }
-  const seen = KEY_VARIABLES.flatMap(given).map(cleanKey).filter(Boolean);
+  const variable = (name: string): string | undefined => given(name).at(0);
+  const keyFor = (service: Service): ReturnType<typeof keyIn> =>
+    keyIn(variable, service, variable(SERVICES[service].urlVariable));
+  const seen = [
+    ...KEY_VARIABLES.flatMap(given).map(cleanKey).filter(Boolean),
+    ...given(GATEWAY_VARIABLES.headers).flatMap(secretsInHeaders),
+  ];
+  const network = createNetwork(() => ({
+    variables: variable,
+    proxy: setting('network.proxy'),
+    noProxy: setting('network.noProxy'),
+    certificates: setting('network.certificates'),
+  }));
 
   return {
+    network,
+    variableFor: (service) => keyFor(service).variable,
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],
     webhookSecret() {
@@ -47,8 +74,8 @@ export async function readKeys(envFile: string | undefined, screen: Screen): Pro
       );
     },
     endpoint(service) {
-      const { keyVariable, urlVariable, keysPage } = SERVICES[service];
-      const key = cleanKey(given(keyVariable)[0] ?? '');
+      const { urlVariable, keysPage } = SERVICES[service];
+      const { key, variable: keyVariable } = keyFor(service);
       if (!key) {
         const where = envFile === undefined ? 'export it, or name its file with --env-file' : `add it to ${envFile}`;
         throw new Failure('not_connected', `${keyVariable} is not set. Get a key at ${keysPage}, then ${where}.`);
@@ -56,7 +83,10 @@ export async function readKeys(envFile: string | undefined, screen: Screen): Pro
       if (!isWellFormedKey(key)) {
         throw new Failure('unauthorized', `${keyVariable} has a space or another character that no key has.`);
       }
-      return { key, url: serviceUrl(service, ...given(urlVariable)) };
+      const endpoint = { key, url: serviceUrl(service, ...given(urlVariable)), fetch: network.fetch };
+      if (service !== 'anthropic') return endpoint;
+      const workspaceId = variable(GATEWAY_VARIABLES.workspaceId) ?? setting('anthropic.workspaceId');
+      return { ...endpoint, headers: anthropicHeaders(variable, workspaceId) };
     },
   };
 }

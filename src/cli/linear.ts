@@ -12,9 +12,9 @@ export interface Linear {
 }
 
 export function connectLinear({ keys, secrets, store, screen, signal }: Host): Linear {
-  const { key, url } = keys.endpoint('linear');
+  const { key, url, fetch } = keys.endpoint('linear');
   const redact = freshRedactor(secrets);
-  const tracker = createLinearTracker({ credential: { kind: 'apiKey', token: key }, url, redact });
+  const tracker = createLinearTracker({ credential: { kind: 'apiKey', token: key }, url, redact, fetch });
   tracker.onWait((at) => {
     if (at) screen.warn(retryText({ failure: { message: 'Linear’s rate limit was reached.' }, at }));
   });

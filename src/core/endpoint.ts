@@ -1,9 +1,15 @@
 import { Failure, type Service } from './failure';
 import { SERVICES } from './services';
 
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+
 export interface Endpoint {
   key: string;
   url: string;
+  /** For a gateway, and the workspace id. The names are in lower case. */
+  headers?: Record<string, string>;
+  /** Goes through the user's proxy, and trusts their certificates. */
+  fetch?: Fetch;
 }
 
 export function isLoopback({ hostname }: URL): boolean {
@@ -24,7 +30,7 @@ export function serviceUrl(service: Service, ...candidates: (string | undefined)
 export function cleanKey(pasted: string): string {
   return pasted
     .trim()
-    .replace(/^(export\s+)?[A-Z_]+_KEY\s*=\s*/, '')
+    .replace(/^(export\s+)?[A-Z_]+_(KEY|TOKEN)\s*=\s*/, '')
     .replace(/^["']|["']$/g, '')
     .replace(/^Bearer\s+/i, '');
 }

@@ -19,6 +19,8 @@ export const failureInfoSchema = z.object({
   service: z.enum(['anthropic', 'linear']).optional(),
   /** When the service will take requests again, in epoch milliseconds. */
   retryAt: z.number().optional(),
+  /** What the user has to set, where that is not the key. One that only a newer version knows is left out. */
+  fix: z.enum(['workspace', 'proxy', 'certificate']).optional().catch(undefined),
 });
 
 export type FailureInfo = z.infer<typeof failureInfoSchema>;
@@ -28,7 +30,7 @@ export type Service = NonNullable<FailureInfo['service']>;
 export class Failure extends Error {
   readonly info: FailureInfo;
 
-  constructor(kind: FailureInfo['kind'], message: string, details: Pick<FailureInfo, 'service' | 'retryAt'> = {}) {
+  constructor(kind: FailureInfo['kind'], message: string, details: Omit<FailureInfo, 'kind' | 'message'> = {}) {
     super(message);
     this.info = { kind, message, ...details };
   }

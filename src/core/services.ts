@@ -16,3 +16,11 @@ export const SERVICES = {
     keysPage: 'https://linear.app/settings/account/security',
   },
 } as const satisfies Record<Service, unknown>;
+
+export const GATEWAY_VARIABLES = {
+  token: 'ANTHROPIC_AUTH_TOKEN',
+  headers: 'ANTHROPIC_CUSTOM_HEADERS',
+  workspaceId: 'ANTHROPIC_WORKSPACE_ID',
+} as const;
+
+export const WORKSPACES_PAGE = 'https://platform.claude.com/settings/workspaces';

@@ -31,6 +31,13 @@ const settingSchemas = {
   mcpServers: z.record(z.string(), z.unknown()),
   'anthropic.baseUrl': z.string(),
   'linear.apiUrl': z.string(),
+  'anthropic.workspaceId': z.string().trim(),
+  'network.proxy': z
+    .string()
+    .trim()
+    .refine((it) => !it.includes('@'), 'A password does not belong in settings. Give that address in HTTPS_PROXY.'),
+  'network.noProxy': names,
+  'network.certificates': z.string().trim(),
 };
 
 export type Settings = { [Key in keyof typeof settingSchemas]: z.infer<(typeof settingSchemas)[Key]> };

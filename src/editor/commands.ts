@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 
 /** The commands of each feature, without the `throughline.` prefix. Calling one starts its feature. */
 const COMMANDS = {
-  connections: ['setAnthropicKey', 'connectLinear', 'signOut'],
+  connections: ['setAnthropicKey', 'setAnthropicWorkspace', 'setGatewayHeaders', 'connectLinear', 'signOut'],
   issues: ['refreshIssues', 'openIssue', 'startWork', 'createIssue'],
   resources: ['findResources'],
   chat: [

@@ -65,7 +65,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   const browser = onFirstUse(async () =>
     (await import('./browser/browser')).startBrowser({ workspace, secrets, runner: (await shell()).runner }),
   );
-  const mcp = onFirstUse(async () => (await import('./mcp/mcp')).startMcp(log));
+  const mcp = onFirstUse(async () => (await import('./mcp/mcp')).startMcp(log, keys.network));
   const planning = onFirstUse(async () =>
     (await import('./plan/plan')).startPlanning({ ...shared, issues: await issues() }),
   );

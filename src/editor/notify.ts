@@ -1,9 +1,19 @@
 import * as vscode from 'vscode';
 import { describeFailure, type FailureInfo } from '../core/failure';
+import { FIX_LABELS } from '../protocol/fixes';
 import type { Log } from './log';
 import { plainText } from './text';
 
 const CONNECT_COMMANDS = { anthropic: 'throughline.setAnthropicKey', linear: 'throughline.connectLinear' };
+
+type Command = [id: string, ...args: string[]];
+
+export function commandToFix(fix: NonNullable<FailureInfo['fix']>): Command {
+  if (fix === 'workspace') return ['throughline.setAnthropicWorkspace'];
+  const proxy = ['http.proxy', 'http.noProxy', 'throughline.network.proxy', 'throughline.network.noProxy'];
+  const ids = fix === 'proxy' ? proxy : ['throughline.network.certificates'];
+  return ['workbench.action.openSettings', `@id:${ids.join(',')}`];
+}
 
 /** Says what happened, with the button that fixes it. */
 export async function reportFailure(error: unknown, log: Log): Promise<void> {
@@ -11,11 +21,12 @@ export async function reportFailure(error: unknown, log: Log): Promise<void> {
   const failure = describeFailure(error);
   const remedy = remedyFor(failure);
   const chosen = await vscode.window.showErrorMessage(plainText(failure.message), ...(remedy ? [remedy] : []));
-  if (chosen) await vscode.commands.executeCommand(chosen.command);
+  if (chosen) await vscode.commands.executeCommand(...chosen.command);
 }
 
-function remedyFor({ kind, service }: FailureInfo): { title: string; command: string } | undefined {
-  if (service && kind === 'not_connected') return { title: 'Connect', command: CONNECT_COMMANDS[service] };
-  if (service && kind === 'unauthorized') return { title: 'Replace key', command: CONNECT_COMMANDS[service] };
-  return kind === 'unexpected' ? { title: 'Show log', command: 'throughline.showLog' } : undefined;
+function remedyFor({ kind, service, fix }: FailureInfo): { title: string; command: Command } | undefined {
+  if (fix) return { title: FIX_LABELS[fix], command: commandToFix(fix) };
+  if (service && kind === 'not_connected') return { title: 'Connect', command: [CONNECT_COMMANDS[service]] };
+  if (service && kind === 'unauthorized') return { title: 'Replace key', command: [CONNECT_COMMANDS[service]] };
+  return kind === 'unexpected' ? { title: 'Show log', command: ['throughline.showLog'] } : undefined;
 }

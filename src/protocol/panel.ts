@@ -36,6 +36,8 @@ export const frameIntentSchema = z.discriminatedUnion('type', [
 export const connectionIntentSchema = z.object({
   type: z.literal('connect'),
   service: z.enum(['anthropic', 'linear']),
+  /** What to set in place of the key. */
+  fix: z.enum(['workspace', 'proxy', 'certificate']).optional(),
 });
 
 const QUESTIONS = [

@@ -1,4 +1,5 @@
 import { describeFailure, Failure, type FailureInfo } from '../../core/failure';
+import { blockedOnTheWay, networkFailure } from '../network/failures';
 
 export async function toFailure(error: unknown): Promise<Failure> {
   const sdk = await import('./sdk');
@@ -6,6 +7,8 @@ export async function toFailure(error: unknown): Promise<Failure> {
     new Failure(kind, message, { service: 'anthropic', retryAt });
 
   if (error instanceof Failure) return error;
+  const onTheWay = networkFailure(error, 'anthropic');
+  if (onTheWay) return onTheWay;
   if (error instanceof sdk.APIConnectionTimeoutError) return fail('unavailable', 'Anthropic stopped answering.');
   if (error instanceof sdk.APIConnectionError) {
     return fail('offline', 'The connection to Anthropic failed. Check your network.');
@@ -21,6 +24,11 @@ export async function toFailure(error: unknown): Promise<Failure> {
   >;
   const said = apiMessage ?? `HTTP ${String(status)}`;
   if (status === 401) return fail('unauthorized', 'Anthropic rejected your API key.');
+  if (status === 403 && !type && !apiMessage) return blockedOnTheWay('anthropic');
+  if ((status === 400 && /anthropic-workspace-id/i.test(said)) || (status === 404 && /^workspace\b/i.test(said))) {
+    const message = `This key needs the id of an Anthropic workspace that it may use. Anthropic said: ${said}`;
+    return new Failure('unauthorized', message, { service: 'anthropic', fix: 'workspace' });
+  }
   if (status === 402 || errorCode?.includes('spend_limit') || /usage limits?|credit balance/i.test(said)) {
     return fail('spend_limit', `Your Anthropic account cannot spend more: ${said}`);
   }

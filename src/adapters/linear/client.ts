@@ -1,5 +1,6 @@
 import { LinearGraphQLClient } from '@linear/sdk';
 import * as z from 'zod';
+import type { Fetch } from '../../core/endpoint';
 import { failedAs } from '../../core/tracker';
 import { sleep, timeLimit } from '../../core/waiting';
 import { connectionFailure, isRateLimit, linearFailure, refusalFailure, refusalIn } from './failures';
@@ -13,6 +14,7 @@ export interface Connection {
   url: string;
   authorization: string;
   timeoutMs: number;
+  fetch: Fetch;
 }
 
 type Request = <T>(operation: Operation<T>, variables: Record<string, unknown>, signal?: AbortSignal) => Promise<T>;
@@ -32,7 +34,7 @@ export interface Client {
   ) => Promise<T>;
 }
 
-export function createClient({ url, authorization, timeoutMs }: Connection, rateLimit: RateLimit): Client {
+export function createClient({ url, authorization, timeoutMs, fetch }: Connection, rateLimit: RateLimit): Client {
   const send: Request = async ({ query, reply }, variables, signal = new AbortController().signal) => {
     for (let attempt = 0; attempt < RATE_LIMIT_ATTEMPTS; attempt++) {
       await rateLimit.pass(query, signal);
@@ -40,6 +42,7 @@ export function createClient({ url, authorization, timeoutMs }: Connection, rate
       const client = new LinearGraphQLClient(url, {
         headers: { Authorization: authorization },
         redirect: 'manual',
+        fetch,
         signal: AbortSignal.any([signal, timeLimit(timeoutMs)]),
       });
       try {

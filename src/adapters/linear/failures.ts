@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { Failure, type FailureInfo } from '../../core/failure';
+import { blockedOnTheWay, networkFailure } from '../network/failures';
 
 export function linearFailure(kind: FailureInfo['kind'], message: string, retryAt?: number): Failure {
   return new Failure(kind, message, { service: 'linear', retryAt });
 }
 
 export function connectionFailure(error: unknown): Failure {
-  return error instanceof Error && error.name === 'TimeoutError'
-    ? linearFailure('offline', 'Linear did not answer in time. Check your network.')
-    : linearFailure('offline', 'Linear cannot be reached. Check your network.');
+  if (error instanceof Error && error.name === 'TimeoutError') {
+    return linearFailure('offline', 'Linear did not answer in time. Check your network.');
+  }
+  return networkFailure(error, 'linear') ?? linearFailure('offline', 'Linear cannot be reached. Check your network.');
 }
 
 const extensionsSchema = z.object({ type: z.string(), code: z.string(), userPresentableMessage: z.string() }).partial();
@@ -48,6 +50,7 @@ export function refusalFailure({ status, errors: [error] }: Refusal): Failure {
     return linearFailure('unavailable', `Linear had a problem (${said}). Try again in a moment.`);
   }
   if (error) return linearFailure('refused', `Linear refused the request: ${said}`);
+  if (status === 403) return blockedOnTheWay('linear');
   return linearFailure(
     'unavailable',
     `The reply (${said}) did not come from Linear’s API. Check its address and your proxy.`,

@@ -1,4 +1,5 @@
 import { validate as isUuid } from 'uuid';
+import type { Fetch } from '../../core/endpoint';
 import {
   CLOSED_STATE_TYPES,
   hasChanges,
@@ -27,6 +28,7 @@ export interface LinearOptions {
   /** Every text passes through this on its way to Linear. */
   redact: (text: string) => Promise<string>;
   timeoutMs?: number;
+  fetch?: Fetch;
 }
 
 const FULL_PAGE = 250;
@@ -38,10 +40,10 @@ const MINE = { assignee: { isMe: { eq: true } } };
 const OPEN = { state: { type: { nin: CLOSED_STATE_TYPES } } };
 
 export function createLinearTracker(options: LinearOptions): Tracker {
-  const { credential, url, redact, timeoutMs = 30_000 } = options;
+  const { credential, url, redact, timeoutMs = 30_000, fetch = globalThis.fetch } = options;
   const authorization = credential.kind === 'oauth' ? `Bearer ${credential.token}` : credential.token;
   const rateLimit = createRateLimit();
-  const connection = { url, authorization, timeoutMs };
+  const connection = { url, authorization, timeoutMs, fetch };
   const { read, write } = createClient(connection, rateLimit);
 
   async function all<T>(

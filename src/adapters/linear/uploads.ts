@@ -27,7 +27,7 @@ function mayLeadTo(from: string, to: URL): boolean {
 
 export async function download(
   address: string,
-  { url: apiUrl, authorization, timeoutMs }: Connection,
+  { url: apiUrl, authorization, timeoutMs, fetch }: Connection,
   signal = new AbortController().signal,
 ): Promise<Uint8Array> {
   if (!isUpload(address, apiUrl)) throw linearFailure('refused', 'Only images on Linear’s upload host are loaded.');
@@ -82,7 +82,7 @@ export const uploadOperations = {
 /** Linear hands out a signed address to put the file at. The key is not sent there. */
 export async function uploadJpeg(
   write: Client['write'],
-  { url: apiUrl, timeoutMs }: Connection,
+  { url: apiUrl, timeoutMs, fetch }: Connection,
   base64: string,
   signal = new AbortController().signal,
 ): Promise<string> {

@@ -45,6 +45,15 @@ export function parseServerConfig(name: string, entry: unknown): ServerConfig {
   throw new Failure('refused', `The MCP server ${name} is not set up correctly: ${mistakes.join('; ')}.`);
 }
 
+/** Adds the variables for the user's proxy and certificates. A server's own comes first, in either case. */
+export function withNetwork(program: Program, variables: Record<string, string>): Program {
+  const own = Object.keys(program.env).map((name) => name.toUpperCase());
+  // Node heeds a proxy only when it is told to.
+  const forNode = /^https?:/.test(variables.HTTPS_PROXY ?? '') && { NODE_USE_ENV_PROXY: '1' };
+  const added = Object.entries({ ...variables, ...forNode }).filter(([name]) => !own.includes(name.toUpperCase()));
+  return { ...program, env: { ...Object.fromEntries(added), ...program.env } };
+}
+
 /** `--name value`, `--name=value`, `NAME=value` and `Name: value`. */
 function namedArguments(args: string[]): [string, string][] {
   return args.map((word, index) => {

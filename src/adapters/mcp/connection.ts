@@ -11,11 +11,14 @@ import {
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import which from 'which';
+import type { Fetch } from '../../core/endpoint';
 import { describeFailure, Failure } from '../../core/failure';
 import type { McpCall, McpServers, McpTool } from '../../core/mcp';
 import { shorten } from '../../core/text';
 import { hasCode } from '../files';
-import { type Program, redactorFor, type ServerConfig } from './config';
+import { networkFailure } from '../network/failures';
+import type { Network } from '../network/network';
+import { type Program, redactorFor, type ServerConfig, withNetwork } from './config';
 import { toBlocks } from './content';
 import { toolPageSchema } from './listing';
 
@@ -38,13 +41,15 @@ interface ConnectionOptions {
   version: string;
   dist: string;
   silenceMs: number;
+  network: Network | undefined;
 }
 
 export function connect(
   name: string,
-  config: ServerConfig,
-  { version, dist, silenceMs }: ConnectionOptions,
+  given: ServerConfig,
+  { version, dist, silenceMs, network }: ConnectionOptions,
 ): Connection {
+  const config = 'url' in given ? given : withNetwork(given, network?.variables() ?? {});
   const client = new Client({ name: 'throughline', version });
   const redact = redactorFor(config);
   let log = '';
@@ -66,7 +71,7 @@ export function connect(
     'url' in config
       ? new StreamableHTTPClientTransport(new URL(config.url), {
           requestInit: { headers: config.headers },
-          fetch: cappedFetch(() => void close('sent more than 10 MB at once')),
+          fetch: cappedFetch(network?.fetch ?? fetch, () => void close('sent more than 10 MB at once')),
         })
       : startProgram(supervised(config, dist), (text) => (log = (log + text).slice(-10_000)));
 
@@ -132,7 +137,7 @@ export function connect(
         return { content: await toBlocks(result, redact), isError: result.isError ?? false };
       } catch (error) {
         // After an HTTP fault the session may be gone, so the next call starts a new one.
-        if (error instanceof StreamableHTTPError || error instanceof TypeError) void close();
+        if (error instanceof StreamableHTTPError || error instanceof TypeError || networkFailure(error)) void close();
         throw explain(error);
       } finally {
         waiting--;
@@ -165,7 +170,7 @@ function startProgram(config: Program, onLog: (text: string) => void): Transport
   return transport;
 }
 
-function cappedFetch(onExcess: () => void): (url: string | URL, init?: RequestInit) => Promise<Response> {
+function cappedFetch(fetch: Fetch, onExcess: () => void): Fetch {
   return async (url, init) => {
     const response = await fetch(url, init);
     if (!response.ok || !response.body) return response;
@@ -189,6 +194,8 @@ function causeOf(error: unknown, config: ServerConfig, silenceMs: number): strin
   if ('command' in config && hasCode(error, 'ENOENT')) {
     return `could not start, as there is no program "${config.command}". Arguments belong in args`;
   }
+  const onTheWay = networkFailure(error)?.message.replace(/\.$/, '');
+  if (onTheWay) return `cannot be reached. ${onTheWay}`;
   return error instanceof TypeError && 'url' in config
     ? 'cannot be reached'
     : `failed: ${describeFailure(error).message}`;

@@ -1,6 +1,7 @@
 import { Failure } from '../../core/failure';
 import type { McpServers } from '../../core/mcp';
 import { timeLimit, untilAborted } from '../../core/waiting';
+import type { Network } from '../network/network';
 import { isDisabled, parseServerConfig } from './config';
 import type { Connection } from './connection';
 
@@ -11,6 +12,8 @@ interface McpOptions {
   version: string;
   /** The folder with the built workers. */
   dist: string;
+  /** The user's proxy and certificates. */
+  network?: Network;
   /** How long a new chat waits for a server's tools. */
   listingMs?: number;
   /** How long a server may take over a request without reporting progress. */
@@ -31,7 +34,7 @@ export interface RunningMcpServers extends McpServers {
 }
 
 export function createMcpServers(options: McpOptions): RunningMcpServers {
-  const { settings, version, dist, listingMs = 5000, silenceMs = 60_000 } = options;
+  const { settings, version, dist, network, listingMs = 5000, silenceMs = 60_000 } = options;
   const running = new Map<string, Server>();
   const names = (): string[] => Object.entries(settings()).flatMap(([name, entry]) => (isDisabled(entry) ? [] : name));
 
@@ -48,7 +51,7 @@ export function createMcpServers(options: McpOptions): RunningMcpServers {
     const known = running.get(name);
     if (known && !known.connection.isClosed()) return known;
     const entry = settings()[name];
-    const connection = connect(name, parseServerConfig(name, entry), { version, dist, silenceMs });
+    const connection = connect(name, parseServerConfig(name, entry), { version, dist, silenceMs, network });
     const server = { entry: JSON.stringify(entry), connection, hasKeptWaiting: false };
     running.set(name, server);
     return server;

@@ -27,7 +27,7 @@ export function chatToolboxes(host: Host): { toolboxes: Toolbox[]; runner: Runne
   const shell = createShell({
     roots,
     dist,
-    env: process.env,
+    env: { ...process.env, ...keys.network.variables() },
     ownKeys: () => keys.seen(),
     allowedHosts: () => setting('commands.allowedHosts'),
     secretGlobs: () => host.secretGlobs,
@@ -37,7 +37,13 @@ export function chatToolboxes(host: Host): { toolboxes: Toolbox[]; runner: Runne
   const parts = browserParts(workspace, () => setting('browser.path'));
   const browser = createBrowserToolbox({ runner, workspace, secrets, ...parts });
   const listingMs = host.dialog ? undefined : UNATTENDED_LISTING_MS;
-  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist, listingMs });
+  const servers = createMcpServers({
+    settings: () => setting('mcpServers'),
+    version,
+    dist,
+    listingMs,
+    network: keys.network,
+  });
   host.onClose(() => Promise.all([shell.close(), browser.close(), servers.close()]));
   const linear = {
     tracker: async () => (await host.linear()).tracker,

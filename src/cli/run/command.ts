@@ -37,8 +37,9 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
 
 function backlogHost(host: Host): BacklogHost {
   const { root, dist, workspace, secrets, store, setting, keys, onNewer } = host;
+  const env = { ...process.env, ...keys.network.variables() };
   return {
-    ...backlogParts({ root, dist, env: process.env, secrets, setting, ownKeys: () => keys.seen(), onNewer }),
+    ...backlogParts({ root, dist, env, secrets, setting, ownKeys: () => keys.seen(), onNewer }),
     workspace,
     secrets,
     store,

@@ -5,14 +5,17 @@ import type { Service } from '../../core/failure';
 import { SERVICES } from '../../core/services';
 import { connectionIntentSchema } from '../../protocol/panel';
 import type { Feature } from '../commands';
+import { commandToFix } from '../notify';
 import type { Panel } from '../panel';
-import { promptForKey } from './key-prompt';
+import { changeSetting, setting } from '../settings';
+import { editGatewayHeaders } from './gateway-headers';
+import { promptForKey, promptForWorkspace } from './key-prompt';
 import { ALL_SERVICES, type Keys } from './keys';
 import { isLinearConnectInstalled, signInWithLinearConnect, trialTracker } from './linear-connect';
 
 const KEY_TESTS: Record<Service, (endpoint: Endpoint) => Promise<unknown>> = {
   anthropic: listModels,
-  linear: ({ key, url }) => trialTracker({ kind: 'apiKey', token: key }, url).viewer(),
+  linear: ({ key, ...way }) => trialTracker({ kind: 'apiKey', token: key }, way).viewer(),
 };
 
 async function pickWayToLinear(): Promise<'key' | 'linearConnect' | undefined> {
@@ -32,17 +35,33 @@ export function startConnections(keys: Keys, panel: Panel): Feature<'connections
     await vscode.commands.executeCommand('setContext', 'throughline.connected', (anthropic ?? linear) !== undefined);
   }
 
+  /** Whether the user gave an id with which the key works. */
+  async function setWorkspace(key: string): Promise<boolean> {
+    const test = async (id: string): Promise<unknown> => listModels(await keys.endpointWith('anthropic', key, id));
+    const id = await promptForWorkspace(setting('anthropic.workspaceId'), test);
+    if (id !== undefined) await changeSetting('anthropic.workspaceId', id);
+    return id !== undefined;
+  }
+
+  async function setAnthropicWorkspace(): Promise<void> {
+    const { key } = await keys.find('anthropic');
+    if (!key) return connect('anthropic');
+    if (await setWorkspace(key)) vscode.window.setStatusBarMessage('$(check) The workspace id is saved', 4_000);
+  }
+
   async function connect(service: Service): Promise<void> {
     const url = keys.url(service);
     const way = service === 'linear' && isLinearConnectInstalled() ? await pickWayToLinear() : 'key';
     if (!way) return;
     if (way === 'linearConnect') {
-      await signInWithLinearConnect(url);
+      await signInWithLinearConnect({ url, fetch: keys.network.fetch });
       await keys.useLinearConnect();
     } else {
-      const key = await promptForKey(service, (candidate) => KEY_TESTS[service]({ key: candidate, url }));
-      if (key === undefined) return;
-      await keys.store(service, key);
+      const given = await promptForKey(service, async (key) =>
+        KEY_TESTS[service](await keys.endpointWith(service, key)),
+      );
+      if (!given || (given.needsWorkspace && !(await setWorkspace(given.key)))) return;
+      await keys.store(service, given.key);
     }
     vscode.window.setStatusBarMessage(`$(check) ${SERVICES[service].name} is connected`, 4_000);
   }
@@ -53,18 +72,27 @@ export function startConnections(keys: Keys, panel: Panel): Feature<'connections
     const choice = await vscode.window.showQuickPick([...choices, both], { title: 'Sign out of' });
     for (const service of choice?.services ?? []) {
       await keys.forget(service);
-      if ((await keys.source(service)) !== 'environment') continue;
-      const { name, keyVariable } = SERVICES[service];
-      void vscode.window.showInformationMessage(`${name} stays connected while ${keyVariable} is set.`);
+      const { key, variable } = await keys.find(service);
+      if (!key || !variable) continue;
+      void vscode.window.showInformationMessage(`${SERVICES[service].name} stays connected while ${variable} is set.`);
     }
   }
 
-  panel.handle(connectionIntentSchema, { connect: ({ service }) => connect(service) });
+  panel.handle(connectionIntentSchema, {
+    connect: async ({ service, fix }) =>
+      fix ? vscode.commands.executeCommand(...commandToFix(fix)) : connect(service),
+  });
   const subscription = keys.onDidChange(showStatus);
   void showStatus();
 
   return {
-    commands: { setAnthropicKey: () => connect('anthropic'), connectLinear: () => connect('linear'), signOut },
+    commands: {
+      setAnthropicKey: () => connect('anthropic'),
+      setAnthropicWorkspace,
+      setGatewayHeaders: () => editGatewayHeaders(keys),
+      connectLinear: () => connect('linear'),
+      signOut,
+    },
     dispose: () => void subscription.dispose(),
   };
 }

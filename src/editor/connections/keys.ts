@@ -2,39 +2,61 @@ import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
 import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../../core/endpoint';
 import { Failure, type Service } from '../../core/failure';
-import { SERVICES } from '../../core/services';
+import { anthropicHeaders, keyIn, secretsInHeaders, type Variables } from '../../core/gateway';
+import { GATEWAY_VARIABLES, SERVICES } from '../../core/services';
 import type { Credential } from '../../core/tracker';
 import { secretName } from '../names';
 import { onSettingChange, setting } from '../settings';
 import { existingSession, PROVIDER } from './linear-connect';
+import { createEditorNetwork, type EditorNetwork } from './network';
 
 const URL_SETTINGS = { anthropic: 'anthropic.baseUrl', linear: 'linear.apiUrl' } as const;
 /** Stored in place of a Linear key. No key has a space in it. */
 const LINEAR_CONNECT = 'Linear Connect';
+const HEADERS_SECRET = 'anthropic.headers';
 export const ALL_SERVICES: Service[] = ['anthropic', 'linear'];
 
 /** The user's keys: SecretStorage first, then the environment. */
 export interface Keys {
   /** Throws a `not_connected` failure when there is no key. */
   endpoint(service: Service): Promise<Endpoint>;
+  /** For testing a key, or a workspace id, that is not kept yet. */
+  endpointWith(service: Service, key: string, workspaceId?: string): Promise<Endpoint>;
+  /** The key in use, which is empty if there is none, and its variable if it is not a stored one. */
+  find(service: Service): Promise<{ key: string; variable?: string }>;
   /** The key or the Linear Connect token. `account` names it without revealing it, and outlasts a renewed token. */
   linear(): Promise<{ credential: Credential; url: string; account: string }>;
   url(service: Service): string;
   source(service: Service): Promise<'stored' | 'environment' | undefined>;
   store(service: Service, key: string): Promise<void>;
+  /** The stored ones, one `Name: Value` to a line. */
+  gatewayHeaders(): Promise<string>;
+  storeGatewayHeaders(text: string): Promise<void>;
   useLinearConnect(): Promise<void>;
   forget(service: Service): Promise<void>;
   /** Every key that this window has seen, for redaction. */
   seen(): string[];
-  /** A key or an address changed, here or in another window. */
+  network: EditorNetwork;
+  /** A key, an address or the way there changed, here or in another window. */
   readonly onDidChange: vscode.Event<Service>;
   dispose(): void;
 }
 
 export function createKeys(secrets: vscode.SecretStorage): Keys {
   const changed = new vscode.EventEmitter<Service>();
-  const fromEnvironment = (service: Service): string => cleanKey(process.env[SERVICES[service].keyVariable] ?? '');
-  const seen = new Set(ALL_SERVICES.map(fromEnvironment).filter(Boolean));
+  const network = createEditorNetwork();
+  const variable: Variables = (name) => process.env[name];
+  const keyVariables = [...ALL_SERVICES.map((service) => SERVICES[service].keyVariable), GATEWAY_VARIABLES.token];
+  const seen = new Set([
+    ...keyVariables.map((name) => cleanKey(variable(name) ?? '')).filter(Boolean),
+    ...secretsInHeaders(variable(GATEWAY_VARIABLES.headers)),
+  ]);
+
+  async function gatewayHeaders(): Promise<string> {
+    const text = (await secrets.get(HEADERS_SECRET)) ?? '';
+    for (const value of secretsInHeaders(text)) seen.add(value);
+    return text;
+  }
 
   async function fromStorage(service: Service): Promise<string | undefined> {
     const key = await secrets.get(secretName(service));
@@ -42,18 +64,24 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
     return key;
   }
 
-  const url = (service: Service): string =>
-    serviceUrl(service, setting(URL_SETTINGS[service]), process.env[SERVICES[service].urlVariable]);
+  const address = (service: Service): string | undefined =>
+    setting(URL_SETTINGS[service]).trim() || variable(SERVICES[service].urlVariable);
+  const url = (service: Service): string => serviceUrl(service, address(service));
 
   // Each key must be known for redaction, also where only the other service is used.
   for (const service of ALL_SERVICES) void fromStorage(service);
-  changed.event(fromStorage);
+  void gatewayHeaders();
+  changed.event((service) => Promise.all([fromStorage(service), gatewayHeaders()]));
 
   const subscriptions = ALL_SERVICES.flatMap((service) => [
     onSettingChange(URL_SETTINGS[service], () => changed.fire(service)),
     secrets.onDidChange(({ key }) => key === secretName(service) && changed.fire(service)),
+    network.onDidChange(() => changed.fire(service)),
   ]);
   subscriptions.push(
+    network,
+    onSettingChange('anthropic.workspaceId', () => changed.fire('anthropic')),
+    secrets.onDidChange(({ key }) => key === HEADERS_SECRET && changed.fire('anthropic')),
     vscode.authentication.onDidChangeSessions(({ provider }) => provider.id === PROVIDER && changed.fire('linear')),
   );
 
@@ -70,6 +98,9 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
 
   const keys: Keys = {
     url,
+    network,
+    gatewayHeaders,
+    storeGatewayHeaders: async (text) => (text ? secrets.store(HEADERS_SECRET, text) : secrets.delete(HEADERS_SECRET)),
     async linear() {
       const { credential, owner } = await linearCredential();
       const account = createHash('sha256')
@@ -83,22 +114,36 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
       // Storing the same value again is no change to SecretStorage, but the token behind it is new.
       changed.fire('linear');
     },
+    async find(service) {
+      const key = await fromStorage(service);
+      return key ? { key } : keyIn(variable, service, address(service));
+    },
     async endpoint(service) {
-      const key = (await fromStorage(service)) ?? fromEnvironment(service);
       const { name, keyVariable } = SERVICES[service];
+      const { key, variable: from = keyVariable } = await keys.find(service);
       if (!key) throw new Failure('not_connected', `${name} is not connected yet.`, { service });
-      if (!isWellFormedKey(key)) throw new Failure('unauthorized', `${keyVariable} does not hold a key.`, { service });
-      return { key, url: url(service) };
+      if (!isWellFormedKey(key)) throw new Failure('unauthorized', `${from} does not hold a key.`, { service });
+      return keys.endpointWith(service, key);
+    },
+    async endpointWith(service, key, workspaceId) {
+      const endpoint = { key, url: url(service), fetch: network.fetch };
+      if (service !== 'anthropic') return endpoint;
+      const id = (workspaceId ?? setting('anthropic.workspaceId')) || variable(GATEWAY_VARIABLES.workspaceId);
+      return { ...endpoint, headers: anthropicHeaders(variable, id, await gatewayHeaders()) };
     },
     async source(service) {
-      if (await fromStorage(service)) return 'stored';
-      return fromEnvironment(service) ? 'environment' : undefined;
+      const { key, variable: from } = await keys.find(service);
+      if (!key) return undefined;
+      return from ? 'environment' : 'stored';
     },
     async store(service, key) {
       seen.add(key);
       await secrets.store(secretName(service), key);
     },
-    forget: async (service) => secrets.delete(secretName(service)),
+    async forget(service) {
+      await secrets.delete(secretName(service));
+      if (service === 'anthropic') await secrets.delete(HEADERS_SECRET);
+    },
     seen: () => [...seen],
     onDidChange: changed.event,
     dispose: () => void vscode.Disposable.from(changed, ...subscriptions).dispose(),

@@ -2,11 +2,14 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { createLinearTracker } from '../../adapters/linear/tracker';
+import type { Endpoint } from '../../core/endpoint';
 import { Failure } from '../../core/failure';
 import { failedAs, type Credential, type Tracker } from '../../core/tracker';
 
 export const PROVIDER = 'linear';
 const SCOPES = ['read', 'write'];
+
+type Address = Pick<Endpoint, 'url' | 'fetch'>;
 
 const manifestSchema = z.object({ contributes: z.object({ authentication: z.array(z.object({ id: z.string() })) }) });
 
@@ -22,36 +25,41 @@ export async function existingSession(): Promise<vscode.AuthenticationSession | 
 }
 
 /** For testing a credential, which sends none of the user's text. */
-export function trialTracker(credential: Credential, url: string): Tracker {
-  return createLinearTracker({ credential, url, redact: (text) => Promise.resolve(text) });
+export function trialTracker(credential: Credential, address: Address): Tracker {
+  return createLinearTracker({ credential, ...address, redact: (text) => Promise.resolve(text) });
 }
 
 /** Linear Connect hands back the session that it has, whatever was asked for, so an unfit one is replaced once. */
-export async function signInWithLinearConnect(url: string): Promise<void> {
+export async function signInWithLinearConnect(address: Address): Promise<void> {
   const problem = await problemWith(
     await vscode.authentication.getSession(PROVIDER, SCOPES, { createIfNone: true }),
-    url,
+    address,
   );
   if (!problem) return;
   const forceNewSession = { detail: `Your Linear sign-in ${problem}.` };
   const remaining = await problemWith(
     await vscode.authentication.getSession(PROVIDER, SCOPES, { forceNewSession }),
-    url,
+    address,
   );
   if (!remaining) return;
   const message = `The sign-in from Linear Connect ${remaining}. Sign out of it in the Accounts menu, or use an API key.`;
   throw new Failure('unauthorized', message, { service: 'linear' });
 }
 
-async function problemWith({ accessToken }: vscode.AuthenticationSession, url: string): Promise<string | undefined> {
-  const tracker = trialTracker({ kind: 'oauth', token: accessToken }, url);
+const isRejection = (error: unknown): boolean => failedAs(error, 'unauthorized') && !error.info.fix;
+
+async function problemWith(
+  { accessToken }: vscode.AuthenticationSession,
+  address: Address,
+): Promise<string | undefined> {
+  const tracker = trialTracker({ kind: 'oauth', token: accessToken }, address);
   try {
     await tracker.viewer();
   } catch (error) {
-    if (failedAs(error, 'unauthorized')) return 'has expired';
+    if (isRejection(error)) return 'has expired';
     throw error;
   }
   // The scopes that it lists may be the ones asked for. Editing a comment that does not exist shows the real ones.
   const outcome = await tracker.updateComment(randomUUID(), 'Access check').catch((error: unknown) => error);
-  return failedAs(outcome, 'unauthorized') ? 'is read-only' : undefined;
+  return isRejection(outcome) ? 'is read-only' : undefined;
 }

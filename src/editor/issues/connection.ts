@@ -44,7 +44,7 @@ export function connectLinear(keys: Keys, store: Store, redact: (text: string) =
       }
       before?.end.abort();
       const end = new AbortController();
-      const tracker = createLinearTracker({ credential, url, redact });
+      const tracker = createLinearTracker({ credential, url, redact, fetch: keys.network.fetch });
       const onEvent = (event: SessionEvent): void => events.fire(event);
       const session = await openIssueSession({ tracker, store, redact, account, signal: end.signal, onEvent });
       open = { session, account, token: credential.token, end };

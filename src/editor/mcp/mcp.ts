@@ -1,14 +1,15 @@
 import * as vscode from 'vscode';
 import { version } from '../../../package.json';
 import { createMcpServers } from '../../adapters/mcp/servers';
+import type { Network } from '../../adapters/network/network';
 import { mcpToolbox } from '../../tools/mcp';
 import type { Toolbox } from '../../tools/toolbox';
 import type { Log } from '../log';
 import { onSettingChange, setting } from '../settings';
 import { plainText } from '../text';
 
-export function startMcp(log: Log): { toolbox: Toolbox; dispose(): void } {
-  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist: __dirname });
+export function startMcp(log: Log, network: Network): { toolbox: Toolbox; dispose(): void } {
+  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist: __dirname, network });
   const shown = new Set<string>();
 
   /** Every new chat meets the same fault, and once is enough to say so. */

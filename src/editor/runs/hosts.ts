@@ -52,7 +52,7 @@ function createHost(
   const dist = join(extensionUri.fsPath, 'dist');
   const roots = [{ name, path: root }];
   return {
-    ...backlogParts({ root, dist, env: process.env, secrets, ownKeys: () => keys.seen(), setting, onNewer }),
+    ...backlogParts({ root, dist, env: keys.network.env(), secrets, ownKeys: () => keys.seen(), setting, onNewer }),
     workspace: createDiskWorkspace({ roots: () => roots, searchWorker: join(dist, 'search-worker.js') }),
     secrets,
     store,

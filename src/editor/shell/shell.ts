@@ -34,7 +34,7 @@ export function startShell({ extensionUri, keys, store, log, workspace }: ShellN
   const shell = createShell({
     roots,
     dist: vscode.Uri.joinPath(extensionUri, 'dist').fsPath,
-    env: process.env,
+    env: keys.network.env(),
     ownKeys: () => keys.seen(),
     allowedHosts: () => setting('commands.allowedHosts'),
     secretGlobs: () => setting('secretFiles'),

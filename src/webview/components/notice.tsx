@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { FIX_LABELS } from '../../protocol/fixes';
 import type { FailureInfo } from '../../protocol/panel';
 import { send } from '../host';
 import { Button } from './button';
@@ -24,11 +25,11 @@ export function Notice({ tone, children, actions }: NoticeProps): VNode {
 
 /** What happened, and the button that fixes it. */
 export function FailureNotice({ failure, onRetry }: { failure: FailureInfo; onRetry?: () => void }): VNode {
-  const { kind, service } = failure;
+  const { kind, service, fix } = failure;
   const actions = [
-    service && (kind === 'unauthorized' || kind === 'not_connected') && (
-      <Button kind="primary" onClick={() => send({ type: 'connect', service })}>
-        {kind === 'unauthorized' ? 'Replace key' : 'Connect'}
+    service && (fix || kind === 'unauthorized' || kind === 'not_connected') && (
+      <Button kind="primary" onClick={() => send({ type: 'connect', service, fix })}>
+        {fix ? FIX_LABELS[fix] : kind === 'unauthorized' ? 'Replace key' : 'Connect'}
       </Button>
     ),
     service === 'anthropic' && kind === 'not_found' && (

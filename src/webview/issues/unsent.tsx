@@ -24,7 +24,9 @@ export function UnsentNotice({ write, quote }: { write: Unsent; quote?: boolean 
   );
   const actions = (
     <>
-      {failure?.kind === 'unauthorized' && action('Sign in', () => send({ type: 'connect', service: 'linear' }))}
+      {failure?.kind === 'unauthorized' &&
+        !failure.fix &&
+        action('Sign in', () => send({ type: 'connect', service: 'linear' }))}
       {action(failure?.kind === 'conflict' ? 'Send anyway' : 'Send now', () => send({ type: 'retryWrite', id }))}
       {text && action('Copy', () => void navigator.clipboard.writeText(text))}
       {action('Discard', () => send({ type: 'discardWrite', id }))}

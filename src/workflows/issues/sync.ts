@@ -13,9 +13,9 @@ const RECONNECT_MS = MINUTE / 4;
 /** A poll asks after this many issues by id, to notice that they were reassigned. The rest leave at a reconcile. */
 const WATCHED = 250;
 
-/** When to sync next. A rejected key waits for the user. */
+/** When to sync next. A rejected key waits for the user. A proxy or a certificate can change with the network. */
 export function nextSyncAt(attemptedAt: number, failure: FailureInfo | undefined): number {
-  if (failure?.kind === 'unauthorized') return Infinity;
+  if (failure?.kind === 'unauthorized' && !failure.fix) return Infinity;
   return failure?.retryAt ?? attemptedAt + (failure?.kind === 'offline' ? RECONNECT_MS : POLL_MS);
 }
 
