@@ -6,13 +6,15 @@ import { plainText } from './text';
 
 const CONNECT_COMMANDS = { anthropic: 'throughline.setAnthropicKey', linear: 'throughline.connectLinear' };
 
-type Command = [id: string, ...args: string[]];
+type Command = [id: string, ...args: unknown[]];
 
 export function commandToFix(fix: NonNullable<FailureInfo['fix']>): Command {
   if (fix === 'workspace') return ['throughline.setAnthropicWorkspace'];
   const proxy = ['http.proxy', 'http.noProxy', 'throughline.network.proxy', 'throughline.network.noProxy'];
   const ids = fix === 'proxy' ? proxy : ['throughline.network.certificates'];
-  return ['workbench.action.openSettings', `@id:${ids.join(',')}`];
+  // In a remote window, a machine's settings are not among the user's.
+  const command = vscode.env.remoteName ? 'workbench.action.openRemoteSettings' : 'workbench.action.openSettings';
+  return [command, { query: `@id:${ids.join(',')}` }];
 }
 
 /** Says what happened, with the button that fixes it. */

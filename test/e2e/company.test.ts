@@ -43,7 +43,10 @@ describe('The editor at a company', () => {
     await button('Certificate settings').click();
     await editor.page.locator('.settings-editor').getByText('certificate authorities, as PEM').waitFor();
     await editor.screenshot('company-certificate');
-    await editor.runCommand('View: Close All Editors');
+    await editor.page
+      .getByRole('button', { name: /^Close/ })
+      .last()
+      .click();
     await editor.setSettings({ 'throughline.network.certificates': company.certificateFile });
     await sees('Behind the proxy');
   });

@@ -44,7 +44,10 @@ function ifReadable(file: string): string[] {
 export function trustedCertificates(setting: string, inVariables: readonly string[]): string[] {
   const system = (tls as { getCACertificates?: (kind: 'system') => string[] }).getCACertificates?.('system') ?? [];
   const own = [...[...SYSTEM_LISTS, ...inVariables].flatMap(ifReadable), ...(setting ? namedInSetting(setting) : [])];
-  return [...new Set([...tls.rootCertificates, ...system, ...own].map((pem) => pem.trim().replaceAll('\r', '')))];
+  // The lists overlap, with their lines broken in different places.
+  return [
+    ...new Map([...tls.rootCertificates, ...system, ...own].map((pem) => [pem.replace(/\s/g, ''), pem])).values(),
+  ];
 }
 
 /** Gives the path of a file with these certificates. It is among the caches, as commands cannot see the data folder. */

@@ -70,8 +70,7 @@ describe('The command line at a company', () => {
     assert.equal(code, 1);
     assert.match(stderr, /MCP server wiki cannot be reached. The certificate of wiki.invalid is not trusted/);
     assert.match(stderr, /certificate of anthropic.invalid is not trusted.*NODE_EXTRA_CA_CERTS/);
-    assert.doesNotMatch(stderr, /Check your network|ANTHROPIC_API_KEY/);
-    assert.ok(company.tunnels.filter((host) => host === 'anthropic.invalid').length <= 2);
+    assert.doesNotMatch(stderr, /Check your network|ANTHROPIC_API_KEY| in \d+ s/);
   });
 
   it('gives a gateway its token and headers, and shows them to nobody else', async () => {
