@@ -25,8 +25,14 @@ export function routedFetch(proxies: Proxies, certificates: string[]): Fetch {
   const dispatcher = new Agent({
     connect: (target, done) => void open(target, done).catch((error: unknown) => done(error as Error, null)),
   });
-  return (url, init) => (fetch as Fetch)(url, { ...init, dispatcher } as RequestInit);
+  return (url, init) => (fetch as Fetch)(url, through(dispatcher, init));
 }
+
+/** Node's types declare a copy of undici's class, which ours does not count as. */
+const through = (dispatcher: unknown, init?: RequestInit): RequestInit => ({
+  ...init,
+  dispatcher: dispatcher as RequestInit['dispatcher'],
+});
 
 function tunnel(proxy: URL, target: URL, secureContext: SecureContext): Promise<Socket> {
   const isSecure = proxy.protocol === 'https:';
@@ -48,5 +54,5 @@ function tunnel(proxy: URL, target: URL, secureContext: SecureContext): Promise<
 /** The editor's `fetch` makes a dispatcher of its own, and takes only the certificates from the one that it is given. */
 export function hostFetchTrusting(certificates: string[]): Fetch {
   const dispatcher = new Agent({ connect: { ca: certificates } });
-  return (url, init) => globalThis.fetch(url, { ...init, dispatcher } as RequestInit);
+  return (url, init) => globalThis.fetch(url, through(dispatcher, init));
 }

@@ -1,7 +1,8 @@
 import { type Fetch, isLoopback } from '../../core/endpoint';
+import { describeFailure } from '../../core/failure';
 import type { Variables } from '../../core/gateway';
 import { bundleOf, trustedCertificates } from './certificates';
-import { diagnose } from './failures';
+import { diagnose, needsFix } from './failures';
 import { type Proxies, proxyFor, withScheme } from './proxies';
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'];
@@ -50,6 +51,15 @@ const filesIn = (variables: Variables, names: string[]): string[] => names.flatM
 export function createNetwork(read: () => NetworkSettings): Network {
   const made = new Map<string, Fetch>();
 
+  /** The SDKs take any other error from `fetch` for being offline. */
+  function readForRequest(): NetworkSettings {
+    try {
+      return read();
+    } catch (error) {
+      throw needsFix('proxy', describeFailure(error).message);
+    }
+  }
+
   async function fetchFor(url: URL, settings: NetworkSettings, proxies: Proxies): Promise<Fetch> {
     const files = filesIn(settings.variables, AUTHORITY_VARIABLES);
     const hasCertificates = Boolean(settings.certificates) || files.length > 0;
@@ -67,7 +77,7 @@ export function createNetwork(read: () => NetworkSettings): Network {
 
   return {
     async fetch(address, init) {
-      const [url, settings] = [new URL(address), read()];
+      const [url, settings] = [new URL(address), readForRequest()];
       const proxies = proxiesOf(settings);
       const proxy = proxyFor(url, proxies);
       const send = await fetchFor(url, settings, proxies);

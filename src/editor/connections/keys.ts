@@ -79,7 +79,6 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
     network.onDidChange(() => changed.fire(service)),
   ]);
   subscriptions.push(
-    network,
     onSettingChange('anthropic.workspaceId', () => changed.fire('anthropic')),
     secrets.onDidChange(({ key }) => key === HEADERS_SECRET && changed.fire('anthropic')),
     vscode.authentication.onDidChangeSessions(({ provider }) => provider.id === PROVIDER && changed.fire('linear')),
@@ -146,7 +145,7 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
     },
     seen: () => [...seen],
     onDidChange: changed.event,
-    dispose: () => void vscode.Disposable.from(changed, ...subscriptions).dispose(),
+    dispose: () => void vscode.Disposable.from(changed, network, ...subscriptions).dispose(),
   };
   return keys;
 }

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import { version } from '../../../package.json';
 import { createMcpServers } from '../../adapters/mcp/servers';
-import type { Network } from '../../adapters/network/network';
 import { mcpToolbox } from '../../tools/mcp';
 import type { Toolbox } from '../../tools/toolbox';
+import type { EditorNetwork } from '../connections/network';
 import type { Log } from '../log';
 import { onSettingChange, setting } from '../settings';
 import { plainText } from '../text';
 
-export function startMcp(log: Log, network: Network): { toolbox: Toolbox; dispose(): void } {
+export function startMcp(log: Log, network: EditorNetwork): { toolbox: Toolbox; dispose(): void } {
   const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist: __dirname, network });
   const shown = new Set<string>();
 
@@ -22,10 +22,15 @@ export function startMcp(log: Log, network: Network): { toolbox: Toolbox; dispos
     }
   }
 
-  const watcher = onSettingChange('mcpServers', () => {
+  function startAfresh(stopping: Promise<void>): void {
     shown.clear();
-    servers.prune().catch((error: unknown) => log.error(error));
-  });
+    stopping.catch((error: unknown) => log.error(error));
+  }
+  const watcher = vscode.Disposable.from(
+    onSettingChange('mcpServers', () => startAfresh(servers.prune())),
+    // A program has the proxy and the certificates that it was started with.
+    network.onDidChange(() => startAfresh(servers.close())),
+  );
 
   return {
     toolbox: mcpToolbox(servers, (message) => void warn(message)),

@@ -81,5 +81,6 @@ export async function promptly<T>(answer: Promise<T>): Promise<T> {
 }
 
 export function isOutOfReach(error: unknown): error is Failure {
-  return failedAs(error, 'offline', 'unavailable', 'rate_limited');
+  const isBlocked = failedAs(error, 'unauthorized') && error.info.fix !== undefined;
+  return isBlocked || failedAs(error, 'offline', 'unavailable', 'rate_limited');
 }

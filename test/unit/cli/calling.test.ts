@@ -186,6 +186,7 @@ describe('calling the command line', () => {
         browser: 'Target.setAutoAttach',
         mcp: 'notifications/initialized',
         markdown: 'linkify',
+        undici: 'UND_ERR_REQ_CONTENT_LENGTH_MISMATCH',
       };
       return Object.entries(marks).flatMap(([name, mark]) => (new RegExp(mark).test(code) ? name : []));
     }

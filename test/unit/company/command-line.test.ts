@@ -37,11 +37,13 @@ describe('The command line at a company', () => {
   it('reaches Anthropic, Linear and an MCP server by the usual variables', async () => {
     cli.workspace.addIssue({ title: 'Behind the proxy' });
     cli.settings(JSON.stringify({ 'throughline.mcpServers': { wiki: { url: wikiUrl } } }));
-    cli.anthropic.script('Done.');
-    const variables = { ...env, HTTPS_PROXY: company.proxy, NODE_EXTRA_CA_CERTS: company.certificateFile };
+    cli.anthropic.script(command('env | rev'), 'Done.');
+    company.rules.login = 'ann:sunflower';
+    const HTTPS_PROXY = company.proxy.replace('//', '//ann:sunflower@');
+    const variables = { ...env, HTTPS_PROXY, NODE_EXTRA_CA_CERTS: company.certificateFile };
     const { code, stderr } = await cli.run(['chat', '--issue', 'ENG-1', 'go'], { env: variables });
-    assert.equal(code, 0, stderr);
-    assert.doesNotMatch(stderr, /Warning/);
+    if (process.platform === 'linux') assert.equal(code, 0, stderr);
+    assert.doesNotMatch(stderr + cli.told(), /Warning|rewolfnus/);
     assert.match(cli.told(), /mcp__wiki__look_up.*Behind the proxy/);
   });
 

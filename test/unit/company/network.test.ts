@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import { listModels } from '../../../src/adapters/anthropic/catalog';
 import { createNetwork, type NetworkSettings } from '../../../src/adapters/network/network';
 import { proxyFor } from '../../../src/adapters/network/proxies';
-import { describeFailure, failureInfoSchema } from '../../../src/core/failure';
+import { describeFailure, Failure, failureInfoSchema } from '../../../src/core/failure';
 import { checkSetting } from '../../../src/core/settings';
 import { willPass } from '../../../src/core/writes';
 import { pausesRun } from '../../../src/workflows/backlog/control';
+import { isOutOfReach } from '../../../src/workflows/issues/directory';
 import { nextSyncAt } from '../../../src/workflows/issues/sync';
 import { type Company, startCompany } from '../../stand-ins/company';
 import { serve } from '../../stand-ins/http';
@@ -68,7 +69,8 @@ describe('A company’s network', () => {
       assert.match(message, /rejected your login|percent-encoded/);
       assert.doesNotMatch(message, /sunflower/);
     }
-    assert.throws(() => checkSetting('network.proxy', 'http://ann:sunflower@proxy.invalid'), /not belong in settings/);
+    const inSettings = createNetwork(() => checkSetting('network.proxy', 'http://ann:sunflower@proxy.invalid'));
+    assert.match((await failureOf(viewer(inSettings))).message, /network.proxy is not valid.*not belong in settings/);
   });
 
   it('keeps this machine and the listed hosts away from the proxy', async () => {
@@ -121,6 +123,7 @@ describe('A company’s network', () => {
         assert.match(failure.message, message);
         assert.deepEqual([failure.kind, failure.fix], ['unauthorized', fix]);
         assert.ok(company.tunnels.length <= 1);
+        assert.ok(isOutOfReach(new Failure(failure.kind, failure.message, failure)));
         assert.ok(pausesRun(failure) && willPass(failure) && nextSyncAt(0, failure) < Infinity);
       }
     }
