@@ -7,9 +7,10 @@ import { refuseAll } from '../src/core/approval';
 import type { Endpoint } from '../src/core/endpoint';
 import { describeFailure } from '../src/core/failure';
 import { createMemoryJournal, newHeader } from '../src/core/journal';
-import { limitationsIn } from '../src/core/limitations';
+import { historyOf } from '../src/core/history';
+import { limitationsIn, limitBlocks } from '../src/core/limitations';
 import { runAgent, spendIn } from '../src/core/loop';
-import { textBlock, type ToolDefinition } from '../src/core/model';
+import { type Message, textBlock, type ToolDefinition } from '../src/core/model';
 import { defineTool, type Tool } from '../src/core/tool';
 import { timeLimit } from '../src/core/waiting';
 import { contributes } from '../package.json';
@@ -80,6 +81,21 @@ export function anthropicChecks(endpoint: Endpoint): Checks {
         'The tool was not called',
       );
     },
+    'A history is taken without its earlier thinking, and with the blank text that it came with': async () => {
+      const { entries } = await converse(CHAT_MODEL, 'Think about 17 x 23, then answer.', []);
+      const [question, answer] = historyOf(entries);
+      const model = createAnthropicModel(endpoint, CHAT_MODEL);
+      for (const content of [answer.content, limitBlocks(answer.content, {})]) {
+        const messages: Message[] = [
+          question,
+          { ...answer, content },
+          { role: 'user', content: [textBlock('Add 1.')] },
+        ];
+        const request = { system: SYSTEM, tools: [], messages, maxTokens: 2_000 };
+        const { failure } = await model.send(request, () => undefined, timeLimit(120_000));
+        assert.equal(failure?.message, undefined);
+      }
+    },
     'A web search gives pages and is counted': async () => {
       const search: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: 1 };
       const { entries, spend } = await converse(RESEARCH_MODEL, 'Search the web for the zod docs.', [], [search]);
@@ -91,9 +107,9 @@ export function anthropicChecks(endpoint: Endpoint): Checks {
 }
 
 /** These only read. Every reply is checked against our schemas on its way in. */
-export function linearChecks({ key, url }: Endpoint): Checks {
+export function linearChecks({ key, url, fetch }: Endpoint): Checks {
   const connect = (token: string) =>
-    createLinearTracker({ credential: { kind: 'apiKey', token }, url, redact: async (text) => text });
+    createLinearTracker({ credential: { kind: 'apiKey', token }, url, fetch, redact: async (text) => text });
   const tracker = connect(key);
 
   return {

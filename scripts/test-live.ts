@@ -1,6 +1,11 @@
+import { createNetwork } from '../src/adapters/network/network';
 import { cleanKey, serviceUrl } from '../src/core/endpoint';
-import { SERVICES } from '../src/core/services';
+import { anthropicHeaders, keyIn } from '../src/core/gateway';
+import { GATEWAY_VARIABLES, SERVICES } from '../src/core/services';
 import { anthropicChecks, linearChecks } from './live-checks';
+
+const variables = (name: string): string | undefined => process.env[name]?.trim() || undefined;
+const { fetch } = createNetwork(() => ({ variables, proxy: '', noProxy: [], certificates: '' }));
 
 async function main(): Promise<void> {
   const counts = { passed: 0, failed: 0, skipped: 0 };
@@ -9,11 +14,13 @@ async function main(): Promise<void> {
     ['linear', linearChecks],
   ] as const) {
     const { name, keyVariable, urlVariable } = SERVICES[service];
-    const key = cleanKey(process.env[keyVariable] ?? '');
+    const key = cleanKey(keyIn(variables, service, variables(urlVariable)).key ?? '');
+    const workspaceId = variables(GATEWAY_VARIABLES.workspaceId);
+    const headers = service === 'anthropic' ? anthropicHeaders(variables, workspaceId) : undefined;
     const url = serviceUrl(service, process.env[urlVariable]);
     console.log(key ? `${name}, at ${url}` : `${name} is skipped, since ${keyVariable} is not set`);
 
-    for (const [title, check] of Object.entries(checksFor({ key, url }))) {
+    for (const [title, check] of Object.entries(checksFor({ key, url, headers, fetch }))) {
       if (!key) {
         counts.skipped++;
         continue;

@@ -10,20 +10,23 @@ describe('npm run test:live, against the stand-ins', () => {
 
   it('passes, and writes nothing to Linear', async () => {
     cli.workspace.addIssue({ title: 'Add CSRF prevention' });
-    cli.anthropic.script(toolUse('ping'), 'pong', toolUse('look'), 'Broken.', [
+    cli.anthropic.script(toolUse('ping'), 'pong', toolUse('look'), 'Broken.', '391', '392', '392', [
       webSearch('zod', [{ url: 'https://zod.dev', title: 'Zod' }]),
       'Found.',
     ]);
     const { code, stdout } = await run();
-    assert.match(stdout, /9 passed, 0 failed, 0 skipped\n$/);
+    assert.match(stdout, /10 passed, 0 failed, 0 skipped\n$/);
     assert.equal(code, 0);
     assert.doesNotMatch(JSON.stringify(cli.linear.requests), /mutation/);
   });
 
   it('fails when a service behaves otherwise, and skips one that has no key', async () => {
-    cli.anthropic.script('I will not call it.', 'Nor that.', [webSearch('zod', 'unavailable'), 'No luck.']);
+    cli.anthropic.script('I will not call it.', 'Nor that.', '391', '392', '392', [
+      webSearch('zod', 'unavailable'),
+      'No luck.',
+    ]);
     const { code, stdout } = await run({ LINEAR_API_KEY: '' });
-    assert.match(stdout, /The tool was not called[^]*2 passed, 3 failed, 4 skipped\n$/);
+    assert.match(stdout, /The tool was not called[^]*3 passed, 3 failed, 4 skipped\n$/);
     assert.equal(code, 1);
   });
 });
