@@ -33,7 +33,7 @@ const chunksAsCommonJs = {
 
 const host = {
   ...shared,
-  entryPoints: ['src/editor/extension.ts', 'src/cli/cli.ts', 'src/adapters/**/*-worker.ts'],
+  entryPoints: ['src/editor/extension.ts', 'src/cli/cli.ts', 'src/**/*-worker.ts'],
   entryNames: '[name]',
   platform: 'node',
   target: 'node20',

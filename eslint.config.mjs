@@ -3,36 +3,31 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import noImportCycles from './scripts/no-import-cycles.mjs';
 
-// What each folder under src may import besides itself. docs/architecture.md gives the reasons.
-const layers = {
-  core: { folders: [] },
-  tools: { folders: ['core'] },
-  workflows: { folders: ['core', 'tools'] },
-  adapters: { folders: ['core'], io: true },
-  protocol: { folders: [], typesFrom: ['core'] },
-  editor: { folders: ['core', 'tools', 'workflows', 'adapters', 'protocol'], io: true, vscode: true },
-  cli: { folders: ['core', 'tools', 'workflows', 'adapters'], io: true },
-  webview: { folders: ['protocol'] },
+// A folder under src may import only those before it. docs/architecture.md says what each holds.
+const order = [
+  ...['base', 'agent', 'workspace', 'git', 'shell', 'browser', 'mcp', 'interpreter', 'linear'],
+  ...['resources', 'plan', 'chat', 'runs', 'app', 'protocol', 'editor', 'cli', 'webview'],
+];
+const hostsMayNotImport = {
+  cli: ['protocol', 'editor'],
+  webview: order.slice(0, order.indexOf('cli') + 1).filter((it) => it !== 'protocol'),
 };
 
-function importRules(name, { folders, typesFrom = [], io, vscode }) {
-  const patterns = Object.keys(layers)
-    .filter((other) => other !== name && !folders.includes(other))
-    .map((other) => ({
-      regex: `^(\\.\\./)+${other}/`,
-      allowTypeImports: typesFrom.includes(other),
-      message: `${name} may not import ${other}.`,
-    }));
-  patterns.push({ regex: '^(\\.\\./)+(test|scripts)/', message: 'The product knows nothing of its tests.' });
-  if (!vscode) patterns.push({ regex: '^vscode$', message: 'Only src/editor may import vscode.' });
-  if (!io) {
-    const message = `${name} does no I/O. Take an interface as an argument.`;
-    patterns.push(
-      { regex: `^(node:.*|${builtinModules.join('|')}|proper-lockfile|@linear/sdk)$`, message },
-      { regex: '^@anthropic-ai/', allowTypeImports: true, message },
-    );
-  }
+function importRules(name, place) {
+  const from = (folders) => ({ regex: `^(\\.\\./)+(${folders.join('|')})/` });
+  const patterns = [
+    {
+      ...from([...order.slice(place + 1), ...(hostsMayNotImport[name] ?? [])]),
+      message: `${name} may not import that.`,
+    },
+    { ...from(['test', 'scripts']), message: 'The product knows nothing of its tests.' },
+  ];
+  if (name !== 'editor') patterns.push({ regex: '^vscode$', message: 'Only src/editor may import vscode.' });
+  if (name === 'protocol') patterns.push({ regex: '^\\.\\./', allowTypeImports: true, message: 'Only types.' });
+  if (name === 'protocol' || name === 'webview')
+    patterns.push({ regex: `^(node:.*|${builtinModules.join('|')})$`, message: 'This runs in a browser.' });
   return { files: [`src/${name}/**`], rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
 }
 
@@ -45,7 +40,9 @@ export default defineConfig(
     files: ['src/**/*.{ts,tsx}'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { throughline: { rules: { 'no-import-cycles': noImportCycles } } },
     rules: {
+      'throughline/no-import-cycles': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-confusing-void-expression': [
         'error',
@@ -56,5 +53,5 @@ export default defineConfig(
       'no-restricted-properties': ['error', { object: 'AbortSignal', property: 'timeout', message: 'Use timeLimit.' }],
     },
   },
-  Object.entries(layers).map(([name, layer]) => importRules(name, layer)),
+  order.map(importRules),
 );

@@ -1,6 +1,6 @@
+import * as esbuild from 'esbuild';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as esbuild from 'esbuild';
 import { desktopArguments, profileArguments, quietSettings, writeSettings } from '../test/support/editor/profile';
 import { provisionDisplay, provisionEditor } from '../test/support/editor/provision';
 import { openWindow } from '../test/support/editor/window';

@@ -1,19 +1,19 @@
 import assert from 'node:assert/strict';
 import * as z from 'zod';
-import { listModels } from '../src/adapters/anthropic/catalog';
-import { createAnthropicModel } from '../src/adapters/anthropic/model';
-import { createLinearTracker } from '../src/adapters/linear/tracker';
-import { refuseAll } from '../src/core/approval';
-import type { Endpoint } from '../src/core/endpoint';
-import { describeFailure } from '../src/core/failure';
-import { createMemoryJournal, newHeader } from '../src/core/journal';
-import { historyOf } from '../src/core/history';
-import { limitationsIn, limitBlocks } from '../src/core/limitations';
-import { runAgent, spendIn } from '../src/core/loop';
-import { type Message, textBlock, type ToolDefinition } from '../src/core/model';
-import { defineTool, type Tool } from '../src/core/tool';
-import { timeLimit } from '../src/core/waiting';
 import { contributes } from '../package.json';
+import { listModels } from '../src/agent/anthropic/catalog';
+import { createAnthropicModel } from '../src/agent/anthropic/model';
+import { refuseAll } from '../src/agent/approval';
+import { historyOf } from '../src/agent/journal/history';
+import { createMemoryJournal, newHeader } from '../src/agent/journal/journal';
+import { limitationsIn, limitBlocks } from '../src/agent/limitations';
+import { runAgent, spendIn } from '../src/agent/loop';
+import { type Message, textBlock, type ToolDefinition } from '../src/agent/model';
+import { defineTool, type Tool } from '../src/agent/tool';
+import type { Endpoint } from '../src/base/connections/endpoint';
+import { describeFailure } from '../src/base/failure';
+import { timeLimit } from '../src/base/waiting';
+import { createLinearTracker } from '../src/linear/client/tracker';
 
 /** Each is something that the stand-ins take for granted. */
 export type Checks = Record<string, () => Promise<string | void>>;

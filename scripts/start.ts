@@ -1,7 +1,7 @@
+import { parse } from 'dotenv';
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parse } from 'dotenv';
 import { startCodeServer } from '../test/support/editor/code-server';
 import {
   desktopArguments,
@@ -12,12 +12,12 @@ import {
 } from '../test/support/editor/profile';
 import {
   developmentPaths,
+  type EditorProgram,
   findProgram,
   hasDisplay,
   provisionDisplay,
   provisionEditor,
   provisionSandbox,
-  type EditorProgram,
 } from '../test/support/editor/provision';
 import { repositoryRoot } from '../test/support/paths';
 import { run, startProcess } from '../test/support/processes';

@@ -1,7 +1,7 @@
-import { createNetwork } from '../src/adapters/network/network';
-import { cleanKey, serviceUrl } from '../src/core/endpoint';
-import { anthropicHeaders, keyIn } from '../src/core/gateway';
-import { GATEWAY_VARIABLES, SERVICES } from '../src/core/services';
+import { cleanKey, serviceUrl } from '../src/base/connections/endpoint';
+import { anthropicHeaders, keyIn } from '../src/base/connections/gateway';
+import { createNetwork } from '../src/base/connections/network';
+import { GATEWAY_VARIABLES, SERVICES } from '../src/base/connections/services';
 import { anthropicChecks, linearChecks } from './live-checks';
 
 const variables = (name: string): string | undefined => process.env[name]?.trim() || undefined;

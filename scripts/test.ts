@@ -8,10 +8,12 @@ import { run } from '../test/support/processes';
 import { cleanEnv, tempFolder } from '../test/support/temp';
 import { callersFolder, fail, npmRun } from './common';
 
-const suites = ['unit', 'host', 'e2e'] as const;
+const suites = ['unit', 'system', 'host', 'e2e'] as const;
 type Suite = (typeof suites)[number];
 
-const usage = 'Usage: npm test -- [unit] [host] [e2e] [FILE or FOLDER ...] [--grep PATTERN]';
+const needsEditor = (suite: Suite): boolean => suite === 'host' || suite === 'e2e';
+
+const usage = 'Usage: npm test -- [unit] [system] [host] [e2e] [FILE or FOLDER ...] [--grep PATTERN]';
 const within = (file: string, path: string): boolean => file === path || file.startsWith(path + sep);
 
 function testFiles(suite: Suite): string[] {
@@ -49,7 +51,7 @@ async function runSuite({ suite, files, grep, log }: Job, resultsFile: string): 
   const mocha = [process.execPath, join(repositoryRoot, 'node_modules', 'mocha', 'bin', 'mocha.js'), '--forbid-only'];
   // The e2e suite has to find the provisioned editor, and gives each editor a clean environment itself.
   const { THROUGHLINE_REFERENCE_DIR } = process.env;
-  const env = suite === 'unit' ? cleanEnv({ THROUGHLINE_REFERENCE_DIR }) : process.env;
+  const env = needsEditor(suite) ? process.env : cleanEnv({ THROUGHLINE_REFERENCE_DIR });
   const options = grep ? ['--grep', grep] : [];
   const output = log ? openSync(log, 'a') : 'inherit';
   await run([...mocha, ...options, ...files], {
@@ -73,22 +75,23 @@ async function resultsOf(job: Job): Promise<Results> {
   return { passes: 0, pending: 0, ...results, failures: [failure] };
 }
 
-/** The unit tests run beside the editor's, a folder at a time, so that whichever lane is free takes the next. */
+/** The tests that need no editor run beside those that do, a folder at a time, so that whichever lane is free takes the next. */
 async function runAll(jobs: Job[]): Promise<Results[]> {
-  const unit = jobs.length > 1 ? jobs.find(({ suite }) => suite === 'unit') : undefined;
-  const folders = [...new Set(unit?.files.map((file) => dirname(file)))];
-  const beside = folders.map((folder) => ({
-    ...unit!,
-    files: unit!.files.filter((file) => dirname(file) === folder),
-    log: join(tempFolder(), 'unit.log'),
-  }));
+  const split = jobs.length > 1 ? jobs.filter(({ suite }) => !needsEditor(suite)).reverse() : [];
+  const beside = split.flatMap((job) =>
+    [...new Set(job.files.map((file) => dirname(file)))].map((folder) => ({
+      ...job,
+      files: job.files.filter((file) => dirname(file) === folder),
+      log: join(tempFolder(), 'tests.log'),
+    })),
+  );
   const waiting: Job[] = [...beside];
   const results: Results[] = [];
   async function lane(own: Job[]): Promise<void> {
     for (let job; (job = own.shift() ?? waiting.shift());) results.push(await resultsOf(job));
   }
-  await Promise.all([lane(jobs.filter((job) => job !== unit)), lane([])]);
-  if (unit) console.log('\nunit tests');
+  await Promise.all([lane(jobs.filter((job) => !split.includes(job))), lane([])]);
+  if (split.length > 0) console.log(`\n${split.map(({ suite }) => suite).join(' and ')} tests`);
   for (const { log } of beside) await new Promise((resolve) => process.stdout.write(readFileSync(log), resolve));
   return results;
 }
@@ -104,9 +107,9 @@ async function main(): Promise<void> {
   await systemProgram('python3', 'python3');
   if (process.platform === 'linux') await systemProgram('procps', 'ps');
   await provisionSandbox();
-  // Unit tests drive the browser too, and their clean environment could not install one.
+  // System tests drive the browser too, and their clean environment could not install one.
   if (process.platform === 'linux') await provisionBrowser();
-  if (selection.some(({ suite }) => suite !== 'unit')) await provisionEditor();
+  if (selection.some(({ suite }) => needsEditor(suite))) await provisionEditor();
   await npmRun(selection.some(({ suite }) => suite === 'e2e') ? 'package' : 'build');
 
   const results = await runAll(selection.map((it) => ({ ...it, grep: values.grep })));

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { createJournalStore } from '../../src/adapters/journal-store';
-import { NO_SPEND } from '../../src/core/cost';
-import { newHeader } from '../../src/core/journal';
-import { textBlock } from '../../src/core/model';
+import { newHeader } from '../../src/agent/journal/journal';
+import { createJournalStore } from '../../src/agent/journal/journal-store';
+import { textBlock } from '../../src/agent/model';
+import { NO_SPEND } from '../../src/base/cost';
 import { startAnthropic } from '../../test/stand-ins/anthropic';
 import { type Editor, launchEditor } from '../../test/support/editor';
 import { type Figure, inTurn, median, type Options, shown } from './figures';

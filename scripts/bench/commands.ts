@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { tempFolder, git, writeFiles } from '../../test/support/temp';
+import { git, tempFolder, writeFiles } from '../../test/support/temp';
 import { ourAgent, timeAgent } from './agents';
 import { type Figure, median, type Options, shown } from './figures';
 import { range } from './sources';

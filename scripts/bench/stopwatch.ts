@@ -1,6 +1,6 @@
+import type { ContentBlock, Message } from '@anthropic-ai/sdk/resources/messages';
 import assert from 'node:assert/strict';
 import { buffer } from 'node:stream/consumers';
-import type { ContentBlock, Message } from '@anthropic-ai/sdk/resources/messages';
 import { describeModel, findModel, knownModels } from '../../test/stand-ins/anthropic/models';
 import { streamMessage } from '../../test/stand-ins/anthropic/stream';
 import { sendJson, serve } from '../../test/stand-ins/http';

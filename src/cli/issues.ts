@@ -1,4 +1,4 @@
-import { groupIssues } from '../workflows/issues/groups';
+import { groupIssues } from '../linear/issues/groups';
 import type { Outcome } from './arguments';
 import type { IssuesArgs } from './commands';
 import type { Host } from './host';

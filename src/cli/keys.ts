@@ -1,8 +1,8 @@
-import { createNetwork, type Network, NETWORK_VARIABLES } from '../adapters/network/network';
-import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../core/endpoint';
-import { Failure, type Service } from '../core/failure';
-import { anthropicHeaders, keyIn, secretsInHeaders } from '../core/gateway';
-import { GATEWAY_VARIABLES, SERVICES } from '../core/services';
+import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../base/connections/endpoint';
+import { anthropicHeaders, keyIn, secretsInHeaders } from '../base/connections/gateway';
+import { createNetwork, type Network, NETWORK_VARIABLES } from '../base/connections/network';
+import { GATEWAY_VARIABLES, SERVICES } from '../base/connections/services';
+import { Failure, type Service } from '../base/failure';
 import { UsageError } from './arguments';
 import type { Setting } from './settings';
 import type { Screen } from './terminal/screen';

@@ -1,7 +1,7 @@
-import { createLinearTracker } from '../adapters/linear/tracker';
-import { freshRedactor } from '../core/secrets/secrets';
-import type { Tracker } from '../core/tracker';
-import { createOutbox, type Outbox } from '../workflows/issues/outbox';
+import { createLinearTracker } from '../linear/client/tracker';
+import { createOutbox, type Outbox } from '../linear/issues/outbox';
+import type { Tracker } from '../linear/tracker';
+import { freshRedactor } from '../workspace/secrets/secrets';
 import type { Host } from './host';
 import { retryText } from './terminal/format';
 

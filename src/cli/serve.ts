@@ -1,9 +1,9 @@
-import { listenForWebhooks } from '../adapters/linear/webhooks';
-import { describeFailure, Failure } from '../core/failure';
-import { createQueue, untilAborted } from '../core/waiting';
-import { namedTeam } from '../workflows/plan/target';
-import { coverIssue } from '../workflows/resources/automatic';
-import { createInbox } from '../workflows/resources/inbox';
+import { describeFailure, Failure } from '../base/failure';
+import { createQueue, untilAborted } from '../base/waiting';
+import { listenForWebhooks } from '../linear/client/webhooks';
+import { namedTeam } from '../plan/target';
+import { coverIssue } from '../resources/automatic';
+import { createInbox } from '../resources/inbox';
 import type { Outcome } from './arguments';
 import type { ServeArgs } from './commands';
 import type { Host } from './host';

@@ -2,8 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { contributes } from '../../package.json';
-import { describeFailure, Failure } from '../core/failure';
-import { checkSetting, type Settings } from '../core/settings';
+import { describeFailure, Failure } from '../base/failure';
+import { checkSetting, type Settings } from '../base/settings';
 import { readUserFile } from './user-files';
 
 export type Setting = <Key extends keyof Settings>(key: Key) => Settings[Key];

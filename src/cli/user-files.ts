@@ -1,7 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { hasCode } from '../adapters/files';
-import { describeFailure } from '../core/failure';
+import { readFile } from 'node:fs/promises';
+import { describeFailure } from '../base/failure';
+import { hasCode } from '../base/storage/files';
 import { UsageError } from './arguments';
 
 /** Undefined if there is no such file. */

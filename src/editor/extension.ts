@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { SERVICES } from '../core/services';
+import { SERVICES } from '../base/connections/services';
 import { registerCommands } from './commands';
 import type { Features } from './features';
 import { COMPARE_SCHEME, PANEL_VIEW, PLAN_SCHEME, REVIEW_SCHEME, RUN_SCHEME, secretName } from './names';

@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
-import { clearLeftovers } from '../adapters/clear-leftovers';
-import { dataFolder } from '../adapters/files';
-import { createStore } from '../adapters/store';
-import { createSecrets } from '../core/secrets/secrets';
+import { clearLeftovers } from '../app/clear-leftovers';
+import { dataFolder } from '../base/storage/files';
+import { createStore } from '../base/storage/store';
+import { createSecrets } from '../workspace/secrets/secrets';
 import type { ChatFeature } from './chat/chat';
 import type { Commands, FeatureName, Handler } from './commands';
 import { createKeys } from './connections/keys';
@@ -79,10 +79,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
       resourcesFor: (await resources()).contextFor,
       toolboxes: [
         async (scope) =>
-          (await import('../workflows/issues/toolbox')).linearToolbox(
-            await issues(),
-            process.env.LINEAR_TEAM_ID,
-          )(scope),
+          (await import('../linear/issues/toolbox')).linearToolbox(await issues(), process.env.LINEAR_TEAM_ID)(scope),
         async (scope) => (await shell()).toolbox(scope),
         async () => (await import('./interpreter/interpreter')).interpreterTools(extensionUri),
         async (scope) => (await browser()).toolbox(scope),

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Language, Position, Problem } from '../core/language';
+import type { Language, Position, Problem } from '../base/language';
 import { uriOf } from './workspace';
 
 const MAX_DEFINITIONS = 5;

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { listModels } from '../adapters/anthropic/catalog';
-import { createAnthropicModel } from '../adapters/anthropic/model';
-import type { Limits } from '../core/agent';
-import { priceOf } from '../core/cost';
-import type { Model } from '../core/model';
+import type { Limits } from '../agent/agent';
+import { listModels } from '../agent/anthropic/catalog';
+import { createAnthropicModel } from '../agent/anthropic/model';
+import type { Model } from '../agent/model';
+import { priceOf } from '../base/cost';
 import type { Keys } from './connections/keys';
 import { changeSetting, setting } from './settings';
 

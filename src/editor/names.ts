@@ -1,4 +1,4 @@
-import type { Service } from '../core/failure';
+import type { Service } from '../base/failure';
 
 // What the editor knows our parts by. Activation needs these, and none of the code behind them.
 

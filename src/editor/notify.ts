@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeFailure, type FailureInfo } from '../core/failure';
+import { describeFailure, type FailureInfo } from '../base/failure';
 import { FIX_LABELS } from '../protocol/fixes';
 import type { Log } from './log';
 import { plainText } from './text';

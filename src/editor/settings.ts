@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { checkSetting, type Settings } from '../core/settings';
+import { checkSetting, type Settings } from '../base/settings';
 
 export function setting<Key extends keyof Settings>(key: Key): Settings[Key] {
   return checkSetting(key, vscode.workspace.getConfiguration('throughline').get(key));

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { Encodings } from '../adapters/disk/encodings';
-import type { Root } from '../adapters/disk/guard';
-import type { Buffers } from '../adapters/disk/text-files';
-import { createDiskWorkspace, type DiskWorkspace } from '../adapters/disk/workspace';
-import { splicesBetween } from '../core/changes/hunks';
-import { splitLines } from '../core/changes/lines';
+import { splicesBetween } from '../workspace/changes/hunks';
+import { splitLines } from '../workspace/changes/lines';
+import type { Encodings } from '../workspace/disk/encodings';
+import type { Root } from '../workspace/disk/guard';
+import type { Buffers } from '../workspace/disk/text-files';
+import { createDiskWorkspace, type DiskWorkspace } from '../workspace/disk/workspace';
 
 /** The extension runs where the files are, so a remote workspace has `file` URIs too. */
 export function diskFolders(): vscode.WorkspaceFolder[] {

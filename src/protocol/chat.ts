@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import type { ApprovalRequest } from '../core/approval';
-import type { Spend } from '../core/cost';
-import type { Evidence } from '../core/entries';
-import type { FailureInfo } from '../core/failure';
-import type { Live } from '../core/live';
-import type { Item } from '../core/transcript';
+import type { ApprovalRequest } from '../agent/approval';
+import type { Evidence } from '../agent/journal/entries';
+import type { Item } from '../agent/journal/transcript';
+import type { Live } from '../agent/live';
+import type { Spend } from '../base/cost';
+import type { FailureInfo } from '../base/failure';
 
-export type { ApprovalField, ApprovalRequest } from '../core/approval';
-export type { Evidence } from '../core/entries';
-export type { Live } from '../core/live';
-export type { Item } from '../core/transcript';
+export type { ApprovalField, ApprovalRequest } from '../agent/approval';
+export type { Evidence } from '../agent/journal/entries';
+export type { Item } from '../agent/journal/transcript';
+export type { Live } from '../agent/live';
 
 export interface ChatView {
   /** Undefined until the first message is sent. */

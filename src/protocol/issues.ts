@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { FailureInfo } from '../core/failure';
-import type { Comment, Grouping, IssueDetail } from '../core/issue';
+import type { FailureInfo } from '../base/failure';
+import type { Comment, Grouping, IssueDetail } from '../linear/issue';
 
 export type { Comment };
 

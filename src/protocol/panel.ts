@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import type { FailureInfo, Service } from '../core/failure';
+import type { FailureInfo, Service } from '../base/failure';
 import type { ChatEvent, ChatIntent, ChatState } from './chat';
 import type { IssueIntent, IssuesState } from './issues';
 import type { ResourceIntent, ResourcesState } from './resources';
 import type { RunEvent, RunIntent, RunsState } from './runs';
 
+export type { Spend } from '../base/cost';
 export type { FailureInfo, Service };
-export type { Spend } from '../core/cost';
 
 export const tabSchema = z.enum(['issues', 'chat', 'runs']);
 export type Tab = z.infer<typeof tabSchema>;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Spend } from '../core/cost';
-import type { FailureInfo } from '../core/failure';
+import type { Spend } from '../base/cost';
+import type { FailureInfo } from '../base/failure';
 
 export interface LinkView {
   id: string;

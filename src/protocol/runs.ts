@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { CheckRecord, Outcome, Run } from '../core/backlog/records';
-import type { Spend } from '../core/cost';
-import type { Live } from '../core/live';
-import type { Item } from '../core/transcript';
+import type { Item } from '../agent/journal/transcript';
+import type { Live } from '../agent/live';
+import type { Spend } from '../base/cost';
+import type { CheckRecord, Outcome, Run } from '../runs/records';
 
 const actionSchema = z.enum(['approve', 'check_out', 'send_back', 'discard']);
 export type WorkAction = z.infer<typeof actionSchema>;

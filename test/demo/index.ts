@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { startAnthropic, type AnthropicOptions } from '../stand-ins/anthropic';
+import { type AnthropicOptions, startAnthropic } from '../stand-ins/anthropic';
 import { startLinear } from '../stand-ins/linear';
 import { repositoryRoot } from '../support/paths';
 import { initRepository, tempFolder } from '../support/temp';

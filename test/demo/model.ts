@@ -1,5 +1,5 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { thinking, toolUse, webSearch, type MessagesRequest, type Reply } from '../stand-ins/anthropic';
+import { type MessagesRequest, type Reply, thinking, toolUse, webSearch } from '../stand-ins/anthropic';
 import { csrfFiles, csrfFirstTry, csrfFix, csrfHandIn, csrfPlan, csrfSummary } from './csrf-change';
 import { demoIssues } from './issues';
 import { demoResources } from './resources';

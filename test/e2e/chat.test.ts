@@ -1,7 +1,7 @@
+import { imageSize } from 'image-size';
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { imageSize } from 'image-size';
 import { cutSocket, gate, httpError, text, thinking, toolUse, webSearch } from '../stand-ins/anthropic';
 import { launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { startAnthropic, toolUse, type AnthropicStandIn } from '../stand-ins/anthropic';
+import { type AnthropicStandIn, startAnthropic, toolUse } from '../stand-ins/anthropic';
 import { type Company, startCompany } from '../stand-ins/company';
 import { type LinearStandIn, startLinear } from '../stand-ins/linear';
 import { type Editor, launchEditor } from '../support/editor';

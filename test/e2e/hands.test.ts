@@ -5,7 +5,7 @@ import { copySampleApp } from '../demo';
 import { toolUse } from '../stand-ins/anthropic';
 import { eventually } from '../support/eventually';
 import { writeFiles } from '../support/temp';
-import { pageAt, portIn, serverScript } from '../unit/commands/setup';
+import { pageAt, portIn, serverScript } from '../system/shell/setup';
 import { editCall, useChatWindow } from './chat-driver';
 
 const CHECK = '.throughline/checks/count-notes.yaml';

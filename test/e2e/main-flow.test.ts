@@ -1,11 +1,11 @@
+import MarkdownIt from 'markdown-it';
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import MarkdownIt from 'markdown-it';
 import { startDemo } from '../demo';
 import { csrfEdits } from '../demo/csrf-change';
 import { demoResources } from '../demo/resources';
-import { launchEditor, type Editor } from '../support/editor';
+import { type Editor, launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { contentsOf, git } from '../support/temp';
 

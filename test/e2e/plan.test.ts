@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { META_TITLE } from '../../src/core/project';
-import { gate, startAnthropic, type AnthropicStandIn } from '../stand-ins/anthropic';
-import { startLinear, type LinearStandIn } from '../stand-ins/linear';
-import { launchEditor, type Editor } from '../support/editor';
+import { META_TITLE } from '../../src/linear/project';
+import { type AnthropicStandIn, gate, startAnthropic } from '../stand-ins/anthropic';
+import { type LinearStandIn, startLinear } from '../stand-ins/linear';
+import { type Editor, launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { feature, proposed, spec, submit } from '../unit/plan/setup';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { derivedId } from '../../src/core/writes';
-import { gate, startAnthropic, toolUse, webSearch, type AnthropicStandIn, type Page } from '../stand-ins/anthropic';
-import { startLinear, type LinearStandIn } from '../stand-ins/linear';
+import { derivedId } from '../../src/linear/writes';
+import { type AnthropicStandIn, gate, type Page, startAnthropic, toolUse, webSearch } from '../stand-ins/anthropic';
+import { type LinearStandIn, startLinear } from '../stand-ins/linear';
 import type { Issue } from '../stand-ins/linear/workspace';
-import { launchEditor, type Editor } from '../support/editor';
+import { type Editor, launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 
 const owasp = { url: 'https://owasp.example/csrf', title: 'CSRF Prevention Cheat Sheet' };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { contributes } from '../../package.json';
-import { checkSetting } from '../../src/core/settings';
+import { checkSetting } from '../../src/base/settings';
 import { repositoryRoot } from '../support/paths';
 
 const read = (path: string) => readFileSync(join(repositoryRoot, path), 'utf8');

@@ -1,4 +1,4 @@
-import { type ApprovalField, type ApprovalRequest, declined, type Verdict } from '../../core/approval';
+import { type ApprovalField, type ApprovalRequest, declined, type Verdict } from '../../agent/approval';
 import { type Choice, choose, type Dialog, pick } from '../terminal/choose';
 import { editText } from '../terminal/edit-text';
 import type { Screen } from '../terminal/screen';

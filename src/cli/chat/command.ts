@@ -1,5 +1,5 @@
-import { addAbortSignal } from 'node:stream';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { addAbortSignal } from 'node:stream';
 import { type Outcome, UsageError } from '../arguments';
 import type { ChatArgs } from '../commands';
 import type { Host } from '../host';

@@ -1,5 +1,5 @@
-import { latestUndoableTurn, undoTurn } from '../../core/changes/undo';
-import { titleOf } from '../../workflows/chat/history';
+import { titleOf } from '../../chat/history';
+import { latestUndoableTurn, undoTurn } from '../../workspace/changes/undo';
 import type { Outcome } from '../arguments';
 import type { Host } from '../host';
 import { type Dialog, isQuit } from '../terminal/choose';

@@ -1,7 +1,7 @@
-import type { PlacedHunk } from '../../core/changes/hunks';
-import { endingOf, withoutEnding } from '../../core/changes/lines';
-import type { Review } from '../../core/changes/review';
-import { plural } from '../../core/text';
+import { plural } from '../../base/text';
+import type { PlacedHunk } from '../../workspace/changes/hunks';
+import { endingOf, withoutEnding } from '../../workspace/changes/lines';
+import type { Review } from '../../workspace/changes/review';
 import type { Paint, Style } from '../terminal/screen';
 import { spelledOut } from '../terminal/text';
 

@@ -1,7 +1,7 @@
-import type { CommandRequest } from '../../core/commands/gate';
-import type { Report } from '../../core/tool';
-import type { CommandScope } from '../../tools/command-runs';
-import { install, skipInstall } from '../../workflows/chat/commands';
+import type { Report } from '../../agent/tool';
+import { install, skipInstall } from '../../chat/commands';
+import type { CommandRequest } from '../../shell/commands/gate';
+import type { CommandScope } from '../../shell/tools/command-runs';
 import type { Host } from '../host';
 import { choose } from '../terminal/choose';
 import { plainLine } from '../terminal/text';

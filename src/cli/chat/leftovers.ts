@@ -1,10 +1,10 @@
-import type { ApprovalRequest } from '../../core/approval';
-import { countLines } from '../../core/changes/hunks';
-import { changesCodeThatRuns, type Review } from '../../core/changes/review';
-import { evidenceFor } from '../../core/drafts/evidence';
-import { groupByFolder } from '../../core/folders';
-import { plural, shorten } from '../../core/text';
-import type { Chat } from '../../workflows/chat/chat';
+import type { ApprovalRequest } from '../../agent/approval';
+import { groupByFolder } from '../../base/folders';
+import { plural, shorten } from '../../base/text';
+import type { Chat } from '../../chat/chat';
+import { evidenceFor } from '../../shell/draft/evidence';
+import { countLines } from '../../workspace/changes/hunks';
+import { changesCodeThatRuns, type Review } from '../../workspace/changes/review';
 import type { Host } from '../host';
 import { lineCounts } from '../terminal/format';
 import type { Paint, Screen } from '../terminal/screen';

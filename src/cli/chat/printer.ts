@@ -1,10 +1,10 @@
-import type { Limits } from '../../core/agent';
-import { totalTokens } from '../../core/cost';
-import type { Ending, Entry } from '../../core/entries';
-import { advanceLive, WORKING } from '../../core/live';
-import { plural, shorten } from '../../core/text';
-import type { Item, Transcript } from '../../core/transcript';
-import type { ChatListener } from '../../workflows/chat/chat';
+import type { Limits } from '../../agent/agent';
+import type { Ending, Entry } from '../../agent/journal/entries';
+import type { Item, Transcript } from '../../agent/journal/transcript';
+import { advanceLive, WORKING } from '../../agent/live';
+import { totalTokens } from '../../base/cost';
+import { plural, shorten } from '../../base/text';
+import type { ChatListener } from '../../chat/chat';
 import type { Host } from '../host';
 import { costText, lineCounts, retryText } from '../terminal/format';
 import { indent, plain, plainLine } from '../terminal/text';

@@ -1,8 +1,8 @@
-import { accept, reject } from '../../core/changes/decisions';
-import { changesCodeThatRuns, deletesMost, MOVE, partsOf, type Review } from '../../core/changes/review';
-import { describeFailure } from '../../core/failure';
-import { plural } from '../../core/text';
-import type { Chat } from '../../workflows/chat/chat';
+import { describeFailure } from '../../base/failure';
+import { plural } from '../../base/text';
+import type { Chat } from '../../chat/chat';
+import { accept, reject } from '../../workspace/changes/decisions';
+import { changesCodeThatRuns, deletesMost, MOVE, partsOf, type Review } from '../../workspace/changes/review';
 import { type Choice, choose, type Dialog } from '../terminal/choose';
 import type { Screen } from '../terminal/screen';
 import { showHunk } from './hunks';

@@ -1,15 +1,15 @@
-import { openChats } from '../../adapters/chats';
-import { type ApprovalRequest, type Approver, refuseAll } from '../../core/approval';
-import { evidenceFor } from '../../core/drafts/evidence';
-import { neededInstalls } from '../../core/drafts/installs';
-import type { Header } from '../../core/entries';
-import { Failure } from '../../core/failure';
-import type { OpenJournal } from '../../core/journal-store';
-import { recover } from '../../core/loop';
-import type { Model } from '../../core/model';
-import type { Report } from '../../core/tool';
-import { type Chat, openChat } from '../../workflows/chat/chat';
-import { chatHeader, type ChatSetup } from '../../workflows/chat/setup';
+import { type ApprovalRequest, type Approver, refuseAll } from '../../agent/approval';
+import type { Header } from '../../agent/journal/entries';
+import type { OpenJournal } from '../../agent/journal/journal-store-type';
+import { recover } from '../../agent/loop';
+import type { Model } from '../../agent/model';
+import type { Report } from '../../agent/tool';
+import { Failure } from '../../base/failure';
+import { type Chat, openChat } from '../../chat/chat';
+import { openChats } from '../../chat/chats';
+import { chatHeader, type ChatSetup } from '../../chat/setup';
+import { evidenceFor } from '../../shell/draft/evidence';
+import { neededInstalls } from '../../shell/draft/installs';
 import type { ChatArgs } from '../commands';
 import type { Host } from '../host';
 import { listChanges, reportRefused, reportStaged, reportUnsent } from './leftovers';
@@ -121,7 +121,7 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     async recheck(signal) {
       if ((await evidenceFor(chat.area)).length === 0)
         throw new Failure('not_found', 'No check has run on staged changes.');
-      await (await import('../../workflows/chat/commands')).runChecksAgain({ ...chat.scope, runner }, signal, report);
+      await (await import('../../chat/commands')).runChecksAgain({ ...chat.scope, runner }, signal, report);
       await listChanges(chat, await chat.area.reviews(), screen);
     },
     async reportLeftovers() {

@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import { version } from '../../../package.json';
-import { browserParts } from '../../adapters/browser/parts';
-import { createInterpreter } from '../../adapters/interpreter/interpreter';
-import { createMcpServers } from '../../adapters/mcp/servers';
-import { createShell } from '../../adapters/shell/shell';
-import type { Asking } from '../../core/commands/gate';
-import { storedPermissions } from '../../core/commands/permissions';
-import { createRunner, type Runner } from '../../core/commands/runner';
-import { codeInterpreterTool } from '../../tools/code-interpreter';
-import { mcpToolbox } from '../../tools/mcp';
-import { runCommandTool } from '../../tools/run-command';
-import type { Toolbox } from '../../tools/toolbox';
-import { issueForChat } from '../../workflows/chat/issue';
-import type { DescribeIssue } from '../../workflows/chat/mentions';
-import { createBrowserToolbox } from '../../workflows/checks/toolbox';
-import { linearToolbox } from '../../workflows/issues/toolbox';
+import { createBrowserToolbox } from '../../browser/checks/toolbox';
+import { browserParts } from '../../browser/create-browser';
+import { issueForChat } from '../../chat/issue';
+import type { DescribeIssue } from '../../chat/mentions';
+import { codeInterpreterTool } from '../../interpreter/code-interpreter';
+import { createInterpreter } from '../../interpreter/interpreter';
+import { linearToolbox } from '../../linear/issues/toolbox';
+import { createMcpServers } from '../../mcp/servers';
+import { mcpToolbox } from '../../mcp/tools/mcp';
+import type { Asking } from '../../shell/commands/gate';
+import { storedPermissions } from '../../shell/commands/permissions';
+import { createRunner, type Runner } from '../../shell/commands/runner';
+import { createShell } from '../../shell/shell';
+import { runCommandTool } from '../../shell/tools/run-command';
+import type { Toolbox } from '../../workspace/tools/toolbox';
 import type { Host } from '../host';
 
 // A script has no next chat in which a slow MCP server could be ready.
@@ -61,10 +61,7 @@ export function chatToolboxes(host: Host): { toolboxes: Toolbox[]; runner: Runne
 
 export function describeIssueWith(host: Host): DescribeIssue {
   return async (reference, signal) => {
-    const [{ tracker }, { resourcesForChat }] = await Promise.all([
-      host.linear(),
-      import('../../workflows/resources/share'),
-    ]);
+    const [{ tracker }, { resourcesForChat }] = await Promise.all([host.linear(), import('../../resources/share')]);
     return issueForChat(tracker, reference, (issue) => resourcesForChat(host, issue.id, issue), signal);
   };
 }

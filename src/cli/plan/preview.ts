@@ -1,7 +1,7 @@
-import { describeFailure } from '../../core/failure';
-import type { PlannedIssue } from '../../core/project';
-import type { Draft } from '../../workflows/plan/planner';
-import { issueSummary, issueText, planHeadline, untickedNote, withText } from '../../workflows/plan/text';
+import { describeFailure } from '../../base/failure';
+import type { PlannedIssue } from '../../linear/project';
+import type { Draft } from '../../plan/planner';
+import { issueSummary, issueText, planHeadline, untickedNote, withText } from '../../plan/text';
 import { type Choice, choose, type Dialog } from '../terminal/choose';
 import { editText } from '../terminal/edit-text';
 import type { Paint } from '../terminal/screen';

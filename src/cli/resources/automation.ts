@@ -1,6 +1,6 @@
-import type { FailureInfo } from '../../core/failure';
-import type { Automation } from '../../workflows/resources/automatic';
-import { estimateUsd } from '../../workflows/resources/budget';
+import type { FailureInfo } from '../../base/failure';
+import type { Automation } from '../../resources/automatic';
+import { estimateUsd } from '../../resources/budget';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';
 import { research, researchSettings } from './steps';

@@ -1,7 +1,7 @@
-import { parseIdentifier } from '../../core/issue';
-import { Failure } from '../../core/failure';
-import { type Findings, findingsHere, isStale, readSaved } from '../../workflows/resources/saved';
-import { postResources } from '../../workflows/resources/share';
+import { Failure } from '../../base/failure';
+import { parseIdentifier } from '../../linear/issue';
+import { type Findings, findingsHere, isStale, readSaved } from '../../resources/saved';
+import { postResources } from '../../resources/share';
 import { type Outcome, UsageError } from '../arguments';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';

@@ -1,9 +1,9 @@
-import { describeFailure } from '../../core/failure';
-import type { Issue } from '../../core/issue';
-import { plural } from '../../core/text';
-import type { Tracker } from '../../core/tracker';
-import { namedTeam } from '../../workflows/plan/target';
-import { coverIssue } from '../../workflows/resources/automatic';
+import { describeFailure } from '../../base/failure';
+import { plural } from '../../base/text';
+import type { Issue } from '../../linear/issue';
+import type { Tracker } from '../../linear/tracker';
+import { namedTeam } from '../../plan/target';
+import { coverIssue } from '../../resources/automatic';
 import { type Outcome, UsageError } from '../arguments';
 import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';

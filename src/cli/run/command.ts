@@ -1,9 +1,9 @@
-import { backlogParts } from '../../adapters/backlog/parts';
-import type { Run, RunOptions, Work } from '../../core/backlog/records';
-import type { IssueName } from '../../core/issue';
-import type { BacklogHost } from '../../workflows/backlog/host';
-import { listReady } from '../../workflows/backlog/pick';
-import { startRun } from '../../workflows/backlog/run';
+import type { IssueName } from '../../linear/issue';
+import type { BacklogHost } from '../../runs/host';
+import { backlogParts } from '../../runs/local-host';
+import type { Run, RunOptions, Work } from '../../runs/records';
+import { startRun } from '../../runs/run';
+import { listReady } from '../../runs/scheduling/pick';
 import { type Outcome, UsageError } from '../arguments';
 import type { Host } from '../host';
 import { choose } from '../terminal/choose';

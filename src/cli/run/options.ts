@@ -1,4 +1,4 @@
-import { MAX_PARALLEL } from '../../core/limits';
+import { MAX_PARALLEL } from '../../base/limits';
 import { type Args, defineCommand, type Options } from '../arguments';
 
 const options = {

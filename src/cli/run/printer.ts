@@ -1,8 +1,8 @@
-import type { CheckRecord, Run, Work } from '../../core/backlog/records';
-import { advanceLive, type Live, WORKING } from '../../core/live';
-import { shorten } from '../../core/text';
-import type { RunListener } from '../../workflows/backlog/host';
-import { checkTitle, OUTCOME_NAMES, spendText, STEP_NAMES, workTitle } from '../../workflows/backlog/text';
+import { advanceLive, type Live, WORKING } from '../../agent/live';
+import { shorten } from '../../base/text';
+import type { RunListener } from '../../runs/host';
+import type { CheckRecord, Run, Work } from '../../runs/records';
+import { checkTitle, OUTCOME_NAMES, spendText, STEP_NAMES, workTitle } from '../../runs/text';
 import type { Host } from '../host';
 import { lineCounts, retryText } from '../terminal/format';
 import { plainLine } from '../terminal/text';

@@ -1,6 +1,6 @@
-import type { Run, Work } from '../../core/backlog/records';
-import { plural } from '../../core/text';
-import { evidenceOf, NO_CHECK_COMMAND, OUTCOME_NAMES, spendText, workTitle } from '../../workflows/backlog/text';
+import { plural } from '../../base/text';
+import type { Run, Work } from '../../runs/records';
+import { evidenceOf, NO_CHECK_COMMAND, OUTCOME_NAMES, spendText, workTitle } from '../../runs/text';
 import type { Host } from '../host';
 import { indent, plain, plainLine } from '../terminal/text';
 

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { noteTemporary } from '../../adapters/leftovers';
-import { writePrivateFileSync } from '../../adapters/whole-files';
+import { noteTemporary } from '../../base/storage/leftovers';
+import { writePrivateFileSync } from '../../base/storage/whole-files';
 import { readUserFile } from '../user-files';
 import type { Dialog } from './choose';
 

@@ -1,6 +1,6 @@
-import { type Spend, totalTokens } from '../../core/cost';
-import type { FailureInfo } from '../../core/failure';
-import { type Issue, type IssueName, priorityName } from '../../core/issue';
+import { type Spend, totalTokens } from '../../base/cost';
+import type { FailureInfo } from '../../base/failure';
+import { type Issue, type IssueName, priorityName } from '../../linear/issue';
 import type { Paint, Style } from './screen';
 import { plainLine } from './text';
 

@@ -1,7 +1,7 @@
 import { createInterface, emitKeypressEvents, type Key } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { untilAborted } from '../../core/waiting';
+import { untilAborted } from '../../base/waiting';
 import type { Screen } from './screen';
 import { plain } from './text';
 

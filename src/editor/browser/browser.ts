@@ -1,7 +1,7 @@
-import { browserParts } from '../../adapters/browser/parts';
-import type { Toolbox } from '../../tools/toolbox';
-import type { CheckSetup } from '../../workflows/checks/suite';
-import { createBrowserToolbox } from '../../workflows/checks/toolbox';
+import type { CheckSetup } from '../../browser/checks/suite';
+import { createBrowserToolbox } from '../../browser/checks/toolbox';
+import { browserParts } from '../../browser/create-browser';
+import type { Toolbox } from '../../workspace/tools/toolbox';
 import type { Feature } from '../commands';
 import { setting } from '../settings';
 import { createCheckRuns } from './check-runs';

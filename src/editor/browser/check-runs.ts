@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { ApprovalRequest, Consent } from '../../core/approval';
-import { type CheckResult, CHECKS_FOLDER, type SavedCheck } from '../../core/check';
-import { Failure } from '../../core/failure';
-import { explainResult, prepareSuite, reportOf, summarise } from '../../workflows/checks/suite';
-import type { BrowserSetup } from '../../workflows/checks/toolbox';
+import type { ApprovalRequest, Consent } from '../../agent/approval';
+import { Failure } from '../../base/failure';
+import { type CheckResult, CHECKS_FOLDER, type SavedCheck } from '../../browser/checks/check';
+import { explainResult, prepareSuite, reportOf, summarise } from '../../browser/checks/suite';
+import type { BrowserSetup } from '../../browser/checks/toolbox';
 import { uriOf } from '../workspace';
 
 /** Replays saved checks as the editor's own tests, so a failure is shown on its step in the check's file. */
@@ -76,7 +76,7 @@ export function createCheckRuns(setup: BrowserSetup): { runAll(): Promise<void>;
   }
 
   async function messageFor({ file }: SavedCheck, result: CheckResult): Promise<vscode.TestMessage> {
-    const { lineOfStep } = await import('../../core/check-format');
+    const { lineOfStep } = await import('../../browser/checks/check-format');
     const source = result.step === undefined ? undefined : await setup.workspace.read(file);
     const line = source && result.step ? lineOfStep(source.text, result.step) : 0;
     const message = new vscode.TestMessage(explainResult(result, setup.secrets.redact));

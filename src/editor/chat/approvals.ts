@@ -1,5 +1,5 @@
-import { type Approver, declined, type Verdict } from '../../core/approval';
-import { createQueue, untilAborted } from '../../core/waiting';
+import { type Approver, declined, type Verdict } from '../../agent/approval';
+import { createQueue, untilAborted } from '../../base/waiting';
 import { approvalIntentSchema } from '../../protocol/chat';
 import type { Panel } from '../panel';
 

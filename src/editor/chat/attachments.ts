@@ -1,17 +1,17 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { fitImage } from '../../adapters/images';
-import { Failure } from '../../core/failure';
-import { imageBlock } from '../../core/image';
-import { MAX_RESULT_BYTES } from '../../core/limits';
-import { textBlock } from '../../core/model';
-import { quotedFile } from '../../core/quoted';
-import type { Secrets } from '../../core/secrets/secrets';
-import { byteLength } from '../../core/text';
-import type { Workspace } from '../../core/workspace';
+import { imageBlock } from '../../agent/image';
+import { fitImage } from '../../agent/image-scaling';
+import { textBlock } from '../../agent/model';
+import { Failure } from '../../base/failure';
+import { MAX_RESULT_BYTES } from '../../base/limits';
+import { quotedFile } from '../../base/quoted';
+import { byteLength } from '../../base/text';
+import { type Attachment, refuseIfSecret } from '../../chat/attachment';
 import type { AttachmentView } from '../../protocol/chat';
 import { MAX_IMAGE_BYTES, MAX_IMAGES } from '../../protocol/limits';
-import { type Attachment, refuseIfSecret } from '../../workflows/chat/attachment';
+import type { Secrets } from '../../workspace/secrets/secrets';
+import type { Workspace } from '../../workspace/workspace';
 import type { Panel } from '../panel';
 
 type Pending = Attachment & AttachmentView;

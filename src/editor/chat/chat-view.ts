@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { NO_SPEND } from '../../core/cost';
-import { advanceLive, WORKING } from '../../core/live';
+import { advanceLive, WORKING } from '../../agent/live';
+import { NO_SPEND } from '../../base/cost';
+import { titleOf } from '../../chat/history';
 import type { ChatView, TranscriptWindow } from '../../protocol/chat';
-import { titleOf } from '../../workflows/chat/history';
 import type { Panel } from '../panel';
 import { onSettingChange } from '../settings';
 import { diskFolders } from '../workspace';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { JournalStore } from '../../core/journal-store';
+import type { JournalStore } from '../../agent/journal/journal-store-type';
+import { createChatSearch, exportChat, titleOf } from '../../chat/history';
 import { historyIntentSchema } from '../../protocol/chat';
-import { createChatSearch, exportChat, titleOf } from '../../workflows/chat/history';
 import type { Log } from '../log';
 import { reportFailure } from '../notify';
 import type { Panel } from '../panel';

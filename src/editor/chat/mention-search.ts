@@ -1,6 +1,6 @@
-import type { Secrets } from '../../core/secrets/secrets';
-import type { Workspace } from '../../core/workspace';
 import type { Mention } from '../../protocol/chat';
+import type { Secrets } from '../../workspace/secrets/secrets';
+import type { Workspace } from '../../workspace/workspace';
 
 const MAX_FILES = 8;
 const MAX_ISSUES = 4;

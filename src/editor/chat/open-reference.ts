@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { Failure } from '../../core/failure';
-import type { Workspace } from '../../core/workspace';
+import { Failure } from '../../base/failure';
+import type { Workspace } from '../../workspace/workspace';
 import { uriOf } from '../workspace';
 
 const LINE_SUFFIX = /(?::|#L)(\d+)(?:[:-]L?\d+)?$/;

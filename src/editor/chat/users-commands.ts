@@ -1,6 +1,6 @@
-import type { Runner } from '../../core/commands/runner';
+import { install, runChecksAgain, skipInstall } from '../../chat/commands';
 import { type ChatState, commandIntentSchema } from '../../protocol/chat';
-import { install, runChecksAgain, skipInstall } from '../../workflows/chat/commands';
+import type { Runner } from '../../shell/commands/runner';
 import type { Panel } from '../panel';
 import type { CurrentChat } from './current-chat';
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { listModels } from '../../adapters/anthropic/catalog';
-import { type Endpoint } from '../../core/endpoint';
-import type { Service } from '../../core/failure';
-import { SERVICES } from '../../core/services';
+import { listModels } from '../../agent/anthropic/catalog';
+import { type Endpoint } from '../../base/connections/endpoint';
+import { SERVICES } from '../../base/connections/services';
+import type { Service } from '../../base/failure';
 import { connectionIntentSchema } from '../../protocol/panel';
 import type { Feature } from '../commands';
 import { commandToFix } from '../notify';

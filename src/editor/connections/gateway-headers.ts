@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { headersIn, parseHeader } from '../../core/gateway';
+import { headersIn, parseHeader } from '../../base/connections/gateway';
 import type { Keys } from './keys';
 
 /** Adds a header, or removes one. The values are never shown again. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { cleanKey, isWellFormedKey } from '../../core/endpoint';
-import { describeFailure, Failure, type Service } from '../../core/failure';
-import { SERVICES, WORKSPACES_PAGE } from '../../core/services';
+import { cleanKey, isWellFormedKey } from '../../base/connections/endpoint';
+import { SERVICES, WORKSPACES_PAGE } from '../../base/connections/services';
+import { describeFailure, Failure, type Service } from '../../base/failure';
 import { plainText } from '../text';
 
 const KEY_PREFIXES = { anthropic: 'sk-ant-', linear: 'lin_api_' };

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../../core/endpoint';
-import { Failure, type Service } from '../../core/failure';
-import { anthropicHeaders, keyIn, secretsInHeaders, type Variables } from '../../core/gateway';
-import { GATEWAY_VARIABLES, SERVICES } from '../../core/services';
-import type { Credential } from '../../core/tracker';
+import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../../base/connections/endpoint';
+import { anthropicHeaders, keyIn, secretsInHeaders, type Variables } from '../../base/connections/gateway';
+import { GATEWAY_VARIABLES, SERVICES } from '../../base/connections/services';
+import { Failure, type Service } from '../../base/failure';
+import type { Credential } from '../../linear/tracker';
 import { secretName } from '../names';
 import { onSettingChange, setting } from '../settings';
 import { existingSession, PROVIDER } from './linear-connect';

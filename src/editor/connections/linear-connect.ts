@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { createLinearTracker } from '../../adapters/linear/tracker';
-import type { Endpoint } from '../../core/endpoint';
-import { Failure } from '../../core/failure';
-import { failedAs, type Credential, type Tracker } from '../../core/tracker';
+import type { Endpoint } from '../../base/connections/endpoint';
+import { Failure } from '../../base/failure';
+import { createLinearTracker } from '../../linear/client/tracker';
+import { type Credential, failedAs, type Tracker } from '../../linear/tracker';
 
 export const PROVIDER = 'linear';
 const SCOPES = ['read', 'write'];

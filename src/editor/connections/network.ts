@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { createNetwork, type Network, type NetworkSettings } from '../../adapters/network/network';
-import { describeFailure } from '../../core/failure';
+import { createNetwork, type Network, type NetworkSettings } from '../../base/connections/network';
+import { describeFailure } from '../../base/failure';
 import { setting } from '../settings';
 import { plainText } from '../text';
 

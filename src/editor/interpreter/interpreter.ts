@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { createInterpreter } from '../../adapters/interpreter/interpreter';
-import type { Tool } from '../../core/tool';
-import { codeInterpreterTool } from '../../tools/code-interpreter';
+import type { Tool } from '../../agent/tool';
+import { codeInterpreterTool } from '../../interpreter/code-interpreter';
+import { createInterpreter } from '../../interpreter/interpreter';
 
 export function interpreterTools(extensionUri: vscode.Uri): Tool[] {
   const worker = vscode.Uri.joinPath(extensionUri, 'dist', 'interpreter-worker.js').fsPath;

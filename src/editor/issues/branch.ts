@@ -1,11 +1,11 @@
 import { basename, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { findRepositories } from '../../adapters/git/repository';
-import type { Issue } from '../../core/issue';
-import type { Repository } from '../../core/repository';
-import { shorten } from '../../core/text';
-import { createQueue } from '../../core/waiting';
-import { issueOfBranch, startWork, type Started, type StartQuestions } from '../../workflows/issues/start-work';
+import { shorten } from '../../base/text';
+import { createQueue } from '../../base/waiting';
+import { findRepositories } from '../../git/repository';
+import type { Repository } from '../../git/repository-type';
+import type { Issue } from '../../linear/issue';
+import { issueOfBranch, type Started, type StartQuestions, startWork } from '../../linear/issues/start-work';
 import type { Log } from '../log';
 import { plainText, withoutIcons } from '../text';
 import { trustedFolders } from '../workspace';

@@ -1,16 +1,11 @@
 import * as vscode from 'vscode';
-import { createLinearTracker } from '../../adapters/linear/tracker';
-import { describeFailure } from '../../core/failure';
-import type { Store } from '../../core/store';
-import { failedAs } from '../../core/tracker';
-import { createQueue } from '../../core/waiting';
-import { clearIssueCache } from '../../workflows/issues/cache';
-import {
-  openIssueSession,
-  type IssueSession,
-  type SessionEvent,
-  type SyncStatus,
-} from '../../workflows/issues/session';
+import { describeFailure } from '../../base/failure';
+import type { Store } from '../../base/storage/store-type';
+import { createQueue } from '../../base/waiting';
+import { createLinearTracker } from '../../linear/client/tracker';
+import { clearIssueCache } from '../../linear/issues/cache';
+import { type IssueSession, openIssueSession, type SessionEvent, type SyncStatus } from '../../linear/issues/session';
+import { failedAs } from '../../linear/tracker';
 import type { Keys } from '../connections/keys';
 
 const TICK_MS = 5_000;

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { describeFailure, type FailureInfo } from '../../core/failure';
-import type { Issue, IssueDetail } from '../../core/issue';
-import { uploadsIn } from '../../workflows/issues/markdown';
-import type { IssueSession } from '../../workflows/issues/session';
-import { DETAIL_POLL_MS } from '../../workflows/issues/sync';
+import { describeFailure, type FailureInfo } from '../../base/failure';
+import type { Issue, IssueDetail } from '../../linear/issue';
+import { uploadsIn } from '../../linear/issues/markdown';
+import type { IssueSession } from '../../linear/issues/session';
+import { DETAIL_POLL_MS } from '../../linear/issues/sync';
 import type { Log } from '../log';
 import type { Linear, LinearEvent } from './connection';
 import type { Show } from './show';

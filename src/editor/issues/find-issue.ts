@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { describeFailure } from '../../core/failure';
-import { parseIdentifier, type Issue } from '../../core/issue';
-import { unlessNotFound } from '../../core/tracker';
-import { sleep } from '../../core/waiting';
+import { describeFailure } from '../../base/failure';
+import { sleep } from '../../base/waiting';
+import { type Issue, parseIdentifier } from '../../linear/issue';
+import { groupIssues } from '../../linear/issues/groups';
+import type { IssueSession } from '../../linear/issues/session';
+import { unlessNotFound } from '../../linear/tracker';
 import { fold, hasWord, namesIssue, wordsOf } from '../../protocol/word-search';
-import { groupIssues } from '../../workflows/issues/groups';
-import type { IssueSession } from '../../workflows/issues/session';
 import { withoutIcons } from '../text';
 import { stateIcon } from './views';
 

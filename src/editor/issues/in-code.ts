@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { priorityName, type Issue } from '../../core/issue';
-import type { Secrets } from '../../core/secrets/secrets';
-import { unlessNotFound } from '../../core/tracker';
-import { orCached } from '../../workflows/issues/directory';
-import { openingOf } from '../../workflows/issues/markdown';
-import { findMentions } from '../../workflows/issues/mentions';
-import { findTodo, type Seed, seedFrom } from '../../workflows/issues/todo';
+import { type Issue, priorityName } from '../../linear/issue';
+import { orCached } from '../../linear/issues/directory';
+import { openingOf } from '../../linear/issues/markdown';
+import { findMentions } from '../../linear/issues/mentions';
+import { findTodo, type Seed, seedFrom } from '../../linear/issues/todo';
+import { unlessNotFound } from '../../linear/tracker';
+import type { Secrets } from '../../workspace/secrets/secrets';
 import type { Linear } from './connection';
 import { linesOf } from './todo-tagger';
 import { stateIcon } from './views';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { groupingSchema, priorityName, type Grouping, type State } from '../../core/issue';
+import { type Grouping, groupingSchema, priorityName, type State } from '../../linear/issue';
 import { withoutIcons } from '../text';
 import { stateIcon } from './views';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Store } from '../../core/store';
-import { createQueue } from '../../core/waiting';
-import { type TodoFiles, type TodoTags, todoTags } from '../../workflows/issues/todo-tags';
+import type { Store } from '../../base/storage/store-type';
+import { createQueue } from '../../base/waiting';
+import { type TodoFiles, type TodoTags, todoTags } from '../../linear/issues/todo-tags';
 import type { Log } from '../log';
 import type { Linear } from './connection';
 

@@ -1,8 +1,8 @@
 import { sep } from 'node:path';
 import * as vscode from 'vscode';
-import { Failure } from '../../core/failure';
-import type { Repository } from '../../core/repository';
-import type { UnsavedFiles } from '../../workflows/issues/issue-branch';
+import { Failure } from '../../base/failure';
+import type { Repository } from '../../git/repository-type';
+import type { UnsavedFiles } from '../../linear/issues/issue-branch';
 import { realPathOf } from '../workspace';
 
 function unsavedIn({ root }: Repository): (vscode.TextDocument | vscode.NotebookDocument)[] {

@@ -1,10 +1,10 @@
-import type { FailureInfo } from '../../core/failure';
-import { changedFields, priorityName } from '../../core/issue';
-import type { Grouping, Issue, IssueChanges, IssueDetail, IssueLink, State } from '../../core/issue';
-import { willPass, type Write } from '../../core/writes';
+import type { FailureInfo } from '../../base/failure';
+import type { Grouping, Issue, IssueChanges, IssueDetail, IssueLink, State } from '../../linear/issue';
+import { changedFields, priorityName } from '../../linear/issue';
+import { groupIssues } from '../../linear/issues/groups';
+import type { IssueSession } from '../../linear/issues/session';
+import { willPass, type Write } from '../../linear/writes';
 import type { IssueBody, IssueRow, IssuesState, IssueSummary, LinkedIssue, Unsent } from '../../protocol/issues';
-import { groupIssues } from '../../workflows/issues/groups';
-import type { IssueSession } from '../../workflows/issues/session';
 
 type Names = Pick<IssueSession, 'knownViewer' | 'stateName'>;
 

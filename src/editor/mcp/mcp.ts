@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { version } from '../../../package.json';
-import { createMcpServers } from '../../adapters/mcp/servers';
-import { mcpToolbox } from '../../tools/mcp';
-import type { Toolbox } from '../../tools/toolbox';
+import { createMcpServers } from '../../mcp/servers';
+import { mcpToolbox } from '../../mcp/tools/mcp';
+import type { Toolbox } from '../../workspace/tools/toolbox';
 import type { EditorNetwork } from '../connections/network';
 import type { Log } from '../log';
 import { onSettingChange, setting } from '../settings';

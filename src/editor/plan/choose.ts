@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { readSpec } from '../../adapters/project-folder';
-import { Failure } from '../../core/failure';
-import type { Team } from '../../core/issue';
-import type { SpecSource } from '../../core/project-file';
+import { Failure } from '../../base/failure';
+import type { Team } from '../../linear/issue';
+import type { SpecSource } from '../../plan/project-file';
+import { readSpec } from '../../plan/project-folder';
 import { withoutIcons } from '../text';
 import { diskFolders } from '../workspace';
 

@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
-import { openProjectFolder } from '../../adapters/project-folder';
-import { Failure } from '../../core/failure';
-import type { Project } from '../../core/project';
-import { untilAborted } from '../../core/waiting';
-import { createPlan } from '../../workflows/plan/create';
-import { draftPlan } from '../../workflows/plan/draft';
-import type { Created, Planner, PlanProgress, PlanRequest } from '../../workflows/plan/planner';
-import { createdSummary, planHeadline } from '../../workflows/plan/text';
+import { Failure } from '../../base/failure';
+import { untilAborted } from '../../base/waiting';
+import type { Project } from '../../linear/project';
+import { createPlan } from '../../plan/create';
+import { draftPlan } from '../../plan/draft';
+import type { Created, Planner, PlanProgress, PlanRequest } from '../../plan/planner';
+import { openProjectFolder } from '../../plan/project-folder';
+import { createdSummary, planHeadline } from '../../plan/text';
 import { chatModel, turnLimits } from '../models';
 import { setting } from '../settings';
 import { plainText } from '../text';
 import { checkFolders, chooseFolder, chooseSpec, chooseTeam, loadSpec } from './choose';
-import type { PlanningNeeds } from './plan';
+import type { PlanningNeeds } from './needs';
 import { preview } from './preview';
 
 const OPEN = 'Open in Linear';

@@ -1,16 +1,6 @@
 import * as vscode from 'vscode';
-import type { Secrets } from '../../core/secrets/secrets';
-import type { Store } from '../../core/store';
 import type { Feature } from '../commands';
-import type { Keys } from '../connections/keys';
-import type { Issues } from '../issues/issues';
-
-export interface PlanningNeeds {
-  keys: Keys;
-  store: Store;
-  secrets: Secrets;
-  issues: Pick<Issues, 'tracker'>;
-}
+import { type PlanningNeeds } from './needs';
 
 export function startPlanning(needs: PlanningNeeds): Feature<'planning'> & { stop(): void } {
   let running: { stop: AbortController; ended: Promise<unknown> } | undefined;
@@ -29,7 +19,7 @@ export function startPlanning(needs: PlanningNeeds): Feature<'planning'> & { sto
   }
 
   async function newSpec(): Promise<void> {
-    const { SPEC_TEMPLATE } = await import('../../workflows/plan/spec/template');
+    const { SPEC_TEMPLATE } = await import('../../plan/spec/template');
     // Not XML, in which an editor would flag the bare & and < that a spec may hold.
     const document = await vscode.workspace.openTextDocument({ language: 'markdown', content: SPEC_TEMPLATE });
     await vscode.window.showTextDocument(document);

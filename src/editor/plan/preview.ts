@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { describeFailure } from '../../core/failure';
-import type { PlannedIssue } from '../../core/project';
-import { plural, shorten } from '../../core/text';
-import type { Draft } from '../../workflows/plan/planner';
-import { issueSummary, issueText, planHeadline, untickedNote, withText } from '../../workflows/plan/text';
+import { describeFailure } from '../../base/failure';
+import { plural, shorten } from '../../base/text';
+import type { PlannedIssue } from '../../linear/project';
+import type { Draft } from '../../plan/planner';
+import { issueSummary, issueText, planHeadline, untickedNote, withText } from '../../plan/text';
 import { plainText, withoutIcons } from '../text';
 import { inEditor } from './scratch';
 

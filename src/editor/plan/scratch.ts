@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { untilAborted } from '../../core/waiting';
+import { untilAborted } from '../../base/waiting';
 import { PLAN_SCHEME } from '../names';
 
 const DONE = 'throughline.backToPlan';

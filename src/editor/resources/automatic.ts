@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { describeFailure } from '../../core/failure';
-import { createQueue } from '../../core/waiting';
+import { describeFailure } from '../../base/failure';
+import { createQueue } from '../../base/waiting';
 import { automaticIntentSchema, type AutomaticView } from '../../protocol/resources';
-import { createArrivals, forgetArrivals } from '../../workflows/resources/arrivals';
-import { type Automation, coverArrivals, type Halt } from '../../workflows/resources/automatic';
-import { estimateUsd } from '../../workflows/resources/budget';
-import { closeOffer, isOfferOpen, makeOffer } from '../../workflows/resources/offer';
+import { createArrivals, forgetArrivals } from '../../resources/arrivals';
+import { type Automation, coverArrivals, type Halt } from '../../resources/automatic';
+import { estimateUsd } from '../../resources/budget';
+import { closeOffer, isOfferOpen, makeOffer } from '../../resources/offer';
 import type { Panel } from '../panel';
 import { changeSetting, onSettingChange, setting } from '../settings';
 import type { Researcher, ResearcherNeeds } from './researcher';

@@ -1,13 +1,13 @@
-import { createAnthropicModel } from '../../adapters/anthropic/model';
-import { NO_SPEND } from '../../core/cost';
-import { describeFailure } from '../../core/failure';
-import type { DescribedIssue } from '../../core/issue';
-import type { Secrets } from '../../core/secrets/secrets';
-import type { Store } from '../../core/store';
-import type { Workspace } from '../../core/workspace';
+import { createAnthropicModel } from '../../agent/anthropic/model';
+import { NO_SPEND } from '../../base/cost';
+import { describeFailure } from '../../base/failure';
+import type { Store } from '../../base/storage/store-type';
+import type { DescribedIssue } from '../../linear/issue';
 import type { AttemptView } from '../../protocol/resources';
-import { parseDomains } from '../../workflows/resources/domains';
-import type { Finder, Outcome } from '../../workflows/resources/find';
+import { parseDomains } from '../../resources/domains';
+import type { Finder, Outcome } from '../../resources/find';
+import type { Secrets } from '../../workspace/secrets/secrets';
+import type { Workspace } from '../../workspace/workspace';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
 import type { Log } from '../log';
@@ -63,7 +63,7 @@ export function createResearcher(needs: ResearcherNeeds, onChange: () => void): 
   ): Promise<Outcome> {
     show(id, { status: 'running', text: 'Reading the issue' });
     try {
-      const { findResources } = await import('../../workflows/resources/find');
+      const { findResources } = await import('../../resources/find');
       const finder = await finderFor(id, usd);
       return await findResources(finder, known ?? (await finder.tracker.issue(id, signal)), signal);
     } catch (error) {

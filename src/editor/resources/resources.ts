@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { Failure } from '../../core/failure';
-import type { IssueDetail, IssueName } from '../../core/issue';
-import { createQueue } from '../../core/waiting';
+import { Failure } from '../../base/failure';
+import { createQueue } from '../../base/waiting';
+import type { IssueDetail, IssueName } from '../../linear/issue';
 import { resourceIntentSchema, type ResourcesView } from '../../protocol/resources';
-import { changeSaved, findingsHere, readSaved } from '../../workflows/resources/saved';
-import { postResources, resourcesComment, resourcesForChat } from '../../workflows/resources/share';
+import { changeSaved, findingsHere, readSaved } from '../../resources/saved';
+import { postResources, resourcesComment, resourcesForChat } from '../../resources/share';
 import type { Feature } from '../commands';
 import type { Panel } from '../panel';
 import { startAutomatic } from './automatic';

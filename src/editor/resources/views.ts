@@ -1,8 +1,8 @@
-import type { Comment, IssueDetail } from '../../core/issue';
-import { derivedId } from '../../core/writes';
+import type { Comment, IssueDetail } from '../../linear/issue';
+import { derivedId } from '../../linear/writes';
 import type { FindingsView, PostView, RelatedView } from '../../protocol/resources';
-import { type Findings, isStale, type Saved } from '../../workflows/resources/saved';
-import { holdsLinks } from '../../workflows/resources/share';
+import { type Findings, isStale, type Saved } from '../../resources/saved';
+import { holdsLinks } from '../../resources/share';
 
 /** The panel names a link, an issue or a file by this, and so can never name one that was not found. */
 export const itemId = (key: string): string => derivedId(key);

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { countLines } from '../../core/changes/hunks';
-import { changesCodeThatRuns, currentHunks, deletesMost, partsOf, type Review } from '../../core/changes/review';
-import type { StagingArea } from '../../core/changes/staging-area';
-import { evidenceFor } from '../../core/drafts/evidence';
-import { neededInstalls } from '../../core/drafts/installs';
-import type { Entry } from '../../core/entries';
-import { groupByFolder } from '../../core/folders';
+import type { Entry } from '../../agent/journal/entries';
+import { groupByFolder } from '../../base/folders';
 import type { ChangedFile, ChatState } from '../../protocol/chat';
+import { evidenceFor } from '../../shell/draft/evidence';
+import { neededInstalls } from '../../shell/draft/installs';
+import { countLines } from '../../workspace/changes/hunks';
+import { changesCodeThatRuns, currentHunks, deletesMost, partsOf, type Review } from '../../workspace/changes/review';
+import type { StagingArea } from '../../workspace/changes/staging-area';
 import type { CurrentChat } from '../chat/current-chat';
 
 const SETTLE_MS = 100;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { type Review, textWith } from '../../core/changes/review';
+import { type Review, textWith } from '../../workspace/changes/review';
 import { COMPARE_SCHEME, REVIEW_SCHEME } from '../names';
 import type { ReadOnlyFiles } from '../read-only-files';
 import { createDecorator } from './decorations';

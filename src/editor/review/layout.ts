@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from 'diff';
-import { withoutEnding } from '../../core/changes/lines';
-import { MOVE, type Review } from '../../core/changes/review';
+import { withoutEnding } from '../../workspace/changes/lines';
+import { MOVE, type Review } from '../../workspace/changes/review';
 
 const MAX_WORD_DIFF_LENGTH = 2_000;
 

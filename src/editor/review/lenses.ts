@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { countLines } from '../../core/changes/hunks';
-import { currentHunks, deletesMost, MOVE } from '../../core/changes/review';
-import { plural } from '../../core/text';
+import { plural } from '../../base/text';
+import { countLines } from '../../workspace/changes/hunks';
+import { currentHunks, deletesMost, MOVE } from '../../workspace/changes/review';
 import type { Layout, Span } from './layout';
 
 export function lensesFor(layout: Layout): vscode.CodeLens[] {

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Work } from '../../core/backlog/records';
-import { Failure } from '../../core/failure';
-import { advanceLive, type Live, WORKING } from '../../core/live';
-import { createQueue } from '../../core/waiting';
+import { advanceLive, type Live, WORKING } from '../../agent/live';
+import { Failure } from '../../base/failure';
+import { createQueue } from '../../base/waiting';
 import type { RunsState } from '../../protocol/runs';
-import { readRuns, type StoredRun } from '../../workflows/backlog/history';
-import type { ActiveRun, BacklogHost, RunListener } from '../../workflows/backlog/host';
+import { readRuns, type StoredRun } from '../../runs/history';
+import type { ActiveRun, BacklogHost, RunListener } from '../../runs/host';
+import type { Work } from '../../runs/records';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
 import { type OpenWork, openWork } from './open-work';

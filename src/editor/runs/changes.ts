@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import type { Work } from '../../core/backlog/records';
-import { parseJson } from '../../core/json';
-import type { BacklogHost } from '../../workflows/backlog/host';
-import { changedFiles, fileAt } from '../../workflows/backlog/review';
-import { workTitle } from '../../workflows/backlog/text';
+import { parseJson } from '../../base/json';
+import type { BacklogHost } from '../../runs/host';
+import type { Work } from '../../runs/records';
+import { workTitle } from '../../runs/text';
+import { changedFiles, fileAt } from '../../runs/working/review';
 import { RUN_SCHEME } from '../names';
 
 // The address says all that is needed to read the file, so an open diff outlasts a reload.

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { RunStore } from '../../core/backlog/run-store';
-import type { Entry } from '../../core/entries';
-import { extendTranscript, transcriptOf } from '../../core/transcript';
+import type { Entry } from '../../agent/journal/entries';
+import { extendTranscript, transcriptOf } from '../../agent/journal/transcript';
 import type { RunsState, WorkView } from '../../protocol/runs';
+import type { RunStore } from '../../runs/run-store-type';
 import { type StoredWork, workView } from './views';
 
 const PAGE_ITEMS = 100;

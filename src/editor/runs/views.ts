@@ -1,8 +1,8 @@
-import type { CheckRecord, Run, Work } from '../../core/backlog/records';
-import type { RunStore } from '../../core/backlog/run-store';
 import type { CheckView, RunView, WorkRow, WorkView } from '../../protocol/runs';
-import { actionsFor, type StoredRun } from '../../workflows/backlog/history';
-import { checkTitle, OUTCOME_NAMES, STEP_NAMES } from '../../workflows/backlog/text';
+import { actionsFor, type StoredRun } from '../../runs/history';
+import type { CheckRecord, Run, Work } from '../../runs/records';
+import type { RunStore } from '../../runs/run-store-type';
+import { checkTitle, OUTCOME_NAMES, STEP_NAMES } from '../../runs/text';
 
 export type StoredWork = StoredRun['works'][number];
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { describeJob, type Job } from '../../core/commands/jobs';
-import type { Runner } from '../../core/commands/runner';
+import { describeJob, type Job } from '../../shell/commands/jobs';
+import type { Runner } from '../../shell/commands/runner';
 import { labelOf } from './labels';
 
 const REDRAW_MS = 250;

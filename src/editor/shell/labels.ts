@@ -1,4 +1,4 @@
-import { shorten } from '../../core/text';
+import { shorten } from '../../base/text';
 import { withoutIcons } from '../text';
 
 /** A command on one line. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Grants, Permissions } from '../../core/commands/permissions';
-import { showPrefix } from '../../core/commands/prefixes';
+import type { Grants, Permissions } from '../../shell/commands/permissions';
+import { showPrefix } from '../../shell/commands/prefixes';
 import { labelOf } from './labels';
 
 interface Item extends vscode.QuickPickItem {

@@ -1,6 +1,6 @@
 import DOMPurify from 'dompurify';
 import { openImage } from './images';
-import { commonParser as parser, linearParser } from './markdown-parser';
+import { linearParser, commonParser as parser } from './markdown-parser';
 
 export interface MarkdownOptions {
   /** Data URIs that the host fetched, by the address that the text uses. Any other image is shown as a link. */

@@ -1,13 +1,13 @@
+import type { Usage } from '@anthropic-ai/sdk/resources/messages';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import type { Usage } from '@anthropic-ai/sdk/resources/messages';
 import { sendJson, serve } from '../http';
 import { type AccessOptions, apiKey, denyAccess } from './access';
 import { compose } from './compose';
-import { Rejection, rejectIf, sendError } from './errors';
+import { rejectIf, Rejection, sendError } from './errors';
 import { describeModel, findModel, knownModels, listModels, model } from './models';
 import { expand, type Reply, type Responder, type SearchOutcome } from './replies';
-import { parseBody, searchToolOf, toPrompt, type MessagesRequest } from './request';
+import { type MessagesRequest, parseBody, searchToolOf, toPrompt } from './request';
 import { checkImages } from './rules/images';
 import { checkOptions } from './rules/options';
 import { checkPairing } from './rules/pairing';

@@ -1,6 +1,6 @@
+import type { ContentBlock, Message } from '@anthropic-ai/sdk/resources/messages';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ContentBlock, Message } from '@anthropic-ai/sdk/resources/messages';
 import type { Step } from './compose';
 import { newId } from './errors';
 import type { Interruption } from './replies';

@@ -1,6 +1,6 @@
+import * as graphql from 'graphql';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as graphql from 'graphql';
 import { isConnection } from './resolvers';
 import { schema } from './schema';
 

@@ -1,7 +1,7 @@
+import { execute, type FieldNode, getOperationAST, type GraphQLError } from 'graphql';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { execute, getOperationAST, type FieldNode, type GraphQLError } from 'graphql';
 import { sendJson, serve } from '../http';
 import { complexityOf, publishedSchema, readQuery } from './checks';
 import * as errors from './errors';
@@ -9,7 +9,7 @@ import { createQuota } from './quota';
 import { fieldResolver } from './resolvers';
 import { schema } from './schema';
 import { startUploads } from './uploads';
-import { Workspace, type User } from './workspace';
+import { type User, Workspace } from './workspace';
 
 export type Fault =
   | 'unauthorized'

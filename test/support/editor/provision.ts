@@ -1,7 +1,7 @@
+import envPaths from 'env-paths';
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import envPaths from 'env-paths';
 import lockfile from 'proper-lockfile';
 import which from 'which';
 import { run, startProcess } from '../processes';

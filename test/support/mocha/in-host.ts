@@ -1,6 +1,6 @@
+import Mocha, { reporters } from 'mocha';
 import { appendFileSync } from 'node:fs';
 import { format } from 'node:util';
-import Mocha, { reporters } from 'mocha';
 import Reporter from './reporter';
 
 /** Runs mocha inside the extension host, whose console does not reach the terminal. `load` defines the tests. */

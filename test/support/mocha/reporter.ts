@@ -1,5 +1,5 @@
+import { type MochaOptions, reporters, type Runner } from 'mocha';
 import { writeFileSync } from 'node:fs';
-import { reporters, type MochaOptions, type Runner } from 'mocha';
 import { saveEvidence } from '../editor/evidence';
 
 export interface Results {

@@ -1,9 +1,9 @@
+import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { readChecks } from '../../../src/adapters/browser/check-files';
-import { formatCheck, parseCheck } from '../../../src/core/check-format';
+import { readChecks } from '../../../src/browser/checks/check-files';
+import { formatCheck, parseCheck } from '../../../src/browser/checks/check-format';
 import { tempFolder } from '../../support/temp';
 
 const head = 'version: 1\nserve: npm start\n';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { showsText } from '../../../src/adapters/browser/outline';
+import { showsText } from '../../../src/browser/outline';
 
 const shows = (page, text) => showsText({ role: 'StaticText', name: page }, text);
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
-import { Failure } from '../../../src/core/failure';
-import { textBlock } from '../../../src/core/model';
+import { textBlock } from '../../../src/agent/model';
+import { Failure } from '../../../src/base/failure';
 import { toolUse } from '../../stand-ins/anthropic';
 import { useChats } from './fixture';
 

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import {
@@ -5,17 +6,16 @@ import {
   cpSync,
   existsSync,
   mkdirSync,
-  readFileSync,
   readdirSync,
+  readFileSync,
   statSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { createJournalStore } from '../../../src/adapters/journal-store';
-import { textBlock } from '../../../src/core/model';
-import { createChatSearch, exportChat } from '../../../src/workflows/chat/history';
+import { createJournalStore } from '../../../src/agent/journal/journal-store';
+import { textBlock } from '../../../src/agent/model';
+import { createChatSearch, exportChat } from '../../../src/chat/history';
 import { httpError, pauseTurn, pendingSearch, toolUse } from '../../stand-ins/anthropic';
 import { tempFolder } from '../../support/temp';
 import { useChats } from './fixture';

@@ -1,21 +1,21 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
-import { createDiskWorkspace } from '../../../src/adapters/disk/workspace';
-import { createJournalStore } from '../../../src/adapters/journal-store';
-import { refuseAll } from '../../../src/core/approval';
-import { accept, reject } from '../../../src/core/changes/decisions';
-import { partsOf } from '../../../src/core/changes/review';
-import { undoTurn } from '../../../src/core/changes/undo';
-import { Failure } from '../../../src/core/failure';
-import { recover } from '../../../src/core/loop';
-import { textOf } from '../../../src/core/model';
-import { createSecrets } from '../../../src/core/secrets/secrets';
-import { openChat } from '../../../src/workflows/chat/chat';
-import { chatHeader } from '../../../src/workflows/chat/setup';
-import { startAnthropic, toolUse, type AnthropicStandIn } from '../../stand-ins/anthropic';
-import { tempFolder, type Files } from '../../support/temp';
+import { createAnthropicModel } from '../../../src/agent/anthropic/model';
+import { refuseAll } from '../../../src/agent/approval';
+import { createJournalStore } from '../../../src/agent/journal/journal-store';
+import { recover } from '../../../src/agent/loop';
+import { textOf } from '../../../src/agent/model';
+import { Failure } from '../../../src/base/failure';
+import { openChat } from '../../../src/chat/chat';
+import { chatHeader } from '../../../src/chat/setup';
+import { accept, reject } from '../../../src/workspace/changes/decisions';
+import { partsOf } from '../../../src/workspace/changes/review';
+import { undoTurn } from '../../../src/workspace/changes/undo';
+import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
+import { createSecrets } from '../../../src/workspace/secrets/secrets';
+import { type AnthropicStandIn, startAnthropic, toolUse } from '../../stand-ins/anthropic';
+import { type Files, tempFolder } from '../../support/temp';
 
 export const searchWorker = join(__dirname, '../../../dist/search-worker.js');
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { createInterpreter } from '../../../src/adapters/interpreter/interpreter';
-import { codeInterpreterTool } from '../../../src/tools/code-interpreter';
+import { codeInterpreterTool } from '../../../src/interpreter/code-interpreter';
+import { createInterpreter } from '../../../src/interpreter/interpreter';
 import { repositoryRoot } from '../../support/paths';
 
 const workerFile = join(repositoryRoot, 'dist', 'interpreter-worker.js');

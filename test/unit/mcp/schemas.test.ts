@@ -1,6 +1,6 @@
-import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { acceptedSchema } from '../../../src/tools/mcp-schemas';
+import assert from 'node:assert/strict';
+import { acceptedSchema } from '../../../src/mcp/tools/schemas';
 import { checkSchemas } from '../../stand-ins/anthropic/rules/schemas';
 
 const send = (schema) => checkSchemas({ tools: [{ name: 'tool', input_schema: schema }] } as never);

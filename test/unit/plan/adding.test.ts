@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSpec } from '../../../src/adapters/project-folder';
-import { META_TITLE } from '../../../src/core/project';
+import { META_TITLE } from '../../../src/linear/project';
+import { readSpec } from '../../../src/plan/project-folder';
 import { tempFolder, writeFiles } from '../../support/temp';
-import { assertFails } from '../linear/setup';
+import { assertFails } from '../linear/client/setup';
 import { feature, spec, usePlanning } from './setup';
 
 const FILE = '.linear_project.json';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { Failure } from '../../../src/core/failure';
+import { Failure } from '../../../src/base/failure';
 import { cutToolUse, gate, httpError, refusal } from '../../stand-ins/anthropic';
 import { writeFiles } from '../../support/temp';
-import { assertFails } from '../linear/setup';
+import { assertFails } from '../linear/client/setup';
 import { feature, proposed, submit, usePlanning } from './setup';
 
 const PROSE = '# Shop\n\n- People sign in\n- They fill a cart';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { Failure } from '../../../src/core/failure';
-import { createdSummary, planHeadline } from '../../../src/workflows/plan/text';
-import { assertFails, times } from '../linear/setup';
+import { Failure } from '../../../src/base/failure';
+import { createdSummary, planHeadline } from '../../../src/plan/text';
+import { assertFails, times } from '../linear/client/setup';
 import { feature, spec, usePlanning } from './setup';
 
 const SHOP = spec(

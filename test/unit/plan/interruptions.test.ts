@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { Fault } from '../../stand-ins/linear';
 import { writeFiles } from '../../support/temp';
-import { assertFails, until } from '../linear/setup';
+import { assertFails, until } from '../linear/client/setup';
 import { feature, proposed, spec, submit, usePlanning } from './setup';
 
 const TITLES = ['A', 'B', 'C', 'D', 'E'];

@@ -1,13 +1,13 @@
+import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { readSpec } from '../../../src/adapters/project-folder';
-import { parsePriority } from '../../../src/workflows/plan/feature';
-import { SPEC_TEMPLATE } from '../../../src/workflows/plan/spec/template';
-import { issueText, withText } from '../../../src/workflows/plan/text';
-import { normalised } from '../../../src/workflows/plan/titles';
+import { parsePriority } from '../../../src/plan/feature';
+import { readSpec } from '../../../src/plan/project-folder';
+import { SPEC_TEMPLATE } from '../../../src/plan/spec/template';
+import { issueText, withText } from '../../../src/plan/text';
+import { normalised } from '../../../src/plan/titles';
 import { tempFolder } from '../../support/temp';
-import { assertFails, times } from '../linear/setup';
+import { assertFails, times } from '../linear/client/setup';
 import { feature, readFeatures as read, spec } from './setup';
 
 const fromDisk = async (content: string | Uint8Array) =>

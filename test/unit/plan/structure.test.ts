@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { times } from '../linear/setup';
+import { times } from '../linear/client/setup';
 import { feature, readFeatures as read, spec } from './setup';
 
 const tagged = (title: string, attributes = '', inner = '') =>

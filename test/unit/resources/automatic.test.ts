@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { META_TITLE } from '../../../src/core/project';
-import { createArrivals, forgetArrivals } from '../../../src/workflows/resources/arrivals';
-import { coverArrivals, coverIssue } from '../../../src/workflows/resources/automatic';
-import { estimateUsd, reserve } from '../../../src/workflows/resources/budget';
-import { findResources } from '../../../src/workflows/resources/find';
-import { createInbox } from '../../../src/workflows/resources/inbox';
+import { META_TITLE } from '../../../src/linear/project';
+import { createArrivals, forgetArrivals } from '../../../src/resources/arrivals';
+import { coverArrivals, coverIssue } from '../../../src/resources/automatic';
+import { estimateUsd, reserve } from '../../../src/resources/budget';
+import { findResources } from '../../../src/resources/find';
+import { createInbox } from '../../../src/resources/inbox';
 import { httpError, webSearch } from '../../stand-ins/anthropic';
 import { finds, never, owasp, useServices } from './setup';
 

@@ -1,8 +1,8 @@
-import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { changeSaved, kept, readSaved } from '../../../src/workflows/resources/saved';
-import { commentBody, findingsText, holdsLinks, postResources } from '../../../src/workflows/resources/share';
+import assert from 'node:assert/strict';
+import { changeSaved, kept, readSaved } from '../../../src/resources/saved';
+import { commentBody, findingsText, holdsLinks, postResources } from '../../../src/resources/share';
 import { express, finds, owasp, useServices } from './setup';
 
 describe('Posting resources', () => {

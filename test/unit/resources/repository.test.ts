@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { surveyRepository } from '../../../src/workflows/resources/repository/survey';
+import { surveyRepository } from '../../../src/resources/repository/survey';
 import type { Files } from '../../support/temp';
 import { lockfiles } from './lockfiles';
 import { finds, never, openRepository, owasp, useServices } from './setup';

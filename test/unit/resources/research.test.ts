@@ -1,8 +1,17 @@
 import assert from 'node:assert/strict';
-import { parseDomains } from '../../../src/workflows/resources/domains';
-import { basisOf, changeSaved, isStale } from '../../../src/workflows/resources/saved';
-import { cutSocket, gate, httpError, pauseTurn, pendingSearch, refusal } from '../../stand-ins/anthropic';
-import { toolUse, webSearch, type Reply } from '../../stand-ins/anthropic';
+import { parseDomains } from '../../../src/resources/domains';
+import { basisOf, changeSaved, isStale } from '../../../src/resources/saved';
+import {
+  cutSocket,
+  gate,
+  httpError,
+  pauseTurn,
+  pendingSearch,
+  refusal,
+  type Reply,
+  toolUse,
+  webSearch,
+} from '../../stand-ins/anthropic';
 import { express, finds, invented, owasp, search, submit, useServices } from './setup';
 
 describe('Finding resources', () => {

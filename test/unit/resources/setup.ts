@@ -1,15 +1,15 @@
-import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { createAnthropicModel } from '../../../src/adapters/anthropic/model';
-import { createDiskWorkspace } from '../../../src/adapters/disk/workspace';
-import { createStore } from '../../../src/adapters/store';
-import { createSecrets } from '../../../src/core/secrets/secrets';
-import { createOutbox } from '../../../src/workflows/issues/outbox';
-import { findResources, type Activity, type Finder } from '../../../src/workflows/resources/find';
-import { readSaved } from '../../../src/workflows/resources/saved';
-import { toolUse, webSearch, type Page } from '../../stand-ins/anthropic';
+import { join } from 'node:path';
+import { createAnthropicModel } from '../../../src/agent/anthropic/model';
+import { createStore } from '../../../src/base/storage/store';
+import { createOutbox } from '../../../src/linear/issues/outbox';
+import { type Activity, type Finder, findResources } from '../../../src/resources/find';
+import { readSaved } from '../../../src/resources/saved';
+import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
+import { createSecrets } from '../../../src/workspace/secrets/secrets';
+import { type Page, toolUse, webSearch } from '../../stand-ins/anthropic';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
-import { tempFolder, type Files } from '../../support/temp';
+import { type Files, tempFolder } from '../../support/temp';
 import { useStandIns } from '../stand-ins/setup';
 
 export const owasp = { url: 'https://owasp.example/csrf', title: 'CSRF Prevention Cheat Sheet' };
@@ -28,7 +28,7 @@ let searchWorker: string | undefined;
 export function openRepository(files?: Files, extraGlobs: string[] = []) {
   if (!searchWorker) {
     searchWorker = join(tempFolder(), 'search-worker.js');
-    const entryPoints = ['src/adapters/disk/search-worker.ts'];
+    const entryPoints = ['src/workspace/disk/search-worker.ts'];
     buildSync({ entryPoints, outfile: searchWorker, bundle: true, platform: 'node' });
   }
   const roots = files ? [{ name: 'project', path: tempFolder(files) }] : [];

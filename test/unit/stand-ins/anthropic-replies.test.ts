@@ -1,5 +1,5 @@
-import assert from 'node:assert/strict';
 import Anthropic from '@anthropic-ai/sdk';
+import assert from 'node:assert/strict';
 import * as reply from '../../stand-ins/anthropic';
 import { assistant, page, resultFor, search, user, useStandIn } from './anthropic-client';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { readChecks } from '../../../src/adapters/browser/check-files';
-import { storedPermissions } from '../../../src/core/commands/permissions';
+import { readChecks } from '../../../src/browser/checks/check-files';
+import { storedPermissions } from '../../../src/shell/commands/permissions';
 import { tempFolder } from '../../support/temp';
 import { storeWith } from './fixture';
 

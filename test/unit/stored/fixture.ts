@@ -1,4 +1,4 @@
-import { createStore } from '../../../src/adapters/store';
+import { createStore } from '../../../src/base/storage/store';
 import { tempFolder } from '../../support/temp';
 
 // The tests here hold what users have on disk, in git and in Linear, down to the file names and derived ids.

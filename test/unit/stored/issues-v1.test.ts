@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { openIssueCache } from '../../../src/workflows/issues/cache';
-import { createOutbox } from '../../../src/workflows/issues/outbox';
-import { readGrouping } from '../../../src/workflows/issues/preferences';
-import { useLinear } from '../linear/setup';
+import { openIssueCache } from '../../../src/linear/issues/cache';
+import { createOutbox } from '../../../src/linear/issues/outbox';
+import { readGrouping } from '../../../src/linear/issues/preferences';
+import { useLinear } from '../linear/client/setup';
 import { ISSUE, issueName, storeWith, TEAM } from './fixture';
 
 describe('Issues stored in format 1', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { openProjectFolder } from '../../../src/adapters/project-folder';
-import { nextId } from '../../../src/workflows/plan/ids';
+import { nextId } from '../../../src/plan/ids';
+import { openProjectFolder } from '../../../src/plan/project-folder';
 import { tempFolder } from '../../support/temp';
 import { usePlanning } from '../plan/setup';
 import { storeWith, TEAM } from './fixture';

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { dataFolder } from '../../../src/adapters/files';
-import { integrationBranch, issueBranch } from '../../../src/workflows/backlog/branches';
-import { claimsOn } from '../../../src/workflows/backlog/claim';
-import { stampsIn } from '../../../src/workflows/backlog/commits';
-import { readRuns } from '../../../src/workflows/backlog/history';
-import { reportedCommit } from '../../../src/workflows/backlog/report';
+import { dataFolder } from '../../../src/base/storage/files';
+import { readRuns } from '../../../src/runs/history';
+import { reportedCommit } from '../../../src/runs/reporting/report';
+import { integrationBranch, issueBranch } from '../../../src/runs/scheduling/branches';
+import { claimsOn } from '../../../src/runs/scheduling/claim';
+import { stampsIn } from '../../../src/runs/working/commits';
 import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
-import { reportsOf } from '../backlog/project';
-import { useRuns } from '../backlog/setup';
+import { reportsOf } from '../../system/runs/project';
+import { useRuns } from '../../system/runs/setup';
 import { ISSUE, issueName, spend, TEAM } from './fixture';
 
 const RUN = '33333333-3333-4333-8333-333333333333';

@@ -1,4 +1,4 @@
-import { Rejection, rejectIf } from '../errors';
+import { rejectIf, Rejection } from '../errors';
 import type { Model } from '../models';
 import { blocksOf, type Prompt } from '../request';
 

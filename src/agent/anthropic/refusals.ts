@@ -1,0 +1,30 @@
+import type { FailureInfo } from '../../base/failure';
+import type { ModelRequest, Refusal, Reply } from '../model';
+
+// The API tells its refusals apart only in words, and gateways have words of their own.
+const TOO_LONG = /context (limit|length|window)|too many (input )?tokens|(input|prompt) is too long/i;
+const OPTIONS = /eager_input_streaming|cache_control|thinking\.(display|type|adaptive)|adaptive thinking/i;
+const THINKING = /thinking|signature|different conversation|cannot be modified/i;
+
+/** What can be done about a request that failed: send less, send something else, or wait. */
+export function remedyFor(
+  error: unknown,
+  failure: FailureInfo,
+  { tools }: ModelRequest,
+): Pick<Reply, 'failure' | 'refusal' | 'isBusy'> {
+  const status = error instanceof Error && 'status' in error ? Number(error.status) : NaN;
+  if (status === 429 || status === 529 || (status >= 502 && status <= 504)) return { failure, isBusy: true };
+  if (failure.kind !== 'refused' || ![400, 403, 422].includes(status)) return { failure };
+
+  const { message } = failure;
+  if (TOO_LONG.test(message)) {
+    const advice = 'This is more than the model can read at once. Send less, or start a new chat.';
+    return { failure: { ...failure, kind: 'too_long', message: advice } };
+  }
+  const tool = tools[Number(/\btools[.[](\d+)/.exec(message)?.[1])];
+  const name = tool && 'name' in tool ? tool.name : /web[ _]?search/i.test(message) ? 'web_search' : undefined;
+  if (status === 403) return { failure, refusal: name ? { about: 'tool', name } : undefined };
+  const about = THINKING.test(message) ? 'thinking' : /image/i.test(message) ? 'images' : 'unknown';
+  const refusal: Refusal = OPTIONS.test(message) ? { about: 'options' } : name ? { about: 'tool', name } : { about };
+  return { failure, refusal };
+}

@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import type { Store } from '../../base/storage/store-type';
+import type { ModelFacts } from './catalog';
+
+const FRESH_MS = 24 * 60 * 60 * 1000;
+
+const savedSchema = z.object({
+  version: z.literal(1),
+  url: z.string(),
+  at: z.number(),
+  facts: z.object({
+    id: z.string(),
+    name: z.string(),
+    deprecated: z.boolean(),
+    contextWindow: z.number(),
+    maxOutput: z.number(),
+    adaptiveThinking: z.boolean(),
+  }),
+});
+
+/** A model's limits hardly change, and asking for them would put a round trip before each command's first request. */
+export async function savedFactsOr(
+  lookUp: () => Promise<ModelFacts>,
+  store: Store,
+  { url, id }: { url: string; id: string },
+): Promise<ModelFacts> {
+  const name = `models/${id}`;
+  const saved = await store.read(name, savedSchema).catch(() => undefined);
+  if (saved?.url === url && Math.abs(Date.now() - saved.at) < FRESH_MS) return saved.facts;
+  const facts = await lookUp();
+  await store.write(name, { version: 1, url, at: Date.now(), facts }).catch(() => undefined);
+  return facts;
+}

@@ -1,0 +1,147 @@
+import * as z from 'zod';
+import { spendSchema } from '../../base/cost';
+import { failureInfoSchema } from '../../base/failure';
+import type { Block, InputBlock, ToolDefinition } from '../model';
+
+export const JOURNAL_VERSION = 1;
+
+// The API's own objects go back to it untouched, so they are checked for their tag and never rebuilt.
+const tagged = <T>(tag: string): z.ZodType<T> =>
+  z.custom<T>((value) => typeof value === 'object' && value !== null && tag in value);
+
+/** A conversation keeps the prompt and tools that it began with, since the API rejects a changed prefix. */
+export const headerSchema = z.object({
+  version: z.literal(JOURNAL_VERSION),
+  id: z.string(),
+  createdAt: z.number(),
+  system: z.string(),
+  tools: z.array(tagged<ToolDefinition>('name')),
+  issue: z.object({ id: z.string(), identifier: z.string(), title: z.string() }).optional(),
+});
+export type Header = z.infer<typeof headerSchema>;
+
+/** The one line that the user sees for a tool call: "Edited src/server.ts +12 -1". */
+const toolLineSchema = z.object({
+  verb: z.string(),
+  subject: z.string().optional(),
+  /** The subject is a workspace file that a click can open. */
+  isFile: z.boolean().optional(),
+  /** The subject is a shell command. */
+  isCommand: z.boolean().optional(),
+  /** The command ran on the real files, where Undo does not reach. */
+  isOnRealFiles: z.boolean().optional(),
+  remark: z.string().optional(),
+  added: z.number().optional(),
+  removed: z.number().optional(),
+});
+export type ToolLine = z.infer<typeof toolLineSchema>;
+
+const endingSchema = z.object({
+  reason: z.enum([
+    'answered',
+    'finished',
+    'stopped',
+    'interrupted',
+    'step_limit',
+    'money_limit',
+    'token_limit',
+    'search_limit',
+    'truncated',
+    'empty',
+    'refused',
+    'failed',
+  ]),
+  failure: failureInfoSchema.optional(),
+  detail: z.string().optional(),
+  /** The limit that was reached is one that the agent shares with others. */
+  isShared: z.boolean().optional(),
+});
+export type Ending = z.infer<typeof endingSchema>;
+
+/** A change to one file. Its text lives in snapshots beside the journal, named here by their keys. */
+const changeRecordSchema = z.object({
+  file: z.string(),
+  base: z.string(),
+  edits: z.string(),
+});
+export type ChangeRecord = z.infer<typeof changeRecordSchema>;
+
+/** How a command went on the draft. `files` is the key of a snapshot that says what the staged files held. */
+const ranSchema = z.object({
+  command: z.string(),
+  folder: z.string(),
+  seconds: z.number(),
+  /** `unclear` exited with 0, though a step failed or may have, or the draft was not just these changes. */
+  outcome: z.enum(['passed', 'failed', 'unclear']),
+  files: z.string(),
+});
+export type Ran = z.infer<typeof ranSchema>;
+
+/** `isCurrent` is false once an edit or a rejection has made the changes differ from those that the command ran on. */
+export type Evidence = Omit<Ran, 'files'> & { isCurrent: boolean };
+
+/**
+ * What a conversation does without, since the API refused it. Tools and options stay away. Thinking and images go from
+ * the history so far, and the thinking goes with any of the others, since its signature covers them.
+ */
+const limitationSchema = z.object({
+  tools: z.array(z.string()).optional(),
+  images: z.boolean().optional(),
+  options: z.boolean().optional(),
+});
+export type Limitation = z.infer<typeof limitationSchema>;
+
+export const entrySchema = z.discriminatedUnion('type', [
+  // Messages and notes are stored at once, and wait for the next `delivered` entry to join the history.
+  z.object({
+    type: z.literal('message'),
+    text: z.string(),
+    attachments: z.array(z.string()),
+    content: z.array(tagged<InputBlock>('type')),
+  }),
+  z.object({
+    type: z.literal('note'),
+    content: z.array(tagged<InputBlock>('type')),
+    /** What the user sees of it, if anything. */
+    label: z.string().optional(),
+    /** Survives compaction. */
+    pinned: z.boolean().optional(),
+    /** Keeps a working agent from ending before it has read this. */
+    wakes: z.boolean().optional(),
+    /** For a command that the user ran from the chat, which is shown as the agent's are. */
+    command: z.object({ line: toolLineSchema, isError: z.boolean(), output: z.string() }).optional(),
+    ran: ranSchema.optional(),
+    limitation: limitationSchema.optional(),
+    settlesInstall: z.boolean().optional(),
+  }),
+  z.object({ type: z.literal('started') }),
+  z.object({ type: z.literal('delivered') }),
+  z.object({
+    type: z.literal('reply'),
+    model: z.string(),
+    content: z.array(tagged<Block>('type')),
+    stopReason: z.string().nullable(),
+    spend: spendSchema,
+    /** Only kept replies join the history. */
+    kept: z.boolean(),
+  }),
+  z.object({ type: z.literal('call'), id: z.string(), line: toolLineSchema }),
+  z.object({
+    type: z.literal('result'),
+    id: z.string(),
+    content: z.array(tagged<InputBlock>('type')),
+    isError: z.boolean(),
+    line: toolLineSchema,
+    ran: ranSchema.optional(),
+  }),
+  z.object({ type: z.literal('summary'), text: z.string() }),
+  endingSchema.extend({ type: z.literal('end') }),
+  z.object({ type: z.literal('staged'), file: z.string(), change: changeRecordSchema.nullable() }),
+  // Written before the workspace is, with the change that would take the write back.
+  z.object({ type: z.literal('writing'), turn: z.number(), undo: changeRecordSchema }),
+  z.object({ type: z.literal('reviewed'), accepted: z.number(), rejected: z.number() }),
+  z.object({ type: z.literal('undone'), turn: z.number() }),
+  z.object({ type: z.literal('mode'), acceptEdits: z.boolean() }),
+]);
+export type Entry = z.infer<typeof entrySchema>;
+export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;

@@ -1,0 +1,190 @@
+import { createHash } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { Failure } from '../../base/failure';
+import { parseJson } from '../../base/json';
+import { makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing, writing } from '../../base/storage/files';
+import { takeHold } from '../../base/storage/process-lock';
+import { parseStored, type Stored } from '../../base/storage/stored-json';
+import { writePrivateFileSync } from '../../base/storage/whole-files';
+import { type Entry, entrySchema, type Header, headerSchema } from './entries';
+import type { JournalStore, OpenJournal } from './journal-store-type';
+
+const snapshotKeySchema = z.hash('sha256');
+const anyEntrySchema = z.object({ type: z.string() });
+
+const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+const elsewhere = (): Failure => new Failure('conflict', 'This chat is open in another window. Close it there first.');
+const newer = (): Failure =>
+  new Failure(
+    'refused',
+    'This chat was saved by a newer version, so it was left alone. Open it with a newer Throughline.',
+  );
+
+interface Contents {
+  header: Header;
+  entries: Entry[];
+  /** The length of the whole lines. */
+  size: number;
+  /** Part of a line follows them, as a crash or a full disk leaves. */
+  isTorn: boolean;
+}
+
+interface Lock {
+  readonly held: boolean;
+  release(): Promise<void>;
+}
+
+/** Each conversation is `<id>.jsonl`, with its snapshots in the folder `<id>`. New ones go in the first folder. */
+export function createJournalStore(folder: string, ...otherFolders: string[]): JournalStore {
+  const folderOf = (id: string): string =>
+    otherFolders.find((other) => existsSync(join(other, `${id}.jsonl`))) ?? folder;
+  const snapshotsOf = (id: string): string => join(folderOf(z.uuid().parse(id)), id);
+  const fileOf = (id: string): string => `${snapshotsOf(id)}.jsonl`;
+
+  async function open(id: string): Promise<OpenJournal> {
+    const file = fileOf(id);
+    if (!existsSync(file)) throw new Failure('not_found', 'This chat no longer exists.');
+    const taken = await takeLock(file);
+    try {
+      const contents = await readWith(taken, file);
+      return journalAt(file, snapshotsOf(id), contents, taken);
+    } catch (error) {
+      await taken.release();
+      throw error;
+    }
+  }
+
+  return {
+    open,
+    async read(id) {
+      const stored = await readJournal(fileOf(id));
+      if (stored.state === 'known') return stored.value;
+      if (stored.state === 'newer') throw newer();
+      const taken = await takeLock(fileOf(id));
+      return readWith(taken, fileOf(id)).finally(() => taken.release());
+    },
+    async create(header) {
+      const file = fileOf(header.id);
+      const line = Buffer.from(`${JSON.stringify(header)}\n`);
+      makeFolder(folder, PRIVATE_FOLDER);
+      const taken = await takeLock(file);
+      try {
+        writePrivateFileSync(file, line);
+      } catch (error) {
+        await taken.release();
+        throw error;
+      }
+      return journalAt(file, snapshotsOf(header.id), { header, entries: [], size: line.length, isTorn: false }, taken);
+    },
+    async list() {
+      const listings = await Promise.all([folder, ...otherFolders].map((it) => unlessMissing(readdir(it))));
+      const names = listings.flatMap((it) => it ?? []).filter((name) => /^[\da-f-]{36}\.jsonl$/.test(name));
+      const found = await Promise.all(
+        names.map(async (name) => {
+          const stats = await unlessMissing(stat(join(folderOf(name.slice(0, 36)), name)));
+          return stats ? [{ id: name.slice(0, 36), updatedAt: stats.mtimeMs }] : [];
+        }),
+      );
+      return found.flat().sort((a, b) => b.updatedAt - a.updatedAt);
+    },
+    async remove(id) {
+      const taken = await takeLock(fileOf(id));
+      if (!taken.held) throw elsewhere();
+      try {
+        if ((await unlessMissing(readJournal(fileOf(id))))?.state === 'newer') throw newer();
+        for (const path of [fileOf(id), snapshotsOf(id)]) await rm(path, { force: true, recursive: true });
+      } finally {
+        await taken.release();
+      }
+    },
+  };
+}
+
+async function takeLock(file: string): Promise<Lock> {
+  let hold = await takeHold(file);
+  return {
+    get held() {
+      return hold?.lost.aborted === false;
+    },
+    async release() {
+      const releasing = hold;
+      hold = undefined;
+      await releasing?.release();
+    },
+  };
+}
+
+async function readJournal(file: string): Promise<Stored<Contents>> {
+  const bytes = await readFile(file);
+  const size = bytes.lastIndexOf('\n') + 1;
+  const [first = '', ...lines] = bytes.toString('utf8', 0, size).split('\n').slice(0, -1);
+  const header = parseStored(first, headerSchema);
+  if (header.state !== 'known') return header;
+
+  const entries: Entry[] = [];
+  for (const line of lines) {
+    const entry = parseJson(line, entrySchema);
+    if (entry) entries.push(entry);
+    // Damage does not leave a whole line of JSON with a type.
+    else if (parseJson(line, anyEntrySchema)) return { state: 'newer' };
+  }
+  if (entries.length < lines.length) return { state: 'damaged' };
+  return { state: 'known', value: { header: header.value, entries, size, isTorn: size < bytes.length } };
+}
+
+/** Only the holder of the lock sets a damaged journal aside, so none is ever renamed under its writer. */
+async function readWith(taken: Lock, file: string): Promise<Contents> {
+  const stored = await readJournal(file);
+  if (stored.state === 'known') return stored.value;
+  if (stored.state === 'newer') throw newer();
+  const kept = taken.held ? await setAside(file) : file;
+  throw new Failure('refused', `A damaged chat could not be opened. It was kept as ${kept}.`);
+}
+
+function journalAt(file: string, snapshots: string, contents: Contents, taken: Lock): OpenJournal {
+  const { header, entries } = contents;
+  let { size, isTorn } = contents;
+  const snapshotFile = (key: string): string => join(snapshots, snapshotKeySchema.parse(key));
+
+  /** Half a line, as a crash or a full disk leaves, would spoil the next one. */
+  function dropTornLine(): void {
+    if (isTorn && statSync(file).size > size) truncateSync(file, size);
+    isTorn = false;
+  }
+
+  return {
+    header,
+    entries,
+    get writable() {
+      return taken.held;
+    },
+    append(entry) {
+      if (!taken.held) throw elsewhere();
+      const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+      writing(file, () => {
+        dropTornLine();
+        try {
+          appendFileSync(file, line, { mode: PRIVATE_FILE });
+        } catch (error) {
+          isTorn = true;
+          dropTornLine();
+          throw error;
+        }
+      });
+      size += line.length;
+      entries.push(entry);
+    },
+    saveSnapshot(text) {
+      const key = sha256(text);
+      const target = snapshotFile(key);
+      const isSaved = statSync(target, { throwIfNoEntry: false })?.size === Buffer.byteLength(text);
+      if (!isSaved) writePrivateFileSync(target, text);
+      return key;
+    },
+    loadSnapshot: (key) => (existsSync(snapshotFile(key)) ? readFileSync(snapshotFile(key), 'utf8') : undefined),
+    close: () => taken.release(),
+  };
+}

@@ -1,0 +1,50 @@
+import { withoutTags } from '../../base/quoted';
+import { textBlock } from '../model';
+import { type Entry, type EntryOf, type Header, JOURNAL_VERSION } from './entries';
+
+/** One conversation's append-only record. Appending is synchronous, so entries land in the order of their causes. */
+export interface Journal {
+  readonly header: Header;
+  readonly entries: readonly Entry[];
+  append(entry: Entry): void;
+  /** Stores file text beside the journal and returns its key. Snapshots are exact, so they are never shown or sent. */
+  saveSnapshot(text: string): string;
+  loadSnapshot(key: string): string | undefined;
+}
+
+export function newHeader(fields: Pick<Header, 'system' | 'tools' | 'issue'>): Header {
+  return { version: JOURNAL_VERSION, id: crypto.randomUUID(), createdAt: Date.now(), ...fields };
+}
+
+/** For work whose result matters but whose conversation does not. */
+export function createMemoryJournal(header: Header): Journal {
+  const entries: Entry[] = [];
+  const snapshots: string[] = [];
+  return {
+    header,
+    entries,
+    append: (entry) => void entries.push(entry),
+    saveSnapshot: (text) => String(snapshots.push(text) - 1),
+    loadSnapshot: (key) => snapshots[Number(key)],
+  };
+}
+
+/** The journal, calling `listener` after each entry is stored. */
+export function observed(journal: Journal, listener: (entry: Entry) => void): Journal {
+  return {
+    ...journal,
+    append(entry) {
+      journal.append(entry);
+      listener(entry);
+    },
+  };
+}
+
+/** Something that the program, not the user, tells the model. */
+export function note(text: string, options: Omit<EntryOf<'note'>, 'type' | 'content'> = {}): EntryOf<'note'> {
+  return { type: 'note', content: [textBlock(`<note>${withoutTags(text)}</note>`)], ...options };
+}
+
+export function entriesSince(entries: readonly Entry[], type: Entry['type']): Entry[] {
+  return entries.slice(entries.findLastIndex((entry) => entry.type === type) + 1);
+}

@@ -1,0 +1,192 @@
+import { addSpend, NO_SPEND, type Spend } from '../../base/cost';
+import { plural } from '../../base/text';
+import { type Block, textOf } from '../model';
+import type { Ending, Entry, EntryOf, ToolLine } from './entries';
+
+export interface Source {
+  url: string;
+  title: string;
+}
+
+export interface TurnSummary {
+  /** A turn runs from a message to the next one that finds the agent idle. */
+  turn: number;
+  spend: Spend;
+  accepted: number;
+  rejected: number;
+  undo: 'nothing' | 'possible' | 'done';
+}
+
+export type Item =
+  | { kind: 'message'; text: string; attachments: string[]; images: string[]; waiting: boolean }
+  | { kind: 'text'; text: string; sources: Source[] }
+  | { kind: 'thinking'; text: string }
+  | {
+      kind: 'tool';
+      id: string;
+      line: ToolLine;
+      status: 'running' | 'done' | 'error' | 'skipped';
+      output: string;
+      images: string[];
+    }
+  | { kind: 'notice'; text: string }
+  | ({ kind: 'end' } & Ending & TurnSummary);
+
+/** What a person sees of a conversation. An item that did not change stays the same object. */
+export interface Transcript {
+  items: Item[];
+  /** Messages that the agent has yet to read. They are shown last. */
+  waiting: Item[];
+  spend: Spend;
+  current: TurnSummary;
+  idle: boolean;
+}
+
+const EXCERPT_END_LENGTH = 3_000;
+const newTurn = (turn: number): TurnSummary => ({ turn, spend: NO_SPEND, accepted: 0, rejected: 0, undo: 'nothing' });
+
+export function transcriptOf(entries: readonly Entry[]): Transcript {
+  const transcript: Transcript = { items: [], waiting: [], spend: NO_SPEND, current: newTurn(0), idle: true };
+  for (const entry of entries) extendTranscript(transcript, entry);
+  return transcript;
+}
+
+/** Folds one more entry in, so that a live chat and a reopened one look the same. */
+export function extendTranscript(transcript: Transcript, entry: Entry): void {
+  const { items, current } = transcript;
+  switch (entry.type) {
+    case 'message': {
+      const { text, attachments } = entry;
+      const item = { kind: 'message', text, attachments, images: imagesIn(entry.content) } as const;
+      if (!transcript.idle) return void transcript.waiting.push({ ...item, waiting: true });
+      items.push({ ...item, waiting: false });
+      transcript.current = newTurn(current.turn + 1);
+      transcript.idle = false;
+      return;
+    }
+    case 'started':
+      // Continue and Retry carry on the same turn, so its earlier ending no longer holds.
+      if (transcript.idle) removeEnd(transcript, current.turn);
+      transcript.idle = false;
+      return;
+    case 'delivered':
+      return showWaiting(transcript);
+    case 'note':
+      if (entry.label) items.push({ kind: 'notice', text: entry.label });
+      if (entry.command) {
+        const { line, isError, output } = entry.command;
+        const id = `command-${items.length}`;
+        items.push({ kind: 'tool', id, line, status: isError ? 'error' : 'done', output: excerpt(output), images: [] });
+      }
+      return;
+    case 'reply':
+      transcript.spend = addSpend(transcript.spend, entry.spend);
+      current.spend = addSpend(current.spend, entry.spend);
+      for (const block of entry.content) addBlock(items, block, entry.content);
+      return;
+    case 'call':
+      items.push({ kind: 'tool', id: entry.id, line: entry.line, status: 'running', output: '', images: [] });
+      return;
+    case 'result':
+      return finishTool(items, entry);
+    case 'summary':
+      items.push({ kind: 'notice', text: 'Summarised the earlier messages to make room' });
+      return;
+    case 'end':
+      showWaiting(transcript);
+      items.push({ kind: 'end', reason: entry.reason, failure: entry.failure, detail: entry.detail, ...current });
+      transcript.idle = true;
+      return;
+    case 'writing':
+      return reviseTurn(transcript, entry.turn, { undo: 'possible' });
+    case 'reviewed': {
+      const counts = { accepted: current.accepted + entry.accepted, rejected: current.rejected + entry.rejected };
+      return reviseTurn(transcript, current.turn, counts);
+    }
+    case 'undone':
+      return reviseTurn(transcript, entry.turn, { undo: 'done' });
+    case 'staged':
+    case 'mode':
+      return;
+  }
+}
+
+function showWaiting(transcript: Transcript): void {
+  for (const item of transcript.waiting)
+    if (item.kind === 'message') transcript.items.push({ ...item, waiting: false });
+  transcript.waiting = [];
+}
+
+const endOf = (items: Item[], turn: number): number =>
+  items.findLastIndex((item) => item.kind === 'end' && item.turn <= turn);
+
+function removeEnd({ items }: Transcript, turn: number): void {
+  const index = endOf(items, turn);
+  if (index >= 0) items.splice(index, 1);
+}
+
+function reviseTurn({ items, current }: Transcript, turn: number, revision: Partial<TurnSummary>): void {
+  if (turn === current.turn) Object.assign(current, revision);
+  const index = endOf(items, turn);
+  const end = items[index];
+  if (end?.kind === 'end' && end.turn === turn) items[index] = { ...end, ...revision };
+}
+
+function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
+  const last = items.at(-1);
+  if (block.type === 'text' && block.text.trim()) {
+    const cited = (block.citations ?? []).flatMap((citation) =>
+      citation.type === 'web_search_result_location'
+        ? [{ url: citation.url, title: citation.title ?? citation.url }]
+        : [],
+    );
+    // Citations split one paragraph into several blocks.
+    const continues = last?.kind === 'text' && reply[reply.indexOf(block) - 1]?.type === 'text';
+    const before = continues ? last : { text: '', sources: [] };
+    const sources = [...new Map([...before.sources, ...cited].map((source) => [source.url, source])).values()];
+    items[continues ? items.length - 1 : items.length] = { kind: 'text', text: before.text + block.text, sources };
+  } else if (block.type === 'thinking' && block.thinking.trim()) {
+    items.push({ kind: 'thinking', text: block.thinking });
+  } else if (block.type === 'server_tool_use') {
+    const { input } = block;
+    const query = typeof input === 'object' && input !== null && 'query' in input ? String(input.query) : undefined;
+    const line = { verb: 'Searched the web', subject: query };
+    items.push({ kind: 'tool', id: block.id, line, status: 'running', output: '', images: [] });
+  } else if (block.type === 'web_search_tool_result') {
+    const index = items.findLastIndex((item) => item.kind === 'tool' && item.id === block.tool_use_id);
+    const search = items[index];
+    if (search?.kind !== 'tool') return;
+    const { content } = block;
+    items[index] = Array.isArray(content)
+      ? {
+          ...search,
+          status: 'done',
+          line: { ...search.line, remark: plural(content.length, 'result') },
+          output: content.map((result) => result.url).join('\n'),
+        }
+      : { ...search, status: 'error', output: `The search failed: ${content.error_code.replaceAll('_', ' ')}.` };
+  }
+}
+
+function finishTool(items: Item[], { id, line, isError, content }: EntryOf<'result'>): void {
+  // A call that failed before it started has no line yet. Only the latest run of lines can hold one.
+  const index = items.findLastIndex((item) => (item.kind === 'tool' ? item.id === id : item.kind !== 'notice'));
+  const failed = line.remark === 'declined' || line.remark === 'interrupted' ? 'skipped' : 'error';
+  const output = excerpt(textOf(content));
+  const item: Item = { kind: 'tool', id, line, status: isError ? failed : 'done', output, images: imagesIn(content) };
+  items[items[index]?.kind === 'tool' ? index : items.length] = item;
+}
+
+/** Both ends, since a command says how it went last. */
+function excerpt(text: string): string {
+  if (text.length <= 2 * EXCERPT_END_LENGTH) return text;
+  return `${text.slice(0, EXCERPT_END_LENGTH)}\n[…]\n${text.slice(-EXCERPT_END_LENGTH)}`.toWellFormed();
+}
+
+function imagesIn(content: readonly Block[]): string[] {
+  return content.flatMap((block) =>
+    block.type === 'image' && block.source.type === 'base64'
+      ? [`data:${block.source.media_type};base64,${block.source.data}`]
+      : [],
+  );
+}

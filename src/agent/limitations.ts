@@ -1,0 +1,44 @@
+import type { Entry, Limitation } from './journal/entries';
+import { type Block, type Message, textBlock } from './model';
+
+const NO_IMAGE = textBlock('[An image was here. It was left out, since the API refused it.]');
+
+/** What holds for every later request of a conversation. */
+export function limitationsIn(entries: readonly Entry[]): { withoutTools: string[]; isPlain: boolean } {
+  const all = entries.flatMap((entry) => (entry.type === 'note' && entry.limitation ? entry.limitation : []));
+  return { withoutTools: all.flatMap(({ tools = [] }) => tools), isPlain: all.some(({ options }) => options) };
+}
+
+export const isThinking = ({ type }: Block): boolean => type === 'thinking' || type === 'redacted_thinking';
+export const isBlank = (block: Block | undefined): boolean => block?.type === 'text' && block.text.trim() === '';
+
+export function hasImage(block: Block): boolean {
+  const parts = block.type === 'tool_result' && Array.isArray(block.content) ? block.content : [block];
+  return parts.some(({ type }) => type === 'image');
+}
+
+export function limitBlocks(blocks: readonly Block[], { tools = [], images }: Limitation): Block[] {
+  const dropsSearch = tools.includes('web_search');
+  return blocks.flatMap((block): Block[] => {
+    if (isThinking(block) || isBlank(block)) return [];
+    if (dropsSearch && (block.type === 'server_tool_use' || block.type === 'web_search_tool_result')) return [];
+    if (dropsSearch && block.type === 'text') return [textBlock(block.text)];
+    if (!images || !hasImage(block)) return [block];
+    if (block.type !== 'tool_result' || !Array.isArray(block.content)) return [NO_IMAGE];
+    return [{ ...block, content: block.content.map((part) => (part.type === 'image' ? NO_IMAGE : part)) }];
+  });
+}
+
+/** The history so far, without what was refused. */
+export function limitMessages(messages: readonly Message[], limitation: Limitation): Message[] {
+  const limited: Message[] = [];
+  for (const { role, content } of messages) {
+    const blocks = limitBlocks(content, limitation);
+    const last = limited.at(-1);
+    if (last?.role === role) last.content.push(...blocks);
+    else if (blocks.length > 0) limited.push({ role, content: blocks });
+  }
+  // A turn that the server had paused can no longer go on by itself.
+  const isCutOff = limited.at(-1)?.role === 'assistant' && limitation.tools?.includes('web_search');
+  return isCutOff ? [...limited, { role: 'user', content: [textBlock('<note>Continue.</note>')] }] : limited;
+}

@@ -1,0 +1,31 @@
+import { byteLength } from '../base/text';
+import type { Block, ModelRequest } from './model';
+
+// Both err on the high side. An image is at most 2,000 px a side.
+const BYTES_PER_TOKEN = 3;
+const TOKENS_PER_IMAGE = 5_400;
+const TOKENS_PER_WRAPPER = 30;
+
+/** The history is counted before every request, and its blocks never change. */
+const counted = new WeakMap<object, number>();
+
+function tokensOf(part: object): number {
+  const tokens = counted.get(part) ?? Math.ceil(byteLength(JSON.stringify(part)) / BYTES_PER_TOKEN);
+  counted.set(part, tokens);
+  return tokens;
+}
+
+function tokensOfBlock(block: { type: string }): number {
+  if (block.type === 'image') return TOKENS_PER_IMAGE;
+  const parts = block.type === 'tool_result' && 'content' in block && block.content;
+  return Array.isArray(parts) ? sum(parts as Block[], tokensOfBlock) + TOKENS_PER_WRAPPER : tokensOf(block);
+}
+
+const sum = <T>(items: readonly T[], count: (item: T) => number): number =>
+  items.reduce((total, it) => total + count(it), 0);
+
+/** How many tokens a request has, without asking the server. */
+export function estimateTokens({ system, tools, messages }: ModelRequest): number {
+  const ofSystem = Math.ceil(byteLength(system) / BYTES_PER_TOKEN);
+  return ofSystem + sum(tools, tokensOf) + sum(messages, ({ content }) => sum(content, tokensOfBlock));
+}

@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { Failure } from '../base/failure';
+import type { ApprovalRequest, Consent } from './approval';
+import type { Ran, ToolLine } from './journal/entries';
+import type { InputBlock, ToolDefinition } from './model';
+
+export interface ToolOutput {
+  content: string | InputBlock[];
+  /** Replaces the line that was shown while the tool ran. */
+  line?: ToolLine;
+  isError?: boolean;
+  /** For a command that is evidence about the staged changes. */
+  ran?: Ran;
+  /** Ends the run once every call of this reply has its result. */
+  finishes?: boolean;
+}
+
+/** A call that is ready to run. Its `approval`, if any, must be granted first, and the loop enforces that. */
+export type PreparedCall =
+  | { line: ToolLine; approval?: undefined; run(): Promise<ToolOutput> }
+  | { line: ToolLine; approval: ApprovalRequest; run(consent: Consent): Promise<ToolOutput> };
+
+/** Shown while a slow call runs: what it is doing or waiting for, and the latest of its output, already redacted. */
+export type Report = (progress: { activity?: string; output?: string }) => void;
+
+export interface Tool {
+  definition: ToolDefinition & { name: string };
+  /** Reads may run together. Everything else runs in order. */
+  readOnly: boolean;
+  /** Has no side effect. To refuse, throw a `Failure` that tells the model what to do next. */
+  prepare(input: unknown, signal: AbortSignal, report: Report): PreparedCall | Promise<PreparedCall>;
+}
+
+type InputSchema = Extract<ToolDefinition, { input_schema: unknown }>['input_schema'];
+
+interface ToolSpec<Input> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  readOnly: boolean;
+  prepare(input: Input, signal: AbortSignal, report: Report): PreparedCall | Promise<PreparedCall>;
+}
+
+export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
+  let schema: InputSchema | undefined;
+  return {
+    definition: {
+      name: spec.name,
+      description: spec.description,
+      // Otherwise the API holds a long argument, such as a file, back until it is whole.
+      ...(!spec.readOnly && { eager_input_streaming: true }),
+      // Tools are made for each run, and only a conversation's first asks for this.
+      get input_schema() {
+        return (schema ??= schemaOf(spec.input));
+      },
+    },
+    readOnly: spec.readOnly,
+    prepare(input, signal, report) {
+      const parsed = spec.input.safeParse(input);
+      if (parsed.success) return spec.prepare(parsed.data, signal, report);
+      throw new Failure('refused', `Fix the arguments and call ${spec.name} again.\n${z.prettifyError(parsed.error)}`);
+    },
+  };
+}
+
+function schemaOf(input: z.ZodType): InputSchema {
+  const { properties, required } = z.toJSONSchema(input, {
+    io: 'input',
+    // zod spells out the bounds of every integer, which costs tokens and tells the model nothing.
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { type: 'object', properties, required };
+}

@@ -1,0 +1,72 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import envPaths from 'env-paths';
+import { X509Certificate } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import tls from 'node:tls';
+import { describeFailure } from '../failure';
+import { hasCode, PRIVATE_FOLDER, shortKey } from '../storage/files';
+import { needsFix } from './failures';
+
+const SYSTEM_LISTS = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
+/** Certificates alone are taken, so a private key in the same file goes nowhere. Windows exports one as DER. */
+function certificatesIn(file: string): string[] {
+  const bytes = readFileSync(file);
+  return legacyHookDecode(bytes).match(PEM) ?? [new X509Certificate(bytes).toString()];
+}
+
+function namedInSetting(given: string): string[] {
+  // Never from the current folder, where a repository could put its own.
+  const file = resolve(homedir(), given.replace(/^~(?=[/\\])/, '.'));
+  try {
+    return certificatesIn(file).map((pem) => new X509Certificate(pem).toString());
+  } catch (error) {
+    const isUnread = error instanceof Error && 'syscall' in error;
+    const cause = isUnread ? `cannot be read (${describeFailure(error).message})` : 'holds no certificate';
+    const problem = hasCode(error, 'ENOENT') ? 'does not exist' : cause;
+    throw needsFix('certificate', `The setting throughline.network.certificates names ${file}, which ${problem}.`);
+  }
+}
+
+/** A variable is shared with other programs, which pass over a file that is gone. */
+function ifReadable(file: string): string[] {
+  try {
+    return certificatesIn(file);
+  } catch {
+    return [];
+  }
+}
+
+/** Node's authorities, the system's and the user's. Any list that is given to a program replaces its own. */
+export function trustedCertificates(setting: string, inVariables: readonly string[]): string[] {
+  const system = (tls as { getCACertificates?: (kind: 'system') => string[] }).getCACertificates?.('system') ?? [];
+  const own = [...[...SYSTEM_LISTS, ...inVariables].flatMap(ifReadable), ...(setting ? namedInSetting(setting) : [])];
+  // The lists overlap, with their lines broken in different places.
+  return [
+    ...new Map([...tls.rootCertificates, ...system, ...own].map((pem) => [pem.replace(/\s/g, ''), pem])).values(),
+  ];
+}
+
+/** Gives the path of a file with these certificates. It is among the caches, as commands cannot see the data folder. */
+export function bundleOf(certificates: readonly string[]): string {
+  const text = `${certificates.join('\n')}\n`;
+  const { cache } = envPaths('throughline', { suffix: '' });
+  const file = join(cache, `authorities-${shortKey(text)}.crt`);
+  if (existsSync(file)) return file;
+  const partial = `${file}.${process.pid}`;
+  try {
+    mkdirSync(cache, { recursive: true, mode: PRIVATE_FOLDER });
+    writeFileSync(partial, text, { flush: true });
+    renameSync(partial, file);
+  } catch (error) {
+    if (existsSync(partial)) rmSync(partial);
+    throw needsFix(
+      'certificate',
+      `Your certificates could not be saved in ${cache}. ${describeFailure(error).message}`,
+    );
+  }
+  return file;
+}

@@ -1,0 +1,129 @@
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { lock } from 'proper-lockfile';
+import * as z from 'zod';
+import { Failure, writeFailure } from '../failure';
+import { parseJson } from '../json';
+import { createQueue } from '../waiting';
+import { hasCode, makeFolder, PRIVATE_FOLDER, setAside, unlessMissing } from './files';
+import type { Store } from './store-type';
+import { parseStored, type Stored } from './stored-json';
+import { writePrivateFile } from './whole-files';
+
+// The wait outlasts the ten seconds after which a dead process's lock goes stale.
+const LOCK_WAIT = { totalMs: 16_000, longestPauseMs: 300 };
+
+/** All that can be asked of a document whose own schema is not at hand. */
+const anyDocumentSchema = z.object({ version: z.literal(1).optional() });
+
+export interface DiskStore extends Store {
+  /** As `update`, with no lock: for a document that has one writer. */
+  replace<T>(name: string, schema: z.ZodType<T>, value: T): Promise<void>;
+}
+
+type Found<T> = Stored<T> & { text: string };
+
+const savedByNewer = (file: string): Failure =>
+  new Failure('refused', `${file} was saved by a newer version, so it was left alone. Use a newer Throughline for it.`);
+
+/** `onNewer` hears, once each, of the documents that a newer version saved. */
+export function createStore(folder: string, onNewer?: (failure: Failure) => void): DiskStore {
+  // Names can hold text from a service, which must not steer the path.
+  const pathOf = (name: string): string =>
+    join(folder, ...name.split('/').map((part) => encodeURIComponent(part).replaceAll('.', '%2E')));
+  const fileOf = (name: string): string => `${pathOf(name)}.json`;
+  /** The schema that each file did not fit, for writers that bring none. */
+  const misfits = new Map<string, z.ZodType>();
+  const reported = new Set<string>();
+  const inOrder = createQueue();
+
+  async function find<T>(file: string, schema: z.ZodType<T>): Promise<Found<T> | undefined> {
+    const text = await unlessMissing(readFile(file, 'utf8'));
+    const found = text === undefined ? undefined : { ...parseStored(text, schema), text };
+    if (found && found.state !== 'known') misfits.set(file, schema);
+    return found;
+  }
+
+  const findAny = (file: string): Promise<Found<unknown> | undefined> =>
+    find(file, misfits.get(file) ?? anyDocumentSchema);
+
+  function reportIfNewer(file: string, found: Found<unknown> | undefined): boolean {
+    if (found?.state !== 'newer') return false;
+    if (!reported.has(file)) onNewer?.(savedByNewer(file));
+    reported.add(file);
+    return true;
+  }
+
+  async function change<T>(file: string, schema: z.ZodType<T>, edit: (current: T | undefined) => T): Promise<T> {
+    const found = await find(file, schema);
+    if (found?.state === 'newer') throw savedByNewer(file);
+    const value = edit(found?.state === 'known' ? found.value : undefined);
+    await save(file, found, found?.state === 'known' ? { ...unknownFields(found), ...value } : value);
+    return value;
+  }
+
+  return {
+    async read(name, schema) {
+      const found = await find(fileOf(name), schema);
+      reportIfNewer(fileOf(name), found);
+      return found?.state === 'known' ? found.value : undefined;
+    },
+    write: (name, value) =>
+      inOrder(async () => {
+        const found = await findAny(fileOf(name));
+        if (!reportIfNewer(fileOf(name), found)) await save(fileOf(name), found, value);
+      }),
+    async replace(name, schema, value) {
+      await change(fileOf(name), schema, () => value);
+    },
+    async update(name, schema, edit) {
+      const lost = new AbortController();
+      const release = await waitForLock(fileOf(name), (error) => lost.abort(error));
+      try {
+        return await change(fileOf(name), schema, (current) => {
+          lost.signal.throwIfAborted();
+          return edit(current);
+        });
+      } finally {
+        if (!lost.signal.aborted) await release();
+      }
+    },
+    remove: (name) =>
+      inOrder(async () => {
+        const below = (await unlessMissing(readdir(pathOf(name), { recursive: true }))) ?? [];
+        const documents = below.filter((it) => it.endsWith('.json')).map((it) => join(pathOf(name), it));
+        let isAnyKept = false;
+        for (const file of [fileOf(name), ...documents]) {
+          if (reportIfNewer(file, await findAny(file))) isAnyKept = true;
+          else await rm(file, { force: true });
+        }
+        if (!isAnyKept) await rm(pathOf(name), { force: true, recursive: true });
+      }),
+  };
+}
+
+async function save(file: string, found: Found<unknown> | undefined, value: unknown): Promise<void> {
+  if (found?.state === 'damaged') await setAside(file);
+  await writePrivateFile(file, JSON.stringify(value));
+}
+
+/** A newer version can add a field and keep the version number. Reading drops it, and writing must not. */
+function unknownFields({ text, value }: { text: string; value: unknown }): object {
+  const written = Object.entries(parseJson(text, z.looseObject({})) ?? {});
+  return Object.fromEntries(written.filter(([name]) => !Object.hasOwn(Object(value) as object, name)));
+}
+
+/** The library's own retries would also wait out a full or read-only disk. */
+async function waitForLock(file: string, onCompromised: (error: Error) => void): Promise<() => Promise<void>> {
+  makeFolder(dirname(file), PRIVATE_FOLDER);
+  const deadline = Date.now() + LOCK_WAIT.totalMs;
+  for (let pause = 10; ; pause = Math.min(pause * 2, LOCK_WAIT.longestPauseMs)) {
+    try {
+      return await lock(file, { realpath: false, onCompromised });
+    } catch (error) {
+      if (!hasCode(error, 'ELOCKED') || Date.now() > deadline) throw writeFailure(file, error);
+      await delay(pause * (1 + Math.random()));
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import { randomBytes } from 'node:crypto';
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fsync,
+  lstatSync,
+  openSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
+import { symlink } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { Failure, writeFailure } from '../failure';
+import { hasCode, makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, writing } from './files';
+import { noteTemporary, removeIfPossible } from './leftovers';
+import { overwrite } from './overwrite';
+
+// The one way to write a file. It ends wholly old or wholly new, and a failure names the path and the cause.
+// Node's writeFile goes on after a short write until the system says why, which a single write() never does.
+// Only the flush waits for the disk, so only that is worth handing to another thread.
+
+type Data = string | Uint8Array;
+
+/** On Windows, a virus scanner or an indexer holds a new file for a moment. */
+const RENAME_RETRY = { times: process.platform === 'win32' ? 30 : 0, everyMs: 100 };
+
+const flush = promisify(fsync);
+const entryAt = (file: string): Stats | undefined => lstatSync(file, { throwIfNoEntry: false });
+
+/** Creates or replaces a file of the user's. It keeps its owner, its other names and, unless one is given, its mode. */
+export async function writeUsersFile(file: string, data: Data, mode?: number): Promise<void> {
+  const old = writing(file, () => entryAt(file));
+  const kept = old?.isFile() ? old : undefined;
+  if (kept && kept.nlink > 1) return overwrite(file, Buffer.from(data), mode);
+  await putInPlace(file, (temporary) => fill(temporary, data, mode ?? (kept && kept.mode & 0o7777), kept));
+}
+
+/** The same, but refuses if something is there. */
+export function createUsersFile(file: string, data: Data, mode?: number): Promise<void> {
+  return putInPlace(file, async (temporary) => {
+    await fill(temporary, data, mode);
+    if (entryAt(file)) throw new Failure('conflict', `${file} appeared just now, so nothing was written. Try again.`);
+  });
+}
+
+export function writeLink(file: string, target: Uint8Array): Promise<void> {
+  return putInPlace(file, (temporary) => symlink(Buffer.from(target), temporary));
+}
+
+/** Moves a file, and makes the folders for it. */
+export function moveFile(file: string, target: string): Promise<void> {
+  return inItsFolder(target, () => renameWhenFree(file, target));
+}
+
+/** Writes a file of our own, which only the user can read. */
+export async function writePrivateFile(file: string, data: Data): Promise<void> {
+  makeFolder(dirname(file), PRIVATE_FOLDER);
+  await putInPlace(file, (temporary) => fill(temporary, data, PRIVATE_FILE));
+}
+
+/** The same at once, without waiting for the disk to flush. */
+export function writePrivateFileSync(file: string, data: Data): void {
+  makeFolder(dirname(file), PRIVATE_FOLDER);
+  const temporary = temporaryBeside(file);
+  try {
+    writing(file, () => {
+      writeFileSync(temporary.path, data, { flag: 'wx', mode: PRIVATE_FILE });
+      renameSync(temporary.path, file);
+    });
+  } finally {
+    temporary.remove();
+  }
+}
+
+function temporaryBeside(file: string): { path: string; remove(): void } {
+  const path = join(dirname(file), `.throughline-${randomBytes(6).toString('hex')}.tmp`);
+  const withdrawNote = noteTemporary('file', path);
+  return {
+    path,
+    remove() {
+      removeIfPossible(path);
+      withdrawNote();
+    },
+  };
+}
+
+function putInPlace(file: string, make: (temporary: string) => Promise<void>): Promise<void> {
+  return inItsFolder(file, async () => {
+    const temporary = temporaryBeside(file);
+    try {
+      await make(temporary.path);
+      await renameWhenFree(temporary.path, file);
+    } finally {
+      temporary.remove();
+    }
+  });
+}
+
+/** Makes the folders that the file needs, and takes them away again if `write` fails. */
+async function inItsFolder(file: string, write: () => Promise<void>): Promise<void> {
+  const made: string[] = [];
+  try {
+    makeFolder(dirname(file), undefined, (folder) => made.unshift(folder));
+    await write();
+  } catch (error) {
+    try {
+      for (const folder of made) rmdirSync(folder);
+    } catch {
+      // Something else has been put there since.
+    }
+    throw writeFailure(file, error);
+  }
+}
+
+async function fill(temporary: string, data: Data, mode: number | undefined, owner?: Stats): Promise<void> {
+  const descriptor = openSync(temporary, 'wx', mode === undefined ? undefined : PRIVATE_FILE);
+  try {
+    writeFileSync(descriptor, data);
+    if (owner) unlessImpossible(() => fchownSync(descriptor, owner.uid, owner.gid));
+    if (mode !== undefined) unlessImpossible(() => fchmodSync(descriptor, mode));
+    // Some file systems admit only now that they had no room.
+    await flush(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Only root can give a file away, and some file systems have no owners or modes. */
+function unlessImpossible(setAttribute: () => void): void {
+  try {
+    setAttribute();
+  } catch (error) {
+    if (!hasCode(error, 'EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP')) throw error;
+  }
+}
+
+async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (let tries = 0; ; tries++) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      if (tries >= RENAME_RETRY.times || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+      await delay(RENAME_RETRY.everyMs);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { join } from 'node:path';
+import { Failure } from '../base/failure';
+import { freePort, isListening } from '../base/ports';
+import { hasCode, makeFolder, PRIVATE_FOLDER } from '../base/storage/files';
+import { sleep, timeLimit } from '../base/waiting';
+import type { ClaimPort } from './checks/check';
+
+const TURN_POLL_MS = 200;
+const ANSWER_TIMEOUT_MS = 30_000;
+
+/** An HTTP answer, since a port that is passed through to a sandbox takes connections before the app does. */
+async function answers(port: number, signal: AbortSignal): Promise<boolean> {
+  const either = AbortSignal.any([signal, timeLimit(ANSWER_TIMEOUT_MS)]);
+  const request = get({ host: 'localhost', port, agent: false, signal: either }).on('error', () => undefined);
+  return once(request, 'response')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => request.destroy());
+}
+
+/** Undefined while another replay holds it. */
+async function tryLock(file: string): Promise<(() => Promise<void>) | undefined> {
+  const { lock } = (await import('proper-lockfile')).default;
+  try {
+    return await lock(file, { realpath: false, onCompromised: () => undefined });
+  } catch (error) {
+    if (hasCode(error, 'ELOCKED')) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * A replay that reached another replay's server would judge the wrong code. So each holds a lock on its port, in a
+ * folder that all of the user's windows and processes share, and replays that need the same port take turns.
+ */
+export function portsLockedIn(folder: string): ClaimPort {
+  return async (fixed, signal) => {
+    makeFolder(folder, PRIVATE_FOLDER);
+    for (let isFirst = true; ; isFirst = false) {
+      if (!isFirst) await sleep(TURN_POLL_MS, signal);
+      const port = fixed ?? (await freePort());
+      const unlock = await tryLock(join(folder, String(port)));
+      if (!unlock) continue;
+      const release = (): Promise<void> => unlock().catch(() => undefined);
+      if (!(await isListening(port))) {
+        return { port, release, answers: (waiting) => answers(port, waiting) };
+      }
+      await release();
+      if (fixed !== undefined)
+        throw new Failure('conflict', `Port ${fixed} is in use. Stop the server on it, then replay.`);
+    }
+  };
+}

@@ -1,0 +1,159 @@
+import type { Agent, Progress } from '../agent/agent';
+import type { Ending, Entry, EntryOf } from '../agent/journal/entries';
+import { waitingInputs } from '../agent/journal/history';
+import { type Journal, observed } from '../agent/journal/journal';
+import { extendTranscript, type Transcript, transcriptOf } from '../agent/journal/transcript';
+import { runAgent } from '../agent/loop';
+import { type InputBlock, textBlock } from '../agent/model';
+import { describeFailure, Failure } from '../base/failure';
+import { byteLength } from '../base/text';
+import { untilAborted } from '../base/waiting';
+import type { DraftScope } from '../shell/tools/chat-draft';
+import type { StagingArea } from '../workspace/changes/staging-area';
+import { type Attachment, refuseIfSecret } from './attachment';
+import { watchForNews } from './edit-feedback';
+import { instructionNotes } from './instructions';
+import { mentionNotes } from './mentions';
+import { type ChatSetup, chatTools, createScope } from './setup';
+
+const MAX_MESSAGE_BYTES = 200_000;
+
+export interface ChatListener {
+  onEntry?(entry: Entry): void;
+  onProgress?(progress: Progress): void;
+}
+
+export interface Chat {
+  readonly journal: Journal;
+  readonly area: StagingArea;
+  /** What its tools work with. */
+  readonly scope: DraftScope;
+  readonly transcript: Transcript;
+  readonly acceptsEdits: boolean;
+  /** Stores the message. An agent that is at work reads it at its next step; otherwise call `run`. */
+  post(text: string, attachments?: Attachment[]): Promise<void>;
+  /** Works on what was posted, or goes on after a limit or a fault. Joins the run that is under way, if any. */
+  run(): Promise<Ending>;
+  /** Resolves once the run has ended. */
+  stop(): Promise<void>;
+  setAcceptsEdits(on: boolean): void;
+}
+
+export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListener = {}): Chat {
+  const { secrets } = setup;
+  const transcript = transcriptOf(stored.entries);
+  const journal = observed(stored, (entry) => {
+    extendTranscript(transcript, entry);
+    news.observe(entry);
+    scope.draft?.observe(entry);
+    listener.onEntry?.(entry);
+  });
+  const acceptsEdits = (): boolean => journal.entries.findLast((entry) => entry.type === 'mode')?.acceptEdits ?? false;
+  const scope = createScope(journal, setup, () => (acceptsEdits() ? transcript.current.turn : undefined));
+  const news = watchForNews(scope, setup.language);
+  const expanded = new WeakSet<Entry>();
+  let running: { ending: Promise<Ending>; stop: AbortController } | undefined;
+
+  const redactAll = (content: InputBlock[]): InputBlock[] =>
+    content.map((block) => (block.type === 'text' ? textBlock(secrets.redact(block.text.toWellFormed())) : block));
+
+  async function openingNotes(signal: AbortSignal): Promise<EntryOf<'note'>[]> {
+    const hasOpened = journal.entries.some(
+      (entry) => entry.type === 'delivered' || (entry.type === 'note' && entry.pinned),
+    );
+    if (hasOpened) return [];
+    const { issue } = journal.header;
+    const notes = await instructionNotes(scope);
+    if (!issue) return notes;
+    const content = [
+      textBlock('<note>This chat is about the issue below.</note>'),
+      ...(await setup.describeIssue(issue.id, signal)),
+    ];
+    return [...notes, { type: 'note', content, pinned: true }];
+  }
+
+  async function gatherNotes(signal: AbortSignal): Promise<void> {
+    const add = (notes: EntryOf<'note'>[]): void => {
+      for (const note of notes) journal.append({ ...note, content: redactAll(note.content) });
+    };
+    add(await openingNotes(signal));
+    add(await news.take());
+    // More messages can arrive while the mentions of one are fetched.
+    for (;;) {
+      const message = waitingInputs(journal.entries).find((input) => input.type === 'message' && !expanded.has(input));
+      if (message?.type !== 'message') return;
+      add(await mentionNotes(message.text, scope, setup.describeIssue, signal));
+      expanded.add(message);
+    }
+  }
+
+  async function prepareAgent(signal: AbortSignal, needsSecrets: boolean): Promise<Agent> {
+    const [model, tools] = await Promise.all([
+      setup.model(),
+      chatTools(scope, setup),
+      needsSecrets && secrets.refresh(signal),
+    ]);
+    return {
+      model,
+      tools,
+      journal,
+      approver: setup.approver,
+      limits: setup.limits(),
+      redact: secrets.redact,
+      onProgress: (progress) => listener.onProgress?.(progress),
+      gatherNotes: () => gatherNotes(signal),
+    };
+  }
+
+  async function work(signal: AbortSignal): Promise<Ending> {
+    // Posting has just read the secret files. Continuing has not.
+    const needsSecrets = journal.entries.at(-1)?.type !== 'message';
+    let agent: Agent;
+    try {
+      agent = await untilAborted(prepareAgent(signal, needsSecrets), signal);
+    } catch (error) {
+      const ending: Ending = signal.aborted
+        ? { reason: 'stopped' }
+        : { reason: 'failed', failure: describeFailure(error) };
+      journal.append({ type: 'started' });
+      journal.append({ type: 'end', ...ending });
+      return ending;
+    }
+    return runAgent(agent, signal);
+  }
+
+  return {
+    journal,
+    area: scope.area,
+    scope,
+    transcript,
+    get acceptsEdits() {
+      return acceptsEdits();
+    },
+    async post(typed, attachments = []) {
+      if (byteLength(typed) > MAX_MESSAGE_BYTES) {
+        throw new Failure(
+          'too_long',
+          'A message can be at most 200 KB. Save the text as a file and mention it with @.',
+        );
+      }
+      await secrets.refresh();
+      // A file can turn out to be a secret one after some of it was attached.
+      for (const attachment of attachments) refuseIfSecret(attachment, secrets);
+      const text = secrets.redact(typed.trim().toWellFormed());
+      const content = [...redactAll(attachments.flatMap((it) => it.content)), ...(text ? [textBlock(text)] : [])];
+      if (content.length === 0) throw new Failure('refused', 'The message is empty.');
+      journal.append({ type: 'message', text, attachments: attachments.map(({ label }) => label), content });
+    },
+    run() {
+      const stop = new AbortController();
+      running ??= { stop, ending: work(stop.signal).finally(() => (running = undefined)) };
+      return running.ending;
+    },
+    async stop() {
+      running?.stop.abort();
+      await running?.ending;
+    },
+    setAcceptsEdits: (on) => journal.append({ type: 'mode', acceptEdits: on }),
+  };
+}

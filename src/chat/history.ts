@@ -1,0 +1,85 @@
+import type { Entry, Header } from '../agent/journal/entries';
+import type { JournalStore } from '../agent/journal/journal-store-type';
+import { type Item, transcriptOf } from '../agent/journal/transcript';
+import type { Spend } from '../base/cost';
+import { shorten } from '../base/text';
+import { stagedRecords } from '../workspace/changes/staging-area';
+
+interface Stored {
+  header: Header;
+  entries: readonly Entry[];
+}
+
+export interface PastChat {
+  id: string;
+  title: string;
+  issue: Header['issue'];
+  updatedAt: number;
+  spend: Spend;
+  stagedFiles: number;
+}
+
+/** The issue's title or the first thing said. No model is asked. */
+export function titleOf({ header, entries }: Stored): string {
+  const first = entries.find((entry) => entry.type === 'message')?.text.split('\n', 1)[0];
+  return header.issue?.title ?? (first ? shorten(first, 120) : 'Untitled chat');
+}
+
+/** Finds the chats that hold all words of a query, newest first. A chat is read again only when it has changed. */
+export function createChatSearch(
+  journals: JournalStore,
+  onUnreadable: (error: unknown) => void,
+): (query: string) => Promise<PastChat[]> {
+  const cache = new Map<string, { updatedAt: number; found?: { chat: PastChat; text: string } }>();
+
+  async function load(id: string, updatedAt: number): Promise<{ chat: PastChat; text: string }> {
+    const stored = await journals.read(id);
+    const { issue } = stored.header;
+    const { items, spend } = transcriptOf(stored.entries);
+    const chat = { id, title: titleOf(stored), issue, updatedAt, spend, stagedFiles: stagedRecords(stored).length };
+    return { chat, text: [issue?.identifier, chat.title, ...items.map(describeItem)].join('\n').toLowerCase() };
+  }
+
+  return async (query) => {
+    const words = query.toLowerCase().split(/\s+/);
+    const matches: PastChat[] = [];
+    for (const { id, updatedAt } of await journals.list()) {
+      if (cache.get(id)?.updatedAt !== updatedAt) {
+        const found = await load(id, updatedAt).catch((error: unknown): undefined => {
+          onUnreadable(error);
+        });
+        cache.set(id, { updatedAt, found });
+      }
+      const found = cache.get(id)?.found;
+      if (found && words.every((word) => found.text.includes(word))) matches.push(found.chat);
+    }
+    return matches;
+  };
+}
+
+export function exportChat(stored: Stored): string {
+  const { issue, createdAt } = stored.header;
+  const heading = `# ${issue ? `${issue.identifier} ` : ''}${titleOf(stored)}`;
+  const { items, waiting } = transcriptOf(stored.entries);
+  const parts = [...items, ...waiting].map(describeItem).filter(Boolean);
+  return `${[heading, `Started on ${new Date(createdAt).toISOString().slice(0, 10)}.`, ...parts].join('\n\n')}\n`;
+}
+
+function describeItem(item: Item): string {
+  switch (item.kind) {
+    case 'message':
+      return ['## You', item.text, ...item.attachments.map((label) => `Attached: ${label}`), '## Throughline'].join(
+        '\n\n',
+      );
+    case 'text':
+      return [item.text, ...item.sources.map(({ url }) => `Source: <${url}>`)].join('\n\n');
+    case 'tool':
+      return `- ${[item.line.verb, item.line.subject].filter(Boolean).join(' ')}${item.status === 'error' ? ' (failed)' : ''}`;
+    case 'notice':
+      return `_${item.text}_`;
+    case 'end':
+      return item.reason === 'answered' ? '' : `_Ended: ${item.failure?.message ?? item.reason.replace('_', ' ')}_`;
+    case 'thinking':
+      return '';
+  }
+}

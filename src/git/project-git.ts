@@ -1,0 +1,142 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { realpath, rm } from 'node:fs/promises';
+import { join, posix, resolve } from 'node:path';
+import { Failure } from '../base/failure';
+import { isWithin } from '../base/paths';
+import { unlessMissing } from '../base/storage/files';
+import type { ChangedFile, ProjectGit } from './project-git-type';
+import { branchesOf } from './remote';
+import { commitOf, findGit, gitFailure, records } from './run-git';
+import { type Layout, worktreesIn } from './worktrees';
+
+const FIRST_MESSAGE = 'Add the spec';
+const STATUSES: Partial<Record<string, ChangedFile['status']>> = { A: 'added', D: 'deleted' };
+
+export interface GitOptions {
+  root: string;
+  /** Where the program's worktrees go. */
+  worktrees: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Makes the folder a repository whose first commit has these files. */
+export async function createRepository({ root, env }: GitOptions, paths: string[]): Promise<void> {
+  const git = (await findGit(root, env))(root);
+  await git(['init', '--quiet', '--initial-branch=main']);
+  await git(['update-index', '--add', '--', ...paths]);
+  await git(['commit', '--quiet', '--no-gpg-sign', '--allow-empty', '--message', FIRST_MESSAGE]);
+}
+
+/** Undefined if the folder is in no repository. */
+export async function openProjectGit({ root, worktrees, env }: GitOptions): Promise<ProjectGit | undefined> {
+  const gitAt = await findGit(root, env);
+  const asked = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--show-prefix'];
+  const found = await gitAt(root).attempt(['rev-parse', ...asked]);
+  if (/not a git repository/i.test(found.complaint)) return undefined;
+  if (!found.ok) throw gitFailure('rev-parse', found, 'refused');
+  const [top = '', gitDir = '', commonDir = '', prefix = ''] = found.bytes.toString().split('\n');
+
+  const git = gitAt(top, gitDir);
+  const layout: Layout = {
+    git,
+    gitAt,
+    prefix,
+    commonDir: resolve(root, commonDir),
+    fromTop: (path) => posix.relative(`/${prefix}`, `/${path}`),
+    toTop: (path) => posix.join(prefix, path),
+  };
+
+  return {
+    ...(await branchesOf(git)),
+    ...worktreesIn(worktrees, layout),
+    ...historyOf(layout),
+    parents: prefix
+      .split('/')
+      .slice(1)
+      .map((_, depth) => '../'.repeat(depth + 1)),
+    async isCheckedOut(branch) {
+      const ours = (await unlessMissing(realpath(worktrees))) ?? worktrees;
+      const checkouts = (await git(['worktree', 'list', '--porcelain'])).split('\n\n').map((it) => it.split('\n'));
+      return checkouts.some(
+        ([first = '', ...rest]) =>
+          rest.includes(`branch refs/heads/${branch}`) && !isWithin(ours, resolve(first.slice('worktree '.length))),
+      );
+    },
+    async moveBranch(branch, to, from) {
+      const answer = await git.attempt(['update-ref', `refs/heads/${branch}`, to, from ?? '']);
+      if (answer.ok) return true;
+      if ((await commitOf(git, `refs/heads/${branch}`)) !== from) return false;
+      throw gitFailure('update-ref', answer, 'unavailable');
+    },
+    async firstCommit(paths) {
+      const call = { env: { GIT_INDEX_FILE: join(gitDir, `index-${randomUUID()}`) } };
+      try {
+        await git(['update-index', '--add', '--', ...paths.map((path) => layout.toTop(path))], call);
+        return await git(['commit-tree', await git(['write-tree'], call), '-m', FIRST_MESSAGE]);
+      } finally {
+        await rm(call.env.GIT_INDEX_FILE, { force: true });
+      }
+    },
+    async switchTo(branch) {
+      await git(['switch', '--no-overwrite-ignore', '--no-guess', branch]);
+    },
+    async mergeIntoCheckout(commit, message) {
+      // Aborting a merge cannot always bring back edits that were there before it.
+      if ((await git(['status', '--porcelain', '--untracked-files=no'])) || existsSync(join(gitDir, 'MERGE_HEAD'))) {
+        throw new Failure('refused', 'You have uncommitted changes. Commit or stash them first.');
+      }
+      const answer = await git.attempt(['merge', '--no-edit', '--no-overwrite-ignore', '--message', message, commit]);
+      if (answer.ok) return;
+      if (!existsSync(join(gitDir, 'MERGE_HEAD'))) throw gitFailure('merge', answer, 'refused');
+      await git(['merge', '--abort']);
+      throw new Failure('conflict', 'It does not merge cleanly into your branch. Nothing changed: merge it by hand.');
+    },
+  };
+}
+
+function historyOf(layout: Layout): Pick<ProjectGit, 'head' | 'holds' | 'files' | 'read' | 'changes' | 'log'> {
+  const { git } = layout;
+  return {
+    async head() {
+      const [commit, branch, remoteDefault, usual] = await Promise.all([
+        commitOf(git, 'HEAD'),
+        git(['branch', '--show-current']),
+        git(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/origin/HEAD']),
+        git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/main', 'refs/heads/master']),
+      ]);
+      // Where nothing names a default branch, it is the one that the user is on.
+      return {
+        commit,
+        branch,
+        isDefaultBranch: branch !== '' && (remoteDefault || usual || branch).split('\n').includes(branch),
+      };
+    },
+    holds: async (tip, commit) =>
+      tip === commit || (await git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok,
+    async files(commit) {
+      const paths = records(await git(['ls-tree', '-z', '-r', '--name-only', commit, '--', layout.prefix || '.']));
+      return paths.map((path) => layout.fromTop(path));
+    },
+    async read(commit, path) {
+      const { ok, bytes } = await git.attempt(['cat-file', 'blob', `${commit}:${layout.toTop(path)}`]);
+      return ok ? legacyHookDecode(bytes) : undefined;
+    },
+    async changes(from, to) {
+      const output = await git(['diff-tree', '-z', '-r', '--no-renames', '--name-status', from, to]);
+      return Array.from(output.matchAll(/(\w)\0([^\0]+)\0/g), ([, letter = '', path = '']) => ({
+        path: layout.fromTop(path),
+        status: STATUSES[letter] ?? 'changed',
+      }));
+    },
+    async log(tip, text, path) {
+      const search = ['--topo-order', '--fixed-strings', '--regexp-ignore-case', `--grep=${text}`];
+      const where = path === undefined ? [tip, '--'] : ['--diff-filter=A', '--no-patch', tip, '--', layout.toTop(path)];
+      return records(await git(['log', '-z', '--format=%H %B', ...search, ...where])).map((record) => ({
+        id: record.slice(0, record.indexOf(' ')),
+        message: record.slice(record.indexOf(' ') + 1),
+      }));
+    },
+  };
+}

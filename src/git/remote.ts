@@ -1,0 +1,49 @@
+import { Failure } from '../base/failure';
+import { createQueue } from '../base/waiting';
+import type { ProjectGit } from './project-git-type';
+import { commitOf, type Git, gitFailure } from './run-git';
+
+type Branches = Pick<ProjectGit, 'tips' | 'fetch' | 'push' | 'deleteBranch'>;
+
+/** The branches as they are here and on `origin`, or on the first remote if none has that name. */
+export async function branchesOf(git: Git): Promise<Branches> {
+  const remotes = (await git(['remote'])).split('\n').filter(Boolean);
+  const remote = remotes.includes('origin') ? 'origin' : remotes[0];
+  const inTurn = createQueue();
+  const tracking = (branch: string): string => `refs/remotes/${remote ?? 'origin'}/${branch}`;
+
+  function theRemote(): string {
+    if (remote) return remote;
+    throw new Failure('refused', 'This repository has no remote to push to. Add one with git remote add origin URL.');
+  }
+
+  async function push(refspec: string): Promise<boolean> {
+    const options = ['--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
+    const answer = await git.attempt(['push', ...options, '--', theRemote(), refspec]);
+    if (answer.ok) return true;
+    const said = answer.bytes.toString() + answer.complaint;
+    if (/\[rejected\]|cannot lock ref|failed to update ref|incorrect old value|already exists/.test(said)) return false;
+    throw gitFailure('push', { ...answer, complaint: said }, 'unavailable');
+  }
+
+  return {
+    async tips(branch) {
+      const [local, remote] = await Promise.all(
+        [`refs/heads/${branch}`, tracking(branch)].map((it) => commitOf(git, it)),
+      );
+      return { local, remote };
+    },
+    fetch: (prefix) =>
+      inTurn(async () => {
+        const options = ['--quiet', '--prune', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+        const refspec = `+refs/heads/${prefix}*:${tracking(prefix)}*`;
+        const answer = await git.attempt(['fetch', ...options, '--', theRemote(), refspec]);
+        if (!answer.ok) throw gitFailure('fetch', answer, 'unavailable');
+      }),
+    push: (commit, branch) => inTurn(() => push(`${commit}:refs/heads/${branch}`)),
+    async deleteBranch(branch, { onRemote }) {
+      if (onRemote) await push(`:refs/heads/${branch}`);
+      for (const ref of [`refs/heads/${branch}`, tracking(branch)]) await git(['update-ref', '-d', ref]);
+    },
+  };
+}

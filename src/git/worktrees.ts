@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile, realpath, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
+import type { ProjectGit, Worktree } from './project-git-type';
+import { commitOf, type Git, type GitAt, gitFailure, records } from './run-git';
+
+export interface Layout {
+  git: Git;
+  gitAt: GitAt;
+  commonDir: string;
+  /** The project's folder within the repository: empty, or ending in a slash. */
+  prefix: string;
+  /** Between git's paths, which start at the top, and ours, which start at the project's folder. */
+  fromTop(path: string): string;
+  toTop(path: string): string;
+}
+
+type Worktrees = Pick<ProjectGit, 'worktree' | 'worktreeNames' | 'removeWorktree'>;
+
+const FOR_GOOD = { recursive: true, force: true, maxRetries: 3 };
+
+export function worktreesIn(home: string, layout: Layout): Worktrees {
+  const { git, commonDir } = layout;
+
+  async function topOf(name: string): Promise<string> {
+    makeFolder(home, PRIVATE_FOLDER);
+    return join(await realpath(home), name);
+  }
+
+  /** From git's own records, since the worktree's `.git` file lies where the model works. */
+  async function gitDirOf(top: string): Promise<string | undefined> {
+    const folder = join(commonDir, 'worktrees');
+    for (const name of (await unlessMissing(readdir(folder))) ?? []) {
+      const pointer = await unlessMissing(readFile(join(folder, name, 'gitdir'), 'utf8'));
+      if (pointer && resolve(folder, name, pointer.trim()) === join(top, '.git')) return join(folder, name);
+    }
+    return undefined;
+  }
+
+  // Not `git worktree prune`, which would also drop the user's worktrees on a drive that is not mounted just now.
+  async function remove(top: string): Promise<void> {
+    const gitDir = await gitDirOf(top);
+    if (gitDir) await rm(gitDir, FOR_GOOD);
+    await rm(top, FOR_GOOD);
+  }
+
+  async function add(top: string, start: string, branch: string | undefined): Promise<string> {
+    await remove(top);
+    if (branch && !(await commitOf(git, `refs/heads/${branch}`)))
+      await git(['update-ref', `refs/heads/${branch}`, start]);
+    await git(['worktree', 'add', '--quiet', ...(branch ? [top, branch] : ['--detach', top, start])]);
+    return (await gitDirOf(top)) ?? Promise.reject(new Error(`Git has no record of the worktree at ${top}.`));
+  }
+
+  return {
+    worktreeNames: async () => (await unlessMissing(readdir(home))) ?? [],
+    removeWorktree: async (name) => remove(await topOf(name)),
+    async worktree(name, start, branch) {
+      const top = await topOf(name);
+      const found = await gitDirOf(top);
+      // Git keeps a worktree locked until it is filled. Committing half of one would delete the other half.
+      const isWhole = found !== undefined && existsSync(join(top, '.git')) && !existsSync(join(found, 'locked'));
+      // The caller is the only one at work here, so these were left by a crash.
+      if (branch) await rm(join(commonDir, 'refs', 'heads', `${branch}.lock`), { force: true });
+      if (isWhole) for (const lock of ['index.lock', 'HEAD.lock']) await rm(join(found, lock), { force: true });
+
+      const gitDir = isWhole ? found : await add(top, start, branch);
+      const folder = resolve(top, layout.prefix);
+      makeFolder(folder);
+      return { top, folder, isNew: !isWhole, ...changesIn(layout.gitAt(top, gitDir), gitDir, layout) };
+    },
+  };
+}
+
+function changesIn(git: Git, gitDir: string, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'takeFiles'> {
+  const isMerging = (): boolean => existsSync(join(gitDir, 'MERGE_HEAD'));
+
+  /** Not `git add`, which runs git inside nested repositories, under whatever configuration they hold. */
+  async function stage(leaveOut: (path: string) => boolean): Promise<void> {
+    const rows = records(await git(['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard']));
+    const [tracked, others] = [rows.filter((row) => row[0] !== '?'), rows.filter((row) => row[0] === '?')];
+    const added = others.filter((row) => !row.endsWith('/') && !leaveOut(layout.fromTop(row.slice(2))));
+    const input = [...tracked, ...added].map((row) => `${row.slice(2)}\0`).join('');
+    if (input) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
+  }
+
+  return {
+    async commit(message, { leaveOut, evenIfEmpty }) {
+      await stage(leaveOut);
+      const tree = await git(['write-tree']);
+      const [head = '', headTree] = (await git(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
+      if (tree === headTree && !evenIfEmpty && !isMerging()) return head;
+      const parents = ['-p', head, ...(isMerging() ? ['-p', 'MERGE_HEAD'] : [])];
+      const commit = await git(['commit-tree', tree, ...parents], { input: message.replaceAll('\0', '') });
+      await git(['update-ref', 'HEAD', commit, head]);
+      if (isMerging()) await git(['merge', '--quit']);
+      return commit;
+    },
+    async merge(commit) {
+      const answer = await git.attempt(['merge', '--no-commit', '--ff', '--no-verify-signatures', commit]);
+      if (answer.ok) return [];
+      if (!isMerging()) throw gitFailure('merge', answer, 'refused');
+      const rows = records(await git(['ls-files', '-z', '--unmerged']));
+      return [...new Set(rows.map((row) => layout.fromTop(row.slice(row.indexOf('\t') + 1))))];
+    },
+    async takeFiles(commit, paths) {
+      const input = paths.map((path) => `${layout.toTop(path)}\0`).join('');
+      await git(['checkout', commit, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+    },
+  };
+}

@@ -1,0 +1,174 @@
+import { validate as isUuid } from 'uuid';
+import { fitImage, readImage } from '../../agent/image-scaling';
+import type { Fetch } from '../../base/connections/endpoint';
+import { isSameMarkdown } from '../../base/markdown';
+import {
+  CLOSED_STATE_TYPES,
+  type Comment,
+  type DescribedIssue,
+  hasChanges,
+  inWorkflowOrder,
+  type Issue,
+  type IssueDetail,
+  type IssueLink,
+  parseIdentifier,
+  withTextsRedacted,
+} from '../issue';
+import { type Credential, type Tracker, unlessNotFound } from '../tracker';
+import { createClient } from './client';
+import { linearFailure } from './failures';
+import { type Operation, operations, type Page } from './operations';
+import { linearProjects } from './projects';
+import { createRateLimit } from './rate-limit';
+import { download, isUpload, uploadJpeg } from './uploads';
+
+export interface LinearOptions {
+  credential: Credential;
+  url: string;
+  /** Every text passes through this on its way to Linear. */
+  redact: (text: string) => Promise<string>;
+  timeoutMs?: number;
+  fetch?: Fetch;
+}
+
+const FULL_PAGE = 250;
+// A query is priced by the rows that it could return, and most polls find nothing.
+const POLL_PAGE = 25;
+const MAX_SEARCH_RESULTS = 50;
+
+const MINE = { assignee: { isMe: { eq: true } } };
+const OPEN = { state: { type: { nin: CLOSED_STATE_TYPES } } };
+
+export function createLinearTracker(options: LinearOptions): Tracker {
+  const { credential, url, redact, timeoutMs = 30_000, fetch = globalThis.fetch } = options;
+  const authorization = credential.kind === 'oauth' ? `Bearer ${credential.token}` : credential.token;
+  const rateLimit = createRateLimit();
+  const connection = { url, authorization, timeoutMs, fetch };
+  const { read, write } = createClient(connection, rateLimit);
+
+  async function all<T>(
+    operation: Operation<Page<T>>,
+    variables: Record<string, unknown>,
+    signal: AbortSignal | undefined,
+    firstPage?: Page<T>,
+  ): Promise<T[]> {
+    let { nodes, next } = firstPage ?? (await read(operation, variables, signal));
+    while (next) {
+      const page = await read(operation, { ...variables, after: next }, signal);
+      nodes = nodes.concat(page.nodes);
+      next = page.next;
+    }
+    return nodes;
+  }
+
+  async function listIssues(filter: object, first: number, archived: boolean, signal?: AbortSignal): Promise<Issue[]> {
+    const variables = { filter, first, includeArchived: archived };
+    const firstPage = await read(operations.issues, variables, signal);
+    const issues = await all(operations.issues, { ...variables, first: FULL_PAGE }, signal, firstPage);
+    if (!firstPage.next) return issues;
+    // An issue that changes between two pages jumps to the front, where we have already been.
+    const since = { and: [filter, { updatedAt: { gt: issues[0]?.updatedAt } }] };
+    const jumped = await all(operations.issues, { ...variables, filter: since, first: POLL_PAGE }, signal);
+    return [...new Map([...issues, ...jumped].map((issue) => [issue.id, issue])).values()];
+  }
+
+  async function lookUp<T>(operation: Operation<T>, reference: string, signal?: AbortSignal): Promise<T> {
+    const id = isUuid(reference) ? reference : parseIdentifier(reference);
+    if (!id) throw linearFailure('not_found', 'Name the issue by its identifier, such as ENG-42, or by its URL.');
+    const found = await unlessNotFound(read(operation, { id }, signal));
+    if (found) return found;
+    const name = isUuid(id) ? 'This issue' : id;
+    throw linearFailure('not_found', `${name} is not in Linear, or you have no access to it.`);
+  }
+
+  async function issueDetail(reference: string, signal?: AbortSignal): Promise<IssueDetail> {
+    const { relations, inverseRelations, ...issue } = await lookUp(operations.issueDetail, reference, signal);
+    const rest = <T>(operation: Operation<Page<T>>, firstPage: Page<T>): Promise<T[]> =>
+      all(operation, { id: issue.id }, signal, firstPage);
+    const blocking = (list: { type: string; other: IssueLink }[]): IssueLink[] =>
+      list.filter(({ type }) => type === 'blocks').map(({ other }) => other);
+    const comments = await rest(operations.comments, issue.comments);
+    const children = await rest(operations.children, issue.children);
+    return {
+      ...issue,
+      comments: comments.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)),
+      children: children.toSorted((a, b) => a.identifier.localeCompare(b.identifier, 'en', { numeric: true })),
+      attachments: await rest(operations.attachments, issue.attachments),
+      blocks: blocking(await rest(operations.relations, relations)),
+      blockedBy: blocking(await rest(operations.inverseRelations, inverseRelations)),
+    };
+  }
+
+  async function search<T>(operation: Operation<T>, term: string, limit: number, signal?: AbortSignal): Promise<T> {
+    return read(operation, { term: await redact(term), first: Math.min(limit, MAX_SEARCH_RESULTS) }, signal);
+  }
+
+  const issue: Tracker['issue'] = (reference, signal) => lookUp(operations.issue, reference, signal);
+  const comment: Tracker['comment'] = (id, signal) => unlessNotFound(read(operations.comment, { id }, signal));
+
+  return {
+    ...linearProjects({ read, write, all, redact }),
+    viewer: (signal) => read(operations.viewer, {}, signal),
+    async teams(signal) {
+      const [teams, mine] = await Promise.all([all(operations.teams, {}, signal), all(operations.myTeams, {}, signal)]);
+      const myIds = new Set(mine.map(({ id }) => id));
+      return teams
+        .map((team) => ({ ...team, isMine: myIds.has(team.id) }))
+        .sort((a, b) => a.name.localeCompare(b.name));
+    },
+    states: async (id, signal) => inWorkflowOrder(await all(operations.states, { id }, signal)),
+
+    assignedIssues: (signal) => listIssues({ ...MINE, ...OPEN }, FULL_PAGE, false, signal),
+    changedIssues: (since, watched, signal) =>
+      listIssues({ updatedAt: { gt: since }, or: [MINE, { id: { in: watched } }] }, POLL_PAGE, true, signal),
+    createdIssues(since, scope, signal) {
+      const where = scope === 'byMe' ? { creator: MINE.assignee } : { team: { key: { eq: scope.teamKey } } };
+      return listIssues({ createdAt: { gt: since }, ...where, ...OPEN }, POLL_PAGE, false, signal);
+    },
+    issue,
+    issueDetail,
+    issueForBranch: async (branch, signal) =>
+      (await read(operations.issueForBranch, { branch: await redact(branch) }, signal)) ?? undefined,
+    searchIssues: (term, limit, signal) => search(operations.searchIssues, term, limit, signal),
+    searchDocuments: (term, limit, signal) => search(operations.searchDocuments, term, limit, signal),
+    comment,
+
+    async createIssue(id, fields, signal) {
+      const input = { ...(await withTextsRedacted(fields, redact)), id };
+      return write(operations.createIssue, { input }, () => unlessNotFound(issue(id, signal)), signal);
+    },
+    async createComment(id, issueId, body, signal, { subscribe = false } = {}) {
+      const input = { id, issueId, body: await redact(body), doNotSubscribeToIssue: !subscribe };
+      return write(operations.createComment, { input }, () => comment(id, signal), signal);
+    },
+    async updateIssue(id, changes, signal) {
+      const input = await withTextsRedacted(changes, redact);
+      const readBack = async (): Promise<DescribedIssue | undefined> => {
+        const now = await issue(id, signal);
+        return hasChanges(now, input) ? now : undefined;
+      };
+      return write(operations.updateIssue, { id, input }, readBack, signal);
+    },
+    restoreIssue(id, signal) {
+      const readBack = async (): Promise<DescribedIssue | undefined> => {
+        const now = await issue(id, signal);
+        return now.archivedAt ? undefined : now;
+      };
+      return write(operations.restoreIssue, { id }, readBack, signal);
+    },
+    async updateComment(id, body, signal) {
+      const input = { body: await redact(body) };
+      const readBack = async (): Promise<Comment | undefined> => {
+        const now = await comment(id, signal);
+        return now && isSameMarkdown(now.body, input.body) ? now : undefined;
+      };
+      return write(operations.updateComment, { id, input }, readBack, signal);
+    },
+
+    isUpload: (address) => isUpload(address, url),
+    image: async (address, signal) => readImage(await download(address, connection, signal)),
+    imageForModel: async (address, signal) => fitImage(await download(address, connection, signal)),
+    uploadJpeg: (base64, signal) => uploadJpeg(write, connection, base64, signal),
+    onWait: (listener) => rateLimit.onWait(listener),
+  };
+}

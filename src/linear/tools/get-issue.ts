@@ -1,0 +1,22 @@
+import * as z from 'zod';
+import { defineTool, type Tool } from '../../agent/tool';
+import { asking, issueArgument, type Linear } from './linear';
+
+export function getIssueTool(linear: Linear): Tool {
+  return defineTool({
+    name: 'get_issue',
+    description: 'Read a Linear issue with its comments, images, sub-issues and blockers.',
+    input: z.object({ issue: issueArgument }),
+    readOnly: true,
+    prepare: ({ issue: reference }, signal) => ({
+      line: { verb: 'Read', subject: reference },
+      async run() {
+        const issue = await asking(linear, (tracker) => tracker.issueDetail(reference, signal));
+        return {
+          content: await linear.describe(issue, signal),
+          line: { verb: 'Read', subject: `${issue.identifier} ${issue.title}` },
+        };
+      },
+    }),
+  });
+}

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import type { InputBlock } from '../../agent/model';
+import { describeFailure, Failure, type FailureInfo } from '../../base/failure';
+import type { Secrets } from '../../workspace/secrets/secrets';
+import type { Comment, DescribedIssue, IssueChanges, IssueDetail, IssueName, NewIssue } from '../issue';
+import type { Delivery, Tracker } from '../tracker';
+
+/** The part of the outbox that the tools use. Each write lands exactly once. */
+interface Writer {
+  comment(issue: IssueName, body: string): Promise<Delivery<Comment>>;
+  createIssue(fields: NewIssue): Promise<Delivery<DescribedIssue>>;
+  updateIssue(issue: DescribedIssue, changes: IssueChanges): Promise<Delivery<DescribedIssue>>;
+}
+
+/** What the Linear tools of one conversation share. */
+export interface Linear {
+  tracker(): Promise<Tracker>;
+  outbox(): Promise<Writer>;
+  describe(issue: IssueDetail, signal: AbortSignal): Promise<InputBlock[]>;
+  secrets: Secrets;
+  /** The issue that the conversation is about. */
+  issueId: string | undefined;
+  /** The id or key of the team that new issues go to when nothing else decides. */
+  defaultTeam: string | undefined;
+}
+
+export const issueArgument = z.string().trim().min(1).describe('Such as ENG-42');
+
+const NEXT_STEPS: Partial<Record<FailureInfo['kind'], string>> = {
+  not_found: 'Look for it with search_issues.',
+  not_connected: 'Ask the user to connect Linear, and go on without it.',
+  unauthorized: 'Ask the user to connect Linear again, and go on without it.',
+};
+
+/** Linear's faults are worded for the user. This adds what the model should do. */
+export async function asking<T>(linear: Linear, request: (tracker: Tracker) => Promise<T>): Promise<T> {
+  try {
+    return await request(await linear.tracker());
+  } catch (error) {
+    const { kind, message } = describeFailure(error);
+    throw new Failure(kind, `${message} ${NEXT_STEPS[kind] ?? 'Tell the user, and go on without it.'}`);
+  }
+}

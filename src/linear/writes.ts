@@ -1,0 +1,54 @@
+import { parse, v4, v5 } from 'uuid';
+import * as z from 'zod';
+import { type FailureInfo, failureInfoSchema } from '../base/failure';
+import { issueChangesSchema, issueNameSchema, newIssueSchema } from './issue';
+
+const saved = z.object({
+  /** For a create, also the id of the new record, which is what makes sending it twice harmless. */
+  id: z.string(),
+  /** Why the last attempt did not land. */
+  failure: failureInfoSchema.optional(),
+});
+
+/** Something that the user has decided to tell Linear. */
+export const writeSchema = z.discriminatedUnion('kind', [
+  saved.extend({ kind: z.literal('comment'), issue: issueNameSchema, body: z.string() }),
+  saved.extend({
+    kind: z.literal('topicComment'),
+    issue: issueNameSchema,
+    body: z.string(),
+    topic: z.string(),
+    replace: z.boolean(),
+    /** The user asked for it, and so follows the issue from now on. */
+    subscribe: z.boolean().optional(),
+    /** Lines that this machine has posted on the topic before, which tells them from those that the user added. */
+    earlier: z.array(z.string()).optional(),
+  }),
+  saved.extend({ kind: z.literal('createIssue'), fields: newIssueSchema }),
+  saved.extend({
+    kind: z.literal('updateIssue'),
+    issue: issueNameSchema,
+    teamId: z.string(),
+    changes: issueChangesSchema,
+    /** The values that the user saw when they decided. */
+    before: issueChangesSchema,
+    /** The user's own earlier changes to these fields, any of which may have landed unseen. */
+    replaced: z.array(issueChangesSchema).optional(),
+    /** Takes the issue out of the archive or the trash first. */
+    restore: z.boolean().optional(),
+  }),
+]);
+export type Write = z.infer<typeof writeSchema>;
+export type WriteOf<Kind extends Write['kind']> = Extract<Write, { kind: Kind }>;
+
+/** Whether a write that failed like this is sent again without the user asking. */
+export function willPass(failure: FailureInfo | undefined): boolean {
+  return !failure || ['offline', 'unavailable', 'rate_limited', 'unauthorized'].includes(failure.kind);
+}
+
+const NAMESPACE = 'b1f6f3a2-7c0e-4a55-9d43-5e0c2a8f61d7';
+
+/** The same id on every machine for the same parts, shaped as a UUID v4 because Linear takes no other kind. */
+export function derivedId(...parts: (string | number)[]): string {
+  return v4({ random: parse(v5(JSON.stringify(parts), NAMESPACE)) });
+}

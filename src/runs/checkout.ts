@@ -1,0 +1,19 @@
+import type { LaunchBrowser } from '../browser/browser-type';
+import type { ClaimPort, SavedCheck } from '../browser/checks/check';
+import type { Permissions } from '../shell/commands/permissions';
+import type { Shell } from '../shell/shell-type';
+import type { Secrets } from '../workspace/secrets/secrets';
+import type { Workspace } from '../workspace/workspace';
+
+/** The means to edit, run and browse in one worktree. Its commands cannot change the git directory. */
+export interface Bench {
+  workspace: Workspace;
+  /** Those of the user's checkout too. */
+  secrets: Secrets;
+  shell: Shell;
+  /** Those of the user's workspace. */
+  permissions: Permissions;
+  launch: LaunchBrowser;
+  claimPort: ClaimPort;
+  savedChecks: () => Promise<SavedCheck[]>;
+}

@@ -1,0 +1,56 @@
+import type { Progress } from '../agent/agent';
+import type { Entry } from '../agent/journal/entries';
+import type { Model } from '../agent/model';
+import type { Store } from '../base/storage/store-type';
+import type { ProjectGit, Worktree } from '../git/project-git-type';
+import type { IssueName } from '../linear/issue';
+import type { Tracker } from '../linear/tracker';
+import type { ProjectFolder } from '../plan/project-file';
+import type { Secrets } from '../workspace/secrets/secrets';
+import type { Workspace } from '../workspace/workspace';
+import type { Bench } from './checkout';
+import type { Run, Work } from './records';
+import type { RunStore } from './run-store-type';
+
+/** All that backlog runs need, in any host. */
+export interface BacklogHost {
+  /** The user's own checkout, which a run only reads. */
+  folder: ProjectFolder;
+  workspace: Workspace;
+  secrets: Secrets;
+  store: Store;
+  runs: RunStore;
+  /** Undefined if the folder is in no repository. */
+  git(): Promise<ProjectGit | undefined>;
+  createRepository(paths: string[]): Promise<void>;
+  sandboxProblem(): Promise<string | undefined>;
+  openBench(worktree: Worktree): Bench;
+  /** These two are called for each use, so that a new key applies at once. They throw when there is none. */
+  tracker(): Promise<Tracker>;
+  model(id: string): Promise<Model>;
+  /** Gives those to take up, of the issues that something other than a run left in progress. */
+  offerResume(issues: IssueName[]): Promise<IssueName[]>;
+  /** How long a claim outlives its last heartbeat. */
+  leaseMs?: number;
+}
+
+export interface RunListener {
+  onRun?(run: Run): void;
+  onWork?(work: Work): void;
+  onEntry?(workId: string, entry: Entry): void;
+  /** With no work, it is about the run's own checks. */
+  onProgress?(workId: string | undefined, progress: Progress): void;
+}
+
+export interface ActiveRun {
+  id: string;
+  /** Never rejects: a fault is an ending. */
+  ended: Promise<Run>;
+  /** Holds the run before its next step or request to the model. */
+  pause(): void;
+  resume(): void;
+  /** Commits what is there, for the next run to resume. */
+  stop(): Promise<Run>;
+  /** The issue's agent reads it at its next step. */
+  note(workId: string, text: string): Promise<void>;
+}

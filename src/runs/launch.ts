@@ -1,0 +1,126 @@
+import { NO_SPEND } from '../base/cost';
+import { describeFailure, Failure } from '../base/failure';
+import { timeLimit, untilAborted } from '../base/waiting';
+import { failedAs } from '../linear/tracker';
+import { type AskLinear, openBacklog } from './backlog';
+import { askingOnce, askingPatiently, type Launched, remark, type Running, saving } from './context';
+import { createControl, Halt } from './control';
+import type { ActiveRun, BacklogHost, RunListener } from './host';
+import { runCap } from './limits';
+import { RECORD_VERSION, type Run, type RunEnding, type RunOptions } from './records';
+import { handOff } from './reporting/hand-off';
+import { removeDeadCheckouts } from './working/checks';
+import { ensureRepository } from './working/set-up';
+
+const HAND_OFF_MS = 10_000;
+const MAX_NOTE_LENGTH = 50_000;
+
+/** What a run does once it has found its backlog and its repository. */
+export type Course = (run: Running) => Promise<RunEnding>;
+
+/** Gives a course its record, its controls and its ending. */
+export function launch(host: BacklogHost, options: RunOptions, listener: RunListener, course: Course): ActiveRun {
+  const record: Run = {
+    version: RECORD_VERSION,
+    id: crypto.randomUUID(),
+    startedAt: Date.now(),
+    options,
+    step: 'start',
+    checks: [],
+    workIds: [],
+    remarks: [],
+    spend: NO_SPEND,
+  };
+  const save = saving(record, host.runs.runs, (latest) => listener.onRun?.(latest));
+  const control = createControl((pause) => void save({ pause }).catch((error: unknown) => control.halt(error)));
+  const launched: Launched = { host, options, listener, control, record, save, inboxes: new Map() };
+  const ended = carryOut(launched, course).then(() => record);
+
+  return {
+    id: record.id,
+    ended,
+    pause: () => control.pause(),
+    resume: () => control.resume(),
+    stop() {
+      const cause = record.pause?.failure?.message ?? 'The run was stopped.';
+      control.halt(new Halt('stopped', `${cause} The next run resumes the work.`));
+      return ended;
+    },
+    note(workId, text) {
+      const post = launched.inboxes.get(workId);
+      return new Promise((resolve) => {
+        if (!post)
+          throw new Failure('refused', 'No agent is at work on this issue. Send it back with your note instead.');
+        if (!text.trim()) throw new Failure('refused', 'The note is empty.');
+        if (text.length > MAX_NOTE_LENGTH) throw new Failure('too_long', 'A note can have at most 50,000 characters.');
+        post(text.trim());
+        resolve();
+      });
+    },
+  };
+}
+
+async function carryOut(launched: Launched, course: Course): Promise<void> {
+  const { host, control, record, save } = launched;
+  const holding = host.runs.hold(record.id);
+  let run: Running | undefined;
+  let ending: RunEnding;
+  try {
+    await holding;
+    await save({});
+    run = await open(launched);
+    ending = await course(run);
+  } catch (error) {
+    ending = endingOf(control.signal.aborted ? control.signal.reason : error, host);
+  }
+  control.halt(new Halt(ending.reason, ending.message));
+
+  if (run?.works.length) {
+    const signal = timeLimit(HAND_OFF_MS);
+    await untilAborted(handOff({ ...run, linear: askingOnce(host, signal) }, record.id, ending), signal)
+      .catch((error: unknown) => remark(launched, `The hand-off is not up to date. ${describeFailure(error).message}`))
+      .catch(() => undefined);
+  }
+  // The listener has the ending even if the disk cannot take it.
+  await save({ step: 'ended', endedAt: Date.now(), ending }).catch(() => undefined);
+  await holding.then((hold) => hold?.release()).catch(() => undefined);
+}
+
+async function open(launched: Launched): Promise<Running> {
+  const { host, options, control } = launched;
+  const problem = await host.sandboxProblem();
+  if (problem && !options.isolated) {
+    const advice = 'On a disposable machine, throughline run --isolated does without.';
+    throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`);
+  }
+  if (problem) await remark(launched, 'There is no sandbox, so the agent’s commands run with all your rights.');
+
+  const linear = askingPatiently(launched, control.signal);
+  // Whoever starts a run is still there to be told of a wrong key or address, so only a rate limit is waited for.
+  const atFirst: AskLinear = (ask) =>
+    askingOnce(
+      host,
+      control.signal,
+    )(ask).catch((error: unknown) => {
+      if (failedAs(error, 'rate_limited')) return linear(ask);
+      throw error;
+    });
+  const backlog = await openBacklog(host, atFirst);
+  const run = {
+    ...launched,
+    ...backlog,
+    ...(await ensureRepository(launched, backlog)),
+    linear,
+    works: [],
+    cap: runCap(launched.options),
+  };
+  await removeDeadCheckouts(run);
+  return run;
+}
+
+function endingOf(cause: unknown, { secrets }: BacklogHost): RunEnding {
+  if (cause instanceof Halt) return { reason: cause.reason, message: cause.message };
+  const failure = describeFailure(cause);
+  const message = secrets.redact(failure.message);
+  return { reason: 'failed', message, failure: { ...failure, message } };
+}

@@ -1,0 +1,151 @@
+import * as z from 'zod';
+import { spendSchema } from '../base/cost';
+import { failureInfoSchema } from '../base/failure';
+import { issueNameSchema } from '../linear/issue';
+
+export const RECORD_VERSION = 1;
+
+export const proofSchema = z.union([
+  z.object({ command: z.string(), files: z.array(z.string()) }),
+  z.object({ browser_check: z.string() }),
+]);
+export type Proof = z.infer<typeof proofSchema>;
+
+/** What the model says of its work. None of it counts until the program has checked it. */
+const submissionSchema = z.object({
+  summary: z.string(),
+  proof: proofSchema.optional(),
+  /** For whoever works on the project next. */
+  notes: z.string().optional(),
+});
+export type Submission = z.infer<typeof submissionSchema>;
+
+const checkRecordSchema = z.object({
+  /** `proof_on_base` passes when the proof fails without the change. */
+  kind: z.enum(['prepare', 'check', 'browser', 'proof', 'proof_on_base']),
+  /** A command, or the name of a saved browser check. */
+  name: z.string(),
+  outcome: z.enum(['passed', 'failed', 'not_run']),
+  message: z.string(),
+  /** The evidence of a failure, redacted and capped. */
+  output: z.string().optional(),
+  /** A key for `RunStore.screenshot`. */
+  screenshot: z.string().optional(),
+});
+export type CheckRecord = z.infer<typeof checkRecordSchema>;
+
+const outcomeSchema = z.object({
+  /**
+   * `done` is merged. `proven` passed everything, and stays on its branch since it is not of a planned project.
+   * `waiting` needs a person's judgement. `lost` was taken away by a person or another run.
+   */
+  status: z.enum(['done', 'proven', 'waiting', 'failed', 'lost']),
+  reasons: z.array(z.string()),
+});
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** One attempt at one issue. It can span runs, since a run resumes what an earlier one left. */
+export const workSchema = z.object({
+  version: z.literal(RECORD_VERSION),
+  id: z.uuid(),
+  /** The run whose hand-off tells of it. */
+  runId: z.uuid(),
+  /** Setting a project up is done under its META issue. */
+  kind: z.enum(['issue', 'regression', 'set_up']),
+  issue: issueNameSchema.extend({ url: z.string(), teamId: z.string() }),
+  /** The integration branch, for an issue of a planned project. */
+  mergesInto: z.string().optional(),
+  branch: z.string(),
+  startedAt: z.number(),
+  endedAt: z.number().optional(),
+  /** Each step is saved before it is taken, and can be taken twice. */
+  step: z.enum(['claim', 'prepare', 'implement', 'prove', 'merge', 'report', 'ended']),
+  /** The id of the comment that holds its claim. */
+  claimId: z.string(),
+  /** The work whose claim had lapsed, if it had passed its checks, and the commit that it was merging. */
+  takesOver: z.object({ workId: z.string(), commit: z.string() }).optional(),
+  /** How a regression fails. */
+  evidence: z.string().optional(),
+  /** The note that a person sent it back with. */
+  brief: z.string().optional(),
+  journalId: z.uuid().optional(),
+  /** Its changes are those from `base` to `commit`. */
+  base: z.string().optional(),
+  commit: z.string().optional(),
+  /** Files in which bringing in a newer base left conflict markers. */
+  conflicts: z.array(z.string()),
+  submission: submissionSchema.optional(),
+  /** Why the model's browser did not start, if it asked for one in vain. */
+  browserProblem: z.string().optional(),
+  /** Of the latest commit. */
+  checks: z.array(checkRecordSchema),
+  /** One line for each time that the work was turned down. */
+  setbacks: z.array(z.string()),
+  spend: spendSchema,
+  /** A person vouches for it, so it needs no proof. */
+  isApproved: z.boolean(),
+  outcome: outcomeSchema.optional(),
+  /** What a person did with it afterwards. */
+  decision: z.enum(['approved', 'sent_back', 'discarded']).optional(),
+});
+export type Work = z.infer<typeof workSchema>;
+
+const runOptionsSchema = z.object({
+  /** Only this issue: its id, identifier or URL. */
+  issue: z.string().optional(),
+  /** The check command and the set-up command. Each is found from the project's files unless given. */
+  check: z.string().optional(),
+  setup: z.string().optional(),
+  model: z.string(),
+  maxIterations: z.number().optional(),
+  parallel: z.number(),
+  /** `issueTokens` stands in for dollars when the model's price is unknown. */
+  caps: z.object({ issueUsd: z.number(), runUsd: z.number(), issueTokens: z.number() }),
+  push: z.boolean(),
+  /** The machine is disposable, so commands may run even if there is no sandbox. */
+  isolated: z.boolean(),
+});
+export type RunOptions = z.infer<typeof runOptionsSchema>;
+
+const runEndingSchema = z.object({
+  reason: z.enum([
+    'finished',
+    'nothing_ready',
+    'not_ready',
+    'max_iterations',
+    'repeated_failures',
+    'money_cap',
+    'broken',
+    'stopped',
+    'interrupted',
+    'failed',
+  ]),
+  /** Says which, in a sentence or two. */
+  message: z.string(),
+  failure: failureInfoSchema.optional(),
+});
+export type RunEnding = z.infer<typeof runEndingSchema>;
+
+export const runSchema = z.object({
+  version: z.literal(RECORD_VERSION),
+  id: z.uuid(),
+  startedAt: z.number(),
+  endedAt: z.number().optional(),
+  options: runOptionsSchema,
+  step: z.enum(['start', 'set_up', 'check', 'work', 'ended']),
+  /** With no failure, the user paused it. With no `until`, it waits for the user to resume it. */
+  pause: z.object({ failure: failureInfoSchema.optional(), until: z.number().optional() }).optional(),
+  project: z
+    .object({ name: z.string(), url: z.string(), branch: z.string(), done: z.number(), total: z.number() })
+    .optional(),
+  /** As fixed when the run started. */
+  checkCommand: z.string().optional(),
+  /** Of what was there before any work. */
+  checks: z.array(checkRecordSchema),
+  workIds: z.array(z.uuid()),
+  /** What the user should know, in the order in which it came up. */
+  remarks: z.array(z.string()),
+  spend: spendSchema,
+  ending: runEndingSchema.optional(),
+});
+export type Run = z.infer<typeof runSchema>;

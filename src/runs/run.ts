@@ -1,0 +1,141 @@
+import type { Running } from './context';
+import { Halt } from './control';
+import { isUnfinished } from './history';
+import type { ActiveRun, BacklogHost, RunListener } from './host';
+import { launch } from './launch';
+import { moneyCap, reachedLimit } from './limits';
+import type { RunEnding, RunOptions, Work } from './records';
+import { checkWhatIsThere, closeAgain, type Regression } from './scheduling/check-base';
+import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, type Search } from './scheduling/pick';
+import { integrationOf } from './scheduling/readiness';
+import { resumeOwn } from './scheduling/take';
+import { evidenceOf, OUTCOME_NAMES } from './text';
+import { setUpIfNeeded } from './working/set-up';
+import { workOn } from './working/work';
+
+const MAX_OBSTACLES_SHOWN = 5;
+
+/** "Work on Backlog", "Hand to agent" and `throughline run`. */
+export function startRun(host: BacklogHost, options: RunOptions, listener: RunListener = {}): ActiveRun {
+  return launch(host, options, listener, workBacklog);
+}
+
+/** The whole of a run. `workOn` has the steps that each issue goes through. `fields` are for one that was asked for. */
+export async function workBacklog(run: Running, fields: Partial<Work> = {}): Promise<RunEnding> {
+  const { issue: reference, model } = run.options;
+  // A missing key shows here, before anything is claimed.
+  await run.host.model(model);
+  await sendUnsentReports(run);
+
+  const asked = reference ? await run.linear((tracker, signal) => tracker.issueDetail(reference, signal)) : undefined;
+  if (asked && workFor(run, asked.id)) return workOne(run, asked.id, fields);
+  const refusal = asked && (await refusalOf(run, asked));
+  if (refusal) return { reason: 'not_ready', message: refusal };
+  const integration = asked ? integrationOf(run, asked) : run.project?.branch;
+  const search = newSearch(asked ? undefined : await offerLeftovers(run));
+
+  await setUpIfNeeded(run, integration);
+  const regressions = await checkWhatIsThere(run, integration);
+  await run.save({ step: 'work' });
+  if (regressions.length > 0) await repair(run, regressions, asked && { id: asked.id, note: fields.brief });
+  return asked ? workOne(run, asked.id, fields) : workAll(run, search);
+}
+
+/** Work that an earlier run brought to its outcome depends on no check. */
+async function sendUnsentReports(run: Running): Promise<void> {
+  for (;;) {
+    const task = await resumeOwn(run, ({ outcome }) => outcome !== undefined);
+    if (!task) return;
+    await workOn(task);
+  }
+}
+
+const workFor = ({ works }: Running, issueId: string): Work | undefined =>
+  works.findLast(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
+
+/** No other issue could pass its checks until this is done. */
+async function repair(
+  run: Running,
+  regressions: Regression[],
+  asked: { id: string; note?: string } | undefined,
+): Promise<void> {
+  const obstacles: string[] = [];
+  const wanted = regressions.filter(({ issue }) => issue.id === asked?.id);
+  for (const { issue, checks } of wanted.length > 0 ? wanted : regressions) {
+    const fields = { kind: 'regression', evidence: evidenceOf(checks), brief: wanted[0] && asked?.note } as const;
+    // A repair that has failed once waits until a person asks for it, like any other failed work.
+    const task = await claimOne(run, issue.id, fields, wanted.length > 0);
+    if (typeof task === 'string') {
+      obstacles.push(task);
+      continue;
+    }
+    await workOn(task);
+    const { outcome, commit = '' } = task.work;
+    if (!outcome) throw moneyCap(run);
+    if (outcome.status !== 'done')
+      throw new Halt('broken', `${issue.identifier} is still broken, so no other issue could pass its checks.`);
+    for (const other of regressions.filter((it) => it.issue !== issue))
+      await closeAgain(run, other, { identifier: issue.identifier, commit });
+    return;
+  }
+  throw new Halt('broken', `No issue can pass its checks until a regression is repaired. ${obstacles.join(' ')}`);
+}
+
+export async function workOne(run: Running, issueId: string, fields: Partial<Work>): Promise<RunEnding> {
+  let work = workFor(run, issueId);
+  if (!work) {
+    const limit = reachedLimit(run);
+    if (limit) throw limit;
+    const task = await claimOne(run, issueId, fields, true);
+    if (typeof task === 'string') return { reason: 'not_ready', message: task };
+    await workOn(task);
+    work = task.work;
+  }
+  if (work.outcome)
+    return { reason: 'finished', message: `${work.issue.identifier}: ${OUTCOME_NAMES[work.outcome.status]}.` };
+  throw reachedLimit(run) ?? new Halt('not_ready', `Another process has ${work.issue.identifier}.`);
+}
+
+/** Keeps up to `parallel` issues going until none is ready, or a limit is reached. */
+async function workAll(run: Running, search: Search): Promise<RunEnding> {
+  const { control, options } = run;
+  const working = new Set<Promise<void>>();
+  try {
+    for (;;) {
+      await control.proceed(control.signal);
+      // An issue that ends during the search may free others, so what counts is who was at work before it.
+      const before = [...working];
+      const limit = reachedLimit(run);
+      const task = limit || before.length >= options.parallel ? undefined : await pickAndClaim(run, search);
+      if (task) {
+        const job: Promise<void> = workOn(task)
+          .catch((error: unknown) => control.halt(error))
+          .finally(() => working.delete(job));
+        working.add(job);
+      } else if (before.length > 0) {
+        await Promise.race(before);
+      } else if (limit && (await hasMore(run, search))) {
+        throw limit;
+      } else {
+        return nothingReady([...search.obstacles.values()]);
+      }
+    }
+  } catch (error) {
+    control.halt(error);
+    await Promise.all(working);
+    throw error;
+  }
+}
+
+async function hasMore(run: Running, search: Search): Promise<boolean> {
+  return run.works.some(isUnfinished) || !(await readyFor(run, search).next()).done;
+}
+
+function nothingReady(obstacles: string[]): RunEnding {
+  const more = obstacles.length - MAX_OBSTACLES_SHOWN;
+  const shown = [...obstacles.slice(0, MAX_OBSTACLES_SHOWN), ...(more > 0 ? [`and ${more} more cannot be taken`] : [])];
+  return {
+    reason: 'nothing_ready',
+    message: shown.length > 0 ? `Nothing is ready: ${shown.join('; ')}.` : 'No more issues are ready.',
+  };
+}

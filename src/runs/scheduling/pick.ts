@@ -1,0 +1,137 @@
+import type { IssueDetail } from '../../linear/issue';
+import { inBatches } from '../../linear/project';
+import { unlessNotFound } from '../../linear/tracker';
+import { listBacklog, type Listed, openBacklog } from '../backlog';
+import { askingOnce, type Running, type Task } from '../context';
+import { isUnfinished } from '../history';
+import type { BacklogHost } from '../host';
+import type { Work } from '../records';
+import { BRANCH_PREFIX } from './branches';
+import { claimsOn } from './claim';
+import { obstacleTo, type Surroundings, TAKEN, waitsFor } from './readiness';
+import { hasUnfinishedWork, resumeOwn, take } from './take';
+
+/** What a run learns as it looks for work, by issue id. */
+export interface Search {
+  /** Left in progress, and to be taken up. */
+  accepted: Set<string>;
+  /** Why the latest look passed an issue over, such as "ENG-4 waits for ENG-2". */
+  obstacles: Map<string, string>;
+  /** Started issues that are with a person, which are not read again at every look. */
+  parked: Map<string, string>;
+}
+
+export const newSearch = (accepted = new Set<string>()): Search => ({
+  accepted,
+  obstacles: new Map(),
+  parked: new Map(),
+});
+
+/** Step 3. Our own interrupted work, or else the most pressing issue that is ready and that we win the claim for. */
+export async function pickAndClaim(run: Running, search: Search): Promise<Task | undefined> {
+  const resumed = await resumeOwn(run, ({ kind }) => kind !== 'set_up');
+  if (resumed) return resumed;
+  for await (const issue of readyFor(run, search)) {
+    const task = await take(run, issue);
+    if (task) return task;
+    search.obstacles.set(issue.id, `${issue.identifier} ${TAKEN}`);
+  }
+  return undefined;
+}
+
+/** Why the issue that was asked for cannot be had, found out before any time goes into checks. */
+export async function refusalOf(run: Running, issue: IssueDetail): Promise<string | undefined> {
+  const isOwn = await hasUnfinishedWork(run, issue);
+  const obstacle = isOwn ? undefined : await obstacleTo(issue, { ...run, clone: run }, true);
+  return obstacle && `${issue.identifier} ${obstacle}.`;
+}
+
+/** Step 3 for one issue. Gives the obstacle if it cannot be had. */
+export async function claimOne(
+  run: Running,
+  reference: string,
+  fields: Partial<Work>,
+  isAsked: boolean,
+): Promise<Task | string> {
+  const issue = await run.linear((tracker, signal) => tracker.issueDetail(reference, signal));
+  const resumed = await resumeOwn(run, (work) => work.issue.id === issue.id && work.kind !== 'set_up');
+  if (resumed) return resumed;
+  const obstacle = await obstacleTo(issue, { ...run, clone: run }, isAsked);
+  const task = obstacle === undefined ? await take(run, issue, fields) : undefined;
+  return task ?? `${issue.identifier} ${obstacle ?? TAKEN}.`;
+}
+
+export async function* readyFor(run: Running, search: Search): AsyncGenerator<IssueDetail> {
+  const { open, progress } = await listBacklog(run);
+  await run.save({ project: progress });
+  const had = new Set(run.works.filter(({ outcome }) => outcome?.status !== 'lost').map(({ issue }) => issue.id));
+  const others = open.filter(({ id }) => !had.has(id));
+  yield* readyAmong(others, { ...run, clone: run }, search);
+}
+
+/** Reads as it goes, since the first is usually all that is needed, and others may be taking issues meanwhile. */
+async function* readyAmong(open: Listed[], around: Surroundings, search: Search): AsyncGenerator<IssueDetail> {
+  const { accepted, obstacles, parked } = search;
+  const isCandidate = ({ state, assignee }: Listed): boolean =>
+    ['unstarted', 'started'].includes(state.type) && (!assignee || assignee.id === around.viewerId);
+  const acceptedFirst = (a: Listed, b: Listed): number => Number(accepted.has(b.id)) - Number(accepted.has(a.id));
+
+  obstacles.clear();
+  for (const batch of inBatches(open.filter(isCandidate).sort(acceptedFirst))) {
+    const ids = batch.map(({ id }) => id);
+    const blockers = await around.linear((tracker, signal) => tracker.blockersOf(ids, signal));
+    for (const { id, identifier, state } of batch) {
+      const known = (state.type === 'started' ? parked.get(id) : undefined) ?? waitsFor(blockers.get(id) ?? []);
+      const found = known ?? (await lookAt(id, around, search));
+      if (typeof found === 'string') obstacles.set(id, `${identifier} ${found}`);
+      else yield found;
+    }
+  }
+}
+
+/** The issue as it is now, or the obstacle to taking it. */
+async function lookAt(id: string, around: Surroundings, { accepted, parked }: Search): Promise<IssueDetail | string> {
+  const issue = await around.linear((tracker, signal) => unlessNotFound(tracker.issueDetail(id, signal)));
+  if (!issue) return 'was deleted';
+  const claim = claimsOn(issue).at(-1);
+  // Accepting an offer is no reason to repeat what another run has done since.
+  const obstacle = await obstacleTo(issue, around, accepted.has(id) && !claim);
+  if (obstacle && issue.state.type === 'started' && claim?.status === 'ended') parked.set(id, obstacle);
+  return obstacle ?? issue;
+}
+
+/** What a run would take now, in order. It changes nothing, and needs no model. */
+export async function listReady(
+  host: BacklogHost,
+  { push }: { push: boolean },
+  signal: AbortSignal,
+): Promise<IssueDetail[]> {
+  const [backlog, git] = await Promise.all([openBacklog(host, askingOnce(host, signal)), host.git()]);
+  const head = await git?.head();
+  if (push) await git?.fetch(BRANCH_PREFIX);
+  const around = { ...backlog, clone: git && head?.commit ? { git, head, push: false } : undefined };
+
+  const ready = new Map<string, IssueDetail>();
+  for (const { id, issue, kind } of (await host.runs.works.list()).filter(isUnfinished).reverse()) {
+    if (kind === 'set_up' || (await host.runs.isHeld(id))) continue;
+    const detail = await backlog.linear((tracker) => unlessNotFound(tracker.issueDetail(issue.id, signal)));
+    if (detail) ready.set(issue.id, detail);
+  }
+  for await (const issue of readyAmong((await listBacklog(backlog)).open, around, newSearch()))
+    ready.set(issue.id, issue);
+  return [...ready.values()];
+}
+
+/** The ids of the issues that were left in progress with no claim, and that the user wants taken up. */
+export async function offerLeftovers(run: Running): Promise<Set<string>> {
+  const { project, viewerId } = run;
+  if (!project) return new Set();
+  const leftovers: IssueDetail[] = [];
+  for (const { id, state, assignee } of (await listBacklog(run)).open) {
+    const couldBeOurs = !assignee || (project.isAdopted && assignee.id === viewerId);
+    if (state.type !== 'started' || !couldBeOurs) continue;
+    const issue = await run.linear((tracker, signal) => tracker.issueDetail(id, signal));
+    if (claimsOn(issue).length === 0) leftovers.push(issue);
+  }
+  return new Set((leftovers.length > 0 ? await run.host.offerResume(leftovers) : []).map(({ id }) => id));
+}

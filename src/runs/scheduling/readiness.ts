@@ -1,0 +1,68 @@
+import type { ProjectGit } from '../../git/project-git-type';
+import { isClosed, type IssueDetail, type IssueLink } from '../../linear/issue';
+import { type Backlog, isMeta } from '../backlog';
+import { reportedCommit } from '../reporting/report';
+import { stampsIn } from '../working/commits';
+import { type Clone, issueBranch, latestBase } from './branches';
+import { claimsOn } from './claim';
+
+export const TAKEN = 'is being worked on by another run';
+
+/** With no clone there is no code yet, and so no commit to wait for. */
+export type Surroundings = Backlog & { clone: Clone | undefined };
+
+export const integrationOf = ({ project }: Backlog, issue: IssueDetail): string | undefined =>
+  project && issue.project?.id === project.id ? project.branch : undefined;
+
+export function waitsFor(blockers: IssueLink[]): string | undefined {
+  const open = blockers.filter(({ state }) => !isClosed(state));
+  return open.length > 0 ? `waits for ${open.map(({ identifier }) => identifier).join(', ')}` : undefined;
+}
+
+/**
+ * Why the issue cannot be taken, in words that follow its identifier. One that a person has `asked` for may be in any
+ * open state. Any other must be unstarted, or left unfinished by a run that is gone.
+ */
+export async function obstacleTo(
+  issue: IssueDetail,
+  around: Surroundings,
+  asked: boolean,
+): Promise<string | undefined> {
+  const claim = claimsOn(issue).at(-1);
+  const { state, assignee } = issue;
+  if (isMeta(around, issue)) return 'is for hand-offs, not for work';
+  if (issue.archivedAt) return 'is archived';
+  if (isClosed(state)) return `is ${state.name}`;
+  if (assignee && assignee.id !== around.viewerId) return `is assigned to ${assignee.name}`;
+  if (claim?.status === 'live') return TAKEN;
+  const isOpenToAll = state.type === 'unstarted' || (state.type === 'started' && claim?.status === 'lapsed');
+  if (!asked && !isOpenToAll) return `is ${state.name}`;
+  return waitsFor(issue.blockedBy) ?? (around.clone && obstacleInGit(issue, around, around.clone));
+}
+
+async function obstacleInGit(issue: IssueDetail, backlog: Backlog, clone: Clone): Promise<string | undefined> {
+  const branch = issueBranch(issue.identifier);
+  if (await clone.git.isCheckedOut(branch)) return `has the branch ${branch}, which you have checked out`;
+  const done = issue.blockedBy.filter(({ state }) => state.type === 'completed');
+  if (done.length === 0) return undefined;
+
+  const integration = integrationOf(backlog, issue);
+  const base = await latestBase(clone, integration);
+  const merged = new Set((await stampsIn(clone.git, base)).map((stamp) => stamp.issue));
+  for (const { id, identifier } of done.filter((blocker) => !merged.has(blocker.id))) {
+    const blocker = await backlog.linear((tracker, signal) => tracker.issueDetail(id, signal));
+    if (await holdsWorkOf(blocker, clone.git, base)) continue;
+    return `waits for the commits of ${identifier}, which ${integration ?? 'your branch'} does not have`;
+  }
+  return undefined;
+}
+
+/** An issue with no known commit, such as a decision, holds nothing up. */
+async function holdsWorkOf(blocker: IssueDetail, git: ProjectGit, base: string): Promise<boolean> {
+  const { local, remote } = await git.tips(blocker.branchName);
+  const commit = reportedCommit(blocker) ?? remote ?? local;
+  if (!commit || (await git.holds(base, commit))) return true;
+  // A squash or a rebase leaves only the issue's name behind.
+  const named = new RegExp(`(?<![a-z0-9])${blocker.identifier}(?!\\d)`, 'i');
+  return (await git.log(base, blocker.identifier)).some(({ message }) => named.test(message.split('\n', 1)[0] ?? ''));
+}

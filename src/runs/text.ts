@@ -1,0 +1,51 @@
+import { type Spend, totalTokens } from '../base/cost';
+import type { CheckRecord, Outcome, Work } from './records';
+
+/** How the ending of a run starts when its host should ask for a check command. */
+export const NO_CHECK_COMMAND = 'There is no check command, so no work could be checked.';
+
+export const STEP_NAMES: Record<Work['step'], string> = {
+  claim: 'Claiming',
+  prepare: 'Preparing',
+  implement: 'Implementing',
+  prove: 'Checking',
+  merge: 'Merging',
+  report: 'Reporting',
+  ended: 'Ended',
+};
+
+export const OUTCOME_NAMES: Record<Outcome['status'], string> = {
+  done: 'Done',
+  proven: 'Checked, ready for review',
+  waiting: 'Waits for a person',
+  failed: 'Failed',
+  lost: 'Taken over',
+};
+
+const CHECK_KINDS: Record<CheckRecord['kind'], string> = {
+  prepare: 'Set-up',
+  check: 'Check command',
+  browser: 'Browser check',
+  proof: 'Proof passes with the change',
+  proof_on_base: 'Proof fails without the change',
+};
+
+export const checkTitle = ({ kind, name }: Pick<CheckRecord, 'kind' | 'name'>): string =>
+  `${CHECK_KINDS[kind]} (${name})`;
+
+export const workTitle = ({ kind, issue }: Work): string =>
+  kind === 'set_up' ? 'Set up the project' : `${issue.identifier} ${issue.title}`;
+
+export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+
+export function spendText(spend: Spend): string {
+  return spend.usd === null ? `${totalTokens(spend).toLocaleString('en')} tokens` : dollars(spend.usd);
+}
+
+/** Each check that did not pass, with its output. */
+export function evidenceOf(checks: readonly CheckRecord[]): string {
+  return checks
+    .filter(({ outcome }) => outcome !== 'passed')
+    .map((check) => [`${checkTitle(check)}: ${check.message}`, check.output?.trim()].filter(Boolean).join('\n'))
+    .join('\n\n');
+}

@@ -1,0 +1,168 @@
+import type { Agent } from '../../agent/agent';
+import type { Entry } from '../../agent/journal/entries';
+import { createMemoryJournal, type Journal, newHeader, note, observed } from '../../agent/journal/journal';
+import type { OpenJournal } from '../../agent/journal/journal-store-type';
+import { recover, spendIn } from '../../agent/loop';
+import { textBlock } from '../../agent/model';
+import type { Tool } from '../../agent/tool';
+import { addSpend } from '../../base/cost';
+import { describeFailure, Failure } from '../../base/failure';
+import { sleep } from '../../base/waiting';
+import { createBrowserToolbox } from '../../browser/checks/toolbox';
+import { instructionNotes } from '../../chat/instructions';
+import { linearToolbox } from '../../linear/issues/toolbox';
+import { runCommandTool } from '../../shell/tools/run-command';
+import { reject } from '../../workspace/changes/decisions';
+import { partsOf } from '../../workspace/changes/review';
+import { openStagingArea } from '../../workspace/changes/staging-area';
+import { fileTools } from '../../workspace/tools/file-tools';
+import type { ToolScope } from '../../workspace/tools/toolbox';
+import type { Task } from '../context';
+import { limitsOf } from '../limits';
+import type { Submission } from '../records';
+import { workTitle } from '../text';
+import { finishIssueTool } from './finish-issue';
+import type { Desk } from './issue-checkout';
+import { openingNote } from './opening';
+import { INTERRUPTED, SYSTEM } from './prompt';
+import { checkSubmission } from './submission';
+
+const LOCK_POLL_MS = 200;
+const REFUSAL = 'Nobody is here to approve it. Find a way within the sandbox, or say what blocks you.';
+
+/** The model's side of one work. */
+export interface Conversation {
+  journal: Journal;
+  agent(): Promise<Agent>;
+  /** Ends its browser and its background commands, which could get in the way of the checks. */
+  rest(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function openConversation(task: Task, desk: Desk): Promise<Conversation> {
+  const { run, work, signal } = task;
+  const browser = createBrowserToolbox({ ...desk, launch: watchedLaunch(task, desk) });
+
+  async function toolsIn(scope: ToolScope): Promise<Tool[]> {
+    const linear = linearToolbox({
+      tracker: () => run.host.tracker(),
+      outbox: () => Promise.reject(new Failure('refused', 'Only Throughline writes to Linear during a run.')),
+    });
+    const handIn = async (submission: Submission): Promise<void> =>
+      task.save({ submission: await checkSubmission(submission, desk), step: 'prove' });
+    return [
+      ...fileTools(scope),
+      runCommandTool({ ...scope, runner: desk.runner }),
+      ...(await browser.toolbox(scope)),
+      ...(await linear(scope)).filter(({ readOnly }) => readOnly),
+      finishIssueTool(handIn),
+    ];
+  }
+
+  async function create(): Promise<OpenJournal> {
+    const header = newHeader({ system: SYSTEM, tools: [], issue: work.issue });
+    const tools = await toolsIn(scopeOf(createMemoryJournal(header), desk));
+    return run.host.runs.journals.create({ ...header, tools: tools.map(({ definition }) => definition) });
+  }
+
+  const stored = work.journalId ? await reopen(task, work.journalId) : await create();
+  const journal = observed(stored, (entry) => record(task, entry));
+  const scope = scopeOf(journal, desk);
+  const tools = await toolsIn(scope);
+  const isOpened = (): boolean => journal.entries.some((entry) => entry.type === 'note' && entry.pinned);
+  const post = (typed: string): void => {
+    const text = desk.secrets.redact(typed.toWellFormed());
+    journal.append({ type: 'message', text, attachments: [], content: [textBlock(text)] });
+  };
+
+  recover(journal);
+  if (isOpened()) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
+  await task.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
+  run.inboxes.set(work.id, post);
+
+  async function rest(): Promise<void> {
+    await Promise.all([browser.close(), ...desk.runner.background().map((job) => job.stop())]);
+  }
+
+  return {
+    journal,
+    rest,
+    async agent() {
+      if (!isOpened()) {
+        for (const it of [...(await instructionNotes(scope)), await openingNote(task, desk)]) journal.append(it);
+        const fromPerson = work.brief ? `\n\nIt was sent back with this note:\n${work.brief}` : '';
+        post(`${work.kind === 'set_up' ? workTitle(work) : `Work on ${work.issue.identifier}`}.${fromPerson}`);
+      }
+      return {
+        journal,
+        tools,
+        model: await run.host.model(run.options.model),
+        limits: limitsOf(task),
+        caps: [run.cap],
+        redact: desk.secrets.redact,
+        approver: {
+          decide(request) {
+            const consent = desk.consentTo(request);
+            return Promise.resolve(consent ? { approved: true, ...consent } : { approved: false, note: REFUSAL });
+          },
+        },
+        onProgress: (progress) => run.listener.onProgress?.(work.id, progress),
+        async gatherNotes() {
+          await run.control.proceed(signal);
+          await scope.untilReviewed(signal);
+        },
+      };
+    },
+    async close() {
+      run.inboxes.delete(work.id);
+      await rest().finally(() => stored.close());
+    },
+  };
+}
+
+function scopeOf(journal: Journal, { workspace, secrets }: Desk): ToolScope {
+  const area = openStagingArea(journal, workspace);
+  return {
+    area,
+    secrets,
+    seen: new Map(),
+    acceptAs: () => 0,
+    // An edit stays staged only if it could not be written, and no review will come for it.
+    async untilReviewed() {
+      for (const review of await area.reviews()) await reject(area, review.change.file, partsOf(review));
+    },
+  };
+}
+
+/** The work is ours, so a lock on its journal is that of a dead process, and soon goes stale. */
+async function reopen({ run, signal }: Task, id: string): Promise<OpenJournal> {
+  for (;;) {
+    const journal = await run.host.runs.journals.open(id);
+    if (journal.writable) return journal;
+    await sleep(LOCK_POLL_MS, signal);
+  }
+}
+
+function record(task: Task, entry: Entry): void {
+  const { run, work } = task;
+  run.listener.onEntry?.(work.id, entry);
+  if (entry.type !== 'reply') return;
+  Promise.all([
+    task.save({ spend: addSpend(work.spend, entry.spend) }),
+    run.save({ spend: addSpend(run.record.spend, entry.spend) }),
+  ]).catch((error: unknown) => run.control.halt(error));
+}
+
+/** A model that wanted a browser and had none has not seen its work, whatever it says. */
+function watchedLaunch(task: Task, { launch }: Desk): Desk['launch'] {
+  return async (options) => {
+    try {
+      const browser = await launch(options);
+      if (task.work.browserProblem) await task.save({ browserProblem: undefined });
+      return browser;
+    } catch (error) {
+      await task.save({ browserProblem: describeFailure(error).message });
+      throw error;
+    }
+  };
+}

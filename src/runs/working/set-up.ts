@@ -1,0 +1,107 @@
+import { Failure } from '../../base/failure';
+import { matchAnywhere } from '../../base/globs';
+import { sleep } from '../../base/waiting';
+import { PROJECT_FILE } from '../../plan/project-file';
+import type { Backlog, PlannedProject } from '../backlog';
+import { type Launched, remark, type Running, type Task } from '../context';
+import { Halt } from '../control';
+import { moneyCap } from '../limits';
+import { assertFree, BRANCH_PREFIX, type Clone, latestBase } from '../scheduling/branches';
+import { claimsOn } from '../scheduling/claim';
+import { resumeOwn, take } from '../scheduling/take';
+import { NO_CHECK_COMMAND } from '../text';
+import { CHECK_SCRIPT, findCheckCommand } from './commands';
+import { workOn } from './work';
+
+const WAIT_MS = 5_000;
+
+const isPaperwork = matchAnywhere([
+  '.*',
+  '.*/**',
+  '*.{md,txt,xml,pdf,png,jpg,jpeg,gif,svg}',
+  '{LICEN[CS]E,COPYING,README}*',
+]);
+
+const hasCode = (files: string[], { specs }: PlannedProject): boolean =>
+  files.some((path) => !isPaperwork(path) && !specs.includes(path));
+
+async function filesInFolder({ host: { workspace }, control }: Launched): Promise<string[]> {
+  return (await workspace.list(undefined, control.signal)).map((file) => workspace.nameOf(file));
+}
+
+/** Step 1, as far as git goes. A planned project with no code gets a repository and a first commit, if it lacks them. */
+export async function ensureRepository(run: Launched, { project }: Backlog): Promise<Clone> {
+  const { host, options } = run;
+  let git = await host.git();
+  if (project && !(await git?.head())?.commit) {
+    const files = await filesInFolder(run);
+    const papers = files.filter((path) => path === PROJECT_FILE || project.specs.includes(path));
+    if (hasCode(files, project))
+      throw new Failure('refused', 'A run works from commits, and this code is in none. Commit it to git first.');
+    if (options.push) await git?.fetch(BRANCH_PREFIX);
+    const { local, remote } = (await git?.tips(project.branch)) ?? {};
+    if (!git) await host.createRepository(papers);
+    // A repository that was there is the user's, so its branch stays unborn.
+    else if (!local && !remote) await git.moveBranch(project.branch, await git.firstCommit(papers), undefined);
+    git ??= await host.git();
+  }
+  if (!git)
+    throw new Failure(
+      'refused',
+      'A run works from commits, and this folder is in no git repository. Run git init, and commit.',
+    );
+  if (project) await assertFree(git, project.branch);
+  return { git, head: await git.head(), push: options.push };
+}
+
+/** Step 1. Has the model make a skeleton if there is nothing to check yet, and fixes the run's check command. */
+export async function setUpIfNeeded(run: Running, integration: string | undefined): Promise<void> {
+  const { git, project, options } = run;
+  for (;;) {
+    const task = await resumeOwn(run, ({ kind }) => kind === 'set_up');
+    if (task) await setUp(task);
+    const base = await latestBase(run, integration);
+    const checkCommand = options.check ?? (await findCheckCommand(git, base)) ?? (await lastGivenCheck(run));
+    if (checkCommand) return run.save({ checkCommand });
+
+    if (!project || !integration || hasCode(await git.files(base), project)) {
+      const advice = `Name one, or commit a ${CHECK_SCRIPT} or a test script in package.json${integration ? ` to ${integration}` : ''}.`;
+      throw new Failure('refused', `${NO_CHECK_COMMAND} ${advice}`);
+    }
+    if (hasCode(await filesInFolder(run), project)) {
+      throw new Failure(
+        'refused',
+        'A run works from commits, and the code in this folder is not committed. Commit it first.',
+      );
+    }
+    await claimSetUp(run, project);
+  }
+}
+
+async function lastGivenCheck({ host }: Running): Promise<string | undefined> {
+  return (await host.runs.runs.list()).find(({ options }) => options.check)?.options.check;
+}
+
+/** It is claimed on the META issue, so that of several runs that start together only one pays for a skeleton. */
+async function claimSetUp(run: Running, { meta, branch }: PlannedProject): Promise<void> {
+  if (!meta) throw new Failure('not_found', 'The project has no META issue. Plan its spec again to get one.');
+  await run.save({ step: 'set_up' });
+  const issue = await run.linear((tracker, signal) => tracker.issueDetail(meta.id, signal));
+  const isTaken = claimsOn(issue).at(-1)?.status === 'live';
+  // The other run may have merged and ended its claim since we last looked.
+  if (!isTaken && (await findCheckCommand(run.git, await latestBase(run, branch)))) return;
+  const task = isTaken ? undefined : await take(run, issue, { kind: 'set_up', mergesInto: branch });
+  if (task) return setUp(task);
+  await remark(run, 'Another run is setting the project up. Waiting for it.');
+  await sleep(WAIT_MS, run.control.signal);
+}
+
+async function setUp(task: Task): Promise<void> {
+  await task.run.save({ step: 'set_up' });
+  await workOn(task);
+  const { outcome } = task.work;
+  if (outcome?.status === 'done' || outcome?.status === 'lost') return;
+  throw outcome
+    ? new Halt('failed', `The project could not be set up. ${outcome.reasons.join(' ')}`)
+    : moneyCap(task.run);
+}

@@ -1,0 +1,30 @@
+import { Failure } from '../../base/failure';
+import { shorten } from '../../base/text';
+import { slugOf } from '../../browser/tools/save';
+import type { Bench } from '../checkout';
+import type { Proof, Submission } from '../records';
+
+const MAX_TEXT_BYTES = 4_000;
+
+/** Refuses at once what could not even be tried, which costs the model none of its attempts. */
+export async function checkSubmission({ summary, notes, proof }: Submission, bench: Bench): Promise<Submission> {
+  await bench.secrets.refresh();
+  const clean = (text: string): string => shorten(bench.secrets.redact(text.toWellFormed()), MAX_TEXT_BYTES);
+  return {
+    summary: clean(summary),
+    notes: notes ? clean(notes) : undefined,
+    proof: proof && (await checkProof(proof, bench)),
+  };
+}
+
+async function checkProof(proof: Proof, { workspace, savedChecks }: Bench): Promise<Proof> {
+  if ('browser_check' in proof) {
+    const saved = (await savedChecks()).find(({ name }) => slugOf(name) === slugOf(proof.browser_check));
+    if (saved) return { browser_check: saved.name };
+    throw new Failure('not_found', `No browser check named ${proof.browser_check} is saved. Save it first.`);
+  }
+  const places = await Promise.all(proof.files.map((path) => workspace.resolve(path)));
+  const missing = places.find(({ kind }) => kind !== 'file');
+  if (missing) throw new Failure('not_found', `${missing.name || '.'} is not a file. List each file of the proof.`);
+  return { command: proof.command, files: [...new Set(places.map(({ name }) => name))] };
+}

@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { dataFolder, makeFolder, PRIVATE_FOLDER, shortKey } from '../../base/storage/files';
+import { takeHold } from '../../base/storage/process-lock';
+import type { SessionFolder } from '../session/session-folder';
+
+const MAX_SETS = 16;
+
+/** The package caches of one project's commands. The user's own tools never read them, so none can be poisoned. */
+export interface Caches {
+  /** The folder that stands in for one of the user's. */
+  folderFor(path: string): string;
+  release(): Promise<void>;
+}
+
+/** An overlay cannot share its upper folder, so sessions that run at once each take a set of their own. */
+export async function takeCaches(project: string, session: SessionFolder): Promise<Caches> {
+  const parent = join(dataFolder(), 'caches', shortKey(project));
+  makeFolder(parent, PRIVATE_FOLDER);
+  for (let number = 0; number < MAX_SETS; number++) {
+    const set = join(parent, String(number));
+    const lock = await takeHold(set);
+    if (lock) return { folderFor: (path) => join(set, shortKey(path)), release: () => lock.release() };
+  }
+  return { folderFor: (path) => session.make('caches', shortKey(path)), release: () => Promise.resolve() };
+}

@@ -1,0 +1,41 @@
+import type { Env } from '../environment';
+import type { CommandEvent, CommandSpec, FileStates, Openings, Target } from '../shell-type';
+
+/**
+ * `overlay` keeps only what differs from the workspace. `copy` is a whole one, mounted at the workspace's path.
+ * `distant_copy` is used where it lies, as it must be where nothing can be mounted.
+ */
+export type DraftKind = 'overlay' | 'copy' | 'distant_copy';
+
+/** What holds for the whole of a session. It is the worker's first message. */
+export interface SessionSetup {
+  roots: readonly string[];
+  /** For a run's checkout: the top of the user's own, whose place it takes. */
+  standsFor: string | undefined;
+  /** The best kind to try. */
+  draftKind: DraftKind;
+}
+
+/** What can change from one request to the next. */
+export interface Rules {
+  /** The user's, without our keys. */
+  env: Env;
+  hosts: readonly string[];
+  secretGlobs: readonly string[];
+  /** Where the servers that the agent has started listen, also those of other sessions. */
+  agentPorts: readonly number[];
+}
+
+export type Command = Omit<CommandSpec, 'onEvent'>;
+
+export type Request =
+  | { type: 'run'; command: Command }
+  | { type: 'collect' }
+  | { type: 'lay'; files: FileStates; openings: Openings }
+  | { type: 'secretValues'; target: Target };
+
+export type ToWorker = { id: number; request: Request; rules: Rules } | { id: number; stop: true };
+
+export type FromWorker = { id: number } & ({ event: CommandEvent } | { result: unknown } | { error: string });
+
+export type Tell = (event: CommandEvent) => void;

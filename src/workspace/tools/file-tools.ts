@@ -1,0 +1,22 @@
+import type { Tool } from '../../agent/tool';
+import { deleteFileTool } from './delete-file';
+import { editFileTool } from './edit-file';
+import type { Files } from './files';
+import { listFilesTool } from './list-files';
+import { moveFileTool } from './move-file';
+import { readFileTool } from './read-file';
+import { searchFilesTool } from './search-files';
+import { writeFileTool } from './write-file';
+
+export function fileTools(files: Files): Tool[] {
+  const makers = [
+    readFileTool,
+    listFilesTool,
+    searchFilesTool,
+    editFileTool,
+    writeFileTool,
+    deleteFileTool,
+    moveFileTool,
+  ];
+  return makers.map((make) => make(files));
+}
