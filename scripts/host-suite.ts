@@ -1,12 +1,12 @@
 import * as esbuild from 'esbuild';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { desktopArguments, profileArguments, quietSettings, writeSettings } from '../test/support/editor/profile';
-import { provisionDisplay, provisionEditor } from '../test/support/editor/provision';
+import { desktopArguments,profileArguments,quietSettings,writeSettings } from '../test/support/editor/profile';
+import { provisionDisplay,provisionEditor } from '../test/support/editor/provision';
 import { openWindow } from '../test/support/editor/window';
 import { eventually } from '../test/support/eventually';
-import { repositoryRoot, resultsFolder } from '../test/support/paths';
-import { cleanEnv, tempFolder } from '../test/support/temp';
+import { repositoryRoot,resultsFolder } from '../test/support/paths';
+import { cleanEnv,tempFolder } from '../test/support/temp';
 
 // Inside the extension's folder, so that the tests get the extension's own `vscode`, and two levels down like
 // test/support, so that paths.ts holds.

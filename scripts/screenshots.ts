@@ -1,9 +1,9 @@
 // Takes the pictures in docs/images from the demo, in a real editor.
 import { join } from 'node:path';
-import { demoSettings, startDemo } from '../test/demo';
+import { demoSettings,startDemo } from '../test/demo';
 import { launchEditor } from '../test/support/editor';
 import { repositoryRoot } from '../test/support/paths';
-import { fail, npmRun } from './common';
+import { fail,npmRun } from './common';
 
 async function main(): Promise<void> {
   await npmRun('package');

@@ -1,28 +1,28 @@
 import { parse } from 'dotenv';
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync,readFileSync } from 'node:fs';
+import { join,resolve } from 'node:path';
 import { startCodeServer } from '../test/support/editor/code-server';
 import {
-  desktopArguments,
-  installPackage,
-  profileArguments,
-  quietSettings,
-  writeSettings,
+desktopArguments,
+installPackage,
+profileArguments,
+quietSettings,
+writeSettings,
 } from '../test/support/editor/profile';
 import {
-  developmentPaths,
-  type EditorProgram,
-  findProgram,
-  hasDisplay,
-  provisionDisplay,
-  provisionEditor,
-  provisionSandbox,
+developmentPaths,
+type EditorProgram,
+findProgram,
+hasDisplay,
+provisionDisplay,
+provisionEditor,
+provisionSandbox,
 } from '../test/support/editor/provision';
 import { repositoryRoot } from '../test/support/paths';
-import { run, startProcess } from '../test/support/processes';
-import { cleanEnv, tempFolder } from '../test/support/temp';
-import { callersFolder, fail, npmRun } from './common';
+import { run,startProcess } from '../test/support/processes';
+import { cleanEnv,tempFolder } from '../test/support/temp';
+import { callersFolder,fail,npmRun } from './common';
 
 const fromSource = `--extensionDevelopmentPath=${repositoryRoot}`;
 const macLauncher = '/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code';

@@ -1,8 +1,8 @@
-import { cleanKey, serviceUrl } from '../src/base/connections/endpoint';
-import { anthropicHeaders, keyIn } from '../src/base/connections/gateway';
+import { cleanKey,serviceUrl } from '../src/base/connections/endpoint';
+import { anthropicHeaders,keyIn } from '../src/base/connections/gateway';
 import { createNetwork } from '../src/base/connections/network';
-import { GATEWAY_VARIABLES, SERVICES } from '../src/base/connections/services';
-import { anthropicChecks, linearChecks } from './live-checks';
+import { GATEWAY_VARIABLES,SERVICES } from '../src/base/connections/services';
+import { anthropicChecks,linearChecks } from './live-checks';
 
 const variables = (name: string): string | undefined => process.env[name]?.trim() || undefined;
 const { fetch } = createNetwork(() => ({ variables, proxy: '', noProxy: [], certificates: '' }));

@@ -1,12 +1,12 @@
-import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { existsSync,openSync,readdirSync,readFileSync } from 'node:fs';
+import { dirname,join,resolve,sep } from 'node:path';
 import { parseArgs } from 'node:util';
-import { provisionBrowser, provisionEditor, provisionSandbox, systemProgram } from '../test/support/editor/provision';
+import { provisionBrowser,provisionEditor,provisionSandbox,systemProgram } from '../test/support/editor/provision';
 import type { Results } from '../test/support/mocha/reporter';
 import { repositoryRoot } from '../test/support/paths';
 import { run } from '../test/support/processes';
-import { cleanEnv, tempFolder } from '../test/support/temp';
-import { callersFolder, fail, npmRun } from './common';
+import { cleanEnv,tempFolder } from '../test/support/temp';
+import { callersFolder,fail,npmRun } from './common';
 
 const suites = ['unit', 'system', 'host', 'e2e'] as const;
 type Suite = (typeof suites)[number];

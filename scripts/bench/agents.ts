@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { provisionEditor } from '../../test/support/editor/provision';
 import { repositoryRoot } from '../../test/support/paths';
 import { run } from '../../test/support/processes';
-import { cleanEnv, tempFolder, writeFiles } from '../../test/support/temp';
-import { type Call, MODEL, startStopwatch } from './stopwatch';
+import { cleanEnv,tempFolder,writeFiles } from '../../test/support/temp';
+import { type Call,MODEL,startStopwatch } from './stopwatch';
 
 const PEER = { name: '@earendil-works/pi-coding-agent', version: '1.11.0', node: 22 };
 const PROMPT = 'Raise each limit.';

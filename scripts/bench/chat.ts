@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname,join } from 'node:path';
 import { newHeader } from '../../src/agent/journal/journal';
 import { createJournalStore } from '../../src/agent/journal/journal-store';
 import { textBlock } from '../../src/agent/model';
 import { NO_SPEND } from '../../src/base/cost';
 import { startAnthropic } from '../../test/stand-ins/anthropic';
-import { type Editor, launchEditor } from '../../test/support/editor';
-import { type Figure, inTurn, median, type Options, shown } from './figures';
+import { type Editor,launchEditor } from '../../test/support/editor';
+import { type Figure,inTurn,median,type Options,shown } from './figures';
 import { range } from './sources';
 import { MODEL } from './stopwatch';
 import { inPanel } from './window';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { git, tempFolder, writeFiles } from '../../test/support/temp';
-import { ourAgent, timeAgent } from './agents';
-import { type Figure, median, type Options, shown } from './figures';
+import { git,tempFolder,writeFiles } from '../../test/support/temp';
+import { ourAgent,timeAgent } from './agents';
+import { type Figure,median,type Options,shown } from './figures';
 import { range } from './sources';
 
 const FILES = [5_000, 50_000];

@@ -1,15 +1,15 @@
 // Measures what docs/performance.md lists. A missed target is reported, and is no failure.
 import { statSync } from 'node:fs';
-import { availableParallelism, loadavg } from 'node:os';
+import { availableParallelism,loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { vsixPath } from '../../test/support/paths';
-import { fail, npmRun } from '../common';
-import { chat, prompt } from './chat';
+import { fail,npmRun } from '../common';
+import { chat,prompt } from './chat';
 import { commands } from './commands';
-import { describe, type Figure, type Options, shown } from './figures';
-import { prefix, start, steps } from './loop';
+import { describe,type Figure,type Options,shown } from './figures';
+import { prefix,start,steps } from './loop';
 import { search } from './search';
-import { activation, issues } from './window';
+import { activation,issues } from './window';
 
 const vsix = async (): Promise<Figure[]> => [
   { name: 'VSIX', unit: 'MB', value: statSync(vsixPath).size / 1e6, limit: 3.5 },

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type MessagesRequest, startAnthropic, toolUse } from '../../test/stand-ins/anthropic';
+import { type MessagesRequest,startAnthropic,toolUse } from '../../test/stand-ins/anthropic';
 import { essence } from '../../test/stand-ins/anthropic/signatures';
 import { gitRepository } from '../../test/support/temp';
-import { type Agent, ourAgent, peerAgent, startAgent, timeAgent } from './agents';
-import { type Figure, inTurn, median, type Options, shown } from './figures';
-import { range, sourceFile, sourcePath } from './sources';
+import { type Agent,ourAgent,peerAgent,startAgent,timeAgent } from './agents';
+import { type Figure,inTurn,median,type Options,shown } from './figures';
+import { range,sourceFile,sourcePath } from './sources';
 
 const STEPS = 110;
 

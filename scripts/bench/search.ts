@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { systemProgram } from '../../test/support/editor/provision';
-import { cleanEnv, git, tempFolder, writeFiles } from '../../test/support/temp';
-import { ourAgent, timeAgent } from './agents';
-import { type Figure, inTurn, median, type Options, shown } from './figures';
-import { range, sourceFile, sourcePath } from './sources';
+import { cleanEnv,git,tempFolder,writeFiles } from '../../test/support/temp';
+import { ourAgent,timeAgent } from './agents';
+import { type Figure,inTurn,median,type Options,shown } from './figures';
+import { range,sourceFile,sourcePath } from './sources';
 
 const FILES = 50_000;
 // So few files match that the search never stops early at its limit.

@@ -1,9 +1,9 @@
-import type { ContentBlock, Message } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlock,Message } from '@anthropic-ai/sdk/resources/messages';
 import assert from 'node:assert/strict';
 import { buffer } from 'node:stream/consumers';
-import { describeModel, findModel, knownModels } from '../../test/stand-ins/anthropic/models';
+import { describeModel,findModel,knownModels } from '../../test/stand-ins/anthropic/models';
 import { streamMessage } from '../../test/stand-ins/anthropic/stream';
-import { sendJson, serve } from '../../test/stand-ins/http';
+import { sendJson,serve } from '../../test/stand-ins/http';
 
 export const MODEL = 'claude-sonnet-4-6';
 

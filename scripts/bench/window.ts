@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import manifest from '../../package.json';
 import { startLinear } from '../../test/stand-ins/linear';
-import { type Editor, launchEditor } from '../../test/support/editor';
+import { type Editor,launchEditor } from '../../test/support/editor';
 import { eventually } from '../../test/support/eventually';
-import { tempFolder, writeFiles } from '../../test/support/temp';
-import { type Figure, median, type Options, shown } from './figures';
-import { range, sourceFile, sourcePath } from './sources';
+import { tempFolder,writeFiles } from '../../test/support/temp';
+import { type Figure,median,type Options,shown } from './figures';
+import { range,sourceFile,sourcePath } from './sources';
 
 /** Runs a script in the panel's page. Scripts are text, since tsx adds helpers to functions that the page lacks. */
 export async function inPanel<T>(editor: Editor, script: string): Promise<T> {

@@ -6,14 +6,14 @@ import type { ClaimPort, SavedCheck } from './checks/check';
 import { readChecks } from './checks/check-files';
 import { portsLockedIn } from './ports';
 
-interface BrowserParts {
+interface BrowserServices {
   launch: LaunchBrowser;
   claimPort: ClaimPort;
   savedChecks: () => Promise<SavedCheck[]>;
 }
 
 /** What any host needs for the browser tool and for replays. `path` gives the user's choice of browser, or ''. */
-export function browserParts(workspace: Workspace, path: () => string): BrowserParts {
+export function createBrowserServices(workspace: Workspace, path: () => string): BrowserServices {
   return {
     launch: async (options) => (await import('./chrome')).launchChrome(path(), options),
     claimPort: portsLockedIn(join(dataFolder(), 'ports')),

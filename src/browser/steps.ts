@@ -49,14 +49,14 @@ export async function performStep(step: Step, stage: Stage): Promise<void> {
   if ('click' in step) return click(stage, step.click);
   if ('type' in step) return type(stage, step.into, step.type);
   const [text, isWanted] = 'expect' in step ? [step.expect, true] : [step.expect_no, false];
-  await patiently(stage, async (page) => {
+  await retryUntilDeadline(stage, async (page) => {
     if (showsText(await treeOf(page), text) === isWanted) return;
     throw new StepFailure(isWanted ? `The page does not show "${text}".` : `The page still shows "${text}".`);
   });
 }
 
 /** Pages change in their own time, and can be replaced in the middle of a look at them. */
-async function patiently<T>(stage: Stage, attempt: (page: Page) => Promise<T>): Promise<T> {
+async function retryUntilDeadline<T>(stage: Stage, attempt: (page: Page) => Promise<T>): Promise<T> {
   const deadline = Date.now() + stage.patienceMs;
   for (;;) {
     const isLast = Date.now() >= deadline;
@@ -111,7 +111,7 @@ async function handleOf(lines: Line[], target: string): Promise<ElementHandle | 
 }
 
 async function click(stage: Stage, target: string): Promise<void> {
-  const element = await patiently(stage, async (page) => {
+  const element = await retryUntilDeadline(stage, async (page) => {
     const found = await find(page, target);
     const obstacle = await found.evaluate((element: PageElement) => {
       if (element.tagName === 'OPTION') return 'is an option: type its text into the list instead';
@@ -133,7 +133,7 @@ async function click(stage: Stage, target: string): Promise<void> {
 
 /** Replaces what the field holds. In a drop-down list, picks the option with that text. */
 async function type(stage: Stage, target: string, text: string): Promise<void> {
-  const { field, outcome } = await patiently(stage, async (page) => {
+  const { field, outcome } = await retryUntilDeadline(stage, async (page) => {
     const field = await find(page, target);
     await field.focus();
     const outcome = await field.evaluate((element: PageElement, wanted: string) => {

@@ -11,7 +11,7 @@ import { untilAborted } from '../base/waiting';
 import type { DraftScope } from '../shell/tools/chat-draft';
 import type { StagingArea } from '../workspace/changes/staging-area';
 import { type Attachment, refuseIfSecret } from './attachment';
-import { watchForNews } from './edit-feedback';
+import { watchEditFeedback } from './edit-feedback';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
 import { type ChatSetup, chatTools, createScope } from './setup';
@@ -44,13 +44,13 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   const transcript = transcriptOf(stored.entries);
   const journal = observed(stored, (entry) => {
     extendTranscript(transcript, entry);
-    news.observe(entry);
+    feedback.observe(entry);
     scope.draft?.observe(entry);
     listener.onEntry?.(entry);
   });
   const acceptsEdits = (): boolean => journal.entries.findLast((entry) => entry.type === 'mode')?.acceptEdits ?? false;
   const scope = createScope(journal, setup, () => (acceptsEdits() ? transcript.current.turn : undefined));
-  const news = watchForNews(scope, setup.language);
+  const feedback = watchEditFeedback(scope, setup.language);
   const expanded = new WeakSet<Entry>();
   let running: { ending: Promise<Ending>; stop: AbortController } | undefined;
 
@@ -77,7 +77,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
       for (const note of notes) journal.append({ ...note, content: redactAll(note.content) });
     };
     add(await openingNotes(signal));
-    add(await news.take());
+    add(await feedback.take());
     // More messages can arrive while the mentions of one are fetched.
     for (;;) {
       const message = waitingInputs(journal.entries).find((input) => input.type === 'message' && !expanded.has(input));

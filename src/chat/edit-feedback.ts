@@ -8,12 +8,12 @@ import type { Files } from '../workspace/tools/files';
 import { listProblems, visibleTo } from '../workspace/tools/positions';
 
 /** What became of the agent's edits that no decision of the user's tells it. */
-export interface News {
+export interface EditFeedback {
   observe(entry: Entry): void;
   take(): Promise<EntryOf<'note'>[]>;
 }
 
-export function watchForNews(files: Files, language: Language | undefined): News {
+export function watchEditFeedback(files: Files, language: Language | undefined): EditFeedback {
   const toldOutOfDate = new Set<string>();
   /** The errors from before an edit was written. Undefined while no edit is under suspicion. */
   let knownErrors: Problem[] | undefined;

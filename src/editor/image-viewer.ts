@@ -2,11 +2,11 @@ import * as vscode from 'vscode';
 import { imageId } from '../protocol/images';
 import type { PanelState } from '../protocol/panel';
 
-function imagesIn({ transcript, workTranscript, work, issueImages = {} }: Partial<PanelState>): string[] {
+function imagesIn({ transcript, workTranscript, attempt, issueImages = {} }: Partial<PanelState>): string[] {
   const items = [...(transcript?.items ?? []), ...(workTranscript?.items ?? [])];
   return [
     ...items.flatMap((item) => ('images' in item ? item.images : [])),
-    ...(work?.checks.flatMap(({ screenshot }) => screenshot ?? []) ?? []),
+    ...(attempt?.checks.flatMap(({ screenshot }) => screenshot ?? []) ?? []),
     ...Object.values(issueImages),
   ];
 }

@@ -41,7 +41,7 @@ export interface ProjectGit {
   /** A branch here, and on the remote as of the last fetch. */
   tips(branch: string): Promise<{ local?: string; remote?: string }>;
   /** False too if `commit` is not in this clone. */
-  holds(tip: string, commit: string): Promise<boolean>;
+  contains(tip: string, commit: string): Promise<boolean>;
   files(commit: string): Promise<string[]>;
   /** Undefined where there is no file. */
   read(commit: string, path: string): Promise<string | undefined>;

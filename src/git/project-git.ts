@@ -96,7 +96,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
   };
 }
 
-function historyOf(layout: Layout): Pick<ProjectGit, 'head' | 'holds' | 'files' | 'read' | 'changes' | 'log'> {
+function historyOf(layout: Layout): Pick<ProjectGit, 'head' | 'contains' | 'files' | 'read' | 'changes' | 'log'> {
   const { git } = layout;
   return {
     async head() {
@@ -113,7 +113,7 @@ function historyOf(layout: Layout): Pick<ProjectGit, 'head' | 'holds' | 'files' 
         isDefaultBranch: branch !== '' && (remoteDefault || usual || branch).split('\n').includes(branch),
       };
     },
-    holds: async (tip, commit) =>
+    contains: async (tip, commit) =>
       tip === commit || (await git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok,
     async files(commit) {
       const paths = records(await git(['ls-tree', '-z', '-r', '--name-only', commit, '--', layout.prefix || '.']));

@@ -5,7 +5,7 @@ import type { Spend } from '../base/cost';
 import type { CheckRecord, Outcome, Run } from '../runs/records';
 
 const actionSchema = z.enum(['approve', 'check_out', 'send_back', 'discard']);
-export type WorkAction = z.infer<typeof actionSchema>;
+export type AttemptAction = z.infer<typeof actionSchema>;
 
 export interface CheckView extends Pick<CheckRecord, 'outcome' | 'message' | 'output'> {
   title: string;
@@ -13,7 +13,7 @@ export interface CheckView extends Pick<CheckRecord, 'outcome' | 'message' | 'ou
   screenshot?: string;
 }
 
-export interface WorkRow {
+export interface AttemptRow {
   id: string;
   identifier: string;
   title: string;
@@ -30,17 +30,17 @@ export interface RunView extends Pick<Run, 'id' | 'startedAt' | 'project' | 'pau
   /** It runs in this window, which can therefore pause and stop it. */
   isHere: boolean;
   failedChecks: CheckView[];
-  works: WorkRow[];
+  attempts: AttemptRow[];
 }
 
-export interface WorkView extends WorkRow {
+export interface AttemptView extends AttemptRow {
   url: string;
   branch: string;
   summary: string | undefined;
   reasons: string[];
   checks: CheckView[];
   hasChanges: boolean;
-  actions: WorkAction[];
+  actions: AttemptAction[];
   takesNotes: boolean;
 }
 
@@ -48,7 +48,7 @@ export interface RunsState {
   /** Newest first. Undefined until the tab is first shown. */
   runs: RunView[] | undefined;
   /** The issue that is open, with the newest items of its transcript and what its agent is doing now. */
-  work: WorkView | undefined;
+  attempt: AttemptView | undefined;
   workTranscript: { items: Item[]; earlier: number };
   workLive: Live | undefined;
 }

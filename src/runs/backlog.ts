@@ -3,7 +3,7 @@ import { firstState, isClosed, type Issue, type IssueLink, priorityRank } from '
 import { type Tracker, unlessNotFound } from '../linear/tracker';
 import { PROJECT_FILE, type ProjectFile } from '../plan/project-file';
 import type { BacklogHost } from './host';
-import type { Run, Work } from './records';
+import type { Attempt, Run } from './records';
 import { integrationBranch } from './scheduling/branches';
 
 const ADOPTED_SPEC = 'app_spec.txt';
@@ -17,7 +17,7 @@ export interface PlannedProject {
   url: string;
   /** The integration branch. */
   branch: string;
-  meta: Work['issue'] | undefined;
+  meta: Attempt['issue'] | undefined;
   specs: string[];
   isAdopted: boolean;
 }
@@ -29,7 +29,7 @@ export interface Backlog {
   project: PlannedProject | undefined;
 }
 
-export function nameOf({ id, identifier, title, url, team }: Issue): Work['issue'] {
+export function nameOf({ id, identifier, title, url, team }: Issue): Attempt['issue'] {
   return { id, identifier, title, url, teamId: team.id };
 }
 
@@ -101,7 +101,7 @@ function byUrgency(a: Listed, b: Listed): number {
 /** Moves the issue to its team's first state of that type. */
 export function moveTo(
   linear: AskLinear,
-  issue: Work['issue'],
+  issue: Attempt['issue'],
   type: 'unstarted' | 'started' | 'completed',
 ): Promise<void> {
   return linear(async (tracker, signal) => {

@@ -6,7 +6,7 @@ import type { Secrets } from '../workspace/secrets/secrets';
 import type { Workspace } from '../workspace/workspace';
 
 /** The means to edit, run and browse in one worktree. Its commands cannot change the git directory. */
-export interface Bench {
+export interface CheckoutTools {
   workspace: Workspace;
   /** Those of the user's checkout too. */
   secrets: Secrets;

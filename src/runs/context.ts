@@ -1,9 +1,9 @@
 import type { Cap } from '../agent/caps';
-import type { Hold } from '../base/storage/process-lock';
+import type { ProcessLock } from '../base/storage/process-lock';
 import type { AskLinear, Backlog } from './backlog';
 import type { Control } from './control';
 import type { BacklogHost, RunListener } from './host';
-import type { Outcome, Run, RunOptions, Work } from './records';
+import type { Attempt, Outcome, Run, RunOptions } from './records';
 import type { Records } from './run-store-type';
 import type { Clone } from './scheduling/branches';
 
@@ -11,7 +11,7 @@ import type { Clone } from './scheduling/branches';
 export type Save<T> = (changes: Partial<T>) => Promise<void>;
 
 /** A run from its first moment. */
-export interface Launched {
+export interface RunContext {
   host: BacklogHost;
   options: RunOptions;
   listener: RunListener;
@@ -23,18 +23,18 @@ export interface Launched {
 }
 
 /** A run that has found its backlog and its repository. */
-export interface Running extends Launched, Backlog, Clone {
+export interface PreparedRun extends RunContext, Backlog, Clone {
   /** What it has taken up, in order. */
-  works: Readonly<Work>[];
+  attempts: Readonly<Attempt>[];
   cap: Cap;
 }
 
 /** One issue in the hands of this run. */
-export interface Task {
-  run: Running;
-  work: Readonly<Work>;
-  save: Save<Work>;
-  hold: Hold;
+export interface ActiveAttempt {
+  run: PreparedRun;
+  attempt: Readonly<Attempt>;
+  save: Save<Attempt>;
+  lock: ProcessLock;
   /** An earlier run began it. */
   isResumed: boolean;
   /** Aborts when the run ends or the issue is taken away. */
@@ -52,8 +52,8 @@ export function saving<T extends object>(record: T, records: Records<T>, onChang
   };
 }
 
-export function askingPatiently({ host, control }: Launched, signal: AbortSignal): AskLinear {
-  return (ask) => control.patiently(async () => ask(await host.tracker(), signal), signal);
+export function askingUntilAnswered({ host, control }: RunContext, signal: AbortSignal): AskLinear {
+  return (ask) => control.retryAfterPause(async () => ask(await host.tracker(), signal), signal);
 }
 
 /** For a user who is waiting, and for what is tried again anyway. */
@@ -61,31 +61,31 @@ export function askingOnce(host: BacklogHost, signal: AbortSignal): AskLinear {
   return async (ask) => ask(await host.tracker(), signal);
 }
 
-export async function remark(run: Launched, text: string): Promise<void> {
+export async function remark(run: RunContext, text: string): Promise<void> {
   const { remarks } = run.record;
   if (!remarks.includes(text)) await run.save({ remarks: [...remarks, text] });
 }
 
-export function openTask(run: Running, work: Work, hold: Hold): Task {
+export function activateAttempt(run: PreparedRun, attempt: Attempt, lock: ProcessLock): ActiveAttempt {
   const taken = new AbortController();
-  const signal = AbortSignal.any([run.control.signal, hold.lost, taken.signal]);
+  const signal = AbortSignal.any([run.control.signal, lock.lost, taken.signal]);
   // Work is shown once it has its claim, so that a lost race leaves no trace.
-  const onChange = (latest: Work): void => {
-    if (latest.step !== 'claim') run.listener.onWork?.(latest);
+  const onChange = (latest: Attempt): void => {
+    if (latest.step !== 'claim') run.listener.onAttempt?.(latest);
   };
   return {
     run,
-    work,
-    hold,
-    isResumed: work.runId !== run.record.id,
+    attempt,
+    lock,
+    isResumed: attempt.runId !== run.record.id,
     signal,
-    save: saving(work, run.host.runs.works, onChange),
+    save: saving(attempt, run.host.runs.attempts, onChange),
     abort: (cause) => taken.abort(cause),
-    linear: askingPatiently(run, signal),
+    linear: askingUntilAnswered(run, signal),
   };
 }
 
 /** Settles how the work ends. What is left is to say so. */
-export function conclude(task: Task, status: Outcome['status'], ...reasons: string[]): Promise<void> {
-  return task.save({ step: 'report', outcome: { status, reasons } });
+export function conclude(active: ActiveAttempt, status: Outcome['status'], ...reasons: string[]): Promise<void> {
+  return active.save({ step: 'report', outcome: { status, reasons } });
 }

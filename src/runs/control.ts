@@ -25,7 +25,7 @@ export interface Control {
   /** Resolves once the run is not paused. */
   proceed(signal: AbortSignal): Promise<void>;
   /** Pauses the run on a fault of a service that time or the user can mend, and then tries again. */
-  patiently<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T>;
+  retryAfterPause<T>(request: () => Promise<T>, signal: AbortSignal): Promise<T>;
 }
 
 export function pausesRun({ kind, service }: FailureInfo): boolean {
@@ -70,10 +70,10 @@ export function createControl(onPause: (pause: Run['pause']) => void): Control {
     pause: () => pause({}),
     resume,
     proceed,
-    async patiently(attempt, signal) {
+    async retryAfterPause(request, signal) {
       for (let faults = 0; ; faults++) {
         try {
-          return await attempt();
+          return await request();
         } catch (error) {
           const failure = describeFailure(error);
           if (signal.aborted || halting.signal.aborted || !(error instanceof Failure) || !pausesRun(failure))

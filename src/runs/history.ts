@@ -1,4 +1,4 @@
-import type { Run, Work } from './records';
+import type { Attempt, Run } from './records';
 import type { RunStore } from './run-store-type';
 
 export type Action = 'approve' | 'check_out' | 'send_back' | 'discard';
@@ -7,23 +7,23 @@ export interface StoredRun {
   run: Run;
   /** Some process is at it, not necessarily this one. */
   isLive: boolean;
-  works: { work: Work; isLive: boolean }[];
+  works: { work: Attempt; isLive: boolean }[];
 }
 
 const INTERRUPTED = 'The run was cut short. The next one resumes its work.';
 
-export const isUnfinished = (work: Work): boolean => work.step !== 'ended';
+export const isUnfinished = (attempt: Attempt): boolean => attempt.step !== 'ended';
 
 /** The folder's latest runs, newest first, whichever host made them. */
 export async function readRuns(store: RunStore, count: number): Promise<StoredRun[]> {
   const runs = (await store.runs.list()).slice(0, count);
-  const withLife = async (work: Work): Promise<StoredRun['works'][number]> => ({
-    work,
-    isLive: isUnfinished(work) && (await store.isHeld(work.id)),
+  const withLife = async (attempt: Attempt): Promise<StoredRun['works'][number]> => ({
+    work: attempt,
+    isLive: isUnfinished(attempt) && (await store.isLocked(attempt.id)),
   });
   return Promise.all(
     runs.map(async (listed) => {
-      const isLive = !listed.ending && (await store.isHeld(listed.id));
+      const isLive = !listed.ending && (await store.isLocked(listed.id));
       // It may have ended in good order since it was listed.
       const run = isLive || listed.ending ? listed : ((await store.runs.read(listed.id)) ?? listed);
       const cutShort = {
@@ -31,21 +31,21 @@ export async function readRuns(store: RunStore, count: number): Promise<StoredRu
         pause: undefined,
         ending: { reason: 'interrupted', message: INTERRUPTED },
       } as const;
-      const works = await Promise.all(run.workIds.map((id) => store.works.read(id)));
+      const attempts = await Promise.all(run.workIds.map((id) => store.attempts.read(id)));
       return {
         run: isLive || run.ending ? run : { ...run, ...cutShort },
         isLive,
-        works: await Promise.all(works.filter((work) => work !== undefined).map(withLife)),
+        works: await Promise.all(attempts.filter((attempt) => attempt !== undefined).map(withLife)),
       };
     }),
   );
 }
 
 /** What a person can do with work that no process is doing. */
-export function actionsFor(work: Work): Action[] {
-  const { outcome, commit, base, kind } = work;
-  if (work.decision) return [];
-  if (isUnfinished(work)) return outcome || work.step === 'merge' ? [] : ['discard'];
+export function actionsFor(attempt: Attempt): Action[] {
+  const { outcome, commit, base, kind } = attempt;
+  if (attempt.decision) return [];
+  if (isUnfinished(attempt)) return outcome || attempt.step === 'merge' ? [] : ['discard'];
   if (outcome?.status === 'done') return ['check_out'];
   const hasChanges = commit !== undefined && commit !== base;
   const offered: Record<Action, boolean> = {

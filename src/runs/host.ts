@@ -8,8 +8,8 @@ import type { Tracker } from '../linear/tracker';
 import type { ProjectFolder } from '../plan/project-file';
 import type { Secrets } from '../workspace/secrets/secrets';
 import type { Workspace } from '../workspace/workspace';
-import type { Bench } from './checkout';
-import type { Run, Work } from './records';
+import type { CheckoutTools } from './checkout';
+import type { Attempt, Run } from './records';
 import type { RunStore } from './run-store-type';
 
 /** All that backlog runs need, in any host. */
@@ -24,7 +24,7 @@ export interface BacklogHost {
   git(): Promise<ProjectGit | undefined>;
   createRepository(paths: string[]): Promise<void>;
   sandboxProblem(): Promise<string | undefined>;
-  openBench(worktree: Worktree): Bench;
+  openCheckoutTools(worktree: Worktree): CheckoutTools;
   /** These two are called for each use, so that a new key applies at once. They throw when there is none. */
   tracker(): Promise<Tracker>;
   model(id: string): Promise<Model>;
@@ -36,7 +36,7 @@ export interface BacklogHost {
 
 export interface RunListener {
   onRun?(run: Run): void;
-  onWork?(work: Work): void;
+  onAttempt?(attempt: Attempt): void;
   onEntry?(workId: string, entry: Entry): void;
   /** With no work, it is about the run's own checks. */
   onProgress?(workId: string | undefined, progress: Progress): void;

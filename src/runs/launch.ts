@@ -3,7 +3,7 @@ import { describeFailure, Failure } from '../base/failure';
 import { timeLimit, untilAborted } from '../base/waiting';
 import { failedAs } from '../linear/tracker';
 import { type AskLinear, openBacklog } from './backlog';
-import { askingOnce, askingPatiently, type Launched, remark, type Running, saving } from './context';
+import { askingOnce, askingUntilAnswered, type PreparedRun, remark, type RunContext, saving } from './context';
 import { createControl, Halt } from './control';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { runCap } from './limits';
@@ -16,10 +16,10 @@ const HAND_OFF_MS = 10_000;
 const MAX_NOTE_LENGTH = 50_000;
 
 /** What a run does once it has found its backlog and its repository. */
-export type Course = (run: Running) => Promise<RunEnding>;
+export type RunBody = (run: PreparedRun) => Promise<RunEnding>;
 
 /** Gives a course its record, its controls and its ending. */
-export function launch(host: BacklogHost, options: RunOptions, listener: RunListener, course: Course): ActiveRun {
+export function launch(host: BacklogHost, options: RunOptions, listener: RunListener, body: RunBody): ActiveRun {
   const record: Run = {
     version: RECORD_VERSION,
     id: crypto.randomUUID(),
@@ -33,8 +33,8 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
   };
   const save = saving(record, host.runs.runs, (latest) => listener.onRun?.(latest));
   const control = createControl((pause) => void save({ pause }).catch((error: unknown) => control.halt(error)));
-  const launched: Launched = { host, options, listener, control, record, save, inboxes: new Map() };
-  const ended = carryOut(launched, course).then(() => record);
+  const context: RunContext = { host, options, listener, control, record, save, inboxes: new Map() };
+  const ended = carryOut(context, body).then(() => record);
 
   return {
     id: record.id,
@@ -47,7 +47,7 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
       return ended;
     },
     note(workId, text) {
-      const post = launched.inboxes.get(workId);
+      const post = context.inboxes.get(workId);
       return new Promise((resolve) => {
         if (!post)
           throw new Failure('refused', 'No agent is at work on this issue. Send it back with your note instead.');
@@ -60,42 +60,42 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
   };
 }
 
-async function carryOut(launched: Launched, course: Course): Promise<void> {
-  const { host, control, record, save } = launched;
-  const holding = host.runs.hold(record.id);
-  let run: Running | undefined;
+async function carryOut(context: RunContext, body: RunBody): Promise<void> {
+  const { host, control, record, save } = context;
+  const holding = host.runs.lock(record.id);
+  let run: PreparedRun | undefined;
   let ending: RunEnding;
   try {
     await holding;
     await save({});
-    run = await open(launched);
-    ending = await course(run);
+    run = await open(context);
+    ending = await body(run);
   } catch (error) {
     ending = endingOf(control.signal.aborted ? control.signal.reason : error, host);
   }
   control.halt(new Halt(ending.reason, ending.message));
 
-  if (run?.works.length) {
+  if (run?.attempts.length) {
     const signal = timeLimit(HAND_OFF_MS);
     await untilAborted(handOff({ ...run, linear: askingOnce(host, signal) }, record.id, ending), signal)
-      .catch((error: unknown) => remark(launched, `The hand-off is not up to date. ${describeFailure(error).message}`))
+      .catch((error: unknown) => remark(context, `The hand-off is not up to date. ${describeFailure(error).message}`))
       .catch(() => undefined);
   }
   // The listener has the ending even if the disk cannot take it.
   await save({ step: 'ended', endedAt: Date.now(), ending }).catch(() => undefined);
-  await holding.then((hold) => hold?.release()).catch(() => undefined);
+  await holding.then((lock) => lock?.release()).catch(() => undefined);
 }
 
-async function open(launched: Launched): Promise<Running> {
-  const { host, options, control } = launched;
+async function open(context: RunContext): Promise<PreparedRun> {
+  const { host, options, control } = context;
   const problem = await host.sandboxProblem();
   if (problem && !options.isolated) {
     const advice = 'On a disposable machine, throughline run --isolated does without.';
     throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`);
   }
-  if (problem) await remark(launched, 'There is no sandbox, so the agent’s commands run with all your rights.');
+  if (problem) await remark(context, 'There is no sandbox, so the agent’s commands run with all your rights.');
 
-  const linear = askingPatiently(launched, control.signal);
+  const linear = askingUntilAnswered(context, control.signal);
   // Whoever starts a run is still there to be told of a wrong key or address, so only a rate limit is waited for.
   const atFirst: AskLinear = (ask) =>
     askingOnce(
@@ -107,12 +107,12 @@ async function open(launched: Launched): Promise<Running> {
     });
   const backlog = await openBacklog(host, atFirst);
   const run = {
-    ...launched,
+    ...context,
     ...backlog,
-    ...(await ensureRepository(launched, backlog)),
+    ...(await ensureRepository(context, backlog)),
     linear,
-    works: [],
-    cap: runCap(launched.options),
+    attempts: [],
+    cap: runCap(context.options),
   };
   await removeDeadCheckouts(run);
   return run;

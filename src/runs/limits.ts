@@ -2,7 +2,7 @@ import type { Limits } from '../agent/agent';
 import { type Allowance, type Cap, createCap } from '../agent/caps';
 import { type Spend, totalTokens } from '../base/cost';
 import { plural } from '../base/text';
-import type { Running, Task } from './context';
+import type { ActiveAttempt, PreparedRun } from './context';
 import { Halt } from './control';
 import type { RunOptions } from './records';
 import { dollars } from './text';
@@ -22,24 +22,24 @@ const capText = ({ usd, tokens }: Allowance, spend: Spend): string =>
 /** The one that all of a run's issues share. */
 export const runCap = (options: RunOptions): Cap => createCap(allowanceOf(options, options.caps.runUsd));
 
-export function moneyCap({ cap }: Running): Halt {
+export function moneyCap({ cap }: PreparedRun): Halt {
   return new Halt('money_cap', `The run reached its cap of ${capText(cap.allowance, cap.spent)}.`);
 }
 
-export function issueCapReason({ run: { options }, work }: Task): string {
-  return `It reached the cap of ${capText(allowanceOf(options, options.caps.issueUsd), work.spend)} for one issue.`;
+export function issueCapReason({ run: { options }, attempt }: ActiveAttempt): string {
+  return `It reached the cap of ${capText(allowanceOf(options, options.caps.issueUsd), attempt.spend)} for one issue.`;
 }
 
 /** What is left of the issue's cap, which covers all the runs that it spans. */
-export function limitsOf({ run: { options }, work }: Task): Limits {
+export function limitsOf({ run: { options }, attempt }: ActiveAttempt): Limits {
   const { usd, tokens } = allowanceOf(options, options.caps.issueUsd);
-  return { steps: MAX_STEPS, usd: usd - (work.spend.usd ?? 0), tokens: tokens - totalTokens(work.spend) };
+  return { steps: MAX_STEPS, usd: usd - (attempt.spend.usd ?? 0), tokens: tokens - totalTokens(attempt.spend) };
 }
 
 /** Why the run may take no further issue, if it may not. */
-export function reachedLimit(run: Running): Halt | undefined {
+export function reachedLimit(run: PreparedRun): Halt | undefined {
   const { maxIterations = Infinity } = run.options;
-  const issues = run.works.filter(
+  const issues = run.attempts.filter(
     ({ runId, kind, outcome }) => runId === run.record.id && kind !== 'set_up' && outcome?.status !== 'lost',
   );
   const ended = issues.filter(({ endedAt }) => endedAt).sort((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0));

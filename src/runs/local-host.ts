@@ -4,7 +4,7 @@ import { repositoryOf } from '../base/git-directory';
 import type { Settings } from '../base/settings';
 import { dataFolder, shortKey } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
-import { browserParts } from '../browser/create-browser';
+import { createBrowserServices } from '../browser/create-browser';
 import { createRepository, openProjectGit } from '../git/project-git';
 import type { ProjectGit, Worktree } from '../git/project-git-type';
 import type { ProjectFolder } from '../plan/project-file';
@@ -14,7 +14,7 @@ import { createShell } from '../shell/shell';
 import type { Shell } from '../shell/shell-type';
 import { createDiskWorkspace } from '../workspace/disk/workspace';
 import { createSecrets, type Secrets } from '../workspace/secrets/secrets';
-import type { Bench } from './checkout';
+import type { CheckoutTools } from './checkout';
 import { createRunStore } from './run-store';
 import type { RunStore } from './run-store-type';
 
@@ -32,17 +32,17 @@ export interface BacklogOptions {
   setting: <Key extends 'secretFiles' | 'commands.allowedHosts' | 'browser.path'>(key: Key) => Settings[Key];
 }
 
-interface BacklogParts {
+interface LocalServices {
   folder: ProjectFolder;
   runs: RunStore;
   git(): Promise<ProjectGit | undefined>;
   createRepository(paths: string[]): Promise<void>;
   sandboxProblem(): Promise<string | undefined>;
-  openBench(worktree: Worktree): Bench;
+  openCheckoutTools(worktree: Worktree): CheckoutTools;
 }
 
 /** What any host needs for backlog runs in one folder. */
-export function backlogParts(options: BacklogOptions): BacklogParts {
+export function createLocalServices(options: BacklogOptions): LocalServices {
   const { root, env } = options;
   const key = shortKey(root);
   // Beside the data folder and not in it, since that one is hidden from commands.
@@ -53,7 +53,7 @@ export function backlogParts(options: BacklogOptions): BacklogParts {
     git: () => openProjectGit(gitOptions),
     createRepository: (paths) => createRepository(gitOptions, paths),
     sandboxProblem: () => shellIn(root, options).sandboxProblem(),
-    openBench: (worktree) => openBench(worktree, options),
+    openCheckoutTools: (worktree) => openCheckoutTools(worktree, options),
   };
 }
 
@@ -64,13 +64,13 @@ function shellIn(top: string, { root, dist, env, ownKeys, setting }: BacklogOpti
   return createShell({ roots: () => [top], dist, env, ownKeys, allowedHosts, secretGlobs, standsFor });
 }
 
-function openBench({ top, folder }: Worktree, options: BacklogOptions): Bench {
+function openCheckoutTools({ top, folder }: Worktree, options: BacklogOptions): CheckoutTools {
   const { root, dist, ownKeys, setting } = options;
   const roots = [{ name: basename(root), path: folder, seenAt: root }];
   const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: join(dist, 'search-worker.js') });
   const own = createSecrets({ workspace, extraGlobs: () => setting('secretFiles'), ownKeys });
   return {
-    ...browserParts(workspace, () => setting('browser.path')),
+    ...createBrowserServices(workspace, () => setting('browser.path')),
     workspace,
     secrets: withUsers(own, options.secrets),
     shell: shellIn(top, options),

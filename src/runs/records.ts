@@ -45,7 +45,7 @@ const outcomeSchema = z.object({
 export type Outcome = z.infer<typeof outcomeSchema>;
 
 /** One attempt at one issue. It can span runs, since a run resumes what an earlier one left. */
-export const workSchema = z.object({
+export const attemptSchema = z.object({
   version: z.literal(RECORD_VERSION),
   id: z.uuid(),
   /** The run whose hand-off tells of it. */
@@ -88,7 +88,7 @@ export const workSchema = z.object({
   /** What a person did with it afterwards. */
   decision: z.enum(['approved', 'sent_back', 'discarded']).optional(),
 });
-export type Work = z.infer<typeof workSchema>;
+export type Attempt = z.infer<typeof attemptSchema>;
 
 const runOptionsSchema = z.object({
   /** Only this issue: its id, identifier or URL. */

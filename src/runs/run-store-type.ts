@@ -1,7 +1,7 @@
 import type { Entry } from '../agent/journal/entries';
 import type { JournalStore } from '../agent/journal/journal-store-type';
-import { type Hold } from '../base/storage/process-lock';
-import type { Run, Work } from './records';
+import { type ProcessLock } from '../base/storage/process-lock';
+import type { Attempt, Run } from './records';
 
 export interface Records<T> {
   read(id: string): Promise<T | undefined>;
@@ -15,7 +15,7 @@ export interface Records<T> {
 /** The runs of one project folder, kept with the user's own data and shared by the editor and the command line. */
 export interface RunStore {
   runs: Records<Run>;
-  works: Records<Work>;
+  attempts: Records<Attempt>;
   journals: JournalStore;
   /** Each call of the result gives the entries that have been added since the one before, by any process. */
   followJournal(id: string): () => Promise<Entry[]>;
@@ -23,6 +23,6 @@ export interface RunStore {
   saveScreenshot(jpeg: string): Promise<string>;
   screenshot(key: string): Promise<string | undefined>;
   /** Undefined while a living process holds the run or the work with this id. */
-  hold(id: string): Promise<Hold | undefined>;
-  isHeld(id: string): Promise<boolean>;
+  lock(id: string): Promise<ProcessLock | undefined>;
+  isLocked(id: string): Promise<boolean>;
 }

@@ -9,11 +9,11 @@ import { createJournalStore } from '../agent/journal/journal-store';
 import type { Failure } from '../base/failure';
 import { parseJson } from '../base/json';
 import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
-import { isHeld, takeHold } from '../base/storage/process-lock';
+import { isLocked, takeLock } from '../base/storage/process-lock';
 import { createStore } from '../base/storage/store';
 import { writePrivateFile } from '../base/storage/whole-files';
 import { createQueue } from '../base/waiting';
-import { runSchema, workSchema } from './records';
+import { attemptSchema, runSchema } from './records';
 import type { Records, RunStore } from './run-store-type';
 
 /** `onNewer` hears of each record that is left out because a newer version saved it. */
@@ -24,13 +24,13 @@ export function createRunStore(folder: string, onNewer?: (failure: Failure) => v
   const holds = join(folder, 'holds');
   const holdFile = (id: string): string => join(holds, z.uuid().parse(id));
   return {
-    async hold(id) {
+    async lock(id) {
       makeFolder(holds, PRIVATE_FOLDER);
-      return takeHold(holdFile(id));
+      return takeLock(holdFile(id));
     },
-    isHeld: async (id) => isHeld(holdFile(id)),
+    isLocked: async (id) => isLocked(holdFile(id)),
     runs: recordsIn(join(folder, 'runs'), runSchema, onNewer),
-    works: recordsIn(join(folder, 'works'), workSchema, onNewer),
+    attempts: recordsIn(join(folder, 'works'), attemptSchema, onNewer),
     journals: createJournalStore(journals),
     followJournal: (id) => following(join(journals, `${z.uuid().parse(id)}.jsonl`)),
     async saveScreenshot(jpeg) {

@@ -1,10 +1,10 @@
-import type { Running } from './context';
+import type { PreparedRun } from './context';
 import { Halt } from './control';
 import { isUnfinished } from './history';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { launch } from './launch';
 import { moneyCap, reachedLimit } from './limits';
-import type { RunEnding, RunOptions, Work } from './records';
+import type { Attempt, RunEnding, RunOptions } from './records';
 import { checkWhatIsThere, closeAgain, type Regression } from './scheduling/check-base';
 import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, type Search } from './scheduling/pick';
 import { integrationOf } from './scheduling/readiness';
@@ -21,7 +21,7 @@ export function startRun(host: BacklogHost, options: RunOptions, listener: RunLi
 }
 
 /** The whole of a run. `workOn` has the steps that each issue goes through. `fields` are for one that was asked for. */
-export async function workBacklog(run: Running, fields: Partial<Work> = {}): Promise<RunEnding> {
+export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {}): Promise<RunEnding> {
   const { issue: reference, model } = run.options;
   // A missing key shows here, before anything is claimed.
   await run.host.model(model);
@@ -42,20 +42,20 @@ export async function workBacklog(run: Running, fields: Partial<Work> = {}): Pro
 }
 
 /** Work that an earlier run brought to its outcome depends on no check. */
-async function sendUnsentReports(run: Running): Promise<void> {
+async function sendUnsentReports(run: PreparedRun): Promise<void> {
   for (;;) {
-    const task = await resumeOwn(run, ({ outcome }) => outcome !== undefined);
-    if (!task) return;
-    await workOn(task);
+    const active = await resumeOwn(run, ({ outcome }) => outcome !== undefined);
+    if (!active) return;
+    await workOn(active);
   }
 }
 
-const workFor = ({ works }: Running, issueId: string): Work | undefined =>
-  works.findLast(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
+const workFor = ({ attempts }: PreparedRun, issueId: string): Attempt | undefined =>
+  attempts.findLast(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
 
 /** No other issue could pass its checks until this is done. */
 async function repair(
-  run: Running,
+  run: PreparedRun,
   regressions: Regression[],
   asked: { id: string; note?: string } | undefined,
 ): Promise<void> {
@@ -64,13 +64,13 @@ async function repair(
   for (const { issue, checks } of wanted.length > 0 ? wanted : regressions) {
     const fields = { kind: 'regression', evidence: evidenceOf(checks), brief: wanted[0] && asked?.note } as const;
     // A repair that has failed once waits until a person asks for it, like any other failed work.
-    const task = await claimOne(run, issue.id, fields, wanted.length > 0);
-    if (typeof task === 'string') {
-      obstacles.push(task);
+    const active = await claimOne(run, issue.id, fields, wanted.length > 0);
+    if (typeof active === 'string') {
+      obstacles.push(active);
       continue;
     }
-    await workOn(task);
-    const { outcome, commit = '' } = task.work;
+    await workOn(active);
+    const { outcome, commit = '' } = active.attempt;
     if (!outcome) throw moneyCap(run);
     if (outcome.status !== 'done')
       throw new Halt('broken', `${issue.identifier} is still broken, so no other issue could pass its checks.`);
@@ -81,23 +81,23 @@ async function repair(
   throw new Halt('broken', `No issue can pass its checks until a regression is repaired. ${obstacles.join(' ')}`);
 }
 
-export async function workOne(run: Running, issueId: string, fields: Partial<Work>): Promise<RunEnding> {
-  let work = workFor(run, issueId);
-  if (!work) {
+export async function workOne(run: PreparedRun, issueId: string, fields: Partial<Attempt>): Promise<RunEnding> {
+  let attempt = workFor(run, issueId);
+  if (!attempt) {
     const limit = reachedLimit(run);
     if (limit) throw limit;
-    const task = await claimOne(run, issueId, fields, true);
-    if (typeof task === 'string') return { reason: 'not_ready', message: task };
-    await workOn(task);
-    work = task.work;
+    const active = await claimOne(run, issueId, fields, true);
+    if (typeof active === 'string') return { reason: 'not_ready', message: active };
+    await workOn(active);
+    attempt = active.attempt;
   }
-  if (work.outcome)
-    return { reason: 'finished', message: `${work.issue.identifier}: ${OUTCOME_NAMES[work.outcome.status]}.` };
-  throw reachedLimit(run) ?? new Halt('not_ready', `Another process has ${work.issue.identifier}.`);
+  if (attempt.outcome)
+    return { reason: 'finished', message: `${attempt.issue.identifier}: ${OUTCOME_NAMES[attempt.outcome.status]}.` };
+  throw reachedLimit(run) ?? new Halt('not_ready', `Another process has ${attempt.issue.identifier}.`);
 }
 
 /** Keeps up to `parallel` issues going until none is ready, or a limit is reached. */
-async function workAll(run: Running, search: Search): Promise<RunEnding> {
+async function workAll(run: PreparedRun, search: Search): Promise<RunEnding> {
   const { control, options } = run;
   const working = new Set<Promise<void>>();
   try {
@@ -106,9 +106,9 @@ async function workAll(run: Running, search: Search): Promise<RunEnding> {
       // An issue that ends during the search may free others, so what counts is who was at work before it.
       const before = [...working];
       const limit = reachedLimit(run);
-      const task = limit || before.length >= options.parallel ? undefined : await pickAndClaim(run, search);
-      if (task) {
-        const job: Promise<void> = workOn(task)
+      const active = limit || before.length >= options.parallel ? undefined : await pickAndClaim(run, search);
+      if (active) {
+        const job: Promise<void> = workOn(active)
           .catch((error: unknown) => control.halt(error))
           .finally(() => working.delete(job));
         working.add(job);
@@ -127,8 +127,8 @@ async function workAll(run: Running, search: Search): Promise<RunEnding> {
   }
 }
 
-async function hasMore(run: Running, search: Search): Promise<boolean> {
-  return run.works.some(isUnfinished) || !(await readyFor(run, search).next()).done;
+async function hasMore(run: PreparedRun, search: Search): Promise<boolean> {
+  return run.attempts.some(isUnfinished) || !(await readyFor(run, search).next()).done;
 }
 
 function nothingReady(obstacles: string[]): RunEnding {

@@ -1,10 +1,10 @@
 import { type Spend, totalTokens } from '../base/cost';
-import type { CheckRecord, Outcome, Work } from './records';
+import type { Attempt, CheckRecord, Outcome } from './records';
 
 /** How the ending of a run starts when its host should ask for a check command. */
 export const NO_CHECK_COMMAND = 'There is no check command, so no work could be checked.';
 
-export const STEP_NAMES: Record<Work['step'], string> = {
+export const STEP_NAMES: Record<Attempt['step'], string> = {
   claim: 'Claiming',
   prepare: 'Preparing',
   implement: 'Implementing',
@@ -33,7 +33,7 @@ const CHECK_KINDS: Record<CheckRecord['kind'], string> = {
 export const checkTitle = ({ kind, name }: Pick<CheckRecord, 'kind' | 'name'>): string =>
   `${CHECK_KINDS[kind]} (${name})`;
 
-export const workTitle = ({ kind, issue }: Work): string =>
+export const attemptTitle = ({ kind, issue }: Attempt): string =>
   kind === 'set_up' ? 'Set up the project' : `${issue.identifier} ${issue.title}`;
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;

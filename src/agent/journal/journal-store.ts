@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { Failure } from '../../base/failure';
 import { parseJson } from '../../base/json';
 import { makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing, writing } from '../../base/storage/files';
-import { takeHold } from '../../base/storage/process-lock';
+import { takeLock } from '../../base/storage/process-lock';
 import { parseStored, type Stored } from '../../base/storage/stored-json';
 import { writePrivateFileSync } from '../../base/storage/whole-files';
 import { type Entry, entrySchema, type Header, headerSchema } from './entries';
@@ -47,7 +47,7 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
   async function open(id: string): Promise<OpenJournal> {
     const file = fileOf(id);
     if (!existsSync(file)) throw new Failure('not_found', 'This chat no longer exists.');
-    const taken = await takeLock(file);
+    const taken = await lockJournal(file);
     try {
       const contents = await readWith(taken, file);
       return journalAt(file, snapshotsOf(id), contents, taken);
@@ -63,14 +63,14 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
       const stored = await readJournal(fileOf(id));
       if (stored.state === 'known') return stored.value;
       if (stored.state === 'newer') throw newer();
-      const taken = await takeLock(fileOf(id));
+      const taken = await lockJournal(fileOf(id));
       return readWith(taken, fileOf(id)).finally(() => taken.release());
     },
     async create(header) {
       const file = fileOf(header.id);
       const line = Buffer.from(`${JSON.stringify(header)}\n`);
       makeFolder(folder, PRIVATE_FOLDER);
-      const taken = await takeLock(file);
+      const taken = await lockJournal(file);
       try {
         writePrivateFileSync(file, line);
       } catch (error) {
@@ -91,7 +91,7 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
       return found.flat().sort((a, b) => b.updatedAt - a.updatedAt);
     },
     async remove(id) {
-      const taken = await takeLock(fileOf(id));
+      const taken = await lockJournal(fileOf(id));
       if (!taken.held) throw elsewhere();
       try {
         if ((await unlessMissing(readJournal(fileOf(id))))?.state === 'newer') throw newer();
@@ -103,15 +103,15 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
   };
 }
 
-async function takeLock(file: string): Promise<Lock> {
-  let hold = await takeHold(file);
+async function lockJournal(file: string): Promise<Lock> {
+  let lock = await takeLock(file);
   return {
     get held() {
-      return hold?.lost.aborted === false;
+      return lock?.lost.aborted === false;
     },
     async release() {
-      const releasing = hold;
-      hold = undefined;
+      const releasing = lock;
+      lock = undefined;
       await releasing?.release();
     },
   };

@@ -4,7 +4,8 @@ import { connect as connectTls, createSecureContext, type SecureContext } from '
 import { Agent, buildConnector, fetch } from 'undici';
 import type { Fetch } from './endpoint';
 import { needsFix } from './failures';
-import { type Proxies, proxyFor } from './proxies';
+import { type Proxies } from './proxies';
+import { proxyFor } from './proxy-rules';
 
 // Load this file with import(): it brings undici.
 

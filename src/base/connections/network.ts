@@ -3,7 +3,7 @@ import { bundleOf, trustedCertificates } from './certificates';
 import { type Fetch, isLoopback } from './endpoint';
 import { diagnose, needsFix } from './failures';
 import type { Variables } from './gateway';
-import { type Proxies, proxyFor, withScheme } from './proxies';
+import { type Proxies, withScheme } from './proxies';
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'];
 /** We trust what these name. */
@@ -79,7 +79,7 @@ export function createNetwork(read: () => NetworkSettings): Network {
     async fetch(address, init) {
       const [url, settings] = [new URL(address), readForRequest()];
       const proxies = proxiesOf(settings);
-      const proxy = proxyFor(url, proxies);
+      const proxy = proxies.https ? (await import('./proxy-rules')).proxyFor(url, proxies) : undefined;
       const send = await fetchFor(url, settings, proxies);
       try {
         return await send(url, init);

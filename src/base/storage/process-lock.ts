@@ -8,7 +8,7 @@ import { hasCode, PRIVATE_FILE, unlessMissing } from './files';
 import { removeIfPossible } from './leftovers';
 
 /** Being the one process that works on a run or an issue. */
-export interface Hold {
+export interface ProcessLock {
   /** Aborts if another process has taken over, having found this one dead. */
   lost: AbortSignal;
   release(): Promise<void>;
@@ -28,7 +28,7 @@ async function holderOf(file: string): Promise<keyof typeof STALE_MS> {
 }
 
 /** The lock holds without it. So on a full disk a chat can still be opened, or deleted to make room. */
-function signHold(file: string): void {
+function writeOwnerId(file: string): void {
   try {
     writeFileSync(pidFileOf(file), String(process.pid), { mode: PRIVATE_FILE });
   } catch {
@@ -37,14 +37,14 @@ function signHold(file: string): void {
 }
 
 /** Makes this process the one that works on `file`, which need not exist. Undefined while another does. */
-export async function takeHold(file: string): Promise<Hold | undefined> {
+export async function takeLock(file: string): Promise<ProcessLock | undefined> {
   const lost = new AbortController();
   for (let tries = 0; tries < RETRY.times; tries++) {
     const holder = await holderOf(file);
     try {
       const onCompromised = (error: Error): void => lost.abort(error);
       const unlock = await lock(file, { realpath: false, stale: STALE_MS[holder], update: BEAT_MS, onCompromised });
-      signHold(file);
+      writeOwnerId(file);
       const release = (): Promise<void> => rm(pidFileOf(file), { force: true }).then(() => unlock());
       return { lost: lost.signal, release: async () => (lost.signal.aborted ? undefined : release()) };
     } catch (error) {
@@ -56,6 +56,6 @@ export async function takeHold(file: string): Promise<Hold | undefined> {
   return undefined;
 }
 
-export async function isHeld(file: string): Promise<boolean> {
+export async function isLocked(file: string): Promise<boolean> {
   return check(file, { realpath: false, stale: STALE_MS[await holderOf(file)] });
 }

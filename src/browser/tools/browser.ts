@@ -169,20 +169,20 @@ async function perform(call: Call, step: Step, line: ToolLine): Promise<ToolOutp
   const isNew = fault !== undefined || page === undefined || page !== session.lastSeen;
   session.lastSeen = page;
 
-  const { news, remark } = takeNews(browser, scope);
+  const { report, remark } = takePageEvents(browser, scope);
   // Only then is it worth the tokens: a server shows what is on disk.
   const isStale = (fault !== undefined || 'open' in step) && (await scope.area.reviews()).length > 0;
   const content = paragraphs(
     fault ?? ('expect' in step || 'expect_no' in step ? 'As expected.' : 'Done.'),
     isStale && 'Your staged edits are not on disk yet, so the page does not have them.',
-    news,
+    report,
     !browser.isOpen() && 'The page stopped responding, so the browser was closed.',
     isNew ? page : 'The page is unchanged.',
   );
   return { content, isError: fault !== undefined, line: { ...line, remark } };
 }
 
-function takeNews(browser: Browser, scope: ToolScope): { news: string; remark: string | undefined } {
+function takePageEvents(browser: Browser, scope: ToolScope): { report: string; remark: string | undefined } {
   const events = browser.takeEvents();
   const blocked = blockedOrigins(events);
   const errors = events.filter(({ kind }) => kind === 'console error' || kind === 'failed request').length;
@@ -193,7 +193,7 @@ function takeNews(browser: Browser, scope: ToolScope): { news: string; remark: s
     blocked.length > 0 && `${plural(blocked.length, 'origin')} blocked`,
   ];
   return {
-    news: [describeEvents(events, scope.secrets.redact), advice].filter(Boolean).join('\n'),
+    report: [describeEvents(events, scope.secrets.redact), advice].filter(Boolean).join('\n'),
     remark: remarks.filter(Boolean).join(', ') || undefined,
   };
 }
@@ -206,8 +206,8 @@ async function read(call: Call, text = ''): Promise<ToolOutput> {
     .split('\n')
     .filter((line) => line.toLowerCase().includes(text.toLowerCase()));
   const outline = lines.length > 0 ? lines.join('\n') : `No line holds "${text}".`;
-  const news = takeNews(browser, call.scope).news || 'No new console errors or failed requests.';
-  return { content: paragraphs(news, describePage({ ...view, outline }, READ_BYTES, redact)) };
+  const report = takePageEvents(browser, call.scope).report || 'No new console errors or failed requests.';
+  return { content: paragraphs(report, describePage({ ...view, outline }, READ_BYTES, redact)) };
 }
 
 async function screenshot({ scope, session }: Call): Promise<ToolOutput> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { createBrowserToolbox } from '../../browser/checks/toolbox';
-import { browserParts } from '../../browser/create-browser';
+import { createBrowserServices } from '../../browser/create-browser';
 import { issueForChat } from '../../chat/issue';
 import type { DescribeIssue } from '../../chat/mentions';
 import { codeInterpreterTool } from '../../interpreter/code-interpreter';
@@ -34,7 +34,7 @@ export function chatToolboxes(host: Host): { toolboxes: Toolbox[]; runner: Runne
   });
   const asking = (): Asking => (setting('commands.askFirst') ? 'all' : 'real_files');
   const runner = createRunner({ shell, permissions: storedPermissions(store, roots), asking });
-  const parts = browserParts(workspace, () => setting('browser.path'));
+  const parts = createBrowserServices(workspace, () => setting('browser.path'));
   const browser = createBrowserToolbox({ runner, workspace, secrets, ...parts });
   const listingMs = host.dialog ? undefined : UNATTENDED_LISTING_MS;
   const servers = createMcpServers({

@@ -1,7 +1,7 @@
 import type { IssueName } from '../../linear/issue';
 import type { BacklogHost } from '../../runs/host';
-import { backlogParts } from '../../runs/local-host';
-import type { Run, RunOptions, Work } from '../../runs/records';
+import { createLocalServices } from '../../runs/local-host';
+import type { Attempt, Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
 import { listReady } from '../../runs/scheduling/pick';
 import { type Outcome, UsageError } from '../arguments';
@@ -31,15 +31,15 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   host.signal.addEventListener('abort', () => void active.stop());
 
   const ended = await active.ended;
-  printResult(host, ended, printer.works(), args.json ?? false);
-  return wentWell(ended, printer.works()) ? 'done' : 'unfinished';
+  printResult(host, ended, printer.attempts(), args.json ?? false);
+  return wentWell(ended, printer.attempts()) ? 'done' : 'unfinished';
 }
 
 function backlogHost(host: Host): BacklogHost {
   const { root, dist, workspace, secrets, store, setting, keys, onNewer } = host;
   const env = { ...process.env, ...keys.network.variables() };
   return {
-    ...backlogParts({ root, dist, env, secrets, setting, ownKeys: () => keys.seen(), onNewer }),
+    ...createLocalServices({ root, dist, env, secrets, setting, ownKeys: () => keys.seen(), onNewer }),
     workspace,
     secrets,
     store,
@@ -99,7 +99,7 @@ async function list(args: RunArgs, { screen, signal }: Host, backlog: BacklogHos
   return 'done';
 }
 
-function wentWell({ ending }: Run, works: Work[]): boolean {
+function wentWell({ ending }: Run, attempts: Attempt[]): boolean {
   const endedInOrder = ['finished', 'nothing_ready', 'max_iterations'].includes(ending?.reason ?? '');
-  return endedInOrder && works.every(({ outcome }) => outcome?.status === 'done' || outcome?.status === 'proven');
+  return endedInOrder && attempts.every(({ outcome }) => outcome?.status === 'done' || outcome?.status === 'proven');
 }

@@ -1,8 +1,8 @@
 import { advanceLive, type Live, WORKING } from '../../agent/live';
 import { shorten } from '../../base/text';
 import type { RunListener } from '../../runs/host';
-import type { CheckRecord, Run, Work } from '../../runs/records';
-import { checkTitle, OUTCOME_NAMES, spendText, STEP_NAMES, workTitle } from '../../runs/text';
+import type { Attempt, CheckRecord, Run } from '../../runs/records';
+import { attemptTitle, checkTitle, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
 import type { Host } from '../host';
 import { lineCounts, retryText } from '../terminal/format';
 import { plainLine } from '../terminal/text';
@@ -11,27 +11,27 @@ const MARKS = { passed: ['green', '✓'], failed: ['red', '✗'], not_run: ['yel
 
 export interface Printer extends Required<RunListener> {
   /** In the order in which they were taken up. */
-  works(): Work[];
+  attempts(): Attempt[];
 }
 
 /** A log on stderr. Each line starts with its issue, since several can be under way. */
 export function createPrinter(host: Host): Printer {
   const { screen } = host;
   const { err } = screen;
-  const works = new Map<string, Work>();
+  const attempts = new Map<string, Attempt>();
   const lives = new Map<string | undefined, Live>();
   let shown: Run | undefined;
 
-  const labelOf = (work: Work | undefined): string =>
-    work ? (work.kind === 'set_up' ? 'Set-up' : plainLine(work.issue.identifier)) : 'Base';
-  const say = (work: Work | undefined, ...parts: string[]): void =>
-    screen.say([err('cyan', labelOf(work)), ...parts.filter(Boolean)].join(' '));
+  const labelOf = (attempt: Attempt | undefined): string =>
+    attempt ? (attempt.kind === 'set_up' ? 'Set-up' : plainLine(attempt.issue.identifier)) : 'Base';
+  const say = (attempt: Attempt | undefined, ...parts: string[]): void =>
+    screen.say([err('cyan', labelOf(attempt)), ...parts.filter(Boolean)].join(' '));
   const mark = (outcome: CheckRecord['outcome']): string => err(MARKS[outcome][0], MARKS[outcome][1]);
 
-  function sayChecks(work: Work | undefined, checks: CheckRecord[], before: CheckRecord[] = []): void {
+  function sayChecks(attempt: Attempt | undefined, checks: CheckRecord[], before: CheckRecord[] = []): void {
     for (const check of checks.filter((it) => !before.includes(it))) {
       say(
-        work,
+        attempt,
         mark(check.outcome),
         plainLine(checkTitle(check)),
         check.outcome === 'passed' ? '' : plainLine(check.message),
@@ -40,7 +40,7 @@ export function createPrinter(host: Host): Printer {
   }
 
   return {
-    works: () => [...works.values()],
+    attempts: () => [...attempts.values()],
     onRun(run) {
       const { pause } = run;
       if (run.step === 'check' && shown?.step !== 'check') screen.note('Checking what is there');
@@ -53,24 +53,25 @@ export function createPrinter(host: Host): Printer {
       }
       shown = run;
     },
-    onWork(work) {
-      const before = works.get(work.id);
-      works.set(work.id, work);
-      if (!before) screen.say(err('bold', plainLine(`${work.base ? 'Resuming' : 'Starting'}: ${workTitle(work)}`)));
-      sayChecks(work, work.checks, before?.checks ?? work.checks);
-      if (work.step === before?.step) return;
-      if (work.step === 'ended' && work.outcome)
-        say(work, err('bold', OUTCOME_NAMES[work.outcome.status]), err('dim', spendText(work.spend)));
-      else say(work, err('dim', STEP_NAMES[work.step]));
+    onAttempt(attempt) {
+      const before = attempts.get(attempt.id);
+      attempts.set(attempt.id, attempt);
+      if (!before)
+        screen.say(err('bold', plainLine(`${attempt.base ? 'Resuming' : 'Starting'}: ${attemptTitle(attempt)}`)));
+      sayChecks(attempt, attempt.checks, before?.checks ?? attempt.checks);
+      if (attempt.step === before?.step) return;
+      if (attempt.step === 'ended' && attempt.outcome)
+        say(attempt, err('bold', OUTCOME_NAMES[attempt.outcome.status]), err('dim', spendText(attempt.spend)));
+      else say(attempt, err('dim', STEP_NAMES[attempt.step]));
     },
     onEntry(workId, entry) {
-      const work = works.get(workId);
-      if (entry.type === 'note' && entry.label) say(work, err('yellow', shorten(plainLine(entry.label), 300)));
+      const attempt = attempts.get(workId);
+      if (entry.type === 'note' && entry.label) say(attempt, err('yellow', shorten(plainLine(entry.label), 300)));
       if (entry.type !== 'result') return;
       const { line, isError } = entry;
       const what = shorten(plainLine(`${line.verb} ${line.subject ?? ''}`), 200);
       say(
-        work,
+        attempt,
         mark(isError ? 'failed' : 'passed'),
         what,
         lineCounts(line, err),
@@ -82,7 +83,7 @@ export function createPrinter(host: Host): Printer {
       const live = advanceLive(lives.get(workId) ?? WORKING, progress);
       lives.set(workId, live);
       const cost = shown ? ` · ${spendText(shown.spend)}` : '';
-      screen.status(`${labelOf(works.get(workId ?? ''))}: ${live.activity}${cost}`, live.output);
+      screen.status(`${labelOf(attempts.get(workId ?? ''))}: ${live.activity}${cost}`, live.output);
     },
   };
 }

@@ -1,51 +1,51 @@
 import { plural } from '../../base/text';
-import type { Run, Work } from '../../runs/records';
-import { evidenceOf, NO_CHECK_COMMAND, OUTCOME_NAMES, spendText, workTitle } from '../../runs/text';
+import type { Attempt, Run } from '../../runs/records';
+import { attemptTitle, evidenceOf, NO_CHECK_COMMAND, OUTCOME_NAMES, spendText } from '../../runs/text';
 import type { Host } from '../host';
 import { indent, plain, plainLine } from '../terminal/text';
 
 /** What became of each issue goes to stdout, and why the run ended to stderr. */
-export function printResult(host: Host, run: Run, works: Work[], asJson: boolean): void {
+export function printResult(host: Host, run: Run, attempts: Attempt[], asJson: boolean): void {
   const { screen } = host;
   const { ending, project } = run;
   screen.status();
   if (ending?.reason === 'broken') screen.say(plain(evidenceOf(run.checks)));
-  if (asJson) screen.json(jsonOf(run, works));
-  else if (works.length > 0) screen.result(works.map((work) => linesOf(host, work)).join('\n'));
+  if (asJson) screen.json(jsonOf(run, attempts));
+  else if (attempts.length > 0) screen.result(attempts.map((attempt) => linesOf(host, attempt)).join('\n'));
 
   if (ending?.failure) screen.problem(host.explainFailure(ending.failure));
   else screen.say(plain(ending?.message ?? ''));
   if (ending?.message.startsWith(NO_CHECK_COMMAND)) screen.note('For example: throughline run --check "make test"');
-  if (works.length === 0) return;
+  if (attempts.length === 0) return;
   const progress =
-    project && works.some(({ mergesInto }) => mergesInto)
+    project && attempts.some(({ mergesInto }) => mergesInto)
       ? `${project.done} of ${plural(project.total, 'issue')} done, on ${project.branch}. `
       : '';
   screen.note(`${progress}Cost: ${spendText(run.spend)}.`);
 }
 
-function linesOf({ screen: { out } }: Host, work: Work): string {
-  const { outcome } = work;
+function linesOf({ screen: { out } }: Host, attempt: Attempt): string {
+  const { outcome } = attempt;
   const colour =
     outcome?.status === 'failed'
       ? 'red'
       : outcome?.status === 'done' || outcome?.status === 'proven'
         ? 'green'
         : 'yellow';
-  const where = outcome?.status === 'done' ? '' : out('dim', ` (${work.branch})`);
+  const where = outcome?.status === 'done' ? '' : out('dim', ` (${attempt.branch})`);
   return [
-    `${plainLine(workTitle(work))}: ${out(colour, outcome ? OUTCOME_NAMES[outcome.status] : 'Unfinished')}${where}`,
+    `${plainLine(attemptTitle(attempt))}: ${out(colour, outcome ? OUTCOME_NAMES[outcome.status] : 'Unfinished')}${where}`,
     ...(outcome?.reasons ?? []).map((reason) => indent(plainLine(reason), '  ')),
   ].join('\n');
 }
 
-function jsonOf({ ending, spend, project }: Run, works: Work[]): object {
+function jsonOf({ ending, spend, project }: Run, attempts: Attempt[]): object {
   return {
     reason: ending?.reason,
     message: ending?.message,
     branch: project?.branch ?? null,
     usd: spend.usd,
-    issues: works.map(({ issue, kind, outcome, branch, commit, checks, spend }) => ({
+    issues: attempts.map(({ issue, kind, outcome, branch, commit, checks, spend }) => ({
       identifier: issue.identifier,
       title: issue.title,
       kind,

@@ -68,7 +68,7 @@ export function createScreen(): Screen {
   let logged: string | undefined;
   let lostResult: Error | undefined;
   let rows = 0;
-  let isHeld = false;
+  let isLocked = false;
   let isMidLine = false;
 
   // A reader that has had enough, such as `head`, is no fault. A full disk is.
@@ -81,7 +81,7 @@ export function createScreen(): Screen {
   }
 
   function draw(): void {
-    if (!status || isHeld || isMidLine) return;
+    if (!status || isLocked || isMidLine) return;
     const frame = FRAMES.charAt(Math.floor(Date.now() / FRAME_MS) % FRAMES.length);
     const output = plain(status.output).trimEnd().split('\n').filter(Boolean).slice(-OUTPUT_ROWS);
     const lines = [plainLine(status.text), ...output].map((line) =>
@@ -127,8 +127,8 @@ export function createScreen(): Screen {
     },
     hold(task) {
       erase();
-      isHeld = true;
-      return task().finally(() => (isHeld = false));
+      isLocked = true;
+      return task().finally(() => (isLocked = false));
     },
     async close() {
       screen.status();

@@ -5,11 +5,11 @@ import { createQueue } from '../../base/waiting';
 import type { RunsState } from '../../protocol/runs';
 import { readRuns, type StoredRun } from '../../runs/history';
 import type { ActiveRun, BacklogHost, RunListener } from '../../runs/host';
-import type { Work } from '../../runs/records';
+import type { Attempt } from '../../runs/records';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
-import { type OpenWork, openWork } from './open-work';
-import { runView, type StoredWork } from './views';
+import { type OpenAttempt, openWork } from './open-work';
+import { runView, type StoredAttempt } from './views';
 
 const MAX_RUNS = 30;
 const SETTLE_MS = 100;
@@ -24,7 +24,7 @@ export interface Board {
   active(runId: string): ActiveRun | undefined;
   stopAll(): Promise<void>;
   resumeUnauthorized(): void;
-  find(workId: string): { host: BacklogHost; work: Work };
+  find(workId: string): { host: BacklogHost; attempt: Attempt };
   watch(on: boolean): Promise<void>;
   open(workId: string | undefined): Promise<void>;
   showEarlier(): Promise<void>;
@@ -38,7 +38,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
   const shown: Partial<RunsState> = {};
   const inOrder = createQueue();
   let stored: (StoredRun & { host: BacklogHost })[] = [];
-  let opened: OpenWork | undefined;
+  let opened: OpenAttempt | undefined;
   let soon: NodeJS.Timeout | undefined;
   let poll: NodeJS.Timeout | undefined;
 
@@ -50,7 +50,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
     if (changed.length > 0) panel.update(Object.fromEntries(changed));
   }
 
-  function lookUp(workId: string | undefined): (StoredWork & { host: BacklogHost }) | undefined {
+  function lookUp(workId: string | undefined): (StoredAttempt & { host: BacklogHost }) | undefined {
     return stored
       .flatMap(({ host, works }) => works.map((it) => ({ ...it, host })))
       .find(({ work }) => work.id === workId);
@@ -58,7 +58,8 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
 
   async function openedState(): Promise<Partial<RunsState>> {
     const found = lookUp(opened?.id);
-    if (!found || !opened) return { work: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined };
+    if (!found || !opened)
+      return { attempt: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined };
     const { host, work, isLive } = found;
     return {
       ...(await opened.look(found, host.runs, active.has(work.runId))),
@@ -90,7 +91,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
   return {
     listener: {
       onRun: refreshSoon,
-      onWork({ id, step }) {
+      onAttempt({ id, step }) {
         if (step === 'ended') lives.delete(id);
         refreshSoon();
       },
@@ -121,7 +122,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
     },
     find(workId) {
       const found = lookUp(workId);
-      if (found) return found;
+      if (found) return { host: found.host, attempt: found.work };
       throw new Failure('not_found', 'This work no longer exists.');
     },
     async watch(on) {

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import type { BacklogHost } from '../../runs/host';
-import type { Work } from '../../runs/records';
-import { workTitle } from '../../runs/text';
+import type { Attempt } from '../../runs/records';
+import { attemptTitle } from '../../runs/text';
 import { changedFiles, fileAt } from '../../runs/working/review';
 import { RUN_SCHEME } from '../names';
 
@@ -11,9 +11,9 @@ import { RUN_SCHEME } from '../names';
 const querySchema = z.object({ root: z.string(), commit: z.hex() });
 
 /** Shows an issue's commits as one diff of many files, without checking anything out. */
-export async function showChanges(host: BacklogHost, work: Work): Promise<void> {
-  const rows = (await changedFiles(host, work)).map(({ path, status }) => {
-    const [before, after] = [work.base, work.commit].map((commit) =>
+export async function showChanges(host: BacklogHost, attempt: Attempt): Promise<void> {
+  const rows = (await changedFiles(host, attempt)).map(({ path, status }) => {
+    const [before, after] = [attempt.base, attempt.commit].map((commit) =>
       vscode.Uri.from({
         scheme: RUN_SCHEME,
         path: `/${path}`,
@@ -22,7 +22,7 @@ export async function showChanges(host: BacklogHost, work: Work): Promise<void> 
     );
     return [after, status === 'added' ? undefined : before, status === 'deleted' ? undefined : after];
   });
-  await vscode.commands.executeCommand('vscode.changes', workTitle(work), rows);
+  await vscode.commands.executeCommand('vscode.changes', attemptTitle(attempt), rows);
 }
 
 export async function runText(hosts: BacklogHost[], uri: vscode.Uri): Promise<string> {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../base/failure';
 import { plural } from '../../base/text';
-import type { WorkAction } from '../../protocol/runs';
+import type { AttemptAction } from '../../protocol/runs';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
 import type { RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
@@ -31,7 +31,7 @@ export interface RunsController {
   showChanges(workId: string): Promise<void>;
   runText(uri: vscode.Uri): Promise<string>;
   note(workId: string, text: string): Promise<void>;
-  decide(workId: string, action: WorkAction): Promise<void>;
+  decide(workId: string, action: AttemptAction): Promise<void>;
   dispose(): void;
 }
 
@@ -52,8 +52,8 @@ function runOptions(): RunOptions {
 const confirm = async (question: string, detail: string, yes: string): Promise<boolean> =>
   (await vscode.window.showInformationMessage(question, { modal: true, detail }, yes)) === yes;
 
-const busy = <T>(title: string, task: () => Promise<T>): Thenable<T> =>
-  vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, task);
+const busy = <T>(title: string, active: () => Promise<T>): Thenable<T> =>
+  vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, active);
 
 export function createRunsController(needs: RunsNeeds): RunsController {
   const { panel, log, keys } = needs;
@@ -91,26 +91,26 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     }
   }
 
-  const actions: Record<WorkAction, (found: ReturnType<Board['find']>) => Promise<void>> = {
-    async approve({ host, work }) {
-      const detail = `${work.branch} is merged into the branch that you have checked out.`;
-      if (!work.mergesInto && !(await confirm(`Merge ${work.issue.identifier}?`, detail, 'Merge'))) return;
-      await busy(`Merging ${work.issue.identifier}`, () => approve(host, work.id, board.listener));
-      if (work.mergesInto) await board.open(undefined);
+  const actions: Record<AttemptAction, (found: ReturnType<Board['find']>) => Promise<void>> = {
+    async approve({ host, attempt }) {
+      const detail = `${attempt.branch} is merged into the branch that you have checked out.`;
+      if (!attempt.mergesInto && !(await confirm(`Merge ${attempt.issue.identifier}?`, detail, 'Merge'))) return;
+      await busy(`Merging ${attempt.issue.identifier}`, () => approve(host, attempt.id, board.listener));
+      if (attempt.mergesInto) await board.open(undefined);
     },
-    async check_out({ host, work }) {
-      await checkOut(host, work.id);
-      vscode.window.setStatusBarMessage(`$(git-branch) Switched to ${work.branch}`, 4_000);
+    async check_out({ host, attempt }) {
+      await checkOut(host, attempt.id);
+      vscode.window.setStatusBarMessage(`$(git-branch) Switched to ${attempt.branch}`, 4_000);
     },
-    async send_back({ host, work }) {
-      const title = `Send ${work.issue.identifier} back`;
+    async send_back({ host, attempt }) {
+      const title = `Send ${attempt.issue.identifier} back`;
       const note = await vscode.window.showInputBox({ title, prompt: 'What should change?', ignoreFocusOut: true });
-      if (note !== undefined) await follow(await sendBack(host, work.id, note, board.listener));
+      if (note !== undefined) await follow(await sendBack(host, attempt.id, note, board.listener));
     },
-    async discard({ host, work }) {
-      const detail = `The branch ${work.branch} is deleted, and the issue goes back to the backlog.`;
-      if (await confirm(`Discard the work on ${work.issue.identifier}?`, detail, 'Discard'))
-        await discard(host, work.id);
+    async discard({ host, attempt }) {
+      const detail = `The branch ${attempt.branch} is deleted, and the issue goes back to the backlog.`;
+      if (await confirm(`Discard the work on ${attempt.issue.identifier}?`, detail, 'Discard'))
+        await discard(host, attempt.id);
     },
   };
 
@@ -135,12 +135,12 @@ export function createRunsController(needs: RunsNeeds): RunsController {
       if (host) await start(host, { ...runOptions(), issue });
     },
     async showChanges(id) {
-      const { host, work } = board.find(id);
-      await showChanges(host, work);
+      const { host, attempt } = board.find(id);
+      await showChanges(host, attempt);
     },
     runText: (uri) => runText(hosts.all(), uri),
     async note(id, text) {
-      const run = board.active(board.find(id).work.runId);
+      const run = board.active(board.find(id).attempt.runId);
       if (!run) throw new Failure('refused', 'The run has ended. Send the issue back with your note instead.');
       await run.note(id, text);
       panel.emit({ type: 'noteSent', text });

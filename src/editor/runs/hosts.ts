@@ -6,7 +6,7 @@ import { Failure } from '../../base/failure';
 import type { Store } from '../../base/storage/store-type';
 import type { IssueName } from '../../linear/issue';
 import type { BacklogHost } from '../../runs/host';
-import { backlogParts } from '../../runs/local-host';
+import { createLocalServices } from '../../runs/local-host';
 import { createDiskWorkspace } from '../../workspace/disk/workspace';
 import type { Secrets } from '../../workspace/secrets/secrets';
 import type { Keys } from '../connections/keys';
@@ -52,7 +52,15 @@ function createHost(
   const dist = join(extensionUri.fsPath, 'dist');
   const roots = [{ name, path: root }];
   return {
-    ...backlogParts({ root, dist, env: keys.network.env(), secrets, ownKeys: () => keys.seen(), setting, onNewer }),
+    ...createLocalServices({
+      root,
+      dist,
+      env: keys.network.env(),
+      secrets,
+      ownKeys: () => keys.seen(),
+      setting,
+      onNewer,
+    }),
     workspace: createDiskWorkspace({ roots: () => roots, searchWorker: join(dist, 'search-worker.js') }),
     secrets,
     store,

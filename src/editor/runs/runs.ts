@@ -16,7 +16,7 @@ export function startRuns(needs: RunsNeeds): RunsFeature {
   const load = (): Promise<RunsController> =>
     (loading ??= import('./controller').then(({ createRunsController }) => createRunsController(needs)));
 
-  panel.update({ runs: undefined, work: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined });
+  panel.update({ runs: undefined, attempt: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined });
   panel.handle(runIntentSchema, {
     watchRuns: async ({ on }) => (await (on ? load() : loading))?.board.watch(on),
     workOnBacklog: async () => (await load()).workOnBacklog(),

@@ -1,10 +1,10 @@
-import type { CheckView, RunView, WorkRow, WorkView } from '../../protocol/runs';
+import type { AttemptRow, AttemptView, CheckView, RunView } from '../../protocol/runs';
 import { actionsFor, type StoredRun } from '../../runs/history';
-import type { CheckRecord, Run, Work } from '../../runs/records';
+import type { Attempt, CheckRecord, Run } from '../../runs/records';
 import type { RunStore } from '../../runs/run-store-type';
 import { checkTitle, OUTCOME_NAMES, STEP_NAMES } from '../../runs/text';
 
-export type StoredWork = StoredRun['works'][number];
+export type StoredAttempt = StoredRun['works'][number];
 
 const RUN_STEPS: Record<Run['step'], string> = {
   start: 'Starting',
@@ -14,20 +14,20 @@ const RUN_STEPS: Record<Run['step'], string> = {
   ended: 'Ended',
 };
 
-const DECISIONS: Record<NonNullable<Work['decision']>, string> = {
+const DECISIONS: Record<NonNullable<Attempt['decision']>, string> = {
   approved: 'Approved',
   sent_back: 'Sent back',
   discarded: 'Discarded',
 };
 
-function standing({ work: { step, outcome, decision }, isLive }: StoredWork): Pick<WorkRow, 'status' | 'label'> {
+function standing({ work: { step, outcome, decision }, isLive }: StoredAttempt): Pick<AttemptRow, 'status' | 'label'> {
   if (isLive) return { status: 'working', label: STEP_NAMES[step] };
   if (decision) return { status: decision === 'approved' ? 'done' : 'decided', label: DECISIONS[decision] };
   if (outcome) return { status: outcome.status, label: OUTCOME_NAMES[outcome.status] };
   return { status: 'interrupted', label: 'Resumes with the next run' };
 }
 
-function rowOf(stored: StoredWork): WorkRow {
+function rowOf(stored: StoredAttempt): AttemptRow {
   const { id, issue, kind, spend } = stored.work;
   const title = kind === 'set_up' ? 'Set up the project' : issue.title;
   return { id, identifier: issue.identifier, title, spend, ...standing(stored) };
@@ -44,11 +44,11 @@ export function runView({ run, works }: StoredRun, isHere: boolean): RunView {
     title: project?.name ?? (options.issue ? 'One issue' : 'My issues'),
     label: RUN_STEPS[run.step],
     failedChecks: run.checks.filter(({ outcome }) => outcome === 'failed').map(checkView),
-    works: works.map(rowOf),
+    attempts: works.map(rowOf),
   };
 }
 
-export async function workView(stored: StoredWork, store: RunStore, isHere: boolean): Promise<WorkView> {
+export async function attemptView(stored: StoredAttempt, store: RunStore, isHere: boolean): Promise<AttemptView> {
   const { work, isLive } = stored;
   const checks = work.checks.map(async (check): Promise<CheckView> => {
     const jpeg = check.screenshot && (await store.screenshot(check.screenshot));

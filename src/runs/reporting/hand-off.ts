@@ -3,9 +3,9 @@ import { plural, shorten } from '../../base/text';
 import { createQueue } from '../../base/waiting';
 import { deliverTopicComment } from '../../linear/issues/deliver';
 import { listBacklog } from '../backlog';
-import { remark, type Running } from '../context';
-import type { CheckRecord, Run, RunEnding, Work } from '../records';
-import { OUTCOME_NAMES, spendText, workTitle } from '../text';
+import { type PreparedRun, remark } from '../context';
+import type { Attempt, CheckRecord, Run, RunEnding } from '../records';
+import { attemptTitle, OUTCOME_NAMES, spendText } from '../text';
 import { line, section } from './markdown';
 
 const MAX_LINES = 40;
@@ -15,7 +15,7 @@ const MAX_NOTES = 8;
 const inTurn = createQueue();
 
 /** Step 7. A run has one comment on the META issue, which it brings up to date after each issue. */
-export async function handOff(run: Running, runId: string, ending?: RunEnding): Promise<void> {
+export async function handOff(run: PreparedRun, runId: string, ending?: RunEnding): Promise<void> {
   const { project, host } = run;
   if (!project) return;
   const { progress } = await listBacklog(run);
@@ -25,13 +25,15 @@ export async function handOff(run: Running, runId: string, ending?: RunEnding): 
   await run.linear((tracker, signal) =>
     inTurn(async () => {
       const record = await host.runs.runs.read(runId);
-      const found = await Promise.all((record?.workIds ?? []).map((id) => host.runs.works.read(id)));
-      const works = found.filter((work): work is Work => work?.runId === runId && work.mergesInto !== undefined);
-      if (!record || works.length === 0) return;
+      const found = await Promise.all((record?.workIds ?? []).map((id) => host.runs.attempts.read(id)));
+      const attempts = found.filter(
+        (attempt): attempt is Attempt => attempt?.runId === runId && attempt.mergesInto !== undefined,
+      );
+      if (!record || attempts.length === 0) return;
       if (!meta)
         return remark(run, 'The project has no META issue, so there is no hand-off. Plan its spec again to get one.');
       signal.throwIfAborted();
-      const body = handOffText({ ...record, project: progress, ending: ending ?? record.ending }, works);
+      const body = handOffText({ ...record, project: progress, ending: ending ?? record.ending }, attempts);
       await deliverTopicComment(
         tracker,
         {
@@ -55,15 +57,15 @@ function notesAround(comment: string): string[] {
 }
 
 /** What the next conversation needs most comes first, since it reads only the start of a long hand-off. */
-function handOffText(run: Run, works: Work[]): string {
+function handOffText(run: Run, attempts: Attempt[]): string {
   const { project, ending, options } = run;
-  const done = works.filter(({ outcome }) => outcome?.status === 'done');
-  const notes = works.flatMap((work) =>
-    work.submission?.notes ? [`${work.issue.identifier}: ${shorten(work.submission.notes, 600)}`] : [],
+  const done = attempts.filter(({ outcome }) => outcome?.status === 'done');
+  const notes = attempts.flatMap((attempt) =>
+    attempt.submission?.notes ? [`${attempt.issue.identifier}: ${shorten(attempt.submission.notes, 600)}`] : [],
   );
-  const standing = (work: Work): string => {
-    const { status, reasons = [] } = work.outcome ?? {};
-    return `${workTitle(work)}: ${status ? OUTCOME_NAMES[status] : 'Unfinished'}, on ${work.branch}. ${shorten(reasons.join(' '), 300)}`;
+  const standing = (attempt: Attempt): string => {
+    const { status, reasons = [] } = attempt.outcome ?? {};
+    return `${attemptTitle(attempt)}: ${status ? OUTCOME_NAMES[status] : 'Unfinished'}, on ${attempt.branch}. ${shorten(reasons.join(' '), 300)}`;
   };
   const list = (heading: string, items: string[]): string => section(heading, items.slice(-MAX_LINES).map(line));
 
@@ -73,15 +75,17 @@ function handOffText(run: Run, works: Work[]): string {
       `**Progress:** ${project.done} of ${plural(project.total, 'issue')} done, on \`${project.branch}\`${options.push ? '' : ' (not pushed)'}.`,
     list('Notes for next time', [
       ...notes.slice(-MAX_NOTES),
-      ...works.filter((work) => !done.includes(work)).map(standing),
+      ...attempts.filter((attempt) => !done.includes(attempt)).map(standing),
     ]),
     list(
       'Completed',
-      done.map((work) => `${workTitle(work)} (${work.commit?.slice(0, 7) ?? ''})`),
+      done.map((attempt) => `${attemptTitle(attempt)} (${attempt.commit?.slice(0, 7) ?? ''})`),
     ),
     list('Verification', [
       ...(run.checks.length > 0 ? [`Before the work: ${tally(run.checks)}`] : []),
-      ...works.filter(({ checks }) => checks.length > 0).map((work) => `${workTitle(work)}: ${tally(work.checks)}`),
+      ...attempts
+        .filter(({ checks }) => checks.length > 0)
+        .map((attempt) => `${attemptTitle(attempt)}: ${tally(attempt.checks)}`),
     ]),
     [ending && line(ending.message), `Cost: ${spendText(run.spend)}.`].filter(Boolean).join(' '),
   );

@@ -3,8 +3,8 @@ import type { IssueDetail, IssueName } from '../../linear/issue';
 import { failedAs } from '../../linear/tracker';
 import { derivedId } from '../../linear/writes';
 import type { AskLinear } from '../backlog';
-import type { Running, Task } from '../context';
-import type { CheckRecord, Outcome, Work } from '../records';
+import type { ActiveAttempt, PreparedRun } from '../context';
+import type { Attempt, CheckRecord, Outcome } from '../records';
 import { checkTitle, spendText } from '../text';
 import { line, outputBlock, section } from './markdown';
 
@@ -41,7 +41,7 @@ export function reportedCommit({ comments }: IssueDetail): string | undefined {
   return status === 'failed' ? undefined : commit;
 }
 
-function headingOf({ mergesInto = '', isApproved, kind }: Work, status: Outcome['status']): string {
+function headingOf({ mergesInto = '', isApproved, kind }: Attempt, status: Outcome['status']): string {
   if (status === 'done')
     return `${kind === 'set_up' ? 'Project set up' : isApproved ? 'Approved' : 'Checked'} and merged into \`${mergesInto}\``;
   return status === 'proven'
@@ -51,29 +51,35 @@ function headingOf({ mergesInto = '', isApproved, kind }: Work, status: Outcome[
       : 'Not Done: the work failed';
 }
 
-export async function workReport({ run, work }: Task): Promise<string> {
-  const { outcome: { status, reasons } = { status: 'failed', reasons: [] }, base, commit, submission, checks } = work;
+export async function attemptReport({ run, attempt }: ActiveAttempt): Promise<string> {
+  const {
+    outcome: { status, reasons } = { status: 'failed', reasons: [] },
+    base,
+    commit,
+    submission,
+    checks,
+  } = attempt;
   const changes = base && commit ? await run.git.changes(base, commit) : [];
   const files = changes.slice(0, MAX.files).map(({ path, status }) => `${codeSpan(path)} (${status})`);
   const isTried = checks.some(({ kind }) => kind !== 'prepare');
   const unchecked = [
     'Nothing has shown that this work does what the issue asks.',
-    ...(work.browserProblem ? [line(`The browser did not start. ${work.browserProblem}`)] : []),
+    ...(attempt.browserProblem ? [line(`The browser did not start. ${attempt.browserProblem}`)] : []),
   ];
   return paragraphs(
-    `### ${headingOf(work, status)}`,
+    `### ${headingOf(attempt, status)}`,
     section(status === 'failed' ? 'What blocks it' : 'Why', reasons.map(line)),
     submission &&
       `**${status === 'failed' ? 'What the agent says that it did' : 'What changed'}**\n\n${escapeMarkdown(submission.summary)}`,
     section('Files', [...files, ...(changes.length > MAX.files ? [`and ${changes.length - MAX.files} more`] : [])]),
-    section('What was tried and turned down', work.setbacks.map(line)),
+    section('What was tried and turned down', attempt.setbacks.map(line)),
     status === 'failed' && section('Not checked', isTried ? unchecked.slice(1) : unchecked),
     await checksText(run, checks),
     [
       commit &&
         (changes.length > 0 || status === 'done') &&
-        `Commit \`${commit}\` on \`${work.branch}\`${run.push ? '' : ', not pushed'}.`,
-      `Cost: ${spendText(work.spend)}.`,
+        `Commit \`${commit}\` on \`${attempt.branch}\`${run.push ? '' : ', not pushed'}.`,
+      `Cost: ${spendText(attempt.spend)}.`,
     ]
       .filter(Boolean)
       .join(' '),
@@ -81,7 +87,7 @@ export async function workReport({ run, work }: Task): Promise<string> {
   );
 }
 
-export async function regressionReport(run: Running, checks: CheckRecord[], base: string): Promise<string> {
+export async function regressionReport(run: PreparedRun, checks: CheckRecord[], base: string): Promise<string> {
   return paragraphs(
     '### Reopened: this no longer works',
     `It fails at commit \`${base}\`.`,
@@ -93,7 +99,7 @@ export function repairedReport({ identifier, commit }: { identifier: string; com
   return `### Works again\n\nEvery check passes at commit \`${commit}\`, which repairs ${identifier}.`;
 }
 
-export function discardReport({ branch, commit }: Work): string {
+export function discardReport({ branch, commit }: Attempt): string {
   return paragraphs(
     '### Discarded',
     `The branch \`${branch}\` was deleted${commit ? ` at commit \`${commit}\`` : ''}.`,
@@ -104,7 +110,7 @@ export function discardReport({ branch, commit }: Work): string {
 const checkLine = (check: CheckRecord): string =>
   `${RESULTS[check.outcome]}: ${line(`${checkTitle(check)}. ${check.message}`)}`;
 
-async function checksText(run: Running, checks: readonly CheckRecord[]): Promise<string> {
+async function checksText(run: PreparedRun, checks: readonly CheckRecord[]): Promise<string> {
   const outputs = checks.flatMap(({ output }) => (output?.trim() ? [outputBlock(output, MAX.outputLength)] : []));
   const interest = ({ kind, outcome }: CheckRecord): number => (outcome === 'failed' ? 2 : Number(kind === 'proof'));
   const pictured = checks.filter(({ screenshot }) => screenshot).sort((a, b) => interest(b) - interest(a));
@@ -113,7 +119,7 @@ async function checksText(run: Running, checks: readonly CheckRecord[]): Promise
 }
 
 /** A report is worth posting without its pictures. */
-async function picture({ host, control }: Running, { name, screenshot = '' }: CheckRecord): Promise<string> {
+async function picture({ host, control }: PreparedRun, { name, screenshot = '' }: CheckRecord): Promise<string> {
   try {
     const jpeg = await host.runs.screenshot(screenshot);
     return jpeg ? `![${line(name)}](<${await (await host.tracker()).uploadJpeg(jpeg, control.signal)}>)` : '';

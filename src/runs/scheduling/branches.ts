@@ -35,7 +35,7 @@ export async function latestBase(clone: Clone, integration: string | undefined):
   const tip = integration && (await furthestTip(git, integration));
   const isUnderReview = head.branch.startsWith(BRANCH_PREFIX);
   // The user has merged the branch and gone on from there.
-  if (tip && head.commit && head.isDefaultBranch && !isUnderReview && (await git.holds(head.commit, tip)))
+  if (tip && head.commit && head.isDefaultBranch && !isUnderReview && (await git.contains(head.commit, tip)))
     return head.commit;
   if (tip) return tip;
   if (integration && isUnderReview) {
@@ -51,8 +51,8 @@ export async function latestBase(clone: Clone, integration: string | undefined):
 async function furthestTip(git: ProjectGit, branch: string): Promise<string | undefined> {
   const { local, remote } = await git.tips(branch);
   if (!local || !remote) return local ?? remote;
-  if (await git.holds(remote, local)) return remote;
-  if (await git.holds(local, remote)) return local;
+  if (await git.contains(remote, local)) return remote;
+  if (await git.contains(local, remote)) return local;
   throw new Failure('conflict', `${branch} has different commits here and on the remote. Merge the two by hand.`);
 }
 
@@ -60,7 +60,7 @@ async function furthestTip(git: ProjectGit, branch: string): Promise<string | un
 export async function advance({ git, push }: Clone, branch: string, commit: string): Promise<boolean> {
   await assertFree(git, branch);
   const { local } = await git.tips(branch);
-  if (local && !(await git.holds(commit, local))) return false;
+  if (local && !(await git.contains(commit, local))) return false;
   if (!push) return git.moveBranch(branch, commit, local);
   if (!(await git.push(commit, branch))) return false;
   // The remote has decided. If another process moved the local branch meanwhile, it moved it further.

@@ -1,21 +1,21 @@
 import type { IssueDetail } from '../../linear/issue';
 import { unlessNotFound } from '../../linear/tracker';
 import { moveTo, nameOf } from '../backlog';
-import { remark, type Running } from '../context';
+import { type PreparedRun, remark } from '../context';
 import { Halt } from '../control';
 import type { CheckRecord, Proof } from '../records';
 import { postOnce, regressionReport, repairedReport } from '../reporting/report';
 import {
   allPassed,
   type Checker,
+  type Checkout,
   inCleanCheckout,
   pathOf,
   prepare,
   replay,
   runCommand,
-  type Site,
 } from '../working/checks';
-import { stampsIn } from '../working/commits';
+import { trailersIn } from '../working/commits';
 import { latestBase } from './branches';
 
 /** When more features than this fail at once, the cause is common to them and lies with none. */
@@ -35,11 +35,13 @@ interface Findings {
 }
 
 /** Step 2. Gives the issues that it has reopened. A failure that belongs to no issue ends the run. */
-export async function checkWhatIsThere(run: Running, integration: string | undefined): Promise<Regression[]> {
+export async function checkWhatIsThere(run: PreparedRun, integration: string | undefined): Promise<Regression[]> {
   const checker = { run, signal: run.control.signal };
   await run.save({ step: 'check' });
   const base = await latestBase(run, integration);
-  const { checks, blamed, stray } = await inCleanCheckout(checker, base, (site) => examine(checker, site, base));
+  const { checks, blamed, stray } = await inCleanCheckout(checker, base, (checkout) =>
+    examine(checker, checkout, base),
+  );
   await run.save({ checks });
   for (const { kind, message } of checks.filter(({ outcome }) => outcome === 'not_run')) {
     if (kind === 'browser')
@@ -66,29 +68,29 @@ export async function checkWhatIsThere(run: Running, integration: string | undef
   );
 }
 
-async function examine(checker: Checker, site: Site, base: string): Promise<Findings> {
+async function examine(checker: Checker, checkout: Checkout, base: string): Promise<Findings> {
   const { git, record } = checker.run;
-  const checks = await prepare(checker, site, base);
+  const checks = await prepare(checker, checkout, base);
   const findings: Findings = { checks, blamed: new Map(), stray: [] };
   if (!allPassed(checks)) return { ...findings, stray: [...checks] };
   const blame = (issueId: string, check: CheckRecord): void =>
     void findings.blamed.set(issueId, [...(findings.blamed.get(issueId) ?? []), check]);
 
-  const suite = await runCommand(checker, site, 'check', record.checkCommand ?? '');
+  const suite = await runCommand(checker, checkout, 'check', record.checkCommand ?? '');
   checks.push(suite);
   if (suite.outcome === 'failed') {
     for (const { issue, proof } of await latestProofs(checker.run, base)) {
-      const failure = await failureOf(proof, suite, checker, site);
+      const failure = await failureOf(proof, suite, checker, checkout);
       if (failure) blame(issue, failure);
     }
   }
   if (suite.outcome !== 'passed' && findings.blamed.size === 0) findings.stray.push(suite);
 
-  for (const saved of await site.savedChecks()) {
-    const check = await replay(checker, site, 'browser', saved);
+  for (const saved of await checkout.savedChecks()) {
+    const check = await replay(checker, checkout, 'browser', saved);
     checks.push(check);
     if (check.outcome !== 'failed') continue;
-    const [author] = await stampsIn(git, base, pathOf(saved));
+    const [author] = await trailersIn(git, base, pathOf(saved));
     if (author) blame(author.issue, check);
     else findings.stray.push(check);
   }
@@ -96,9 +98,9 @@ async function examine(checker: Checker, site: Site, base: string): Promise<Find
 }
 
 /** The proof that each merged work ended with, oldest first. */
-async function latestProofs({ git }: Running, base: string): Promise<{ issue: string; proof: Proof }[]> {
-  const stamps = (await stampsIn(git, base)).reverse();
-  const proofs = stamps.flatMap(({ work, issue, proof }) => (proof ? [[work, { issue, proof }] as const] : []));
+async function latestProofs({ git }: PreparedRun, base: string): Promise<{ issue: string; proof: Proof }[]> {
+  const trailers = (await trailersIn(git, base)).reverse();
+  const proofs = trailers.flatMap(({ work, issue, proof }) => (proof ? [[work, { issue, proof }] as const] : []));
   const files = await git.files(base);
   return [...new Map(proofs).values()].filter(
     ({ proof }) => 'files' in proof && proof.files.every((it) => files.includes(it)),
@@ -110,11 +112,11 @@ async function failureOf(
   proof: Proof,
   suite: CheckRecord,
   checker: Checker,
-  site: Site,
+  checkout: Checkout,
 ): Promise<CheckRecord | undefined> {
   if (!('files' in proof)) return undefined;
   if (proof.files.some((file) => proof.command.includes(file))) {
-    const check = await runCommand(checker, site, 'check', proof.command);
+    const check = await runCommand(checker, checkout, 'check', proof.command);
     return check.outcome === 'failed' ? check : undefined;
   }
   const complaints = (suite.output ?? '')
@@ -123,7 +125,7 @@ async function failureOf(
   return complaints.some((line) => proof.files.some((file) => line.includes(file))) ? suite : undefined;
 }
 
-async function reopen(run: Running, { issue, checks }: Regression, base: string): Promise<void> {
+async function reopen(run: PreparedRun, { issue, checks }: Regression, base: string): Promise<void> {
   await remark(run, `${issue.identifier} ${issue.title} no longer works, and goes first.`);
   await postOnce(run.linear, issue, `regression at ${base}`, () => regressionReport(run, checks, base));
   if (issue.state.type === 'completed') await moveTo(run.linear, nameOf(issue), 'unstarted');
@@ -131,7 +133,7 @@ async function reopen(run: Running, { issue, checks }: Regression, base: string)
 
 /** Sets Done again what this run took from Done, if nobody has taken it up since and the repair has mended it too. */
 export async function closeAgain(
-  run: Running,
+  run: PreparedRun,
   { issue, checks }: Regression,
   repair: { identifier: string; commit: string },
 ): Promise<void> {
@@ -145,11 +147,11 @@ export async function closeAgain(
   await moveTo(run.linear, nameOf(issue), 'completed');
 }
 
-function passAt(run: Running, commit: string, commands: CheckRecord[]): Promise<boolean> {
+function passAt(run: PreparedRun, commit: string, commands: CheckRecord[]): Promise<boolean> {
   const checker = { run, signal: run.control.signal };
-  return inCleanCheckout(checker, commit, async (site) => {
-    const checks = await prepare(checker, site, commit);
-    for (const { name } of commands) checks.push(await runCommand(checker, site, 'check', name));
+  return inCleanCheckout(checker, commit, async (checkout) => {
+    const checks = await prepare(checker, checkout, commit);
+    for (const { name } of commands) checks.push(await runCommand(checker, checkout, 'check', name));
     return allPassed(checks);
   });
 }

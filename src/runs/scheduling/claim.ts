@@ -4,8 +4,8 @@ import { type Comment, isClosed, type IssueDetail } from '../../linear/issue';
 import { failedAs, unlessNotFound } from '../../linear/tracker';
 import { derivedId } from '../../linear/writes';
 import { type AskLinear, moveTo } from '../backlog';
-import { askingOnce, type Task } from '../context';
-import type { Work } from '../records';
+import { type ActiveAttempt, askingOnce } from '../context';
+import type { Attempt } from '../records';
 
 // A claim is a comment whose id follows from the issue and a generation. Linear takes each id once, so of all who ask
 // for the next generation exactly one gets it.
@@ -52,7 +52,11 @@ export function claimIdAfter(issue: Pick<IssueDetail, 'id' | 'identifier'>, clai
   throw new Failure('refused', `${issue.identifier} has been claimed ${GENERATIONS} times. Make a new issue for it.`);
 }
 
-function claimText({ id, branch, step, outcome, commit }: Work, status: Claim['status'], leaseMs = LEASE_MS): string {
+function claimText(
+  { id, branch, step, outcome, commit }: Attempt,
+  status: Claim['status'],
+  leaseMs = LEASE_MS,
+): string {
   const doing = { live: 'is working', lapsed: 'has paused its work', ended: 'worked' }[status];
   const until = new Date(status === 'live' ? Date.now() + leaseMs : 0).toISOString();
   const checked = commit && (step === 'merge' || outcome?.status === 'done') ? `checked ${commit} ` : '';
@@ -60,66 +64,66 @@ function claimText({ id, branch, step, outcome, commit }: Work, status: Claim['s
 }
 
 /** Says whether the issue is now ours, and if so moves it to started. */
-export async function claim(task: Task): Promise<boolean> {
-  const { work, run, linear } = task;
+export async function claim(active: ActiveAttempt): Promise<boolean> {
+  const { attempt, run, linear } = active;
   for (;;) {
-    const text = (): string => claimText(work, 'live', run.host.leaseMs);
+    const text = (): string => claimText(attempt, 'live', run.host.leaseMs);
     try {
       const comment = await linear((tracker, signal) =>
-        tracker.createComment(work.claimId, work.issue.id, text(), signal),
+        tracker.createComment(attempt.claimId, attempt.issue.id, text(), signal),
       );
-      if (readClaim(comment).workId !== work.id) return false;
+      if (readClaim(comment).workId !== attempt.id) return false;
       break;
     } catch (error) {
       if (!failedAs(error, 'conflict')) throw error;
       // That generation was deleted.
-      await task.save({ claimId: claimIdAfter(work.issue, work.claimId) });
+      await active.save({ claimId: claimIdAfter(attempt.issue, attempt.claimId) });
     }
   }
 
-  const issue = await linear((tracker, signal) => tracker.issueDetail(work.issue.id, signal));
+  const issue = await linear((tracker, signal) => tracker.issueDetail(attempt.issue.id, signal));
   // The owner of a lapsed claim may have come back just as we took over.
-  const isContested = claimsOn(issue).some(({ id, status }) => id !== work.claimId && status === 'live');
-  if (isContested || whyLost(task, issue)) {
-    await releaseClaim(linear, work, 'lapsed');
+  const isContested = claimsOn(issue).some(({ id, status }) => id !== attempt.claimId && status === 'live');
+  if (isContested || whyLost(active, issue)) {
+    await releaseClaim(linear, attempt, 'lapsed');
     return false;
   }
-  if (work.kind !== 'set_up' && issue.state.type !== 'started') await moveTo(linear, work.issue, 'started');
+  if (attempt.kind !== 'set_up' && issue.state.type !== 'started') await moveTo(linear, attempt.issue, 'started');
   return true;
 }
 
 /** Renews the claim, and then makes sure that it is still the one that counts. In that order, no taker is missed. */
-export async function confirmClaim(task: Task, linear = task.linear): Promise<void> {
-  const { work, run } = task;
+export async function confirmClaim(active: ActiveAttempt, linear = active.linear): Promise<void> {
+  const { attempt, run } = active;
   const issue = await linear(async (tracker, signal) => {
-    await unlessNotFound(tracker.updateComment(work.claimId, claimText(work, 'live', run.host.leaseMs), signal));
-    return unlessNotFound(tracker.issueDetail(work.issue.id, signal));
+    await unlessNotFound(tracker.updateComment(attempt.claimId, claimText(attempt, 'live', run.host.leaseMs), signal));
+    return unlessNotFound(tracker.issueDetail(attempt.issue.id, signal));
   });
-  const reason = issue ? whyLost(task, issue) : 'The issue was deleted.';
+  const reason = issue ? whyLost(active, issue) : 'The issue was deleted.';
   if (reason) throw new ClaimLost(reason);
 }
 
-function whyLost({ work, run }: Task, issue: IssueDetail): string | undefined {
+function whyLost({ attempt, run }: ActiveAttempt, issue: IssueDetail): string | undefined {
   const claims = claimsOn(issue);
-  if (!claims.some(({ id }) => id === work.claimId)) return 'Its claim was deleted.';
-  if (claims.at(-1)?.id !== work.claimId) return 'Its claim expired, and another run took the issue.';
-  if (work.kind === 'set_up') return undefined;
+  if (!claims.some(({ id }) => id === attempt.claimId)) return 'Its claim was deleted.';
+  if (claims.at(-1)?.id !== attempt.claimId) return 'Its claim expired, and another run took the issue.';
+  if (attempt.kind === 'set_up') return undefined;
   if (issue.archivedAt) return 'The issue was archived or deleted.';
   if (issue.assignee && issue.assignee.id !== run.viewerId) return `The issue was assigned to ${issue.assignee.name}.`;
-  const isShelved = work.step !== 'claim' && ['triage', 'backlog'].includes(issue.state.type);
+  const isShelved = attempt.step !== 'claim' && ['triage', 'backlog'].includes(issue.state.type);
   return isClosed(issue.state) || isShelved ? `The issue was moved to ${issue.state.name}.` : undefined;
 }
 
 /** Keeps the claim alive for as long as `during` runs, and aborts the task if the claim is lost. */
-export async function withHeartbeat(task: Task, during: () => Promise<void>): Promise<void> {
+export async function withHeartbeat(active: ActiveAttempt, during: () => Promise<void>): Promise<void> {
   const over = new AbortController();
-  const { host } = task.run;
+  const { host } = active.run;
   async function beat(): Promise<never> {
     for (;;) {
       await sleep((host.leaseMs ?? LEASE_MS) / BEATS_IN_A_LEASE, over.signal);
       // A beat that cannot reach Linear is no reason to stop: the claim is confirmed before anything depends on it.
-      await confirmClaim(task, askingOnce(host, over.signal)).catch((error: unknown) => {
-        if (error instanceof ClaimLost) task.abort(error);
+      await confirmClaim(active, askingOnce(host, over.signal)).catch((error: unknown) => {
+        if (error instanceof ClaimLost) active.abort(error);
       });
     }
   }
@@ -132,8 +136,8 @@ export async function withHeartbeat(task: Task, during: () => Promise<void>): Pr
   }
 }
 
-export async function releaseClaim(linear: AskLinear, work: Work, status: 'lapsed' | 'ended'): Promise<void> {
+export async function releaseClaim(linear: AskLinear, attempt: Attempt, status: 'lapsed' | 'ended'): Promise<void> {
   await linear((tracker, signal) =>
-    unlessNotFound(tracker.updateComment(work.claimId, claimText(work, status), signal)),
+    unlessNotFound(tracker.updateComment(attempt.claimId, claimText(attempt, status), signal)),
   );
 }

@@ -2,14 +2,14 @@ import type { IssueDetail } from '../../linear/issue';
 import { inBatches } from '../../linear/project';
 import { unlessNotFound } from '../../linear/tracker';
 import { listBacklog, type Listed, openBacklog } from '../backlog';
-import { askingOnce, type Running, type Task } from '../context';
+import { type ActiveAttempt, askingOnce, type PreparedRun } from '../context';
 import { isUnfinished } from '../history';
 import type { BacklogHost } from '../host';
-import type { Work } from '../records';
+import type { Attempt } from '../records';
 import { BRANCH_PREFIX } from './branches';
 import { claimsOn } from './claim';
 import { obstacleTo, type Surroundings, TAKEN, waitsFor } from './readiness';
-import { hasUnfinishedWork, resumeOwn, take } from './take';
+import { hasUnfinishedAttempt, resumeOwn, take } from './take';
 
 /** What a run learns as it looks for work, by issue id. */
 export interface Search {
@@ -28,43 +28,43 @@ export const newSearch = (accepted = new Set<string>()): Search => ({
 });
 
 /** Step 3. Our own interrupted work, or else the most pressing issue that is ready and that we win the claim for. */
-export async function pickAndClaim(run: Running, search: Search): Promise<Task | undefined> {
+export async function pickAndClaim(run: PreparedRun, search: Search): Promise<ActiveAttempt | undefined> {
   const resumed = await resumeOwn(run, ({ kind }) => kind !== 'set_up');
   if (resumed) return resumed;
   for await (const issue of readyFor(run, search)) {
-    const task = await take(run, issue);
-    if (task) return task;
+    const active = await take(run, issue);
+    if (active) return active;
     search.obstacles.set(issue.id, `${issue.identifier} ${TAKEN}`);
   }
   return undefined;
 }
 
 /** Why the issue that was asked for cannot be had, found out before any time goes into checks. */
-export async function refusalOf(run: Running, issue: IssueDetail): Promise<string | undefined> {
-  const isOwn = await hasUnfinishedWork(run, issue);
+export async function refusalOf(run: PreparedRun, issue: IssueDetail): Promise<string | undefined> {
+  const isOwn = await hasUnfinishedAttempt(run, issue);
   const obstacle = isOwn ? undefined : await obstacleTo(issue, { ...run, clone: run }, true);
   return obstacle && `${issue.identifier} ${obstacle}.`;
 }
 
 /** Step 3 for one issue. Gives the obstacle if it cannot be had. */
 export async function claimOne(
-  run: Running,
+  run: PreparedRun,
   reference: string,
-  fields: Partial<Work>,
+  fields: Partial<Attempt>,
   isAsked: boolean,
-): Promise<Task | string> {
+): Promise<ActiveAttempt | string> {
   const issue = await run.linear((tracker, signal) => tracker.issueDetail(reference, signal));
-  const resumed = await resumeOwn(run, (work) => work.issue.id === issue.id && work.kind !== 'set_up');
+  const resumed = await resumeOwn(run, (attempt) => attempt.issue.id === issue.id && attempt.kind !== 'set_up');
   if (resumed) return resumed;
   const obstacle = await obstacleTo(issue, { ...run, clone: run }, isAsked);
-  const task = obstacle === undefined ? await take(run, issue, fields) : undefined;
-  return task ?? `${issue.identifier} ${obstacle ?? TAKEN}.`;
+  const active = obstacle === undefined ? await take(run, issue, fields) : undefined;
+  return active ?? `${issue.identifier} ${obstacle ?? TAKEN}.`;
 }
 
-export async function* readyFor(run: Running, search: Search): AsyncGenerator<IssueDetail> {
+export async function* readyFor(run: PreparedRun, search: Search): AsyncGenerator<IssueDetail> {
   const { open, progress } = await listBacklog(run);
   await run.save({ project: progress });
-  const had = new Set(run.works.filter(({ outcome }) => outcome?.status !== 'lost').map(({ issue }) => issue.id));
+  const had = new Set(run.attempts.filter(({ outcome }) => outcome?.status !== 'lost').map(({ issue }) => issue.id));
   const others = open.filter(({ id }) => !had.has(id));
   yield* readyAmong(others, { ...run, clone: run }, search);
 }
@@ -112,8 +112,8 @@ export async function listReady(
   const around = { ...backlog, clone: git && head?.commit ? { git, head, push: false } : undefined };
 
   const ready = new Map<string, IssueDetail>();
-  for (const { id, issue, kind } of (await host.runs.works.list()).filter(isUnfinished).reverse()) {
-    if (kind === 'set_up' || (await host.runs.isHeld(id))) continue;
+  for (const { id, issue, kind } of (await host.runs.attempts.list()).filter(isUnfinished).reverse()) {
+    if (kind === 'set_up' || (await host.runs.isLocked(id))) continue;
     const detail = await backlog.linear((tracker) => unlessNotFound(tracker.issueDetail(issue.id, signal)));
     if (detail) ready.set(issue.id, detail);
   }
@@ -123,7 +123,7 @@ export async function listReady(
 }
 
 /** The ids of the issues that were left in progress with no claim, and that the user wants taken up. */
-export async function offerLeftovers(run: Running): Promise<Set<string>> {
+export async function offerLeftovers(run: PreparedRun): Promise<Set<string>> {
   const { project, viewerId } = run;
   if (!project) return new Set();
   const leftovers: IssueDetail[] = [];

@@ -2,7 +2,7 @@ import type { ProjectGit } from '../../git/project-git-type';
 import { isClosed, type IssueDetail, type IssueLink } from '../../linear/issue';
 import { type Backlog, isMeta } from '../backlog';
 import { reportedCommit } from '../reporting/report';
-import { stampsIn } from '../working/commits';
+import { trailersIn } from '../working/commits';
 import { type Clone, issueBranch, latestBase } from './branches';
 import { claimsOn } from './claim';
 
@@ -48,20 +48,20 @@ async function obstacleInGit(issue: IssueDetail, backlog: Backlog, clone: Clone)
 
   const integration = integrationOf(backlog, issue);
   const base = await latestBase(clone, integration);
-  const merged = new Set((await stampsIn(clone.git, base)).map((stamp) => stamp.issue));
+  const merged = new Set((await trailersIn(clone.git, base)).map((trailer) => trailer.issue));
   for (const { id, identifier } of done.filter((blocker) => !merged.has(blocker.id))) {
     const blocker = await backlog.linear((tracker, signal) => tracker.issueDetail(id, signal));
-    if (await holdsWorkOf(blocker, clone.git, base)) continue;
+    if (await containsWorkOf(blocker, clone.git, base)) continue;
     return `waits for the commits of ${identifier}, which ${integration ?? 'your branch'} does not have`;
   }
   return undefined;
 }
 
 /** An issue with no known commit, such as a decision, holds nothing up. */
-async function holdsWorkOf(blocker: IssueDetail, git: ProjectGit, base: string): Promise<boolean> {
+async function containsWorkOf(blocker: IssueDetail, git: ProjectGit, base: string): Promise<boolean> {
   const { local, remote } = await git.tips(blocker.branchName);
   const commit = reportedCommit(blocker) ?? remote ?? local;
-  if (!commit || (await git.holds(base, commit))) return true;
+  if (!commit || (await git.contains(base, commit))) return true;
   // A squash or a rebase leaves only the issue's name behind.
   const named = new RegExp(`(?<![a-z0-9])${blocker.identifier}(?!\\d)`, 'i');
   return (await git.log(base, blocker.identifier)).some(({ message }) => named.test(message.split('\n', 1)[0] ?? ''));

@@ -1,41 +1,53 @@
 import { NO_SPEND } from '../../base/cost';
 import type { IssueDetail } from '../../linear/issue';
 import { nameOf } from '../backlog';
-import { openTask, type Running, type Task } from '../context';
+import { activateAttempt, type ActiveAttempt, type PreparedRun } from '../context';
 import { isUnfinished } from '../history';
-import { RECORD_VERSION, type Work } from '../records';
+import { type Attempt, RECORD_VERSION } from '../records';
 import { issueBranch } from './branches';
 import { claim, claimIdAfter, claimsOn } from './claim';
 import { integrationOf } from './readiness';
 
 /** The oldest work of this folder that no living process is doing. */
-export async function resumeOwn(run: Running, isWanted: (work: Work) => boolean): Promise<Task | undefined> {
+export async function resumeOwn(
+  run: PreparedRun,
+  isWanted: (attempt: Attempt) => boolean,
+): Promise<ActiveAttempt | undefined> {
   const { runs } = run.host;
-  const had = new Set(run.works.map(({ id }) => id));
-  const left = (await runs.works.list()).filter((work) => isUnfinished(work) && !had.has(work.id) && isWanted(work));
+  const had = new Set(run.attempts.map(({ id }) => id));
+  const left = (await runs.attempts.list()).filter(
+    (attempt) => isUnfinished(attempt) && !had.has(attempt.id) && isWanted(attempt),
+  );
   for (const { id } of left.reverse()) {
-    const hold = await runs.hold(id);
+    const lock = await runs.lock(id);
     // Its owner may have finished it since it was listed.
-    const work = hold && (await runs.works.read(id));
-    const task = hold && work && isUnfinished(work) ? await enlist(openTask(run, work, hold)) : await hold?.release();
-    if (task) return task;
+    const attempt = lock && (await runs.attempts.read(id));
+    const active =
+      lock && attempt && isUnfinished(attempt)
+        ? await enlist(activateAttempt(run, attempt, lock))
+        : await lock?.release();
+    if (active) return active;
   }
   return undefined;
 }
 
-export async function hasUnfinishedWork({ host }: Running, issue: IssueDetail): Promise<boolean> {
-  return (await host.runs.works.list()).some((work) => work.issue.id === issue.id && isUnfinished(work));
+export async function hasUnfinishedAttempt({ host }: PreparedRun, issue: IssueDetail): Promise<boolean> {
+  return (await host.runs.attempts.list()).some((attempt) => attempt.issue.id === issue.id && isUnfinished(attempt));
 }
 
 /** Starts new work on the issue, unless someone else gets there first. */
-export async function take(run: Running, issue: IssueDetail, fields: Partial<Work> = {}): Promise<Task | undefined> {
+export async function take(
+  run: PreparedRun,
+  issue: IssueDetail,
+  fields: Partial<Attempt> = {},
+): Promise<ActiveAttempt | undefined> {
   const { runs } = run.host;
   const earlier = claimsOn(issue).at(-1);
   const isLapsed = earlier?.status === 'lapsed';
   // A process on this machine that has only lost touch with Linear still has the worktree.
-  if (isLapsed && (await hasUnfinishedWork(run, issue))) return undefined;
+  if (isLapsed && (await hasUnfinishedAttempt(run, issue))) return undefined;
 
-  const work: Work = {
+  const attempt: Attempt = {
     version: RECORD_VERSION,
     id: crypto.randomUUID(),
     runId: run.record.id,
@@ -55,26 +67,26 @@ export async function take(run: Running, issue: IssueDetail, fields: Partial<Wor
     isApproved: false,
     ...fields,
   };
-  const hold = await runs.hold(work.id);
-  return hold && enlist(openTask(run, work, hold));
+  const lock = await runs.lock(attempt.id);
+  return lock && enlist(activateAttempt(run, attempt, lock));
 }
 
 /** The record comes before the claim, so that a claim is never left without work that knows of it. */
-async function enlist(task: Task): Promise<Task | undefined> {
-  const { run, work, hold } = task;
+async function enlist(active: ActiveAttempt): Promise<ActiveAttempt | undefined> {
+  const { run, attempt, lock } = active;
   try {
-    await task.save({ runId: work.outcome ? work.runId : run.record.id });
-    if (work.step === 'claim' && !(await claim(task))) {
-      await run.host.runs.works.remove(work.id);
-      await hold.release();
+    await active.save({ runId: attempt.outcome ? attempt.runId : run.record.id });
+    if (attempt.step === 'claim' && !(await claim(active))) {
+      await run.host.runs.attempts.remove(attempt.id);
+      await lock.release();
       return undefined;
     }
-    run.works.push(work);
-    await run.save({ workIds: run.works.map(({ id }) => id) });
-    if (work.step === 'claim') await task.save({ step: 'prepare' });
-    return task;
+    run.attempts.push(attempt);
+    await run.save({ workIds: run.attempts.map(({ id }) => id) });
+    if (attempt.step === 'claim') await active.save({ step: 'prepare' });
+    return active;
   } catch (error) {
-    await hold.release();
+    await lock.release();
     throw error;
   }
 }

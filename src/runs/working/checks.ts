@@ -8,8 +8,8 @@ import { explainDenial } from '../../shell/commands/denials';
 import type { Job } from '../../shell/commands/jobs';
 import type { Permissions } from '../../shell/commands/permissions';
 import { createRunner, type Runner } from '../../shell/commands/runner';
-import type { Bench } from '../checkout';
-import type { Running } from '../context';
+import type { CheckoutTools } from '../checkout';
+import type { PreparedRun } from '../context';
 import type { CheckRecord } from '../records';
 import { findSetUpCommand } from './commands';
 
@@ -27,25 +27,25 @@ const forRuns = (permissions: Permissions): Permissions => ({
 
 /** Who is checking: the run, or one of its works. */
 export interface Checker {
-  run: Running;
-  work?: { id: string };
+  run: PreparedRun;
+  attempt?: { id: string };
   signal: AbortSignal;
 }
 
 /** A worktree in which commands can be run. */
-export interface Site extends Bench {
+export interface Checkout extends CheckoutTools {
   runner: Runner;
   /** Undefined for whatever a person would have to agree to. */
   consentTo(request: ApprovalRequest): Consent | undefined;
 }
 
-export async function siteOf(run: Running, bench: Bench): Promise<Site> {
-  const isBare = run.options.isolated && (await bench.shell.sandboxProblem()) !== undefined;
+export async function checkoutWith(run: PreparedRun, tools: CheckoutTools): Promise<Checkout> {
+  const isBare = run.options.isolated && (await tools.shell.sandboxProblem()) !== undefined;
   const choice = 'unsandboxed';
-  await bench.secrets.refresh();
+  await tools.secrets.refresh();
   return {
-    ...bench,
-    runner: createRunner({ shell: bench.shell, permissions: forRuns(bench.permissions), asking: () => 'privileges' }),
+    ...tools,
+    runner: createRunner({ shell: tools.shell, permissions: forRuns(tools.permissions), asking: () => 'privileges' }),
     consentTo: ({ choices }) => (isBare && choices[0]?.id === choice ? { choice, values: {} } : undefined),
   };
 }
@@ -54,33 +54,33 @@ export async function siteOf(run: Running, bench: Bench): Promise<Site> {
 export async function inCleanCheckout<T>(
   { run }: Checker,
   commit: string,
-  use: (site: Site) => Promise<T>,
+  use: (checkout: Checkout) => Promise<T>,
   overlay?: { commit: string; files: string[] },
 ): Promise<T> {
   const name = `${SCRATCH}${run.record.id}-${crypto.randomUUID().slice(0, 8)}`;
-  let bench: Bench | undefined;
+  let tools: CheckoutTools | undefined;
   try {
     const worktree = await run.git.worktree(name, commit);
     if (overlay) await worktree.takeFiles(overlay.commit, overlay.files);
-    bench = run.host.openBench(worktree);
-    return await use(await siteOf(run, bench));
+    tools = run.host.openCheckoutTools(worktree);
+    return await use(await checkoutWith(run, tools));
   } finally {
-    await bench?.shell.close();
+    await tools?.shell.close();
     await run.git.removeWorktree(name);
   }
 }
 
-export async function removeDeadCheckouts({ git, host }: Running): Promise<void> {
+export async function removeDeadCheckouts({ git, host }: PreparedRun): Promise<void> {
   for (const name of await git.worktreeNames()) {
     const runId = new RegExp(`^${SCRATCH}([\\da-f-]{36})-`).exec(name)?.[1];
-    if (runId && !(await host.runs.isHeld(runId))) await git.removeWorktree(name);
+    if (runId && !(await host.runs.isLocked(runId))) await git.removeWorktree(name);
   }
 }
 
 /** Installs what the commit needs. Gives nothing if it needs nothing. */
-export async function prepare(checker: Checker, site: Site, commit: string): Promise<CheckRecord[]> {
+export async function prepare(checker: Checker, checkout: Checkout, commit: string): Promise<CheckRecord[]> {
   const command = checker.run.options.setup ?? (await findSetUpCommand(checker.run.git, commit));
-  return command ? [await runCommand(checker, site, 'prepare', command)] : [];
+  return command ? [await runCommand(checker, checkout, 'prepare', command)] : [];
 }
 
 export const allPassed = (checks: readonly CheckRecord[]): boolean =>
@@ -88,14 +88,14 @@ export const allPassed = (checks: readonly CheckRecord[]): boolean =>
 
 export async function runCommand(
   checker: Checker,
-  site: Site,
+  checkout: Checkout,
   kind: CheckRecord['kind'],
   command: string,
 ): Promise<CheckRecord & { exitCode?: number }> {
-  const name = site.secrets.redact(command);
-  const folder = await site.workspace.resolve('.');
-  const prepared = await site.runner.prepare({ command, folder, background: kind === 'prepare' }, site.secrets);
-  const consent = prepared.approval && site.consentTo(prepared.approval);
+  const name = checkout.secrets.redact(command);
+  const folder = await checkout.workspace.resolve('.');
+  const prepared = await checkout.runner.prepare({ command, folder, background: kind === 'prepare' }, checkout.secrets);
+  const consent = prepared.approval && checkout.consentTo(prepared.approval);
   if (prepared.approval && !consent)
     throw new Failure('unavailable', `The sandbox is gone. ${prepared.approval.caution ?? ''}`);
 
@@ -111,7 +111,7 @@ export async function runCommand(
     exitCode === undefined ? `It did not end within ${COMMAND_MINUTES} minutes.` : `Exit code ${exitCode}.`;
   if (exitCode === 0) return { kind, name, outcome: 'passed', message };
   const output = await job.output();
-  const denial = job.denied().length > 0 && explainDenial(job, output, (file) => site.workspace.nameOf(file));
+  const denial = job.denied().length > 0 && explainDenial(job, output, (file) => checkout.workspace.nameOf(file));
   return {
     kind,
     name,
@@ -137,8 +137,8 @@ async function watch(checker: Checker, job: Job, activity: string): Promise<'end
   return 'ended';
 }
 
-function show({ run, work }: Checker, activity: string, output = ''): void {
-  run.listener.onProgress?.(work?.id, { type: 'working', activity, output });
+function show({ run, attempt }: Checker, activity: string, output = ''): void {
+  run.listener.onProgress?.(attempt?.id, { type: 'working', activity, output });
 }
 
 export const pathOf = ({ file }: SavedCheck): string => `${CHECKS_FOLDER}/${file.split(/[\\/]/).at(-1) ?? ''}`;
@@ -146,18 +146,18 @@ export const pathOf = ({ file }: SavedCheck): string => `${CHECKS_FOLDER}/${file
 /** A file that does not parse is the author's fault, so it fails. With no browser, a check is not run. */
 export async function replay(
   checker: Checker,
-  site: Site,
+  checkout: Checkout,
   kind: CheckRecord['kind'],
   saved: SavedCheck,
 ): Promise<CheckRecord> {
   const { name } = saved;
-  if ('problem' in saved) return { kind, name, outcome: 'failed', message: site.secrets.redact(saved.problem) };
+  if ('problem' in saved) return { kind, name, outcome: 'failed', message: checkout.secrets.redact(saved.problem) };
   show(checker, `Replaying ${name}`);
   // Nobody is here to allow another origin, so the check has to do without.
   const local = { ...saved, check: { ...saved.check, origins: [] } };
-  const suite = await prepareSuite([local], site);
-  const result = await suite.replay(local, suite.approval && site.consentTo(suite.approval), checker.signal);
-  const { redact } = site.secrets;
+  const suite = await prepareSuite([local], checkout);
+  const result = await suite.replay(local, suite.approval && checkout.consentTo(suite.approval), checker.signal);
+  const { redact } = checkout.secrets;
   const missed =
     result.outcome === 'failed' && blockedOrigins(result.events).find((origin) => saved.check.origins.includes(origin));
   return {

@@ -17,12 +17,12 @@ import { partsOf } from '../../workspace/changes/review';
 import { openStagingArea } from '../../workspace/changes/staging-area';
 import { fileTools } from '../../workspace/tools/file-tools';
 import type { ToolScope } from '../../workspace/tools/toolbox';
-import type { Task } from '../context';
+import type { ActiveAttempt } from '../context';
 import { limitsOf } from '../limits';
 import type { Submission } from '../records';
-import { workTitle } from '../text';
+import { attemptTitle } from '../text';
 import { finishIssueTool } from './finish-issue';
-import type { Desk } from './issue-checkout';
+import type { IssueCheckout } from './issue-checkout';
 import { openingNote } from './opening';
 import { INTERRUPTED, SYSTEM } from './prompt';
 import { checkSubmission } from './submission';
@@ -39,9 +39,9 @@ export interface Conversation {
   close(): Promise<void>;
 }
 
-export async function openConversation(task: Task, desk: Desk): Promise<Conversation> {
-  const { run, work, signal } = task;
-  const browser = createBrowserToolbox({ ...desk, launch: watchedLaunch(task, desk) });
+export async function openConversation(active: ActiveAttempt, checkout: IssueCheckout): Promise<Conversation> {
+  const { run, attempt, signal } = active;
+  const browser = createBrowserToolbox({ ...checkout, launch: watchedLaunch(active, checkout) });
 
   async function toolsIn(scope: ToolScope): Promise<Tool[]> {
     const linear = linearToolbox({
@@ -49,10 +49,10 @@ export async function openConversation(task: Task, desk: Desk): Promise<Conversa
       outbox: () => Promise.reject(new Failure('refused', 'Only Throughline writes to Linear during a run.')),
     });
     const handIn = async (submission: Submission): Promise<void> =>
-      task.save({ submission: await checkSubmission(submission, desk), step: 'prove' });
+      active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
     return [
       ...fileTools(scope),
-      runCommandTool({ ...scope, runner: desk.runner }),
+      runCommandTool({ ...scope, runner: checkout.runner }),
       ...(await browser.toolbox(scope)),
       ...(await linear(scope)).filter(({ readOnly }) => readOnly),
       finishIssueTool(handIn),
@@ -60,28 +60,28 @@ export async function openConversation(task: Task, desk: Desk): Promise<Conversa
   }
 
   async function create(): Promise<OpenJournal> {
-    const header = newHeader({ system: SYSTEM, tools: [], issue: work.issue });
-    const tools = await toolsIn(scopeOf(createMemoryJournal(header), desk));
+    const header = newHeader({ system: SYSTEM, tools: [], issue: attempt.issue });
+    const tools = await toolsIn(scopeOf(createMemoryJournal(header), checkout));
     return run.host.runs.journals.create({ ...header, tools: tools.map(({ definition }) => definition) });
   }
 
-  const stored = work.journalId ? await reopen(task, work.journalId) : await create();
-  const journal = observed(stored, (entry) => record(task, entry));
-  const scope = scopeOf(journal, desk);
+  const stored = attempt.journalId ? await reopen(active, attempt.journalId) : await create();
+  const journal = observed(stored, (entry) => record(active, entry));
+  const scope = scopeOf(journal, checkout);
   const tools = await toolsIn(scope);
   const isOpened = (): boolean => journal.entries.some((entry) => entry.type === 'note' && entry.pinned);
   const post = (typed: string): void => {
-    const text = desk.secrets.redact(typed.toWellFormed());
+    const text = checkout.secrets.redact(typed.toWellFormed());
     journal.append({ type: 'message', text, attachments: [], content: [textBlock(text)] });
   };
 
   recover(journal);
   if (isOpened()) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
-  await task.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
-  run.inboxes.set(work.id, post);
+  await active.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
+  run.inboxes.set(attempt.id, post);
 
   async function rest(): Promise<void> {
-    await Promise.all([browser.close(), ...desk.runner.background().map((job) => job.stop())]);
+    await Promise.all([browser.close(), ...checkout.runner.background().map((job) => job.stop())]);
   }
 
   return {
@@ -89,24 +89,26 @@ export async function openConversation(task: Task, desk: Desk): Promise<Conversa
     rest,
     async agent() {
       if (!isOpened()) {
-        for (const it of [...(await instructionNotes(scope)), await openingNote(task, desk)]) journal.append(it);
-        const fromPerson = work.brief ? `\n\nIt was sent back with this note:\n${work.brief}` : '';
-        post(`${work.kind === 'set_up' ? workTitle(work) : `Work on ${work.issue.identifier}`}.${fromPerson}`);
+        for (const it of [...(await instructionNotes(scope)), await openingNote(active, checkout)]) journal.append(it);
+        const fromPerson = attempt.brief ? `\n\nIt was sent back with this note:\n${attempt.brief}` : '';
+        post(
+          `${attempt.kind === 'set_up' ? attemptTitle(attempt) : `Work on ${attempt.issue.identifier}`}.${fromPerson}`,
+        );
       }
       return {
         journal,
         tools,
         model: await run.host.model(run.options.model),
-        limits: limitsOf(task),
+        limits: limitsOf(active),
         caps: [run.cap],
-        redact: desk.secrets.redact,
+        redact: checkout.secrets.redact,
         approver: {
           decide(request) {
-            const consent = desk.consentTo(request);
+            const consent = checkout.consentTo(request);
             return Promise.resolve(consent ? { approved: true, ...consent } : { approved: false, note: REFUSAL });
           },
         },
-        onProgress: (progress) => run.listener.onProgress?.(work.id, progress),
+        onProgress: (progress) => run.listener.onProgress?.(attempt.id, progress),
         async gatherNotes() {
           await run.control.proceed(signal);
           await scope.untilReviewed(signal);
@@ -114,13 +116,13 @@ export async function openConversation(task: Task, desk: Desk): Promise<Conversa
       };
     },
     async close() {
-      run.inboxes.delete(work.id);
+      run.inboxes.delete(attempt.id);
       await rest().finally(() => stored.close());
     },
   };
 }
 
-function scopeOf(journal: Journal, { workspace, secrets }: Desk): ToolScope {
+function scopeOf(journal: Journal, { workspace, secrets }: IssueCheckout): ToolScope {
   const area = openStagingArea(journal, workspace);
   return {
     area,
@@ -135,7 +137,7 @@ function scopeOf(journal: Journal, { workspace, secrets }: Desk): ToolScope {
 }
 
 /** The work is ours, so a lock on its journal is that of a dead process, and soon goes stale. */
-async function reopen({ run, signal }: Task, id: string): Promise<OpenJournal> {
+async function reopen({ run, signal }: ActiveAttempt, id: string): Promise<OpenJournal> {
   for (;;) {
     const journal = await run.host.runs.journals.open(id);
     if (journal.writable) return journal;
@@ -143,25 +145,25 @@ async function reopen({ run, signal }: Task, id: string): Promise<OpenJournal> {
   }
 }
 
-function record(task: Task, entry: Entry): void {
-  const { run, work } = task;
-  run.listener.onEntry?.(work.id, entry);
+function record(active: ActiveAttempt, entry: Entry): void {
+  const { run, attempt } = active;
+  run.listener.onEntry?.(attempt.id, entry);
   if (entry.type !== 'reply') return;
   Promise.all([
-    task.save({ spend: addSpend(work.spend, entry.spend) }),
+    active.save({ spend: addSpend(attempt.spend, entry.spend) }),
     run.save({ spend: addSpend(run.record.spend, entry.spend) }),
   ]).catch((error: unknown) => run.control.halt(error));
 }
 
 /** A model that wanted a browser and had none has not seen its work, whatever it says. */
-function watchedLaunch(task: Task, { launch }: Desk): Desk['launch'] {
+function watchedLaunch(active: ActiveAttempt, { launch }: IssueCheckout): IssueCheckout['launch'] {
   return async (options) => {
     try {
       const browser = await launch(options);
-      if (task.work.browserProblem) await task.save({ browserProblem: undefined });
+      if (active.attempt.browserProblem) await active.save({ browserProblem: undefined });
       return browser;
     } catch (error) {
-      await task.save({ browserProblem: describeFailure(error).message });
+      await active.save({ browserProblem: describeFailure(error).message });
       throw error;
     }
   };

@@ -1,54 +1,56 @@
 import { Failure } from '../../base/failure';
 import { unlessNotFound } from '../../linear/tracker';
 import { moveTo } from '../backlog';
-import { conclude, type Task } from '../context';
+import { type ActiveAttempt, conclude } from '../context';
 import { handOff } from '../reporting/hand-off';
-import { postOnce, workReport } from '../reporting/report';
+import { attemptReport, postOnce } from '../reporting/report';
 import { advance, latestBase } from '../scheduling/branches';
 import { ClaimLost, confirmClaim, releaseClaim } from '../scheduling/claim';
 
 /** Step 6. The branch only ever moves to a commit that was checked, so if it has moved, the work is checked again. */
-export async function merge(task: Task): Promise<void> {
-  const { run, work } = task;
-  const { mergesInto = '', commit = '' } = work;
+export async function merge(active: ActiveAttempt): Promise<void> {
+  const { run, attempt } = active;
+  const { mergesInto = '', commit = '' } = attempt;
   const { local, remote } = await run.git.tips(mergesInto);
-  const holdsIt = async (tip: string | undefined): Promise<boolean> => tip !== undefined && run.git.holds(tip, commit);
+  const containsIt = async (tip: string | undefined): Promise<boolean> =>
+    tip !== undefined && run.git.contains(tip, commit);
   // A crash can come between the merge and the record of it.
-  if (await holdsIt(run.push ? remote : local)) return conclude(task, 'done');
+  if (await containsIt(run.push ? remote : local)) return conclude(active, 'done');
 
-  await confirmClaim(task);
-  if (await advance(run, mergesInto, commit)) return conclude(task, 'done');
-  if (await run.git.holds(commit, await latestBase(run, mergesInto))) {
+  await confirmClaim(active);
+  if (await advance(run, mergesInto, commit)) return conclude(active, 'done');
+  if (await run.git.contains(commit, await latestBase(run, mergesInto))) {
     throw new Failure(
       'unavailable',
       `${mergesInto} has not moved, yet it does not take the commit. Is it locked or protected?`,
     );
   }
-  await task.save({ step: 'prove' });
+  await active.save({ step: 'prove' });
 }
 
 /** Steps 6 and 7. Every write has an id of its own, so after a crash all of this is simply done again. */
-export async function report(task: Task): Promise<void> {
-  const { run, work, linear } = task;
-  const issue = await linear((tracker, signal) => unlessNotFound(tracker.issue(work.issue.id, signal)));
-  if (issue && work.outcome?.status !== 'lost') {
+export async function report(active: ActiveAttempt): Promise<void> {
+  const { run, attempt, linear } = active;
+  const issue = await linear((tracker, signal) => unlessNotFound(tracker.issue(attempt.issue.id, signal)));
+  if (issue && attempt.outcome?.status !== 'lost') {
     // Work that only closes another's merge shares that one's comment, which may be there already.
-    const author = work.outcome?.status === 'done' && work.checks.length === 0 ? work.takesOver?.workId : undefined;
-    await postOnce(linear, issue, `report of ${author ?? work.id}`, () => workReport(task));
-    if (work.outcome?.status === 'done' && work.kind !== 'set_up' && issue.state.type !== 'completed')
-      await setDone(task);
+    const author =
+      attempt.outcome?.status === 'done' && attempt.checks.length === 0 ? attempt.takesOver?.workId : undefined;
+    await postOnce(linear, issue, `report of ${author ?? attempt.id}`, () => attemptReport(active));
+    if (attempt.outcome?.status === 'done' && attempt.kind !== 'set_up' && issue.state.type !== 'completed')
+      await setDone(active);
   }
-  await handOff(run, work.runId);
-  await releaseClaim(linear, work, 'ended');
-  await task.save({ step: 'ended', endedAt: Date.now() });
+  await handOff(run, attempt.runId);
+  await releaseClaim(linear, attempt, 'ended');
+  await active.save({ step: 'ended', endedAt: Date.now() });
 }
 
-async function setDone(task: Task): Promise<void> {
+async function setDone(active: ActiveAttempt): Promise<void> {
   try {
-    await confirmClaim(task);
-    await moveTo(task.linear, task.work.issue, 'completed');
+    await confirmClaim(active);
+    await moveTo(active.linear, active.attempt.issue, 'completed');
   } catch (error) {
     if (!(error instanceof ClaimLost)) throw error;
-    await conclude(task, 'lost', `It was merged, but not set Done. ${error.message}`);
+    await conclude(active, 'lost', `It was merged, but not set Done. ${error.message}`);
   }
 }

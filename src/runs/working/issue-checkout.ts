@@ -1,15 +1,15 @@
 import { describeFailure, Failure } from '../../base/failure';
 import { matchAnywhere } from '../../base/globs';
 import { isFixture } from '../../workspace/secrets/names';
-import { remark, type Task } from '../context';
+import { type ActiveAttempt, remark } from '../context';
 import { latestBase, worktreeName } from '../scheduling/branches';
-import { type Site, siteOf } from './checks';
+import { type Checkout, checkoutWith } from './checks';
 import { commitMessage } from './commits';
 
 const isInstalled = matchAnywhere(['{node_modules,.venv,__pycache__}/**']);
 
 /** An issue's own worktree, and the means to work in it. */
-export interface Desk extends Site {
+export interface IssueCheckout extends Checkout {
   /** The spec files that are there to read. */
   specs: { name: string; text: string }[];
   isNew: boolean;
@@ -19,44 +19,44 @@ export interface Desk extends Site {
   bringIn(commit: string, name: string): Promise<string[]>;
 }
 
-export async function openDesk(task: Task): Promise<Desk> {
-  const { run, work } = task;
-  const base = work.base ?? (await latestBase(run, work.mergesInto));
-  await task.save({ base });
-  const worktree = await run.git.worktree(worktreeName(work.branch), base, work.branch);
-  const site = await siteOf(run, run.host.openBench(worktree));
-  const specs = await lendSpecs(task, site);
+export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueCheckout> {
+  const { run, attempt } = active;
+  const base = attempt.base ?? (await latestBase(run, attempt.mergesInto));
+  await active.save({ base });
+  const worktree = await run.git.worktree(worktreeName(attempt.branch), base, attempt.branch);
+  const checkout = await checkoutWith(run, run.host.openCheckoutTools(worktree));
+  const specs = await lendSpecs(active, checkout);
 
   const leaveOut = (name: string): boolean =>
     isInstalled(name) ||
-    (site.secrets.withholds({ file: '', name }) && !isFixture(name)) ||
+    (checkout.secrets.withholds({ file: '', name }) && !isFixture(name)) ||
     specs.some((spec) => spec.name === name);
   async function commit(message: string, evenIfEmpty = false): Promise<string> {
-    const id = await worktree.commit(site.secrets.redact(message), { evenIfEmpty, leaveOut });
-    await task.save({ commit: id });
+    const id = await worktree.commit(checkout.secrets.redact(message), { evenIfEmpty, leaveOut });
+    await active.save({ commit: id });
     return id;
   }
 
   return {
-    ...site,
+    ...checkout,
     specs,
     isNew: worktree.isNew,
-    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(work, isHandedIn), evenIfEmpty),
+    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, isHandedIn), evenIfEmpty),
     async bringIn(other, name) {
-      if (work.commit && (await run.git.holds(work.commit, other))) return [];
+      if (attempt.commit && (await run.git.contains(attempt.commit, other))) return [];
       const conflicts = await worktree.merge(other);
-      await task.save({ conflicts: [...new Set([...work.conflicts, ...conflicts])] });
-      await commit(`Merge ${name} into ${work.branch}\n`);
+      await active.save({ conflicts: [...new Set([...attempt.conflicts, ...conflicts])] });
+      await commit(`Merge ${name} into ${attempt.branch}\n`);
       return conflicts;
     },
   };
 }
 
 /** A spec that was never committed is copied in from the user's folder, and stays out of the commits. */
-async function lendSpecs({ run, work }: Task, { workspace }: Site): Promise<Desk['specs']> {
+async function lendSpecs({ run, attempt }: ActiveAttempt, { workspace }: Checkout): Promise<IssueCheckout['specs']> {
   const users = run.host;
-  const specs: Desk['specs'] = [];
-  for (const name of work.mergesInto ? (run.project?.specs ?? []) : []) {
+  const specs: IssueCheckout['specs'] = [];
+  for (const name of attempt.mergesInto ? (run.project?.specs ?? []) : []) {
     try {
       const [theirs, ours] = await Promise.all([users.workspace.resolve(name), workspace.resolve(name)]);
       if (users.secrets.withholds(theirs)) continue;
@@ -73,8 +73,8 @@ async function lendSpecs({ run, work }: Task, { workspace }: Site): Promise<Desk
 }
 
 /** With `push`, puts the work where a run on another machine can go on with it. */
-export async function publish({ run, work }: Task): Promise<void> {
-  if (!run.push || !work.commit || work.commit === work.base) return;
-  if (await run.git.push(work.commit, work.branch)) return;
-  throw new Failure('conflict', `${work.branch} has other commits on the remote, so it was not pushed.`);
+export async function publish({ run, attempt }: ActiveAttempt): Promise<void> {
+  if (!run.push || !attempt.commit || attempt.commit === attempt.base) return;
+  if (await run.git.push(attempt.commit, attempt.branch)) return;
+  throw new Failure('conflict', `${attempt.branch} has other commits on the remote, so it was not pushed.`);
 }

@@ -6,10 +6,10 @@ import type { IssueDetail } from '../../linear/issue';
 import { describeIssue } from '../../linear/issues/describe';
 import { parseSpec } from '../../plan/spec/spec';
 import { resourcesForChat } from '../../resources/share';
-import type { Task } from '../context';
+import type { ActiveAttempt } from '../context';
 import { isClaim } from '../scheduling/claim';
 import { evidenceOf } from '../text';
-import type { Desk } from './issue-checkout';
+import type { IssueCheckout } from './issue-checkout';
 import { SET_UP_TASK } from './prompt';
 
 const HAND_OFFS = { count: 3, bytes: 6_000 };
@@ -22,22 +22,22 @@ const withoutClaims = (issue: IssueDetail): IssueDetail => ({
 });
 
 /** All that a fresh conversation needs to know. It is pinned, so it outlasts compaction. */
-export async function openingNote(task: Task, desk: Desk): Promise<EntryOf<'note'>> {
-  const { work } = task;
-  const texts = [specText(desk), await handOffsText(task), situationText(task)];
+export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout): Promise<EntryOf<'note'>> {
+  const { attempt } = active;
+  const texts = [specText(checkout), await handOffsText(active), situationText(active)];
   const blocks = [
-    ...(work.kind === 'set_up' ? [textBlock(`<note>${SET_UP_TASK}</note>`)] : await issueBlocks(task)),
+    ...(attempt.kind === 'set_up' ? [textBlock(`<note>${SET_UP_TASK}</note>`)] : await issueBlocks(active)),
     ...texts.filter(Boolean).map(textBlock),
   ];
   const content = blocks.map((block) =>
-    block.type === 'text' ? textBlock(desk.secrets.redact(block.text.toWellFormed())) : block,
+    block.type === 'text' ? textBlock(checkout.secrets.redact(block.text.toWellFormed())) : block,
   );
   return { type: 'note', content, pinned: true };
 }
 
-async function issueBlocks({ run, work, linear }: Task): Promise<InputBlock[]> {
+async function issueBlocks({ run, attempt, linear }: ActiveAttempt): Promise<InputBlock[]> {
   return linear(async (tracker, signal) => {
-    const issue = await tracker.issueDetail(work.issue.id, signal);
+    const issue = await tracker.issueDetail(attempt.issue.id, signal);
     const resources = await resourcesForChat(run.host, issue.id, issue);
     return [
       ...(await describeIssue(withoutClaims(issue), tracker, signal)),
@@ -46,39 +46,39 @@ async function issueBlocks({ run, work, linear }: Task): Promise<InputBlock[]> {
   });
 }
 
-function specText({ specs, secrets }: Desk): string {
-  const overviewOf = (spec: Desk['specs'][number]): string => {
+function specText({ specs, secrets }: IssueCheckout): string {
+  const overviewOf = (spec: IssueCheckout['specs'][number]): string => {
     try {
       return parseSpec(spec, secrets.redact).overview || spec.text;
     } catch {
       return spec.text;
     }
   };
-  const describe = (spec: Desk['specs'][number]): string =>
+  const describe = (spec: IssueCheckout['specs'][number]): string =>
     `<note>From the spec, which you can read whole in ${spec.name}:</note>\n${quoted('overview', shorten(secrets.redact(overviewOf(spec)), OVERVIEW_BYTES))}`;
   return specs.map(describe).join('\n\n');
 }
 
-async function handOffsText({ run, work, linear }: Task): Promise<string> {
-  const meta = work.mergesInto && run.project?.meta;
+async function handOffsText({ run, attempt, linear }: ActiveAttempt): Promise<string> {
+  const meta = attempt.mergesInto && run.project?.meta;
   if (!meta) return '';
   const { comments } = withoutClaims(await linear((tracker, signal) => tracker.issueDetail(meta.id, signal)));
   const latest = comments.slice(-HAND_OFFS.count).map(({ body }) => quoted('hand_off', shorten(body, HAND_OFFS.bytes)));
   return latest.length > 0 ? ['<note>The project’s latest hand-offs, oldest first:</note>', ...latest].join('\n') : '';
 }
 
-function situationText({ run, work }: Task): string {
+function situationText({ run, attempt }: ActiveAttempt): string {
   const { checkCommand } = run.record;
-  const failures = evidenceOf(work.checks);
+  const failures = evidenceOf(attempt.checks);
   const facts = [
     checkCommand && `The check command is: ${checkCommand}`,
-    work.commit !== work.base && `An earlier attempt left work here. See it with: git diff ${work.base ?? ''}`,
-    work.conflicts.length > 0 &&
-      `Newer commits conflict with it. Resolve the conflicts in: ${work.conflicts.join(', ')}`,
-    work.kind === 'regression' &&
+    attempt.commit !== attempt.base && `An earlier attempt left work here. See it with: git diff ${attempt.base ?? ''}`,
+    attempt.conflicts.length > 0 &&
+      `Newer commits conflict with it. Resolve the conflicts in: ${attempt.conflicts.join(', ')}`,
+    attempt.kind === 'regression' &&
       'This issue was Done, and a later change broke it. Mend it, and keep what that change added. Its old proof can be your proof.',
   ].filter(Boolean);
-  const evidence = [work.evidence, failures].filter(Boolean).join('\n\n');
+  const evidence = [attempt.evidence, failures].filter(Boolean).join('\n\n');
   return [
     facts.length > 0 && `<note>${withoutTags(facts.join('\n'))}</note>`,
     evidence && quoted('check_output', shorten(evidence, BRIEF_BYTES)),

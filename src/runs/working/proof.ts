@@ -1,9 +1,9 @@
 import { matchAnywhere } from '../../base/globs';
 import type { SavedCheck } from '../../browser/checks/check';
 import type { ChangedFile } from '../../git/project-git-type';
-import type { Task } from '../context';
+import type { ActiveAttempt } from '../context';
 import type { CheckRecord, Proof } from '../records';
-import { allPassed, inCleanCheckout, pathOf, prepare, replay, runCommand, type Site } from './checks';
+import { allPassed, type Checkout, inCleanCheckout, pathOf, prepare, replay, runCommand } from './checks';
 import { INIT_SCRIPT } from './commands';
 import { looksLikeTest } from './weakening';
 
@@ -41,12 +41,12 @@ export function proofFiles(proof: Proof, { changes }: Trial, suite: SavedCheck[]
 
 /** Passes if the proof fails on the base with only its own files added. */
 export async function failsOnBase(
-  task: Task,
+  active: ActiveAttempt,
   { base, commit, changes }: Trial,
   proof: Proof,
   files: string[],
 ): Promise<CheckRecord> {
-  const name = 'command' in proof ? task.run.host.secrets.redact(proof.command) : proof.browser_check;
+  const name = 'command' in proof ? active.run.host.secrets.redact(proof.command) : proof.browser_check;
   const verdict = (outcome: CheckRecord['outcome'], message: string): CheckRecord => ({
     kind: 'proof_on_base',
     name,
@@ -54,18 +54,19 @@ export async function failsOnBase(
     message,
   });
 
-  const committed = await task.run.git.files(commit);
+  const committed = await active.run.git.files(commit);
   if (files.length === 0 || !files.every((file) => committed.includes(file))) {
     return verdict('failed', 'Not all of its files are in the commit. Does .gitignore leave one out?');
   }
 
-  async function attempt(site: Site, preparedAs: string): Promise<CheckRecord> {
-    if (!allPassed(await prepare(task, site, preparedAs))) return verdict('not_run', 'The base could not be set up.');
-    const saved = (await site.savedChecks()).find((it) => it.name === name);
+  async function runProof(checkout: Checkout, preparedAs: string): Promise<CheckRecord> {
+    if (!allPassed(await prepare(active, checkout, preparedAs)))
+      return verdict('not_run', 'The base could not be set up.');
+    const saved = (await checkout.savedChecks()).find((it) => it.name === name);
     const result =
       'command' in proof
-        ? await runCommand(task, site, 'proof', proof.command)
-        : saved && (await replay(task, site, 'proof', saved));
+        ? await runCommand(active, checkout, 'proof', proof.command)
+        : saved && (await replay(active, checkout, 'proof', saved));
     if (!result || result.outcome === 'not_run') return verdict('not_run', result?.message ?? 'It could not be read.');
     if (result.outcome === 'passed') {
       return verdict('failed', `It also passes on the base with only ${files.join(', ')} added, so it proves nothing.`);
@@ -80,13 +81,13 @@ export async function failsOnBase(
     return { ...verdict('passed', result.message), output: result.output };
   }
 
-  let check = await inCleanCheckout(task, base, (site) => attempt(site, base), { commit, files });
+  let check = await inCleanCheckout(active, base, (checkout) => runProof(checkout, base), { commit, files });
   // Any test fails without a package that it imports, so the base gets the work's dependencies and another try.
   const manifests = changes
     .filter(({ path, status }) => status !== 'deleted' && declaresDependencies(path))
     .map(({ path }) => path);
   if (check.outcome === 'passed' && manifests.length > 0 && MISSING_PACKAGE.test(check.output ?? '')) {
-    check = await inCleanCheckout(task, base, (site) => attempt(site, commit), {
+    check = await inCleanCheckout(active, base, (checkout) => runProof(checkout, commit), {
       commit,
       files: [...files, ...manifests],
     });

@@ -6,12 +6,12 @@ import { askingOnce } from '../context';
 import { type Action, actionsFor, isUnfinished } from '../history';
 import type { ActiveRun, BacklogHost, RunListener } from '../host';
 import { launch } from '../launch';
-import type { Run, RunOptions, Work } from '../records';
+import type { Attempt, Run, RunOptions } from '../records';
 import { discardReport, postOnce } from '../reporting/report';
 import { workBacklog, workOne } from '../run';
 import { assertFree, worktreeName } from '../scheduling/branches';
 import { claimsOn, releaseClaim } from '../scheduling/claim';
-import { workTitle } from '../text';
+import { attemptTitle } from '../text';
 
 // What a person does with finished work. Unlike a run, checking out and merging do touch their checkout: they asked.
 
@@ -21,7 +21,7 @@ async function gitOf(host: BacklogHost): Promise<ProjectGit> {
   );
 }
 
-export async function changedFiles(host: BacklogHost, { base, commit }: Work): Promise<ChangedFile[]> {
+export async function changedFiles(host: BacklogHost, { base, commit }: Attempt): Promise<ChangedFile[]> {
   return base && commit ? (await gitOf(host)).changes(base, commit) : [];
 }
 
@@ -32,65 +32,73 @@ export async function fileAt(host: BacklogHost, commit: string, path: string): P
 }
 
 /** The work as it is now, if the action still makes sense, and the run that made it. */
-async function load({ runs }: BacklogHost, id: string, action: Action): Promise<{ work: Work; run: Run }> {
-  const works = await runs.works.list();
-  const work = works.find((it) => it.id === id);
-  const run = work && (await runs.runs.read(work.runId));
-  if (!work || !run) throw new Failure('not_found', 'This work no longer exists.');
-  if (!actionsFor(work).includes(action)) throw new Failure('refused', 'That can no longer be done with this work.');
-  if (works.find(({ branch }) => branch === work.branch) !== work) {
-    throw new Failure('conflict', `${work.issue.identifier} has been worked on since. Use its latest attempt.`);
+async function load({ runs }: BacklogHost, id: string, action: Action): Promise<{ attempt: Attempt; run: Run }> {
+  const attempts = await runs.attempts.list();
+  const attempt = attempts.find((it) => it.id === id);
+  const run = attempt && (await runs.runs.read(attempt.runId));
+  if (!attempt || !run) throw new Failure('not_found', 'This work no longer exists.');
+  if (!actionsFor(attempt).includes(action)) throw new Failure('refused', 'That can no longer be done with this work.');
+  if (attempts.find(({ branch }) => branch === attempt.branch) !== attempt) {
+    throw new Failure('conflict', `${attempt.issue.identifier} has been worked on since. Use its latest attempt.`);
   }
-  return { work, run };
+  return { attempt, run };
 }
 
-const optionsFor = ({ options }: Run, { issue }: Work): RunOptions => ({
+const optionsFor = ({ options }: Run, { issue }: Attempt): RunOptions => ({
   ...options,
   issue: issue.id,
   maxIterations: undefined,
 });
 
 /** Marks the earlier work as soon as the next has its claim. */
-function succeeding(host: BacklogHost, earlier: Work, decision: Work['decision'], listener: RunListener): RunListener {
+function succeeding(
+  host: BacklogHost,
+  earlier: Attempt,
+  decision: Attempt['decision'],
+  listener: RunListener,
+): RunListener {
   let isMarked = false;
   return {
     ...listener,
-    onWork(work) {
-      if (!isMarked && work.issue.id === earlier.issue.id) {
+    onAttempt(attempt) {
+      if (!isMarked && attempt.issue.id === earlier.issue.id) {
         isMarked = true;
         const marked = { ...earlier, decision };
-        host.runs.works.save(marked).catch(() => undefined);
-        listener.onWork?.(marked);
+        host.runs.attempts.save(marked).catch(() => undefined);
+        listener.onAttempt?.(marked);
       }
-      listener.onWork?.(work);
+      listener.onAttempt?.(attempt);
     },
   };
 }
 
 /** A person's approval stands in for the proof. In a planned project the checks must still pass on what is merged. */
 export async function approve(host: BacklogHost, id: string, listener: RunListener = {}): Promise<void> {
-  const { work, run } = await load(host, id, 'approve');
+  const { attempt, run } = await load(host, id, 'approve');
   const git = await gitOf(host);
-  if (!work.mergesInto) {
-    if ((await git.head()).branch === work.branch)
-      throw new Failure('conflict', `You are on ${work.branch}. Switch to the branch to merge it into.`);
-    await git.mergeIntoCheckout((await git.tips(work.branch)).local ?? work.commit ?? '', `Merge ${workTitle(work)}`);
-    const approved: Work = { ...work, decision: 'approved' };
-    await host.runs.works.save(approved);
-    return listener.onWork?.(approved);
+  if (!attempt.mergesInto) {
+    if ((await git.head()).branch === attempt.branch)
+      throw new Failure('conflict', `You are on ${attempt.branch}. Switch to the branch to merge it into.`);
+    await git.mergeIntoCheckout(
+      (await git.tips(attempt.branch)).local ?? attempt.commit ?? '',
+      `Merge ${attemptTitle(attempt)}`,
+    );
+    const approved: Attempt = { ...attempt, decision: 'approved' };
+    await host.runs.attempts.save(approved);
+    return listener.onAttempt?.(approved);
   }
 
-  const { submission, conflicts } = work;
+  const { submission, conflicts } = attempt;
   const { ending, workIds } = await launch(
     host,
-    optionsFor(run, work),
-    succeeding(host, work, 'approved', listener),
+    optionsFor(run, attempt),
+    succeeding(host, attempt, 'approved', listener),
     async (running) => {
       await running.save({ step: 'work', checkCommand: run.checkCommand });
-      return workOne(running, work.issue.id, { isApproved: true, submission, conflicts });
+      return workOne(running, attempt.issue.id, { isApproved: true, submission, conflicts });
     },
   ).ended;
-  const { outcome } = (workIds[0] && (await host.runs.works.read(workIds[0]))) || {};
+  const { outcome } = (workIds[0] && (await host.runs.attempts.read(workIds[0]))) || {};
   if (outcome?.status === 'done') return;
   throw new Failure(
     ending?.failure?.kind ?? 'refused',
@@ -100,8 +108,8 @@ export async function approve(host: BacklogHost, id: string, listener: RunListen
 }
 
 export async function checkOut(host: BacklogHost, id: string): Promise<void> {
-  const { work } = await load(host, id, 'check_out');
-  await (await gitOf(host)).switchTo(work.branch);
+  const { attempt } = await load(host, id, 'check_out');
+  await (await gitOf(host)).switchTo(attempt.branch);
 }
 
 /** A fresh conversation goes on from the branch as it is. */
@@ -112,36 +120,41 @@ export async function sendBack(
   listener: RunListener = {},
 ): Promise<ActiveRun> {
   if (!note.trim()) throw new Failure('refused', 'Say what should change.');
-  const { work, run } = await load(host, id, 'send_back');
-  await assertFree(await gitOf(host), work.branch);
-  const fields = { brief: host.secrets.redact(note.trim()), base: work.base, conflicts: work.conflicts };
-  return launch(host, optionsFor(run, work), succeeding(host, work, 'sent_back', listener), (running) =>
+  const { attempt, run } = await load(host, id, 'send_back');
+  await assertFree(await gitOf(host), attempt.branch);
+  const fields = { brief: host.secrets.redact(note.trim()), base: attempt.base, conflicts: attempt.conflicts };
+  return launch(host, optionsFor(run, attempt), succeeding(host, attempt, 'sent_back', listener), (running) =>
     workBacklog(running, fields),
   );
 }
 
 /** Deletes the branch and puts the issue back. Its comment names the commit, from which git can still restore it. */
 export async function discard(host: BacklogHost, id: string): Promise<void> {
-  const hold = await host.runs.hold(id);
-  if (!hold) throw new Failure('conflict', 'A run is working on this. Stop it first.');
+  const lock = await host.runs.lock(id);
+  if (!lock) throw new Failure('conflict', 'A run is working on this. Stop it first.');
   try {
-    const { work, run } = await load(host, id, 'discard');
+    const { attempt, run } = await load(host, id, 'discard');
     const git = await gitOf(host);
-    await assertFree(git, work.branch);
-    const { local, remote } = await git.tips(work.branch);
-    const linear = askingOnce(host, hold.lost);
-    const issue = await linear((tracker, signal) => unlessNotFound(tracker.issueDetail(work.issue.id, signal)));
+    await assertFree(git, attempt.branch);
+    const { local, remote } = await git.tips(attempt.branch);
+    const linear = askingOnce(host, lock.lost);
+    const issue = await linear((tracker, signal) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
     // If the issue is someone else's by now, so is its branch on the remote.
-    const isStillOurs = issue && claimsOn(issue).at(-1)?.id === work.claimId && work.outcome?.status !== 'lost';
+    const isStillOurs = issue && claimsOn(issue).at(-1)?.id === attempt.claimId && attempt.outcome?.status !== 'lost';
     if (isStillOurs) {
-      await postOnce(linear, issue, `discard of ${work.id}`, () => discardReport({ ...work, commit: local }));
-      if (issue.state.type === 'started' && work.kind !== 'set_up') await moveTo(linear, work.issue, 'unstarted');
-      if (isUnfinished(work)) await releaseClaim(linear, work, 'ended');
+      await postOnce(linear, issue, `discard of ${attempt.id}`, () => discardReport({ ...attempt, commit: local }));
+      if (issue.state.type === 'started' && attempt.kind !== 'set_up') await moveTo(linear, attempt.issue, 'unstarted');
+      if (isUnfinished(attempt)) await releaseClaim(linear, attempt, 'ended');
     }
-    await git.removeWorktree(worktreeName(work.branch));
-    await git.deleteBranch(work.branch, { onRemote: Boolean(isStillOurs && run.options.push && remote) });
-    await host.runs.works.save({ ...work, step: 'ended', endedAt: work.endedAt ?? Date.now(), decision: 'discarded' });
+    await git.removeWorktree(worktreeName(attempt.branch));
+    await git.deleteBranch(attempt.branch, { onRemote: Boolean(isStillOurs && run.options.push && remote) });
+    await host.runs.attempts.save({
+      ...attempt,
+      step: 'ended',
+      endedAt: attempt.endedAt ?? Date.now(),
+      decision: 'discarded',
+    });
   } finally {
-    await hold.release();
+    await lock.release();
   }
 }

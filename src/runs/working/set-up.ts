@@ -3,7 +3,7 @@ import { matchAnywhere } from '../../base/globs';
 import { sleep } from '../../base/waiting';
 import { PROJECT_FILE } from '../../plan/project-file';
 import type { Backlog, PlannedProject } from '../backlog';
-import { type Launched, remark, type Running, type Task } from '../context';
+import { type ActiveAttempt, type PreparedRun, remark, type RunContext } from '../context';
 import { Halt } from '../control';
 import { moneyCap } from '../limits';
 import { assertFree, BRANCH_PREFIX, type Clone, latestBase } from '../scheduling/branches';
@@ -25,12 +25,12 @@ const isPaperwork = matchAnywhere([
 const hasCode = (files: string[], { specs }: PlannedProject): boolean =>
   files.some((path) => !isPaperwork(path) && !specs.includes(path));
 
-async function filesInFolder({ host: { workspace }, control }: Launched): Promise<string[]> {
+async function filesInFolder({ host: { workspace }, control }: RunContext): Promise<string[]> {
   return (await workspace.list(undefined, control.signal)).map((file) => workspace.nameOf(file));
 }
 
 /** Step 1, as far as git goes. A planned project with no code gets a repository and a first commit, if it lacks them. */
-export async function ensureRepository(run: Launched, { project }: Backlog): Promise<Clone> {
+export async function ensureRepository(run: RunContext, { project }: Backlog): Promise<Clone> {
   const { host, options } = run;
   let git = await host.git();
   if (project && !(await git?.head())?.commit) {
@@ -55,11 +55,11 @@ export async function ensureRepository(run: Launched, { project }: Backlog): Pro
 }
 
 /** Step 1. Has the model make a skeleton if there is nothing to check yet, and fixes the run's check command. */
-export async function setUpIfNeeded(run: Running, integration: string | undefined): Promise<void> {
+export async function setUpIfNeeded(run: PreparedRun, integration: string | undefined): Promise<void> {
   const { git, project, options } = run;
   for (;;) {
-    const task = await resumeOwn(run, ({ kind }) => kind === 'set_up');
-    if (task) await setUp(task);
+    const active = await resumeOwn(run, ({ kind }) => kind === 'set_up');
+    if (active) await setUp(active);
     const base = await latestBase(run, integration);
     const checkCommand = options.check ?? (await findCheckCommand(git, base)) ?? (await lastGivenCheck(run));
     if (checkCommand) return run.save({ checkCommand });
@@ -78,30 +78,30 @@ export async function setUpIfNeeded(run: Running, integration: string | undefine
   }
 }
 
-async function lastGivenCheck({ host }: Running): Promise<string | undefined> {
+async function lastGivenCheck({ host }: PreparedRun): Promise<string | undefined> {
   return (await host.runs.runs.list()).find(({ options }) => options.check)?.options.check;
 }
 
 /** It is claimed on the META issue, so that of several runs that start together only one pays for a skeleton. */
-async function claimSetUp(run: Running, { meta, branch }: PlannedProject): Promise<void> {
+async function claimSetUp(run: PreparedRun, { meta, branch }: PlannedProject): Promise<void> {
   if (!meta) throw new Failure('not_found', 'The project has no META issue. Plan its spec again to get one.');
   await run.save({ step: 'set_up' });
   const issue = await run.linear((tracker, signal) => tracker.issueDetail(meta.id, signal));
   const isTaken = claimsOn(issue).at(-1)?.status === 'live';
   // The other run may have merged and ended its claim since we last looked.
   if (!isTaken && (await findCheckCommand(run.git, await latestBase(run, branch)))) return;
-  const task = isTaken ? undefined : await take(run, issue, { kind: 'set_up', mergesInto: branch });
-  if (task) return setUp(task);
+  const active = isTaken ? undefined : await take(run, issue, { kind: 'set_up', mergesInto: branch });
+  if (active) return setUp(active);
   await remark(run, 'Another run is setting the project up. Waiting for it.');
   await sleep(WAIT_MS, run.control.signal);
 }
 
-async function setUp(task: Task): Promise<void> {
-  await task.run.save({ step: 'set_up' });
-  await workOn(task);
-  const { outcome } = task.work;
+async function setUp(active: ActiveAttempt): Promise<void> {
+  await active.run.save({ step: 'set_up' });
+  await workOn(active);
+  const { outcome } = active.attempt;
   if (outcome?.status === 'done' || outcome?.status === 'lost') return;
   throw outcome
     ? new Halt('failed', `The project could not be set up. ${outcome.reasons.join(' ')}`)
-    : moneyCap(task.run);
+    : moneyCap(active.run);
 }

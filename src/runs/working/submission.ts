@@ -1,23 +1,26 @@
 import { Failure } from '../../base/failure';
 import { shorten } from '../../base/text';
 import { slugOf } from '../../browser/tools/save';
-import type { Bench } from '../checkout';
+import type { CheckoutTools } from '../checkout';
 import type { Proof, Submission } from '../records';
 
 const MAX_TEXT_BYTES = 4_000;
 
 /** Refuses at once what could not even be tried, which costs the model none of its attempts. */
-export async function checkSubmission({ summary, notes, proof }: Submission, bench: Bench): Promise<Submission> {
-  await bench.secrets.refresh();
-  const clean = (text: string): string => shorten(bench.secrets.redact(text.toWellFormed()), MAX_TEXT_BYTES);
+export async function checkSubmission(
+  { summary, notes, proof }: Submission,
+  tools: CheckoutTools,
+): Promise<Submission> {
+  await tools.secrets.refresh();
+  const clean = (text: string): string => shorten(tools.secrets.redact(text.toWellFormed()), MAX_TEXT_BYTES);
   return {
     summary: clean(summary),
     notes: notes ? clean(notes) : undefined,
-    proof: proof && (await checkProof(proof, bench)),
+    proof: proof && (await checkProof(proof, tools)),
   };
 }
 
-async function checkProof(proof: Proof, { workspace, savedChecks }: Bench): Promise<Proof> {
+async function checkProof(proof: Proof, { workspace, savedChecks }: CheckoutTools): Promise<Proof> {
   if ('browser_check' in proof) {
     const saved = (await savedChecks()).find(({ name }) => slugOf(name) === slugOf(proof.browser_check));
     if (saved) return { browser_check: saved.name };

@@ -2,7 +2,7 @@ import { matchAnywhere } from '../../base/globs';
 import { CHECKS_FOLDER } from '../../browser/checks/check';
 import type { ChangedFile, ProjectGit } from '../../git/project-git-type';
 import { CHECK_SCRIPT, INIT_SCRIPT, type Manifest, manifestAt } from './commands';
-import { stampsIn } from './commits';
+import { trailersIn } from './commits';
 
 // A model that cannot make a test pass can make it go away. Whatever could be that is left to a person.
 
@@ -51,7 +51,9 @@ interface Comparison {
 export async function findWeakenings(comparison: Comparison, changes: ChangedFile[]): Promise<string[]> {
   const { git, base, commit } = comparison;
   const check = await traceCheck(comparison);
-  const proofFiles = (await stampsIn(git, base)).flatMap(({ proof }) => (proof && 'files' in proof ? proof.files : []));
+  const proofFiles = (await trailersIn(git, base)).flatMap(({ proof }) =>
+    proof && 'files' in proof ? proof.files : [],
+  );
 
   async function weakeningOf({ path, status }: ChangedFile): Promise<string | undefined> {
     const ofCheck = `It changes ${path}, which is part of how the check command runs.`;

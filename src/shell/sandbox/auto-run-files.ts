@@ -12,7 +12,7 @@ const isPresent = (path: string): boolean => lstatSync(path, { throwIfNoEntry: f
  * Only what exists can be made read-only, and a placeholder would break `git clean` and project generators. So what
  * the editor or git would obey unasked is looked for afterwards. The function that this returns renames it, and says so.
  */
-export function watchForPlanted(roots: readonly string[], repositories: readonly Repository[]): () => string {
+export function watchForAutoRunFiles(roots: readonly string[], repositories: readonly Repository[]): () => string {
   const watched = [
     ...roots.map((root) => ({ path: join(root, '.vscode'), isObeyed: hasAutomaticTask, by: 'the editor' })),
     // It makes git take its configuration and hooks from another folder.

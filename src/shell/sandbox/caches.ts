@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { dataFolder, makeFolder, PRIVATE_FOLDER, shortKey } from '../../base/storage/files';
-import { takeHold } from '../../base/storage/process-lock';
+import { takeLock } from '../../base/storage/process-lock';
 import type { SessionFolder } from '../session/session-folder';
 
 const MAX_SETS = 16;
@@ -18,7 +18,7 @@ export async function takeCaches(project: string, session: SessionFolder): Promi
   makeFolder(parent, PRIVATE_FOLDER);
   for (let number = 0; number < MAX_SETS; number++) {
     const set = join(parent, String(number));
-    const lock = await takeHold(set);
+    const lock = await takeLock(set);
     if (lock) return { folderFor: (path) => join(set, shortKey(path)), release: () => lock.release() };
   }
   return { folderFor: (path) => session.make('caches', shortKey(path)), release: () => Promise.resolve() };

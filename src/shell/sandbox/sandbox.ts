@@ -16,7 +16,7 @@ import type { Command, Rules, SessionSetup, Tell } from '../session/session-prot
 import type { Started } from '../session/supervise';
 import type { Denied, Exit, Openings } from '../shell-type';
 import { pathsNamedIn, readUserSettings } from '../user-settings';
-import { watchForPlanted } from './auto-run-files';
+import { watchForAutoRunFiles } from './auto-run-files';
 import { type Confiner, readOnly, type View, writable } from './confiner';
 import { credentialPaths } from './credentials';
 import { type HiddenFile, hiddenFilesOf, isMasked, keepFromGit } from './hidden-files';
@@ -186,7 +186,7 @@ export async function openSandbox(
     const files = [...hidden.map(({ file }) => file), ...hiddenOutside].filter((file) => !isMasked(file));
     tell({ type: 'hidden', files, variables });
     const repositories = projects.flatMap(({ repository }) => repository ?? []);
-    const setAsidePlanted = drafts ? undefined : watchForPlanted(setup.roots, repositories);
+    const disableAutoRunFiles = drafts ? undefined : watchForAutoRunFiles(setup.roots, repositories);
 
     const confined = await confiner.launch(
       command.command,
@@ -208,8 +208,8 @@ export async function openSandbox(
         releaseDrafts?.();
         await confined.release();
         const { hasStarted, hadFailure } = watch.finish();
-        const planted = setAsidePlanted?.();
-        if (planted) tell({ type: 'output', text: planted });
+        const disabled = disableAutoRunFiles?.();
+        if (disabled) tell({ type: 'output', text: disabled });
         if (!hasStarted && code < 128) throw new Error('The sandbox did not start.');
 
         const hasFailed = code !== 0 || hadFailure;

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { isWithin } from '../../base/paths';
 import { hasCode } from '../../base/storage/files';
 import { noteTemporary } from '../../base/storage/leftovers';
-import { isHeld, takeHold } from '../../base/storage/process-lock';
+import { isLocked, takeLock } from '../../base/storage/process-lock';
 
 const PREFIX = 'throughline-draft-';
 const LOCK = 'in-use';
@@ -35,7 +35,7 @@ function parentFor(roots: readonly string[]): string {
 export async function openSessionFolder(roots: readonly string[]): Promise<SessionFolder> {
   const path = mkdtempSync(join(parentFor(roots), PREFIX));
   const withdrawNote = noteTemporary('folder', path);
-  const lock = await takeHold(join(path, LOCK));
+  const lock = await takeLock(join(path, LOCK));
   const swept = removeAbandonedSessions(roots);
   return {
     path,
@@ -60,7 +60,7 @@ export async function removeAbandonedSessions(roots: readonly string[]): Promise
       const folder = join(parent, name);
       const stats = lstatSync(folder);
       const isOurs = stats.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
-      if (isOurs && Date.now() - stats.mtimeMs > NEW_MS && !(await isHeld(join(folder, LOCK))))
+      if (isOurs && Date.now() - stats.mtimeMs > NEW_MS && !(await isLocked(join(folder, LOCK))))
         await removeFolder(folder);
     }),
   );

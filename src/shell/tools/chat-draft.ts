@@ -17,8 +17,8 @@ export interface Draft {
   ownerIn(runner: Runner): DraftOwner;
   /** The staged files as they were last laid. */
   laid(): FileStates;
-  /** What the model must know of the draft. While it has `gaps`, no check counts as passed. Each `news` comes once. */
-  takeRemarks(): { gaps: string[]; news: string[] };
+  /** What the model must know of the draft. While it has `gaps`, no check counts as passed. Each notice comes once. */
+  takeRemarks(): { gaps: string[]; notices: string[] };
   /** Stages what commands have changed. With `needsReview`, also in a chat that accepts edits. */
   collect(needsReview?: boolean): Promise<StagedChanges>;
   /** Keeps edits and decisions from reaching the draft while the task runs, as a test run should not meet them. */
@@ -41,7 +41,7 @@ export function createDraft(files: Files): Draft {
   /** Written to the disk since the last time. A watcher hears of them only if they are laid too. */
   const written = new Set<string>();
   let gaps: string[] = [];
-  const news: string[] = [];
+  const notices: string[] = [];
   let tasks = 0;
   let queued: Promise<void> | undefined;
 
@@ -73,7 +73,7 @@ export function createDraft(files: Files): Draft {
       ...outOfDate.map((it) => `The draft’s ${nameOf(it)} is out of date until your background commands are stopped.`),
     ];
     for (const folder of [...staged.keys()].some(namesDependencies) ? reset : [])
-      news.push(`The draft’s ${nameOf(folder)} is the user’s again. Install again if your staged changes need it.`);
+      notices.push(`The draft’s ${nameOf(folder)} is the user’s again. Install again if your staged changes need it.`);
     written.clear();
     laid = staged;
   }
@@ -108,7 +108,7 @@ export function createDraft(files: Files): Draft {
       return owner;
     },
     laid: () => laid,
-    takeRemarks: () => ({ gaps, news: news.splice(0) }),
+    takeRemarks: () => ({ gaps, notices: notices.splice(0) }),
     collect: (needsReview) => area.exclusively(() => collect(needsReview)),
     async undisturbed(task) {
       tasks++;

@@ -76,12 +76,12 @@ async function runToEnd(scope: CommandScope, prepared: PreparedCommand, executio
   report({ activity });
   const unsaved = scope.area.workspace.unsavedFiles().map((file) => scope.area.workspace.nameOf(file));
 
-  let hasNews = false;
-  const job = await prepared.start({ consent, onOutput: () => (hasNews = true) });
+  let hasNewOutput = false;
+  const job = await prepared.start({ consent, onOutput: () => (hasNewOutput = true) });
   const laid = scope.draft?.laid();
   const live = setInterval(() => {
-    if (hasNews) report({ activity, output: job.peek(LIVE.bytes) });
-    hasNews = false;
+    if (hasNewOutput) report({ activity, output: job.peek(LIVE.bytes) });
+    hasNewOutput = false;
   }, LIVE.everyMs);
   const waited = new AbortController();
   const timeIsUp = sleep(seconds * 1000, AbortSignal.any([signal, waited.signal])).catch(() => undefined);
@@ -89,8 +89,8 @@ async function runToEnd(scope: CommandScope, prepared: PreparedCommand, executio
   waited.abort();
   clearInterval(live);
 
-  const { gaps = [], news = [] } = (job.target === 'draft' ? scope.draft?.takeRemarks() : undefined) ?? {};
-  const notes = [...gaps, ...news];
+  const { gaps = [], notices = [] } = (job.target === 'draft' ? scope.draft?.takeRemarks() : undefined) ?? {};
+  const notes = [...gaps, ...notices];
   if (unsaved.length > 0 && job.target !== 'draft')
     notes.push(`It did not see the unsaved changes in ${unsaved.slice(0, 5).join(', ')}.`);
   if (job.outcome() && /[^&]&\s*$/.test(request.command)) notes.push(ENDS_TOGETHER);

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { RunView, WorkRow } from '../../protocol/runs';
+import type { AttemptRow, RunView } from '../../protocol/runs';
 import { Button } from '../components/button';
 import { Cost } from '../components/cost';
 import { Icon, Spinner } from '../components/icon';
@@ -7,7 +7,7 @@ import { FailureNotice, Notice } from '../components/notice';
 import { Ago, Countdown } from '../components/time';
 import { send } from '../host';
 import { Checks } from './checks';
-import { WorkMark } from './work-mark';
+import { AttemptMark } from './work-mark';
 
 interface RunProps {
   run: RunView;
@@ -17,7 +17,7 @@ interface RunProps {
 }
 
 export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
-  const { title, startedAt, spend, project, ending, remarks, failedChecks, works } = run;
+  const { title, startedAt, spend, project, ending, remarks, failedChecks, attempts } = run;
   const isCurrent = isLatest || !ending;
   return (
     <section class="run" aria-label={`Run: ${title}, ${new Date(startedAt).toLocaleString()}`}>
@@ -41,10 +41,10 @@ export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
       {!ending && <Controls run={run} />}
       {isCurrent && remarks.map((remark) => <p class="muted small">{remark}</p>)}
       {isCurrent && failedChecks.length > 0 && <Checks checks={failedChecks} />}
-      {works.length > 0 && (
+      {attempts.length > 0 && (
         <div class="works">
-          {works.map((work) => (
-            <WorkLine key={work.id} work={work} isHome={work.id === lastOpened} />
+          {attempts.map((attempt) => (
+            <AttemptLine key={attempt.id} attempt={attempt} isHome={attempt.id === lastOpened} />
           ))}
         </div>
       )}
@@ -81,8 +81,8 @@ function Controls({ run: { id, label, pause, isHere } }: { run: RunView }): VNod
   );
 }
 
-function WorkLine({ work, isHome }: { work: WorkRow; isHome: boolean }): VNode {
-  const { id, identifier, title, status, label, spend } = work;
+function AttemptLine({ attempt, isHome }: { attempt: AttemptRow; isHome: boolean }): VNode {
+  const { id, identifier, title, status, label, spend } = attempt;
   return (
     <button
       class="work-line"
@@ -90,7 +90,7 @@ function WorkLine({ work, isHome }: { work: WorkRow; isHome: boolean }): VNode {
       title={title}
       onClick={() => send({ type: 'showWork', id })}
     >
-      <WorkMark status={status} />
+      <AttemptMark status={status} />
       <span class="truncate">
         <span class="muted">{identifier}</span> {title}
       </span>{' '}

@@ -4,19 +4,19 @@ import type { RunView } from '../../protocol/runs';
 import { Button } from '../components/button';
 import { EmptyState } from '../components/empty-state';
 import { send, usePanel } from '../host';
+import { AttemptDetail } from './attempt-detail';
 import { RunSection } from './run-section';
-import { WorkDetail } from './work-detail';
 
 export function RunsTab(): VNode {
   const isShown = usePanel('tab') === 'runs';
   const runs = usePanel('runs');
-  const work = usePanel('work');
+  const attempt = usePanel('attempt');
   useEffect(() => send({ type: 'watchRuns', on: isShown }), [isShown]);
 
   return (
     <>
-      {runs && <RunList runs={runs} openId={work?.id} />}
-      {work && <WorkDetail key={work.id} work={work} />}
+      {runs && <RunList runs={runs} openId={attempt?.id} />}
+      {attempt && <AttemptDetail key={attempt.id} attempt={attempt} />}
     </>
   );
 }

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { WorkRow } from '../../protocol/runs';
+import type { AttemptRow } from '../../protocol/runs';
 import { Icon } from '../components/icon';
 
-const STATUS_ICONS: Record<WorkRow['status'], string> = {
+const STATUS_ICONS: Record<AttemptRow['status'], string> = {
   working: 'loading',
   interrupted: 'debug-pause',
   decided: 'circle-slash',
@@ -13,7 +13,7 @@ const STATUS_ICONS: Record<WorkRow['status'], string> = {
   lost: 'circle-slash',
 };
 
-export function WorkMark({ status }: Pick<WorkRow, 'status'>): VNode {
+export function AttemptMark({ status }: Pick<AttemptRow, 'status'>): VNode {
   return (
     <span class={`work-mark ${status}`}>
       <Icon name={STATUS_ICONS[status]} spin={status === 'working'} />

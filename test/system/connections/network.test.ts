@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listModels } from '../../../src/agent/anthropic/catalog';
 import { createNetwork, type NetworkSettings } from '../../../src/base/connections/network';
-import { proxyFor } from '../../../src/base/connections/proxies';
+import { proxyFor } from '../../../src/base/connections/proxy-rules';
 import { describeFailure, Failure, failureInfoSchema } from '../../../src/base/failure';
 import { checkSetting } from '../../../src/base/settings';
 import { isOutOfReach } from '../../../src/linear/issues/directory';

@@ -122,8 +122,8 @@ describe('Picking and claiming', () => {
 
     runs.workspace.updateIssue(issues[0], { assignee: runs.workspace.addUser() });
 
-    const { works } = await result;
-    assert.deepEqual(works[0].outcome, { status: 'lost', reasons: ['The issue was assigned to Teammate.'] });
+    const { attempts } = await result;
+    assert.deepEqual(attempts[0].outcome, { status: 'lost', reasons: ['The issue was assigned to Teammate.'] });
     assert.ok(filesOn(folder, 'throughline/eng-1').includes('src/a.txt'));
     assert.deepEqual(reportsOf(issues[0]), []);
   });
@@ -131,15 +131,15 @@ describe('Picking and claiming', () => {
   it('checks its claim again before merging, and before Done', async () => {
     const { run, issues, folder } = runs.project([{}, {}]);
     const takenAt = { 'ENG-1': 'merge', 'ENG-2': 'report' };
-    const onWork = ({ issue, step }) => {
+    const onAttempt = ({ issue, step }) => {
       const taken = runs.workspace.findIssue(issue.id)!;
       if (takenAt[issue.identifier] === step && claimsOf(taken).length === 1) claimBy(taken, Date.now() + 600_000, 1);
     };
 
-    const { outcomes, works } = await run({}, { onWork });
+    const { outcomes, attempts } = await run({}, { onAttempt });
 
     assert.deepEqual(outcomes, ['ENG-1 lost', 'ENG-2 lost']);
-    assert.match(works[1].outcome!.reasons[0], /merged, but not set Done/);
+    assert.match(attempts[1].outcome!.reasons[0], /merged, but not set Done/);
     assert.deepEqual(
       issues.map(({ state }) => state.name),
       ['In Progress', 'In Progress'],
@@ -162,7 +162,7 @@ describe('Picking and claiming', () => {
     const resolve = (name: string) => [command('echo a b > src/base.txt'), finish(proofOf(name))];
     runs.script({ 'ENG-1': [first('a'), resolve('a')], 'ENG-2': [first('b'), resolve('b')] });
 
-    const { outcomes, works } = await run({ parallel: 2 });
+    const { outcomes, attempts } = await run({ parallel: 2 });
 
     assert.deepEqual(outcomes, ['ENG-1 done', 'ENG-2 done', 'ENG-3 done']);
     assert.match(runs.told('ENG-1') + runs.told('ENG-2'), /conflict with yours in src\/base.txt/);
@@ -171,13 +171,13 @@ describe('Picking and claiming', () => {
       filesOn(folder, INTEGRATION).filter((path) => path.startsWith('src')),
       ['src/a.txt', 'src/b.txt', 'src/base.txt', 'src/eng-3.txt'],
     );
-    assert.ok(works.some(({ commit }) => commit === git(folder, 'rev-parse', INTEGRATION)));
+    assert.ok(attempts.some(({ commit }) => commit === git(folder, 'rev-parse', INTEGRATION)));
   });
 
   it('does not merge over a commit that lands between its checks and its merge', async () => {
     const { run, folder } = runs.project([{}]);
     const steps: string[] = [];
-    const onWork = ({ step }) => {
+    const onAttempt = ({ step }) => {
       if (step !== steps.at(-1)) steps.push(step);
       if (step !== 'merge' || git(folder, 'branch', '--list', INTEGRATION)) return;
       writeFiles(folder, { 'test/new.sh': '! test -f src/eng-1.txt\n' });
@@ -187,7 +187,7 @@ describe('Picking and claiming', () => {
     };
     runs.script({ 'ENG-1': [feature('eng-1'), 'I cannot.'] });
 
-    const { outcomes } = await run({}, { onWork });
+    const { outcomes } = await run({}, { onAttempt });
 
     assert.deepEqual(outcomes, ['ENG-1 failed']);
     assert.deepEqual(steps.slice(2, 6), ['prove', 'merge', 'prove', 'implement']);

@@ -45,7 +45,7 @@ describe('An issue in a backlog run', () => {
       ],
     });
 
-    const { outcomes, works, reason } = await run();
+    const { outcomes, attempts, reason } = await run();
 
     assert.deepEqual([outcomes, reason], [['ENG-1 done', 'ENG-2 done'], 'nothing_ready']);
     assert.deepEqual(checkoutOf(folder), before);
@@ -72,7 +72,7 @@ describe('An issue in a backlog run', () => {
       'Passed: Proof passes with the change (sh `test/greet.sh`)',
       'Passed: Proof fails without the change',
       'Passed: Check command (bash `check.sh`)',
-      `Commit \`${works[0].commit}\``,
+      `Commit \`${attempts[0].commit}\``,
       'Cost: $0.0',
     ]) {
       assert.ok(report.includes(part), `${part} is not in ${report}`);
@@ -120,13 +120,13 @@ describe('An issue in a backlog run', () => {
       ],
     });
 
-    const { outcomes, works } = await run();
+    const { outcomes, attempts } = await run();
 
     assert.deepEqual(outcomes, ['ENG-1 failed', 'ENG-2 done']);
-    assert.equal(works[0].setbacks.length, 3);
-    assert.match(works[0].setbacks[0], /also passes on the base/);
-    assert.match(works[0].setbacks[1], /also passes on the base with only test\/a.sh, prove.sh added/);
-    assert.match(works[0].setbacks[2], /Proof passes with the change .* Exit code 1/);
+    assert.equal(attempts[0].setbacks.length, 3);
+    assert.match(attempts[0].setbacks[0], /also passes on the base/);
+    assert.match(attempts[0].setbacks[1], /also passes on the base with only test\/a.sh, prove.sh added/);
+    assert.match(attempts[0].setbacks[2], /Proof passes with the change .* Exit code 1/);
     assert.match(runs.told('ENG-1'), /3 of 3 times[^]*test\/a.sh:1 failed/);
     assert.equal(issues[0].state.name, 'In Progress');
     assert.match(

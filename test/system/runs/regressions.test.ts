@@ -65,7 +65,7 @@ describe('A regression', () => {
     // ENG-2 is mended too, but it was open before this run. ENG-3 is Done before it, and its own proof still fails.
     runs.workspace.updateIssue(issues[2], { state: 'Done' });
     runs.script({ 'ENG-1': [[write('src/a.txt', 'a'), write('src/b.txt', 'b'), finish(proofOf('a'))]] });
-    const [work] = await host.runs.works.list();
+    const [work] = await host.runs.attempts.list();
     await (
       await sendBack(host, work.id, 'Look in src.')
     ).ended;

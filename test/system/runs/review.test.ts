@@ -15,7 +15,7 @@ describe('Finished work', () => {
   it('can be read, checked out, and approved, which checks it with what was merged since and sets Done', async () => {
     const { run, host, folder, issues } = runs.project([{}, {}], { files: { 'old.txt': 'old\n' } });
     runs.script({ 'ENG-1': [[command('echo more >> src/base.txt; rm old.txt; printf "\\0" > logo.png'), finish()]] });
-    const [work] = (await run()).works;
+    const [work] = (await run()).attempts;
 
     assert.deepEqual(actionsFor(work), ['approve', 'check_out', 'send_back', 'discard']);
     assert.deepEqual(await changedFiles(host, work), [
@@ -45,37 +45,37 @@ describe('Finished work', () => {
   it('is not merged by an approval while a check fails, and can be sent back with a note', async () => {
     const { run, host, folder, withWorks } = runs.project([{}]);
     runs.script({ 'ENG-1': [[write('test/bad.sh', 'false\n')], 'I cannot.'] });
-    const [work] = (await run()).works;
+    const [work] = (await run()).attempts;
 
     await assert.rejects(approve(host, work.id), /It was not merged. Check command/);
     assert.equal(git(folder, 'branch', '--list', INTEGRATION), '');
 
-    const [latest] = await host.runs.works.list();
+    const [latest] = await host.runs.attempts.list();
     runs.script({ 'ENG-1': [[command('rm test/bad.sh'), ...feature('a')]] });
     const { outcomes } = await withWorks(await (await sendBack(host, latest.id, 'Drop the bad test.')).ended);
     assert.deepEqual(outcomes, ['ENG-1 done']);
     assert.match(runs.told('ENG-1'), /An earlier attempt left work here[^]*Drop the bad test/);
-    assert.equal((await host.runs.works.read(latest.id))!.decision, 'sent_back');
+    assert.equal((await host.runs.attempts.read(latest.id))!.decision, 'sent_back');
   });
 
   it('of no planned project is merged into the user’s branch when they approve it, or deleted when they discard it', async () => {
     const issues = [runs.workspace.addIssue(), runs.workspace.addIssue()];
     const { run, host, folder } = runs.open(gitRepository(TINY));
     runs.script({ 'ENG-1': docs('one'), 'ENG-2': docs('two') });
-    const { works } = await run();
+    const { attempts } = await run();
 
     writeFiles(folder, { 'src/base.txt': 'mine\n' });
-    await assert.rejects(approve(host, works[0].id), /uncommitted changes/);
+    await assert.rejects(approve(host, attempts[0].id), /uncommitted changes/);
     git(folder, 'commit', '-am', 'Mine');
-    await approve(host, works[0].id);
+    await approve(host, attempts[0].id);
     assert.equal(readFileSync(join(folder, 'one.md'), 'utf8'), 'Docs\n');
 
-    await discard(host, works[1].id);
+    await discard(host, attempts[1].id);
     assert.equal(git(folder, 'branch', '--list', 'throughline/eng-2'), '');
     assert.deepEqual(
       issues.map(({ state }) => state.name),
       ['In Progress', 'Todo'],
     );
-    assert.ok(reportsOf(issues[1])[1].includes(works[1].commit!));
+    assert.ok(reportsOf(issues[1])[1].includes(attempts[1].commit!));
   });
 });

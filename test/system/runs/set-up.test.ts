@@ -26,7 +26,7 @@ describe('Setting a project up', () => {
       both.map(() => ['nothing_ready', 'bash check.sh']),
     );
     assert.deepEqual(
-      results.flatMap(({ works }) => works).map(({ setbacks }) => setbacks),
+      results.flatMap(({ attempts }) => attempts).map(({ setbacks }) => setbacks),
       [['There is no init.sh.']],
     );
     assert.deepEqual([runs.anthropic.requests.length, claimsOf(meta).length, meta.state.name], [2, 1, 'Todo']);

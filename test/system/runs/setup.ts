@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { createStore } from '../../../src/base/storage/store';
 import type { ActiveRun, RunListener } from '../../../src/runs/host';
-import { backlogParts } from '../../../src/runs/local-host';
+import { createLocalServices } from '../../../src/runs/local-host';
 import type { Run, RunOptions, Work } from '../../../src/runs/records';
 import { startRun } from '../../../src/runs/run';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
@@ -44,7 +44,14 @@ export function useRuns() {
     const dist = join(repositoryRoot, 'dist');
     const tracker = t.connect();
     const host = {
-      ...backlogParts({ root: folder, dist, env: cleanEnv(env), secrets, ownKeys, setting: (key) => values[key] }),
+      ...createLocalServices({
+        root: folder,
+        dist,
+        env: cleanEnv(env),
+        secrets,
+        ownKeys,
+        setting: (key) => values[key],
+      }),
       workspace,
       secrets,
       store: createStore(tempFolder()),
@@ -64,9 +71,9 @@ export function useRuns() {
     }
 
     async function withWorks(run: Run) {
-      const works = (await Promise.all(run.workIds.map((id) => host.runs.works.read(id)))) as Work[];
-      const outcomes = works.map(({ issue, outcome }) => `${issue.identifier} ${outcome?.status ?? 'unfinished'}`);
-      return { ...run, works, outcomes, reason: run.ending!.reason, message: run.ending!.message };
+      const attempts = (await Promise.all(run.workIds.map((id) => host.runs.attempts.read(id)))) as Work[];
+      const outcomes = attempts.map(({ issue, outcome }) => `${issue.identifier} ${outcome?.status ?? 'unfinished'}`);
+      return { ...run, attempts, outcomes, reason: run.ending!.reason, message: run.ending!.message };
     }
 
     return { folder, host, start, withWorks, run: (...args: Parameters<typeof start>) => start(...args).result };

@@ -41,7 +41,7 @@ describe('A backlog run stops, and says why,', () => {
 
     const second = await run();
     assert.deepEqual(second.outcomes, ['ENG-2 done']);
-    assert.ok(second.spend.usd! < 0.1 && second.works[0].spend.usd! > 0.1);
+    assert.ok(second.spend.usd! < 0.1 && second.attempts[0].spend.usd! > 0.1);
     assert.equal(claimsOf(issues[1]).length, 1);
   });
 
@@ -49,9 +49,9 @@ describe('A backlog run stops, and says why,', () => {
     runs.anthropic.configure({ extraModels: ['house-model'] });
     runs.script({ 'ENG-1': [dear(look)] });
 
-    const { works } = await runs.project([{}]).run({ model: 'house-model', caps: { issueTokens: 300_000 } });
+    const { attempts } = await runs.project([{}]).run({ model: 'house-model', caps: { issueTokens: 300_000 } });
 
-    assert.deepEqual(works[0].outcome!.reasons, ['It reached the cap of 300,000 tokens for one issue.']);
+    assert.deepEqual(attempts[0].outcome!.reasons, ['It reached the cap of 300,000 tokens for one issue.']);
   });
 
   it('with the output and at no cost, on a failure that belongs to no issue', async () => {
@@ -91,9 +91,9 @@ describe('A backlog run stops, and says why,', () => {
 
   it('on a crash between its merge and the record of it, and the next run does not merge or check again', async () => {
     const { start, run, host, folder } = runs.project([{}]);
-    const active = start({}, { onWork: ({ step }) => void (step === 'report' && active.stop()) });
-    const [work] = (await active.result).works;
-    await host.runs.works.save({ ...work, step: 'merge', outcome: undefined });
+    const active = start({}, { onAttempt: ({ step }) => void (step === 'report' && active.stop()) });
+    const [work] = (await active.result).attempts;
+    await host.runs.attempts.save({ ...work, step: 'merge', outcome: undefined });
     git(
       folder,
       'branch',
@@ -102,9 +102,9 @@ describe('A backlog run stops, and says why,', () => {
       git(folder, 'commit-tree', `${INTEGRATION}^{tree}`, '-p', INTEGRATION, '-m', 'Later'),
     );
 
-    const { works } = await run();
+    const { attempts } = await run();
 
-    assert.deepEqual([works[0].outcome!.status, works[0].commit], ['done', work.commit]);
+    assert.deepEqual([attempts[0].outcome!.status, attempts[0].commit], ['done', work.commit]);
   });
 
   it('when the user says so, and the next run goes on in the same conversation, with the user’s note', async () => {

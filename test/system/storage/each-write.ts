@@ -81,7 +81,7 @@ function begin() {
     () => folder.keepSpec({ name: 'spec.txt', text: text('spec') }),
     () => store.write('document', { version: 1, text: text('first') }),
     () => store.update('document', z.looseObject({}), () => ({ version: 1, text: text('second') })),
-    async () => (await runs.hold(record.id))!.release(),
+    async () => (await runs.lock(record.id))!.release(),
     () => runs.runs.save(record),
     () => runs.runs.save({ ...record, remarks: [text('remark')] }),
     () => runs.saveScreenshot(Buffer.from(text('picture')).toString('base64')),

@@ -6,7 +6,7 @@ import { readRuns } from '../../../src/runs/history';
 import { reportedCommit } from '../../../src/runs/reporting/report';
 import { integrationBranch, issueBranch } from '../../../src/runs/scheduling/branches';
 import { claimsOn } from '../../../src/runs/scheduling/claim';
-import { stampsIn } from '../../../src/runs/working/commits';
+import { trailersIn } from '../../../src/runs/working/commits';
 import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
 import { reportsOf } from '../../system/runs/project';
 import { useRuns } from '../../system/runs/setup';
@@ -154,7 +154,7 @@ describe('A run stored in format 1', () => {
       git(folder, 'commit', '--allow-empty', '--message', `ENG-1 Title\n\nThroughline: ${JSON.stringify(stamp)}`);
       return { ...stamp, commit: git(folder, 'rev-parse', 'HEAD') };
     });
-    assert.deepEqual(await stampsIn(await t.open(folder).host.git(), 'main'), stamps.reverse());
+    assert.deepEqual(await trailersIn(await t.open(folder).host.git(), 'main'), stamps.reverse());
     assert.equal(issueBranch('ENG-1'), 'throughline/eng-1');
     assert.equal(integrationBranch('Café & Shop 2'), 'throughline/integration/cafe-shop-2');
   });

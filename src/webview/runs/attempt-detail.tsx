@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { WorkAction, WorkView } from '../../protocol/runs';
+import type { AttemptAction, AttemptView } from '../../protocol/runs';
 import { ItemView } from '../chat/item';
 import { Items } from '../chat/items';
 import { LiveReply } from '../chat/live-reply';
@@ -13,9 +13,9 @@ import { Notice } from '../components/notice';
 import { Page } from '../components/page';
 import { send, useDraft, usePanel, usePanelEvents } from '../host';
 import { Checks } from './checks';
-import { WorkMark } from './work-mark';
+import { AttemptMark } from './work-mark';
 
-const ACTION_LABELS: Record<WorkAction, string> = {
+const ACTION_LABELS: Record<AttemptAction, string> = {
   approve: 'Approve and merge',
   check_out: 'Check out',
   send_back: 'Send back',
@@ -24,8 +24,8 @@ const ACTION_LABELS: Record<WorkAction, string> = {
 
 const back = (): void => send({ type: 'showWork' });
 
-export function WorkDetail({ work }: { work: WorkView }): VNode {
-  const { id, identifier, title, status, label, branch, url, spend, summary, reasons, checks, actions } = work;
+export function AttemptDetail({ attempt }: { attempt: AttemptView }): VNode {
+  const { id, identifier, title, status, label, branch, url, spend, summary, reasons, checks, actions } = attempt;
   const scroller = useRef<HTMLDivElement>(null);
   useFollowEnd(scroller, status === 'working');
   useLayoutEffect(() => {
@@ -37,7 +37,7 @@ export function WorkDetail({ work }: { work: WorkView }): VNode {
       <header class="work-header">
         <IconButton icon="arrow-left" label="Back to runs" onClick={back} />
         <a href={url}>{identifier}</a>
-        <WorkMark status={status} />
+        <AttemptMark status={status} />
         <span role="status">{label}</span>
         <Cost spend={spend} />
       </header>
@@ -50,7 +50,7 @@ export function WorkDetail({ work }: { work: WorkView }): VNode {
           </p>
           {reasons.length > 0 && <Notice tone={status === 'failed' ? 'error' : 'warning'}>{reasons.join(' ')}</Notice>}
           <div class="actions">
-            {work.hasChanges && (
+            {attempt.hasChanges && (
               <Button kind="primary" onClick={() => send({ type: 'showWorkChanges', id })}>
                 Show changes
               </Button>
@@ -68,7 +68,7 @@ export function WorkDetail({ work }: { work: WorkView }): VNode {
           <Steps />
         </div>
       </div>
-      {work.takesNotes && <NoteBox id={id} />}
+      {attempt.takesNotes && <NoteBox id={id} />}
     </Page>
   );
 }
