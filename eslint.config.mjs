@@ -15,8 +15,12 @@ const hostsMayNotImport = {
   webview: order.slice(0, order.indexOf('cli') + 1).filter((it) => it !== 'protocol'),
 };
 
-function importRules(name, place) {
-  const from = (folders) => ({ regex: `^(\\.\\./)+(${folders.join('|')})/` });
+// A subfolder can have a top folder's name, so the way up is counted.
+const depths = [1, 2, 3];
+
+function importRules(name, depth) {
+  const place = order.indexOf(name);
+  const from = (folders) => ({ regex: `^(\\.\\./){${depth},}(${folders.join('|')})/` });
   const patterns = [
     {
       ...from([...order.slice(place + 1), ...(hostsMayNotImport[name] ?? [])]),
@@ -28,7 +32,10 @@ function importRules(name, place) {
   if (name === 'protocol') patterns.push({ regex: '^\\.\\./', allowTypeImports: true, message: 'Only types.' });
   if (name === 'protocol' || name === 'webview')
     patterns.push({ regex: `^(node:.*|${builtinModules.join('|')})$`, message: 'This runs in a browser.' });
-  return { files: [`src/${name}/**`], rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
+  return {
+    files: [`src/${name}/${'*/'.repeat(depth - 1)}*.{ts,tsx}`],
+    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+  };
 }
 
 export default defineConfig(
@@ -53,5 +60,5 @@ export default defineConfig(
       'no-restricted-properties': ['error', { object: 'AbortSignal', property: 'timeout', message: 'Use timeLimit.' }],
     },
   },
-  order.map(importRules),
+  order.flatMap((name) => depths.map((depth) => importRules(name, depth))),
 );

@@ -97,7 +97,7 @@ function plainLine({ name, input }: ToolCall): ToolLine {
   return { verb, subject: typeof file === 'string' ? file : undefined };
 }
 
-/** The API needs a result for every call, also after a stop or a crash. Nothing is run again. */
+/** Gives each unanswered call an "interrupted" result, since the API needs one for every call. Nothing is run again. */
 export function closeOpenCalls(journal: Journal): void {
   const started = entriesSince(journal.entries, 'reply').filter((entry) => entry.type === 'call');
   for (const call of openCalls(journal.entries)) {

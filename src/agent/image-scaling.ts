@@ -27,7 +27,7 @@ async function measure(bytes: Uint8Array): Promise<{ mediaType: Image['mediaType
   throw unreadable();
 }
 
-/** The bytes decide the type, since the API refuses an image whose stated type is wrong. */
+/** Reads an image. The bytes decide its type, since the API refuses one whose stated type is wrong. */
 export async function readImage(bytes: Uint8Array): Promise<Image> {
   return { mediaType: (await measure(bytes)).mediaType, base64: Buffer.from(bytes).toString('base64') };
 }

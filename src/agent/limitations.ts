@@ -3,7 +3,7 @@ import { type Block, type Message, textBlock } from './model';
 
 const NO_IMAGE = textBlock('[An image was here. It was left out, since the API refused it.]');
 
-/** What holds for every later request of a conversation. */
+/** What the API has refused in this conversation, and every later request therefore leaves out. */
 export function limitationsIn(entries: readonly Entry[]): { withoutTools: string[]; isPlain: boolean } {
   const all = entries.flatMap((entry) => (entry.type === 'note' && entry.limitation ? entry.limitation : []));
   return { withoutTools: all.flatMap(({ tools = [] }) => tools), isPlain: all.some(({ options }) => options) };

@@ -15,7 +15,7 @@ export function sameState(a: FileState | undefined, b: FileState | undefined): b
   return a.isLink === b.isLink && isExecutable(a) === isExecutable(b) && Buffer.compare(a.bytes, b.bytes) === 0;
 }
 
-/** Undefined for a link, and for anything that is not plain UTF-8. */
+/** The file's text, or undefined for a link and for anything that is not plain UTF-8. */
 export function textIn({ bytes, isLink }: FileState): string | undefined {
   if (isLink || bytes.includes(0)) return undefined;
   const text = Buffer.from(bytes).toString();

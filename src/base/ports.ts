@@ -30,7 +30,7 @@ async function accepts(host: string, port: number): Promise<boolean> {
     .finally(() => socket.destroy());
 }
 
-/** On either of this machine's loopback addresses. */
+/** Whether something listens on the port, at either of this machine's loopback addresses. */
 export async function isListening(port: number): Promise<boolean> {
   return (await accepts('127.0.0.1', port)) || accepts('::1', port);
 }

@@ -1,4 +1,4 @@
-/** Outside text for the model. Whoever wrote it must not be able to end the quotation, or pass for one of our notes. */
+/** Wraps outside text in a tag for the model. The text can neither end the tag nor pass for one of our notes. */
 export function quoted(tag: string, text: string, attributes = ''): string {
   const opening = attributes ? `${tag} ${attributes}` : tag;
   return `<${opening}>\n${withoutTags(text, tag)}\n</${tag}>`;

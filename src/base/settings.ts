@@ -42,7 +42,7 @@ const settingSchemas = {
 
 export type Settings = { [Key in keyof typeof settingSchemas]: z.infer<(typeof settingSchemas)[Key]> };
 
-/** A bad value is an error and not a silent default, since several of these are caps and guards. */
+/** Validates a setting. A bad value is an error and not a silent default, since several are caps and guards. */
 export function checkSetting<Key extends keyof Settings>(key: Key, value: unknown): Settings[Key] {
   const parsed = settingSchemas[key].safeParse(value);
   if (parsed.success) return parsed.data as Settings[Key];

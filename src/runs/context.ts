@@ -10,7 +10,7 @@ import type { Clone } from './scheduling/branches';
 /** Changes the record at once, and resolves when that is on disk. */
 export type Save<T> = (changes: Partial<T>) => Promise<void>;
 
-/** A run from its first moment. */
+/** What a run has from its start, before it has reached Linear or git. */
 export interface RunContext {
   host: BacklogHost;
   options: RunOptions;
@@ -18,18 +18,18 @@ export interface RunContext {
   control: Control;
   record: Readonly<Run>;
   save: Save<Run>;
-  /** Takes a user's note, for each work whose agent can still read one. */
+  /** By attempt id: passes a user's note to the agent, while one is at work. */
   inboxes: Map<string, (text: string) => void>;
 }
 
 /** A run that has found its backlog and its repository. */
 export interface PreparedRun extends RunContext, Backlog, Clone {
-  /** What it has taken up, in order. */
+  /** The attempts that it has started or resumed, in order. */
   attempts: Readonly<Attempt>[];
   cap: Cap;
 }
 
-/** One issue in the hands of this run. */
+/** An attempt that this run is working on. */
 export interface ActiveAttempt {
   run: PreparedRun;
   attempt: Readonly<Attempt>;
@@ -52,16 +52,21 @@ export function saving<T extends object>(record: T, records: Records<T>, onChang
   };
 }
 
-export function askingUntilAnswered({ host, control }: RunContext, signal: AbortSignal): AskLinear {
+/** Asks Linear, and pauses the run for as long as Linear is out of reach. */
+export function askingUntilAnswered(
+  { host, control }: Pick<RunContext, 'host' | 'control'>,
+  signal: AbortSignal,
+): AskLinear {
   return (ask) => control.retryAfterPause(async () => ask(await host.tracker(), signal), signal);
 }
 
-/** For a user who is waiting, and for what is tried again anyway. */
-export function askingOnce(host: BacklogHost, signal: AbortSignal): AskLinear {
+/** Asks Linear with no retry: for a user who is waiting, and for what is tried again anyway. */
+export function askingOnce(host: Pick<BacklogHost, 'tracker'>, signal: AbortSignal): AskLinear {
   return async (ask) => ask(await host.tracker(), signal);
 }
 
-export async function remark(run: RunContext, text: string): Promise<void> {
+/** Adds a line to what the run tells the user. */
+export async function remark(run: Pick<RunContext, 'record' | 'save'>, text: string): Promise<void> {
   const { remarks } = run.record;
   if (!remarks.includes(text)) await run.save({ remarks: [...remarks, text] });
 }
@@ -69,7 +74,7 @@ export async function remark(run: RunContext, text: string): Promise<void> {
 export function activateAttempt(run: PreparedRun, attempt: Attempt, lock: ProcessLock): ActiveAttempt {
   const taken = new AbortController();
   const signal = AbortSignal.any([run.control.signal, lock.lost, taken.signal]);
-  // Work is shown once it has its claim, so that a lost race leaves no trace.
+  // An attempt is shown once it has its claim, so that a lost race leaves no trace.
   const onChange = (latest: Attempt): void => {
     if (latest.step !== 'claim') run.listener.onAttempt?.(latest);
   };
@@ -85,7 +90,11 @@ export function activateAttempt(run: PreparedRun, attempt: Attempt, lock: Proces
   };
 }
 
-/** Settles how the work ends. What is left is to say so. */
-export function conclude(active: ActiveAttempt, status: Outcome['status'], ...reasons: string[]): Promise<void> {
+/** Records the attempt's outcome. Reporting it is the next step. */
+export function conclude(
+  active: Pick<ActiveAttempt, 'save'>,
+  status: Outcome['status'],
+  ...reasons: string[]
+): Promise<void> {
   return active.save({ step: 'report', outcome: { status, reasons } });
 }

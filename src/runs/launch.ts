@@ -18,7 +18,7 @@ const MAX_NOTE_LENGTH = 50_000;
 /** What a run does once it has found its backlog and its repository. */
 export type RunBody = (run: PreparedRun) => Promise<RunEnding>;
 
-/** Gives a course its record, its controls and its ending. */
+/** Starts a run: creates its record, runs `body`, and records how that ended. The result pauses and stops it. */
 export function launch(host: BacklogHost, options: RunOptions, listener: RunListener, body: RunBody): ActiveRun {
   const record: Run = {
     version: RECORD_VERSION,
@@ -34,7 +34,7 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
   const save = saving(record, host.runs.runs, (latest) => listener.onRun?.(latest));
   const control = createControl((pause) => void save({ pause }).catch((error: unknown) => control.halt(error)));
   const context: RunContext = { host, options, listener, control, record, save, inboxes: new Map() };
-  const ended = carryOut(context, body).then(() => record);
+  const ended = runToEnd(context, body).then(() => record);
 
   return {
     id: record.id,
@@ -60,15 +60,15 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
   };
 }
 
-async function carryOut(context: RunContext, body: RunBody): Promise<void> {
+async function runToEnd(context: RunContext, body: RunBody): Promise<void> {
   const { host, control, record, save } = context;
-  const holding = host.runs.lock(record.id);
+  const locking = host.runs.lock(record.id);
   let run: PreparedRun | undefined;
   let ending: RunEnding;
   try {
-    await holding;
+    await locking;
     await save({});
-    run = await open(context);
+    run = await prepareRun(context);
     ending = await body(run);
   } catch (error) {
     ending = endingOf(control.signal.aborted ? control.signal.reason : error, host);
@@ -83,10 +83,10 @@ async function carryOut(context: RunContext, body: RunBody): Promise<void> {
   }
   // The listener has the ending even if the disk cannot take it.
   await save({ step: 'ended', endedAt: Date.now(), ending }).catch(() => undefined);
-  await holding.then((lock) => lock?.release()).catch(() => undefined);
+  await locking.then((lock) => lock?.release()).catch(() => undefined);
 }
 
-async function open(context: RunContext): Promise<PreparedRun> {
+async function prepareRun(context: RunContext): Promise<PreparedRun> {
   const { host, options, control } = context;
   const problem = await host.sandboxProblem();
   if (problem && !options.isolated) {
@@ -114,7 +114,7 @@ async function open(context: RunContext): Promise<PreparedRun> {
     attempts: [],
     cap: runCap(context.options),
   };
-  await removeDeadCheckouts(run);
+  await removeDeadCheckouts(run.git, host.runs);
   return run;
 }
 

@@ -62,7 +62,7 @@ export const attemptSchema = z.object({
   step: z.enum(['claim', 'prepare', 'implement', 'prove', 'merge', 'report', 'ended']),
   /** The id of the comment that holds its claim. */
   claimId: z.string(),
-  /** The work whose claim had lapsed, if it had passed its checks, and the commit that it was merging. */
+  /** The attempt whose claim had lapsed, if it had passed its checks, and the commit that it was merging. */
   takesOver: z.object({ workId: z.string(), commit: z.string() }).optional(),
   /** How a regression fails. */
   evidence: z.string().optional(),

@@ -5,7 +5,7 @@ import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { launch } from './launch';
 import { moneyCap, reachedLimit } from './limits';
 import type { Attempt, RunEnding, RunOptions } from './records';
-import { checkWhatIsThere, closeAgain, type Regression } from './scheduling/check-base';
+import { checkBase, closeAgain, type Regression } from './scheduling/check-base';
 import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, type Search } from './scheduling/pick';
 import { integrationOf } from './scheduling/readiness';
 import { resumeOwn } from './scheduling/take';
@@ -20,7 +20,7 @@ export function startRun(host: BacklogHost, options: RunOptions, listener: RunLi
   return launch(host, options, listener, workBacklog);
 }
 
-/** The whole of a run. `workOn` has the steps that each issue goes through. `fields` are for one that was asked for. */
+/** Sets the project up, checks it, repairs what has broken, and works the issues. `fields` are for one that was asked for. */
 export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {}): Promise<RunEnding> {
   const { issue: reference, model } = run.options;
   // A missing key shows here, before anything is claimed.
@@ -28,20 +28,20 @@ export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {
   await sendUnsentReports(run);
 
   const asked = reference ? await run.linear((tracker, signal) => tracker.issueDetail(reference, signal)) : undefined;
-  if (asked && workFor(run, asked.id)) return workOne(run, asked.id, fields);
+  if (asked && attemptAt(run.attempts, asked.id)) return workOne(run, asked.id, fields);
   const refusal = asked && (await refusalOf(run, asked));
   if (refusal) return { reason: 'not_ready', message: refusal };
   const integration = asked ? integrationOf(run, asked) : run.project?.branch;
   const search = newSearch(asked ? undefined : await offerLeftovers(run));
 
   await setUpIfNeeded(run, integration);
-  const regressions = await checkWhatIsThere(run, integration);
+  const regressions = await checkBase(run, integration);
   await run.save({ step: 'work' });
   if (regressions.length > 0) await repair(run, regressions, asked && { id: asked.id, note: fields.brief });
   return asked ? workOne(run, asked.id, fields) : workAll(run, search);
 }
 
-/** Work that an earlier run brought to its outcome depends on no check. */
+/** Reports the attempts that an earlier run finished but could not report. This needs no check to pass first. */
 async function sendUnsentReports(run: PreparedRun): Promise<void> {
   for (;;) {
     const active = await resumeOwn(run, ({ outcome }) => outcome !== undefined);
@@ -50,10 +50,10 @@ async function sendUnsentReports(run: PreparedRun): Promise<void> {
   }
 }
 
-const workFor = ({ attempts }: PreparedRun, issueId: string): Attempt | undefined =>
+const attemptAt = (attempts: readonly Attempt[], issueId: string): Attempt | undefined =>
   attempts.findLast(({ issue, kind }) => issue.id === issueId && kind !== 'set_up');
 
-/** No other issue could pass its checks until this is done. */
+/** Repairs a regression. No other issue could pass its checks until that is done. */
 async function repair(
   run: PreparedRun,
   regressions: Regression[],
@@ -71,7 +71,7 @@ async function repair(
     }
     await workOn(active);
     const { outcome, commit = '' } = active.attempt;
-    if (!outcome) throw moneyCap(run);
+    if (!outcome) throw moneyCap(run.cap);
     if (outcome.status !== 'done')
       throw new Halt('broken', `${issue.identifier} is still broken, so no other issue could pass its checks.`);
     for (const other of regressions.filter((it) => it.issue !== issue))
@@ -82,7 +82,7 @@ async function repair(
 }
 
 export async function workOne(run: PreparedRun, issueId: string, fields: Partial<Attempt>): Promise<RunEnding> {
-  let attempt = workFor(run, issueId);
+  let attempt = attemptAt(run.attempts, issueId);
   if (!attempt) {
     const limit = reachedLimit(run);
     if (limit) throw limit;

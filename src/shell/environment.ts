@@ -56,7 +56,7 @@ export function credentialsIn(env: NodeJS.ProcessEnv): SecretValue[] {
   });
 }
 
-/** For the programs that set the sandbox up, which must not come from a folder that commands can write to. */
+/** PATH without the folders that commands can write to, for the programs that set the sandbox up. */
 export function trustedPath(env: NodeJS.ProcessEnv, roots: readonly string[]): string {
   const path = entriesOf(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1] ?? '';
   return path

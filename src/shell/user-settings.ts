@@ -72,7 +72,7 @@ export function pathsNamedIn(files: SettingsFile[], home: string): { tools: stri
 
 export const isPackageSettings = (file: string): boolean => /^\.(npmrc|yarnrc|yarnrc\.yml)$/.test(basename(file));
 
-/** For redaction: a command outside the sandbox can print them, as `git remote -v` or `pip config list` do. */
+/** The logins in the user's settings and remotes, to redact. `git remote -v` can print them outside the sandbox. */
 export function savedLogins(env: Env, projects: readonly Project[]): SecretValue[] {
   const remotes = projects.flatMap(({ repository }) =>
     repository ? readText(join(repository.commonDir, 'config')) : [],

@@ -1,9 +1,9 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { type AnthropicOptions, startAnthropic } from '../stand-ins/anthropic';
+import { type AnthropicOptions,startAnthropic } from '../stand-ins/anthropic';
 import { startLinear } from '../stand-ins/linear';
 import { repositoryRoot } from '../support/paths';
-import { initRepository, tempFolder } from '../support/temp';
+import { initRepository,tempFolder } from '../support/temp';
 import { seedDemoWorkspace } from './issues';
 import { demoModel } from './model';
 

@@ -1,6 +1,6 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { type MessagesRequest, type Reply, thinking, toolUse, webSearch } from '../stand-ins/anthropic';
-import { csrfFiles, csrfFirstTry, csrfFix, csrfHandIn, csrfPlan, csrfSummary } from './csrf-change';
+import { type MessagesRequest,type Reply,thinking,toolUse,webSearch } from '../stand-ins/anthropic';
+import { csrfFiles,csrfFirstTry,csrfFix,csrfHandIn,csrfPlan,csrfSummary } from './csrf-change';
 import { demoIssues } from './issues';
 import { demoResources } from './resources';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type AnthropicStandIn, startAnthropic, toolUse } from '../stand-ins/anthropic';
-import { type Editor, type EditorOptions, launchEditor } from '../support/editor';
+import { type AnthropicStandIn,startAnthropic,toolUse } from '../stand-ins/anthropic';
+import { type Editor,type EditorOptions,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { hasFocus } from './focus';
 

@@ -1,11 +1,11 @@
 import { imageSize } from 'image-size';
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { readdirSync,readFileSync,renameSync,symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { cutSocket, gate, httpError, text, thinking, toolUse, webSearch } from '../stand-ins/anthropic';
+import { cutSocket,gate,httpError,text,thinking,toolUse,webSearch } from '../stand-ins/anthropic';
 import { launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
-import { editCall, useChatWindow } from './chat-driver';
+import { editCall,useChatWindow } from './chat-driver';
 import { hasFocus } from './focus';
 
 const CANARY = 'canary-9f3Kq7Zp2Lx8';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { type AnthropicStandIn, startAnthropic, toolUse } from '../stand-ins/anthropic';
-import { type Company, startCompany } from '../stand-ins/company';
-import { type LinearStandIn, startLinear } from '../stand-ins/linear';
-import { type Editor, launchEditor } from '../support/editor';
+import { type AnthropicStandIn,startAnthropic,toolUse } from '../stand-ins/anthropic';
+import { type Company,startCompany } from '../stand-ins/company';
+import { type LinearStandIn,startLinear } from '../stand-ins/linear';
+import { type Editor,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 
 const HEADER = 'sub-3Kd8Wm5Qy1Nc6Jf4';

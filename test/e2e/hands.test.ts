@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync,writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { copySampleApp } from '../demo';
 import { toolUse } from '../stand-ins/anthropic';
 import { eventually } from '../support/eventually';
 import { writeFiles } from '../support/temp';
-import { pageAt, portIn, serverScript } from '../system/shell/setup';
-import { editCall, useChatWindow } from './chat-driver';
+import { pageAt,portIn,serverScript } from '../system/shell/setup';
+import { editCall,useChatWindow } from './chat-driver';
 
 const CHECK = '.throughline/checks/count-notes.yaml';
 const secret = 'c4nary-v4lue-1234';

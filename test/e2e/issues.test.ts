@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync,readFileSync,writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type LinearStandIn, startLinear } from '../stand-ins/linear';
+import { type LinearStandIn,startLinear } from '../stand-ins/linear';
 import { png } from '../stand-ins/linear/png';
 import type { Issue } from '../stand-ins/linear/workspace';
-import { type Editor, launchEditor } from '../support/editor';
+import { type Editor,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
-import { git, gitRepository, tempFolder } from '../support/temp';
+import { git,gitRepository,tempFolder } from '../support/temp';
 import { hasFocus } from './focus';
 
 const hostileTitle = '<img src=x onerror=alert(1)> $(zap)';

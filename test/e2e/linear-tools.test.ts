@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type AnthropicStandIn, type Reply, startAnthropic, toolUse } from '../stand-ins/anthropic';
-import { type LinearStandIn, startLinear } from '../stand-ins/linear';
+import { type AnthropicStandIn,type Reply,startAnthropic,toolUse } from '../stand-ins/anthropic';
+import { type LinearStandIn,startLinear } from '../stand-ins/linear';
 import type { Issue } from '../stand-ins/linear/workspace';
-import { type Editor, launchEditor } from '../support/editor';
+import { type Editor,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { editCall } from './chat-driver';
 

@@ -1,13 +1,13 @@
 import MarkdownIt from 'markdown-it';
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startDemo } from '../demo';
 import { csrfEdits } from '../demo/csrf-change';
 import { demoResources } from '../demo/resources';
-import { type Editor, launchEditor } from '../support/editor';
+import { type Editor,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
-import { contentsOf, git } from '../support/temp';
+import { contentsOf,git } from '../support/temp';
 
 describe('From a Linear issue to a reviewed change', () => {
   // Each step builds on the one before.

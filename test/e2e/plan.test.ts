@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync,readFileSync,rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { META_TITLE } from '../../src/linear/project';
-import { type AnthropicStandIn, gate, startAnthropic } from '../stand-ins/anthropic';
-import { type LinearStandIn, startLinear } from '../stand-ins/linear';
-import { type Editor, launchEditor } from '../support/editor';
+import { type AnthropicStandIn,gate,startAnthropic } from '../stand-ins/anthropic';
+import { type LinearStandIn,startLinear } from '../stand-ins/linear';
+import { type Editor,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
-import { feature, proposed, spec, submit } from '../unit/plan/setup';
+import { feature,proposed,spec,submit } from '../unit/plan/setup';
 
 const files = {
   'shop_spec.txt': spec(

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { derivedId } from '../../src/linear/writes';
-import { type AnthropicStandIn, gate, type Page, startAnthropic, toolUse, webSearch } from '../stand-ins/anthropic';
-import { type LinearStandIn, startLinear } from '../stand-ins/linear';
+import { type AnthropicStandIn,gate,type Page,startAnthropic,toolUse,webSearch } from '../stand-ins/anthropic';
+import { type LinearStandIn,startLinear } from '../stand-ins/linear';
 import type { Issue } from '../stand-ins/linear/workspace';
-import { type Editor, launchEditor } from '../support/editor';
+import { type Editor,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 
 const owasp = { url: 'https://owasp.example/csrf', title: 'CSRF Prevention Cheat Sheet' };

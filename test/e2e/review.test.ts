@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { gate, toolUse } from '../stand-ins/anthropic';
+import { gate,toolUse } from '../stand-ins/anthropic';
 import { eventually } from '../support/eventually';
-import { git, gitRepository } from '../support/temp';
-import { editCall, useChatWindow } from './chat-driver';
+import { git,gitRepository } from '../support/temp';
+import { editCall,useChatWindow } from './chat-driver';
 
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 const AUTOSAVE_MODES = ['off', 'afterDelay', 'onFocusChange', 'onWindowChange'];

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { type AnthropicStandIn, gate, httpError, startAnthropic } from '../stand-ins/anthropic';
+import { type AnthropicStandIn,gate,httpError,startAnthropic } from '../stand-ins/anthropic';
 import { startLinear } from '../stand-ins/linear';
-import { type Editor, launchEditor } from '../support/editor';
+import { type Editor,launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
-import { git, gitRepository } from '../support/temp';
-import { feature, finish, scripted, TINY, write } from '../system/runs/agent';
-import { checkoutOf, filesOn, INTEGRATION, planned } from '../system/runs/project';
+import { git,gitRepository } from '../support/temp';
+import { feature,finish,scripted,TINY,write } from '../system/runs/agent';
+import { checkoutOf,filesOn,INTEGRATION,planned } from '../system/runs/project';
 import { hasFocus } from './focus';
 
 describe('The Runs tab', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { readdirSync,readFileSync,realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync,writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { createMemoryJournal, newHeader } from '../../src/agent/journal/journal';
+import { createMemoryJournal,newHeader } from '../../src/agent/journal/journal';
 import { editorLanguage } from '../../src/editor/language';
 import { createEditorWorkspace } from '../../src/editor/workspace';
 import { accept } from '../../src/workspace/changes/decisions';

@@ -1,9 +1,9 @@
-import { createMitmCA, disposeMitmCA, generateCa } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js';
+import { createMitmCA,disposeMitmCA,generateCa } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-ca.js';
 import { mintLeafCert } from '@anthropic-ai/sandbox-runtime/dist/sandbox/mitm-leaf.js';
 import { once } from 'node:events';
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { type AddressInfo, connect, type Server, type Socket } from 'node:net';
+import { type AddressInfo,connect,type Server,type Socket } from 'node:net';
 import { join } from 'node:path';
 import * as tls from 'node:tls';
 import { tempFolder } from '../support/temp';

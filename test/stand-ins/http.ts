@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer,type IncomingMessage,type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
 /** Serves on loopback, by default on a port that the OS picks. Offline keeps the port, so nothing else can take it meanwhile. */

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, rmSync, writeSync } from 'node:fs';
+import { closeSync,fstatSync,ftruncateSync,openSync,rmSync,writeSync } from 'node:fs';
 import { join } from 'node:path';
 
 /**

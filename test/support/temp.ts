@@ -1,17 +1,17 @@
 import { execFileSync } from 'node:child_process';
 import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
+mkdirSync,
+mkdtempSync,
+readdirSync,
+readFileSync,
+readlinkSync,
+realpathSync,
+rmSync,
+statSync,
+writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname,join,relative } from 'node:path';
 import { atExit } from './processes';
 
 /** Contents by relative path. */

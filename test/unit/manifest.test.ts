@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync,readdirSync,readFileSync } from 'node:fs';
+import { dirname,join } from 'node:path';
 import { contributes } from '../../package.json';
 import { checkSetting } from '../../src/base/settings';
 import { repositoryRoot } from '../support/paths';

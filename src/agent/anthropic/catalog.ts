@@ -47,7 +47,7 @@ export async function lookUpModel(client: Client, id: string): Promise<ModelFact
   return factsOf(modelSchema.parse(await client.models.retrieve(id, {}, { timeout: TIMEOUT_MS })));
 }
 
-/** Newest first, and empty on a server without the Models API. It costs nothing, so it also serves to test a key. */
+/** Lists the models, newest first, or none on a server without the Models API. It is free, so it also tests a key. */
 export async function listModels(endpoint: Endpoint): Promise<ModelFacts[]> {
   const client = await createClient(endpoint);
   const models: ModelFacts[] = [];

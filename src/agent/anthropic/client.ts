@@ -3,7 +3,7 @@ import type { Endpoint } from '../../base/connections/endpoint';
 
 export type Client = Pick<Anthropic, 'messages' | 'models'>;
 
-/** The SDK is large, so it loads with the first request. */
+/** Makes the SDK's client. The SDK is large, so it loads with the first request. */
 export async function createClient({ key, url, headers = {}, fetch }: Endpoint): Promise<Client> {
   const { BaseAnthropic, Messages, Models } = await import('./sdk');
   const base = new BaseAnthropic({

@@ -17,7 +17,7 @@ const CACHE = { type: 'ephemeral' } as const;
 /** How long a stream may bring nothing but pings. */
 const QUIET_MS = 300_000;
 
-/** With a store, what the Models API says is kept for a day. */
+/** The model behind an endpoint. With a store, what the Models API says of it is kept for a day. */
 export function createAnthropicModel(
   endpoint: Endpoint,
   id: string,

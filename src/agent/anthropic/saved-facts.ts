@@ -18,7 +18,7 @@ const savedSchema = z.object({
   }),
 });
 
-/** A model's limits hardly change, and asking for them would put a round trip before each command's first request. */
+/** A model's limits from the store, if they are recent. Asking for them would delay each command's first request. */
 export async function savedFactsOr(
   lookUp: () => Promise<ModelFacts>,
   store: Store,

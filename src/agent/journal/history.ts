@@ -94,7 +94,7 @@ function hasOpenSearch(messages: readonly Message[]): boolean {
   return blocks.some((block) => block.type === 'server_tool_use' && !answered.has(block.id));
 }
 
-/** While the server is in the middle of its own work, the API takes no text from us. */
+/** Whether the next request may carry our text. It may not while the server is in the middle of a search. */
 export function takesText(entries: readonly Entry[], messages: readonly Message[]): boolean {
   const latest = entries.findLast((entry) => entry.type === 'reply' && entry.stopReason !== null);
   const paused = latest?.type === 'reply' && latest.stopReason === 'pause_turn';

@@ -16,7 +16,7 @@ export function newHeader(fields: Pick<Header, 'system' | 'tools' | 'issue'>): H
   return { version: JOURNAL_VERSION, id: crypto.randomUUID(), createdAt: Date.now(), ...fields };
 }
 
-/** For work whose result matters but whose conversation does not. */
+/** A journal that is not stored, for work whose result matters but whose conversation does not. */
 export function createMemoryJournal(header: Header): Journal {
   const entries: Entry[] = [];
   const snapshots: string[] = [];

@@ -52,7 +52,7 @@ function tunnel(proxy: URL, target: URL, secureContext: SecureContext): Promise<
   });
 }
 
-/** The editor's `fetch` makes a dispatcher of its own, and takes only the certificates from the one that it is given. */
+/** The editor's `fetch`, trusting these certificates too. It takes nothing else from the dispatcher that it is given. */
 export function hostFetchTrusting(certificates: string[]): Fetch {
   const dispatcher = new Agent({ connect: { ca: certificates } });
   return (url, init) => globalThis.fetch(url, through(dispatcher, init));

@@ -35,7 +35,7 @@ export function cleanKey(pasted: string): string {
     .replace(/^Bearer\s+/i, '');
 }
 
-/** Anything else cannot go in a header, and the error for that would quote the key. */
+/** Whether a key can go in a header. The error for one that cannot would quote it. */
 export function isWellFormedKey(key: string): boolean {
   return /^[\x21-\x7e]+$/.test(key);
 }

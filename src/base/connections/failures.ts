@@ -22,7 +22,7 @@ export function networkFailure(error: unknown, service?: Service): Failure | und
   return found && new Failure(found.info.kind, found.message, { service, fix: found.info.fix });
 }
 
-/** For a 403 that is not in the service's own format: the page of a proxy that looks into TLS, or of a gateway. */
+/** The failure for a 403 that is not in the service's own format, and so comes from a proxy or a gateway. */
 export function blockedOnTheWay(service: Service): Failure {
   const message = `A proxy or gateway on the way to ${SERVICES[service].name} blocked the request (HTTP 403). Ask its owner to allow it.`;
   return new Failure('unauthorized', message, { service, fix: 'proxy' });

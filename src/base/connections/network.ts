@@ -47,7 +47,7 @@ function proxiesOf({ variables, proxy, noProxy }: NetworkSettings): Proxies {
 
 const filesIn = (variables: Variables, names: string[]): string[] => names.flatMap((name) => variables(name) || []);
 
-/** The settings are read for each request. With no proxy and no certificate, nothing more is loaded. */
+/** Makes the way out. Settings are read for each request. With no proxy and no certificate, nothing more is loaded. */
 export function createNetwork(read: () => NetworkSettings): Network {
   const made = new Map<string, Fetch>();
 

@@ -36,7 +36,7 @@ export function secretValuesIn(fileText: string): SecretValue[] {
 export const holdsOnlyCertificates = (text: string): boolean =>
   text.trim() !== '' && text.replace(PUBLIC_PEM, '').replace(/^#.*/gm, '').trim() === '';
 
-/** For a file that is named like a secret one. With `allowsProse`, `"password": "Your password"` is a translation. */
+/** Whether a file with a secret's name holds none. With `allowsProse`, `"password": "Your password"` is a translation. */
 export function holdsNoSecret(text: string, allowsProse: boolean): boolean {
   const isUnreadable = text.trim() === '' || /[\0\ufffd]/.test(text);
   const isLabel = (value: string): boolean =>

@@ -1,3 +1,4 @@
+import type { ProjectGit } from '../../git/project-git-type';
 import type { IssueDetail } from '../../linear/issue';
 import { unlessNotFound } from '../../linear/tracker';
 import { moveTo, nameOf } from '../backlog';
@@ -34,8 +35,8 @@ interface Findings {
   stray: CheckRecord[];
 }
 
-/** Step 2. Gives the issues that it has reopened. A failure that belongs to no issue ends the run. */
-export async function checkWhatIsThere(run: PreparedRun, integration: string | undefined): Promise<Regression[]> {
+/** Runs the checks before any work, and reopens and returns the issues that have broken. Any other failure ends the run. */
+export async function checkBase(run: PreparedRun, integration: string | undefined): Promise<Regression[]> {
   const checker = { run, signal: run.control.signal };
   await run.save({ step: 'check' });
   const base = await latestBase(run, integration);
@@ -58,7 +59,7 @@ export async function checkWhatIsThere(run: PreparedRun, integration: string | u
     else stray.push(...failures);
   }
   // Another run may have mended it while we were checking.
-  if ((await latestBase(run, integration)) !== base) return checkWhatIsThere(run, integration);
+  if ((await latestBase(run, integration)) !== base) return checkBase(run, integration);
   for (const regression of regressions) await reopen(run, regression, base);
   if (stray.length === 0) return regressions;
   const where = integration && base !== run.head.commit ? integration : 'your latest commit';
@@ -79,7 +80,7 @@ async function examine(checker: Checker, checkout: Checkout, base: string): Prom
   const suite = await runCommand(checker, checkout, 'check', record.checkCommand ?? '');
   checks.push(suite);
   if (suite.outcome === 'failed') {
-    for (const { issue, proof } of await latestProofs(checker.run, base)) {
+    for (const { issue, proof } of await latestProofs(git, base)) {
       const failure = await failureOf(proof, suite, checker, checkout);
       if (failure) blame(issue, failure);
     }
@@ -97,8 +98,8 @@ async function examine(checker: Checker, checkout: Checkout, base: string): Prom
   return findings;
 }
 
-/** The proof that each merged work ended with, oldest first. */
-async function latestProofs({ git }: PreparedRun, base: string): Promise<{ issue: string; proof: Proof }[]> {
+/** The proof that each merged attempt ended with, oldest first. */
+async function latestProofs(git: ProjectGit, base: string): Promise<{ issue: string; proof: Proof }[]> {
   const trailers = (await trailersIn(git, base)).reverse();
   const proofs = trailers.flatMap(({ work, issue, proof }) => (proof ? [[work, { issue, proof }] as const] : []));
   const files = await git.files(base);

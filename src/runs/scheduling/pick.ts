@@ -27,7 +27,7 @@ export const newSearch = (accepted = new Set<string>()): Search => ({
   parked: new Map(),
 });
 
-/** Step 3. Our own interrupted work, or else the most pressing issue that is ready and that we win the claim for. */
+/** Claims the next issue: our own interrupted work, or else the most pressing issue that is ready and that we win the claim for. */
 export async function pickAndClaim(run: PreparedRun, search: Search): Promise<ActiveAttempt | undefined> {
   const resumed = await resumeOwn(run, ({ kind }) => kind !== 'set_up');
   if (resumed) return resumed;
@@ -41,12 +41,12 @@ export async function pickAndClaim(run: PreparedRun, search: Search): Promise<Ac
 
 /** Why the issue that was asked for cannot be had, found out before any time goes into checks. */
 export async function refusalOf(run: PreparedRun, issue: IssueDetail): Promise<string | undefined> {
-  const isOwn = await hasUnfinishedAttempt(run, issue);
+  const isOwn = await hasUnfinishedAttempt(run.host.runs.attempts, issue.id);
   const obstacle = isOwn ? undefined : await obstacleTo(issue, { ...run, clone: run }, true);
   return obstacle && `${issue.identifier} ${obstacle}.`;
 }
 
-/** Step 3 for one issue. Gives the obstacle if it cannot be had. */
+/** Claims this issue, or says why it cannot be taken. */
 export async function claimOne(
   run: PreparedRun,
   reference: string,
@@ -69,7 +69,7 @@ export async function* readyFor(run: PreparedRun, search: Search): AsyncGenerato
   yield* readyAmong(others, { ...run, clone: run }, search);
 }
 
-/** Reads as it goes, since the first is usually all that is needed, and others may be taking issues meanwhile. */
+/** Yields the ready issues. It reads as it goes, since the first is usually all that is needed, and others may be taking issues meanwhile. */
 async function* readyAmong(open: Listed[], around: Surroundings, search: Search): AsyncGenerator<IssueDetail> {
   const { accepted, obstacles, parked } = search;
   const isCandidate = ({ state, assignee }: Listed): boolean =>
@@ -94,7 +94,7 @@ async function lookAt(id: string, around: Surroundings, { accepted, parked }: Se
   const issue = await around.linear((tracker, signal) => unlessNotFound(tracker.issueDetail(id, signal)));
   if (!issue) return 'was deleted';
   const claim = claimsOn(issue).at(-1);
-  // Accepting an offer is no reason to repeat what another run has done since.
+  // The user agreed to resume it, but another run may have claimed it since.
   const obstacle = await obstacleTo(issue, around, accepted.has(id) && !claim);
   if (obstacle && issue.state.type === 'started' && claim?.status === 'ended') parked.set(id, obstacle);
   return obstacle ?? issue;

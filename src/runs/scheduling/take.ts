@@ -4,11 +4,12 @@ import { nameOf } from '../backlog';
 import { activateAttempt, type ActiveAttempt, type PreparedRun } from '../context';
 import { isUnfinished } from '../history';
 import { type Attempt, RECORD_VERSION } from '../records';
+import type { Records } from '../run-store-type';
 import { issueBranch } from './branches';
 import { claim, claimIdAfter, claimsOn } from './claim';
 import { integrationOf } from './readiness';
 
-/** The oldest work of this folder that no living process is doing. */
+/** Resumes this folder's oldest unfinished attempt that no living process has. */
 export async function resumeOwn(
   run: PreparedRun,
   isWanted: (attempt: Attempt) => boolean,
@@ -24,18 +25,18 @@ export async function resumeOwn(
     const attempt = lock && (await runs.attempts.read(id));
     const active =
       lock && attempt && isUnfinished(attempt)
-        ? await enlist(activateAttempt(run, attempt, lock))
+        ? await addToRun(activateAttempt(run, attempt, lock))
         : await lock?.release();
     if (active) return active;
   }
   return undefined;
 }
 
-export async function hasUnfinishedAttempt({ host }: PreparedRun, issue: IssueDetail): Promise<boolean> {
-  return (await host.runs.attempts.list()).some((attempt) => attempt.issue.id === issue.id && isUnfinished(attempt));
+export async function hasUnfinishedAttempt(attempts: Records<Attempt>, issueId: string): Promise<boolean> {
+  return (await attempts.list()).some((attempt) => attempt.issue.id === issueId && isUnfinished(attempt));
 }
 
-/** Starts new work on the issue, unless someone else gets there first. */
+/** Starts a new attempt at the issue, unless someone else gets there first. */
 export async function take(
   run: PreparedRun,
   issue: IssueDetail,
@@ -45,7 +46,7 @@ export async function take(
   const earlier = claimsOn(issue).at(-1);
   const isLapsed = earlier?.status === 'lapsed';
   // A process on this machine that has only lost touch with Linear still has the worktree.
-  if (isLapsed && (await hasUnfinishedAttempt(run, issue))) return undefined;
+  if (isLapsed && (await hasUnfinishedAttempt(run.host.runs.attempts, issue.id))) return undefined;
 
   const attempt: Attempt = {
     version: RECORD_VERSION,
@@ -68,11 +69,11 @@ export async function take(
     ...fields,
   };
   const lock = await runs.lock(attempt.id);
-  return lock && enlist(activateAttempt(run, attempt, lock));
+  return lock && addToRun(activateAttempt(run, attempt, lock));
 }
 
-/** The record comes before the claim, so that a claim is never left without work that knows of it. */
-async function enlist(active: ActiveAttempt): Promise<ActiveAttempt | undefined> {
+/** Saves the attempt, claims its issue and adds it to the run. Saving comes first, so that no claim lacks a record. */
+async function addToRun(active: ActiveAttempt): Promise<ActiveAttempt | undefined> {
   const { run, attempt, lock } = active;
   try {
     await active.save({ runId: attempt.outcome ? attempt.runId : run.record.id });

@@ -4,13 +4,15 @@ import { sleep } from '../../base/waiting';
 import { CHECKS_FOLDER, type SavedCheck } from '../../browser/checks/check';
 import { explainResult, prepareSuite } from '../../browser/checks/suite';
 import { blockedOrigins } from '../../browser/tools/reports';
+import type { ProjectGit } from '../../git/project-git-type';
 import { explainDenial } from '../../shell/commands/denials';
 import type { Job } from '../../shell/commands/jobs';
 import type { Permissions } from '../../shell/commands/permissions';
 import { createRunner, type Runner } from '../../shell/commands/runner';
 import type { CheckoutTools } from '../checkout';
 import type { PreparedRun } from '../context';
-import type { CheckRecord } from '../records';
+import type { CheckRecord, RunOptions } from '../records';
+import type { RunStore } from '../run-store-type';
 import { findSetUpCommand } from './commands';
 
 const COMMAND_MINUTES = 30;
@@ -25,9 +27,9 @@ const forRuns = (permissions: Permissions): Permissions => ({
   change: () => Promise.resolve(),
 });
 
-/** Who is checking: the run, or one of its works. */
+/** What running checks needs. `attempt` is absent for those that a run makes before any work. */
 export interface Checker {
-  run: PreparedRun;
+  run: Pick<PreparedRun, 'git' | 'host' | 'listener' | 'options' | 'record'>;
   attempt?: { id: string };
   signal: AbortSignal;
 }
@@ -39,8 +41,8 @@ export interface Checkout extends CheckoutTools {
   consentTo(request: ApprovalRequest): Consent | undefined;
 }
 
-export async function checkoutWith(run: PreparedRun, tools: CheckoutTools): Promise<Checkout> {
-  const isBare = run.options.isolated && (await tools.shell.sandboxProblem()) !== undefined;
+export async function checkoutWith({ isolated }: RunOptions, tools: CheckoutTools): Promise<Checkout> {
+  const isBare = isolated && (await tools.shell.sandboxProblem()) !== undefined;
   const choice = 'unsandboxed';
   await tools.secrets.refresh();
   return {
@@ -50,7 +52,7 @@ export async function checkoutWith(run: PreparedRun, tools: CheckoutTools): Prom
   };
 }
 
-/** A new checkout, so that nothing counts but what was committed. `overlay` adds files of another commit. */
+/** Gives `use` a new checkout of the commit, so that nothing counts but what was committed. `overlay` adds files of another commit. */
 export async function inCleanCheckout<T>(
   { run }: Checker,
   commit: string,
@@ -63,17 +65,18 @@ export async function inCleanCheckout<T>(
     const worktree = await run.git.worktree(name, commit);
     if (overlay) await worktree.takeFiles(overlay.commit, overlay.files);
     tools = run.host.openCheckoutTools(worktree);
-    return await use(await checkoutWith(run, tools));
+    return await use(await checkoutWith(run.options, tools));
   } finally {
     await tools?.shell.close();
     await run.git.removeWorktree(name);
   }
 }
 
-export async function removeDeadCheckouts({ git, host }: PreparedRun): Promise<void> {
+/** Removes the clean checkouts that a crashed run left. */
+export async function removeDeadCheckouts(git: ProjectGit, runs: RunStore): Promise<void> {
   for (const name of await git.worktreeNames()) {
     const runId = new RegExp(`^${SCRATCH}([\\da-f-]{36})-`).exec(name)?.[1];
-    if (runId && !(await host.runs.isLocked(runId))) await git.removeWorktree(name);
+    if (runId && !(await runs.isLocked(runId))) await git.removeWorktree(name);
   }
 }
 
@@ -143,7 +146,7 @@ function show({ run, attempt }: Checker, activity: string, output = ''): void {
 
 export const pathOf = ({ file }: SavedCheck): string => `${CHECKS_FOLDER}/${file.split(/[\\/]/).at(-1) ?? ''}`;
 
-/** A file that does not parse is the author's fault, so it fails. With no browser, a check is not run. */
+/** Replays a saved browser check. A file that does not parse is the author's fault, so it fails. With no browser, a check is not run. */
 export async function replay(
   checker: Checker,
   checkout: Checkout,

@@ -99,7 +99,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
         journal,
         tools,
         model: await run.host.model(run.options.model),
-        limits: limitsOf(active),
+        limits: limitsOf(active.run.options, active.attempt.spend),
         caps: [run.cap],
         redact: checkout.secrets.redact,
         approver: {

@@ -7,7 +7,7 @@ import { attemptReport, postOnce } from '../reporting/report';
 import { advance, latestBase } from '../scheduling/branches';
 import { ClaimLost, confirmClaim, releaseClaim } from '../scheduling/claim';
 
-/** Step 6. The branch only ever moves to a commit that was checked, so if it has moved, the work is checked again. */
+/** Merges into the integration branch. That only ever moves to a commit that was checked, so if it has moved, the work is checked again. */
 export async function merge(active: ActiveAttempt): Promise<void> {
   const { run, attempt } = active;
   const { mergesInto = '', commit = '' } = attempt;
@@ -28,7 +28,7 @@ export async function merge(active: ActiveAttempt): Promise<void> {
   await active.save({ step: 'prove' });
 }
 
-/** Steps 6 and 7. Every write has an id of its own, so after a crash all of this is simply done again. */
+/** Tells Linear the outcome, and ends the attempt. Every write has an id of its own, so after a crash all of this is simply done again. */
 export async function report(active: ActiveAttempt): Promise<void> {
   const { run, attempt, linear } = active;
   const issue = await linear((tracker, signal) => unlessNotFound(tracker.issue(attempt.issue.id, signal)));

@@ -15,7 +15,7 @@ import { NOT_HANDED_IN } from './prompt';
 
 const LAST_WORDS_BYTES = 2_000;
 
-/** Step 4, before the model: the branch gets whatever was pushed to it and the latest base, then its dependencies. */
+/** Merges in the latest base and whatever was pushed to the branch, and installs the dependencies. */
 export async function prepareWorktree(active: ActiveAttempt, checkout: IssueCheckout): Promise<void> {
   const { run, attempt } = active;
   const base = attempt.mergesInto ? await latestBase(run, attempt.mergesInto) : (attempt.base ?? '');
@@ -35,7 +35,7 @@ export async function prepareWorktree(active: ActiveAttempt, checkout: IssueChec
   await active.save({ checks: await prepare(active, checkout, attempt.commit ?? base), step: 'implement' });
 }
 
-/** Step 4. The model works until it calls finish_issue, which takes the work to its next step, or until it cannot. */
+/** Lets the model work until it calls finish_issue, which sets the next step, or until it cannot go on. */
 export async function implement(active: ActiveAttempt, conversation: Conversation): Promise<void> {
   let ending = await converse(active, conversation);
   if (ending.reason === 'answered' || ending.reason === 'empty') {
@@ -48,8 +48,8 @@ export async function implement(active: ActiveAttempt, conversation: Conversatio
 
   if (ending.reason !== 'money_limit' && ending.reason !== 'token_limit')
     await conclude(active, 'failed', whyEnded(ending, conversation));
-  else if (ending.isShared) throw moneyCap(active.run);
-  else await conclude(active, 'failed', issueCapReason(active));
+  else if (ending.isShared) throw moneyCap(active.run.cap);
+  else await conclude(active, 'failed', issueCapReason(active.run.options, active.attempt.spend));
 }
 
 function converse({ run, signal }: ActiveAttempt, conversation: Conversation): Promise<Ending> {

@@ -2,7 +2,8 @@ import { describeFailure, Failure } from '../../base/failure';
 import { matchAnywhere } from '../../base/globs';
 import { isFixture } from '../../workspace/secrets/names';
 import { type ActiveAttempt, remark } from '../context';
-import { latestBase, worktreeName } from '../scheduling/branches';
+import type { Attempt } from '../records';
+import { type Clone, latestBase, worktreeName } from '../scheduling/branches';
 import { type Checkout, checkoutWith } from './checks';
 import { commitMessage } from './commits';
 
@@ -13,7 +14,7 @@ export interface IssueCheckout extends Checkout {
   /** The spec files that are there to read. */
   specs: { name: string; text: string }[];
   isNew: boolean;
-  /** Commits what is there as the work's `commit`. */
+  /** Commits what is there as the attempt's `commit`. */
   commit(how: { isHandedIn: boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Brings the commit in, conflict markers and all, and gives the files that have some. */
   bringIn(commit: string, name: string): Promise<string[]>;
@@ -24,8 +25,8 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   const base = attempt.base ?? (await latestBase(run, attempt.mergesInto));
   await active.save({ base });
   const worktree = await run.git.worktree(worktreeName(attempt.branch), base, attempt.branch);
-  const checkout = await checkoutWith(run, run.host.openCheckoutTools(worktree));
-  const specs = await lendSpecs(active, checkout);
+  const checkout = await checkoutWith(run.options, run.host.openCheckoutTools(worktree));
+  const specs = await copySpecsIn(active, checkout);
 
   const leaveOut = (name: string): boolean =>
     isInstalled(name) ||
@@ -53,7 +54,7 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
 }
 
 /** A spec that was never committed is copied in from the user's folder, and stays out of the commits. */
-async function lendSpecs({ run, attempt }: ActiveAttempt, { workspace }: Checkout): Promise<IssueCheckout['specs']> {
+async function copySpecsIn({ run, attempt }: ActiveAttempt, { workspace }: Checkout): Promise<IssueCheckout['specs']> {
   const users = run.host;
   const specs: IssueCheckout['specs'] = [];
   for (const name of attempt.mergesInto ? (run.project?.specs ?? []) : []) {
@@ -73,8 +74,8 @@ async function lendSpecs({ run, attempt }: ActiveAttempt, { workspace }: Checkou
 }
 
 /** With `push`, puts the work where a run on another machine can go on with it. */
-export async function publish({ run, attempt }: ActiveAttempt): Promise<void> {
-  if (!run.push || !attempt.commit || attempt.commit === attempt.base) return;
-  if (await run.git.push(attempt.commit, attempt.branch)) return;
+export async function pushAttempt({ git, push }: Clone, attempt: Attempt): Promise<void> {
+  if (!push || !attempt.commit || attempt.commit === attempt.base) return;
+  if (await git.push(attempt.commit, attempt.branch)) return;
   throw new Failure('conflict', `${attempt.branch} has other commits on the remote, so it was not pushed.`);
 }

@@ -7,6 +7,7 @@ import { describeIssue } from '../../linear/issues/describe';
 import { parseSpec } from '../../plan/spec/spec';
 import { resourcesForChat } from '../../resources/share';
 import type { ActiveAttempt } from '../context';
+import type { Attempt } from '../records';
 import { isClaim } from '../scheduling/claim';
 import { evidenceOf } from '../text';
 import type { IssueCheckout } from './issue-checkout';
@@ -24,7 +25,11 @@ const withoutClaims = (issue: IssueDetail): IssueDetail => ({
 /** All that a fresh conversation needs to know. It is pinned, so it outlasts compaction. */
 export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout): Promise<EntryOf<'note'>> {
   const { attempt } = active;
-  const texts = [specText(checkout), await handOffsText(active), situationText(active)];
+  const texts = [
+    specText(checkout),
+    await handOffsText(active),
+    situationText(attempt, active.run.record.checkCommand),
+  ];
   const blocks = [
     ...(attempt.kind === 'set_up' ? [textBlock(`<note>${SET_UP_TASK}</note>`)] : await issueBlocks(active)),
     ...texts.filter(Boolean).map(textBlock),
@@ -67,8 +72,7 @@ async function handOffsText({ run, attempt, linear }: ActiveAttempt): Promise<st
   return latest.length > 0 ? ['<note>The project’s latest hand-offs, oldest first:</note>', ...latest].join('\n') : '';
 }
 
-function situationText({ run, attempt }: ActiveAttempt): string {
-  const { checkCommand } = run.record;
+function situationText(attempt: Attempt, checkCommand: string | undefined): string {
   const failures = evidenceOf(attempt.checks);
   const facts = [
     checkCommand && `The check command is: ${checkCommand}`,

@@ -3,31 +3,32 @@ import { note } from '../../agent/journal/journal';
 import { MAX_RESULT_BYTES } from '../../base/limits';
 import { quoted } from '../../base/quoted';
 import { shorten } from '../../base/text';
+import type { ProjectGit } from '../../git/project-git-type';
 import { type ActiveAttempt, conclude } from '../context';
-import type { CheckRecord } from '../records';
+import type { Attempt, CheckRecord } from '../records';
 import { latestBase } from '../scheduling/branches';
 import { checkTitle, evidenceOf } from '../text';
 import { allPassed, type Checkout, inCleanCheckout, prepare, replay, runCommand } from './checks';
 import { CHECK_SCRIPT, findCheckCommand, INIT_SCRIPT } from './commands';
 import { trailersIn } from './commits';
 import type { Conversation } from './conversation';
-import { type IssueCheckout, publish } from './issue-checkout';
+import { type IssueCheckout, pushAttempt } from './issue-checkout';
 import { failsOnBase, proofFiles, type Trial } from './proof';
 import { findWeakenings } from './weakening';
 
 const MAX_REJECTIONS = 3;
 const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
 
-/** Step 5. Sends the work on to be merged, back to the model, or to a person. Approved work has no conversation. */
+/** Checks the submitted work, and sends it on to be merged, back to the model, or to a person. Approved work has no conversation. */
 export async function prove(
   active: ActiveAttempt,
   checkout: IssueCheckout,
   conversation: Conversation | undefined,
 ): Promise<void> {
   const { attempt } = active;
-  await commitSubmission(active, checkout);
-  const conflicts = await catchUp(active, checkout);
-  await publish(active);
+  await commitSubmission(active.run.git, attempt, checkout);
+  const conflicts = await mergeLatestBase(active, checkout);
+  await pushAttempt(active.run, attempt);
   if (conversation && conflicts.length > 0) {
     // Others' work is not the model's mistake, so this costs it no attempt.
     const text = `Newer commits were merged in, and conflict with yours in ${conflicts.join(', ')}. Resolve that, keeping both sides' intent, and call finish_issue again.`;
@@ -37,7 +38,9 @@ export async function prove(
 
   await active.save({ checks: [] });
   const trial =
-    conflicts.length > 0 ? `It conflicts with newer commits in ${conflicts.join(', ')}.` : await trialOf(active);
+    conflicts.length > 0
+      ? `It conflicts with newer commits in ${conflicts.join(', ')}.`
+      : await trialOf(active.run.git, attempt, active.run.record.checkCommand);
   if (typeof trial === 'string') return turnDown(active, conversation, trial);
   if (trial.changes.length === 0 && !trial.proof && conversation && attempt.kind !== 'set_up')
     return conclude(active, 'waiting', 'Nothing was changed.');
@@ -48,7 +51,7 @@ export async function prove(
     return turnDown(active, conversation, reason, evidenceOf(failed));
   }
 
-  const doubts = await doubtsAbout(active, trial);
+  const doubts = await doubtsAbout(active.run.git, attempt, trial);
   // A note that came during the checks is still to be read.
   if (conversation && waitingInputs(conversation.journal.entries).some(({ type }) => type === 'message'))
     return active.save({ step: 'implement' });
@@ -57,15 +60,14 @@ export async function prove(
   else await conclude(active, 'proven');
 }
 
-/** Git must hold the proof, even if nothing else has changed since the last commit. */
-async function commitSubmission({ run, attempt }: ActiveAttempt, checkout: IssueCheckout): Promise<void> {
+/** Commits the work with its proof in the trailer, even if nothing else has changed since the last commit. */
+async function commitSubmission(git: ProjectGit, attempt: Attempt, checkout: IssueCheckout): Promise<void> {
   const proof = attempt.isApproved ? undefined : attempt.submission?.proof;
-  const latest =
-    proof && (await trailersIn(run.git, attempt.commit ?? '')).find((trailer) => trailer.work === attempt.id);
+  const latest = proof && (await trailersIn(git, attempt.commit ?? '')).find((trailer) => trailer.work === attempt.id);
   await checkout.commit({ isHandedIn: true, evenIfEmpty: JSON.stringify(latest?.proof) !== JSON.stringify(proof) });
 }
 
-async function catchUp(active: ActiveAttempt, checkout: IssueCheckout): Promise<string[]> {
+async function mergeLatestBase(active: ActiveAttempt, checkout: IssueCheckout): Promise<string[]> {
   const { mergesInto } = active.attempt;
   if (!mergesInto) return [];
   const base = await latestBase(active.run, mergesInto);
@@ -74,14 +76,14 @@ async function catchUp(active: ActiveAttempt, checkout: IssueCheckout): Promise<
   return conflicts;
 }
 
-/** Gives the reason instead, if the work is not fit to be checked. */
-async function trialOf({ run: { git, record }, attempt }: ActiveAttempt): Promise<Trial | string> {
+/** What to check, or the reason why the work is not fit to be checked. */
+async function trialOf(git: ProjectGit, attempt: Attempt, runsCheck: string | undefined): Promise<Trial | string> {
   const { base = '', commit = '' } = attempt;
   for (const path of attempt.conflicts) {
     if (CONFLICT_MARKER.test((await git.read(commit, path)) ?? '')) return `${path} still has conflict markers.`;
   }
   const isSetUp = attempt.kind === 'set_up';
-  const checkCommand = isSetUp ? await findCheckCommand(git, commit) : record.checkCommand;
+  const checkCommand = isSetUp ? await findCheckCommand(git, commit) : runsCheck;
   if (!checkCommand) return `There is no ${CHECK_SCRIPT}.`;
   if (isSetUp && (await git.read(commit, INIT_SCRIPT)) === undefined) return `There is no ${INIT_SCRIPT}.`;
   const proof = isSetUp || attempt.isApproved ? undefined : attempt.submission?.proof;
@@ -110,8 +112,8 @@ async function runChecks(active: ActiveAttempt, trial: Trial): Promise<void> {
   if (proof && files && !hasFailed) await add(await failsOnBase(active, trial, proof, files));
 }
 
-/** What stands between work that failed no check and Done. */
-async function doubtsAbout({ run, attempt }: ActiveAttempt, trial: Trial): Promise<string[]> {
+/** The reasons why work that failed no check still needs a person's judgement. */
+async function doubtsAbout(git: ProjectGit, attempt: Attempt, trial: Trial): Promise<string[]> {
   const unchecked = attempt.checks.filter(({ outcome }) => outcome === 'not_run');
   const notChecked = (checks: CheckRecord[]): string[] =>
     checks.map((it) => `Not checked: ${checkTitle(it)}. ${it.message}`);
@@ -123,7 +125,7 @@ async function doubtsAbout({ run, attempt }: ActiveAttempt, trial: Trial): Promi
     ...(attempt.browserProblem
       ? [`Not checked: the agent could not look at its work in a browser. ${attempt.browserProblem}`]
       : []),
-    ...(await findWeakenings({ git: run.git, ...trial }, trial.changes)),
+    ...(await findWeakenings({ git, ...trial }, trial.changes)),
   ];
 }
 

@@ -13,7 +13,7 @@ import { assertFree, worktreeName } from '../scheduling/branches';
 import { claimsOn, releaseClaim } from '../scheduling/claim';
 import { attemptTitle } from '../text';
 
-// What a person does with finished work. Unlike a run, checking out and merging do touch their checkout: they asked.
+// What a person does with a finished attempt. Unlike a run, these may change the user's checkout, since they ask for it.
 
 async function gitOf(host: BacklogHost): Promise<ProjectGit> {
   return (
@@ -31,7 +31,7 @@ export async function fileAt(host: BacklogHost, commit: string, path: string): P
   return text?.includes('\0') ? `(Not text, at commit ${commit.slice(0, 7)})\n` : text;
 }
 
-/** The work as it is now, if the action still makes sense, and the run that made it. */
+/** The attempt as it is now, if the action still makes sense, and the run that made it. */
 async function load({ runs }: BacklogHost, id: string, action: Action): Promise<{ attempt: Attempt; run: Run }> {
   const attempts = await runs.attempts.list();
   const attempt = attempts.find((it) => it.id === id);
@@ -50,8 +50,8 @@ const optionsFor = ({ options }: Run, { issue }: Attempt): RunOptions => ({
   maxIterations: undefined,
 });
 
-/** Marks the earlier work as soon as the next has its claim. */
-function succeeding(
+/** Wraps the listener, to record the decision on the earlier attempt as soon as the next has its claim. */
+function recordingDecision(
   host: BacklogHost,
   earlier: Attempt,
   decision: Attempt['decision'],
@@ -92,7 +92,7 @@ export async function approve(host: BacklogHost, id: string, listener: RunListen
   const { ending, workIds } = await launch(
     host,
     optionsFor(run, attempt),
-    succeeding(host, attempt, 'approved', listener),
+    recordingDecision(host, attempt, 'approved', listener),
     async (running) => {
       await running.save({ step: 'work', checkCommand: run.checkCommand });
       return workOne(running, attempt.issue.id, { isApproved: true, submission, conflicts });
@@ -123,7 +123,7 @@ export async function sendBack(
   const { attempt, run } = await load(host, id, 'send_back');
   await assertFree(await gitOf(host), attempt.branch);
   const fields = { brief: host.secrets.redact(note.trim()), base: attempt.base, conflicts: attempt.conflicts };
-  return launch(host, optionsFor(run, attempt), succeeding(host, attempt, 'sent_back', listener), (running) =>
+  return launch(host, optionsFor(run, attempt), recordingDecision(host, attempt, 'sent_back', listener), (running) =>
     workBacklog(running, fields),
   );
 }

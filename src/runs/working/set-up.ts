@@ -2,10 +2,13 @@ import { Failure } from '../../base/failure';
 import { matchAnywhere } from '../../base/globs';
 import { sleep } from '../../base/waiting';
 import { PROJECT_FILE } from '../../plan/project-file';
+import type { Workspace } from '../../workspace/workspace';
 import type { Backlog, PlannedProject } from '../backlog';
 import { type ActiveAttempt, type PreparedRun, remark, type RunContext } from '../context';
 import { Halt } from '../control';
 import { moneyCap } from '../limits';
+import type { Run } from '../records';
+import type { Records } from '../run-store-type';
 import { assertFree, BRANCH_PREFIX, type Clone, latestBase } from '../scheduling/branches';
 import { claimsOn } from '../scheduling/claim';
 import { resumeOwn, take } from '../scheduling/take';
@@ -15,7 +18,7 @@ import { workOn } from './work';
 
 const WAIT_MS = 5_000;
 
-const isPaperwork = matchAnywhere([
+const isNotCode = matchAnywhere([
   '.*',
   '.*/**',
   '*.{md,txt,xml,pdf,png,jpg,jpeg,gif,svg}',
@@ -23,26 +26,26 @@ const isPaperwork = matchAnywhere([
 ]);
 
 const hasCode = (files: string[], { specs }: PlannedProject): boolean =>
-  files.some((path) => !isPaperwork(path) && !specs.includes(path));
+  files.some((path) => !isNotCode(path) && !specs.includes(path));
 
-async function filesInFolder({ host: { workspace }, control }: RunContext): Promise<string[]> {
-  return (await workspace.list(undefined, control.signal)).map((file) => workspace.nameOf(file));
+async function filesInFolder(workspace: Workspace, signal: AbortSignal): Promise<string[]> {
+  return (await workspace.list(undefined, signal)).map((file) => workspace.nameOf(file));
 }
 
-/** Step 1, as far as git goes. A planned project with no code gets a repository and a first commit, if it lacks them. */
+/** Opens the repository. A planned project with no code gets a repository and a first commit, if it lacks them. */
 export async function ensureRepository(run: RunContext, { project }: Backlog): Promise<Clone> {
   const { host, options } = run;
   let git = await host.git();
   if (project && !(await git?.head())?.commit) {
-    const files = await filesInFolder(run);
-    const papers = files.filter((path) => path === PROJECT_FILE || project.specs.includes(path));
+    const files = await filesInFolder(host.workspace, run.control.signal);
+    const planFiles = files.filter((path) => path === PROJECT_FILE || project.specs.includes(path));
     if (hasCode(files, project))
       throw new Failure('refused', 'A run works from commits, and this code is in none. Commit it to git first.');
     if (options.push) await git?.fetch(BRANCH_PREFIX);
     const { local, remote } = (await git?.tips(project.branch)) ?? {};
-    if (!git) await host.createRepository(papers);
+    if (!git) await host.createRepository(planFiles);
     // A repository that was there is the user's, so its branch stays unborn.
-    else if (!local && !remote) await git.moveBranch(project.branch, await git.firstCommit(papers), undefined);
+    else if (!local && !remote) await git.moveBranch(project.branch, await git.firstCommit(planFiles), undefined);
     git ??= await host.git();
   }
   if (!git)
@@ -54,21 +57,22 @@ export async function ensureRepository(run: RunContext, { project }: Backlog): P
   return { git, head: await git.head(), push: options.push };
 }
 
-/** Step 1. Has the model make a skeleton if there is nothing to check yet, and fixes the run's check command. */
+/** Has the model make a skeleton if there is nothing to check yet, and fixes the run's check command. */
 export async function setUpIfNeeded(run: PreparedRun, integration: string | undefined): Promise<void> {
   const { git, project, options } = run;
   for (;;) {
     const active = await resumeOwn(run, ({ kind }) => kind === 'set_up');
     if (active) await setUp(active);
     const base = await latestBase(run, integration);
-    const checkCommand = options.check ?? (await findCheckCommand(git, base)) ?? (await lastGivenCheck(run));
+    const checkCommand =
+      options.check ?? (await findCheckCommand(git, base)) ?? (await lastGivenCheck(run.host.runs.runs));
     if (checkCommand) return run.save({ checkCommand });
 
     if (!project || !integration || hasCode(await git.files(base), project)) {
       const advice = `Name one, or commit a ${CHECK_SCRIPT} or a test script in package.json${integration ? ` to ${integration}` : ''}.`;
       throw new Failure('refused', `${NO_CHECK_COMMAND} ${advice}`);
     }
-    if (hasCode(await filesInFolder(run), project)) {
+    if (hasCode(await filesInFolder(run.host.workspace, run.control.signal), project)) {
       throw new Failure(
         'refused',
         'A run works from commits, and the code in this folder is not committed. Commit it first.',
@@ -78,11 +82,11 @@ export async function setUpIfNeeded(run: PreparedRun, integration: string | unde
   }
 }
 
-async function lastGivenCheck({ host }: PreparedRun): Promise<string | undefined> {
-  return (await host.runs.runs.list()).find(({ options }) => options.check)?.options.check;
+async function lastGivenCheck(runs: Records<Run>): Promise<string | undefined> {
+  return (await runs.list()).find(({ options }) => options.check)?.options.check;
 }
 
-/** It is claimed on the META issue, so that of several runs that start together only one pays for a skeleton. */
+/** Setting up is claimed on the META issue, so that of several runs that start together only one pays for a skeleton. */
 async function claimSetUp(run: PreparedRun, { meta, branch }: PlannedProject): Promise<void> {
   if (!meta) throw new Failure('not_found', 'The project has no META issue. Plan its spec again to get one.');
   await run.save({ step: 'set_up' });
@@ -103,5 +107,5 @@ async function setUp(active: ActiveAttempt): Promise<void> {
   if (outcome?.status === 'done' || outcome?.status === 'lost') return;
   throw outcome
     ? new Halt('failed', `The project could not be set up. ${outcome.reasons.join(' ')}`)
-    : moneyCap(active.run);
+    : moneyCap(active.run.cap);
 }

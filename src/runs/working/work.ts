@@ -7,25 +7,25 @@ import { ClaimLost, confirmClaim, releaseClaim, withHeartbeat } from '../schedul
 import { type Conversation, openConversation } from './conversation';
 import { merge, report } from './finish';
 import { implement, prepareWorktree } from './implement';
-import { type IssueCheckout, openIssueCheckout, publish } from './issue-checkout';
+import { type IssueCheckout, openIssueCheckout, pushAttempt } from './issue-checkout';
 import { prove } from './prove';
 
-const PARTING_MS = 3_000;
+const RELEASE_CLAIM_MS = 3_000;
 
-/** Steps 4 to 7 for one claimed issue, from whichever it had reached. Work that must stop is left fit to resume. */
+/** Takes an attempt from the step that it had reached to its report. One that must stop is left fit to resume. */
 export async function workOn(active: ActiveAttempt): Promise<void> {
   try {
     await withHeartbeat(active, () => inIssueCheckout(active));
-    // The task's own signal may have aborted, when the issue was taken away.
+    // The attempt's own signal may have aborted, when the issue was taken away.
     await report({ ...active, signal: active.run.control.signal, linear: active.run.linear });
   } catch (error) {
     if (active.lock.lost.aborted) {
       await remark(active.run, `Another process took over ${active.attempt.issue.identifier}.`);
       return;
     }
-    const parting = askingOnce(active.run.host, timeLimit(PARTING_MS));
+    const linear = askingOnce(active.run.host, timeLimit(RELEASE_CLAIM_MS));
     // If Linear cannot be told, the claim lapses by itself. Work that only lacks its report stays ours until then.
-    if (!active.attempt.outcome) await releaseClaim(parting, active.attempt, 'lapsed').catch(() => undefined);
+    if (!active.attempt.outcome) await releaseClaim(linear, active.attempt, 'lapsed').catch(() => undefined);
     // At the money cap, the run's other issues may still finish their checks.
     if (!(error instanceof Halt && error.reason === 'money_cap')) throw error;
   } finally {
@@ -48,17 +48,17 @@ async function takeSteps(
   }
 }
 
-/** Brings the work to an outcome in its worktree. A fault of the work's own is an outcome too. */
+/** Brings the attempt to an outcome in its checkout. A fault that concerns only this attempt makes it fail. */
 async function inIssueCheckout(active: ActiveAttempt): Promise<void> {
   const { run, attempt } = active;
-  // Work with an outcome has a worktree only if a crash came before it was put away.
+  // Work with an outcome has a worktree only if a crash came before that was removed.
   if (attempt.outcome && !(await run.git.worktreeNames()).includes(worktreeName(attempt.branch))) return;
   let checkout: IssueCheckout | undefined;
   let conversation: Conversation | undefined;
   try {
     checkout = await openIssueCheckout(active);
     if (attempt.outcome) return;
-    // Nobody kept its claim alive meanwhile. Merging sees to that itself.
+    // Its claim may have lapsed meanwhile. `merge` confirms the claim itself.
     if (active.isResumed && attempt.step !== 'merge') await confirmClaim(active);
     if (checkout.isNew && attempt.step === 'implement') await active.save({ step: 'prepare' });
     conversation = attempt.isApproved ? undefined : await openConversation(active, checkout);
@@ -90,7 +90,7 @@ async function commitAndCleanUp(active: ActiveAttempt, checkout: IssueCheckout):
   try {
     if (outcome?.status !== 'done' && step !== 'merge') await checkout.commit({ isHandedIn: step === 'prove' });
     if (outcome) await run.git.removeWorktree(worktreeName(attempt.branch));
-    if (outcome?.status !== 'done' && outcome?.status !== 'lost') await publish(active);
+    if (outcome?.status !== 'done' && outcome?.status !== 'lost') await pushAttempt(active.run, attempt);
   } catch (error) {
     await remark(run, `${attempt.issue.identifier} could not be put away. ${describeFailure(error).message}`);
   }

@@ -12,7 +12,7 @@ function gitArguments(call: Invocation): Invocation | undefined {
   return call.slice(next);
 }
 
-/** Tests, builds and install scripts run code that nobody has read, and have no need to write in the git directory. */
+/** Whether a call may write in the git directory. Tests, builds and install scripts have no need to. */
 export function changesGit(call: Invocation): boolean {
   return gitArguments(call) !== undefined || (/^(npm|pnpm|yarn)$/.test(call[0] ?? '') && call[1] === 'version');
 }

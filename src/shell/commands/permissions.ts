@@ -24,7 +24,7 @@ export interface Permissions {
   change(edit: (grants: Grants) => Partial<Grants>): Promise<void>;
 }
 
-/** They are kept with the user's own data, under the workspace's real paths, so a repository cannot add to them. */
+/** The workspace's permissions. They are kept with the user's own data, so a repository cannot add to them. */
 export function storedPermissions(store: Store, roots: () => readonly string[]): Permissions {
   const name = async (): Promise<string> => `commands/${await sha256(JSON.stringify(roots().toSorted()))}`;
 

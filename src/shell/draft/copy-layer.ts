@@ -10,7 +10,7 @@ import { openTree } from './tree';
 const COPY_OPTIONS =
   process.platform === 'darwin' ? ['-c', '-R', '-p'] : ['-R', '-P', '--preserve=mode,timestamps', '--reflink=auto'];
 
-/** An empty folder, which `revert` fills. `onCopied` gets the name of each file or folder that it has copied. */
+/** A layer that is a copy. It starts empty, and `revert` fills it. `onCopied` gets each name that was copied. */
 export function copyLayer(top: string, path: string, onCopied: (name: string) => void): Layer {
   const tree = openTree(path);
   return {

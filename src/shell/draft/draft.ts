@@ -36,7 +36,7 @@ const foldersAbove = (name: string): string[] =>
     .slice(0, -1)
     .map((_, end, parts) => parts.slice(0, end + 1).join('/'));
 
-/** `mark` is a file that it may write. */
+/** Makes a project's draft on a layer. `mark` is a scratch file, whose time `find` compares with. */
 export async function createDraft(
   { top, index, ignoreRules, repository }: Project,
   layer: Layer,

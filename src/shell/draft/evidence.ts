@@ -74,7 +74,7 @@ function recentRuns(entries: readonly Entry[]): Ran[] {
   return [...runs.values()].slice(-MAX_SHOWN);
 }
 
-/** Accepting a change leaves the files as they were tested, so it keeps the evidence current. */
+/** The recent checks, and whether each ran on the files as they are staged now. Accepting a change keeps one current. */
 export async function evidenceFor(area: StagingArea, reviews?: Review[]): Promise<Evidence[]> {
   const runs = recentRuns(area.journal.entries);
   const staged = runs.length > 0 ? await stagedStates(area, reviews) : undefined;

@@ -5,7 +5,7 @@ import { removeFolder } from '../session/session-folder';
 import { type Found, type Ignores, type Layer, walk } from './layer';
 import { entriesIn, isInFolders, nameIn } from './tree';
 
-/** Only what has been written takes room, in the overlay's upper folder, and only that is searched for changes. */
+/** A layer that is an overlay. Only its upper folder takes room, and only that is searched for changes. */
 export function overlayLayer(top: string, overlay: Overlay): Layer {
   const { source, path, upper } = overlay;
 

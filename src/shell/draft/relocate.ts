@@ -3,7 +3,7 @@ import { textIn } from '../../base/file-state';
 import { statsOf } from '../../base/storage/signature';
 import { entriesIn, openTree } from './tree';
 
-/** A virtual environment names its own path and that of the project. In a copy that lies elsewhere, it must name the copy's. */
+/** Rewrites the absolute paths in a copied virtual environment, so that they lead to the copy. */
 export function relocateVirtualEnvironment(copy: string, name: string, top: string): void {
   if (!statsOf(join(copy, name, 'pyvenv.cfg'))) return;
   const tree = openTree(copy);

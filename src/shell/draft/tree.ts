@@ -9,7 +9,7 @@ const { O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_TRUNC, O_WRONL
 
 export const nameIn = (folder: string, entry: string): string => (folder ? `${folder}/${entry}` : entry);
 
-/** None for what is not a folder, or cannot be read. */
+/** A folder's entries, or none if it is no folder or cannot be read. */
 export function entriesIn(folder: string): fs.Dirent[] {
   try {
     return fs.readdirSync(folder, { withFileTypes: true });

@@ -23,7 +23,7 @@ export interface Authority {
   javaEnv(): Env;
 }
 
-/** Commands can read `folder`. The key is never written. */
+/** Makes the certificate authority that commands trust, in `folder`, which they can read. Its key is never written. */
 export async function createAuthority(folder: string, env: Env, usersCertificates: string[]): Promise<Authority> {
   const { certPem, keyPem } = generateCa({ cn: 'Throughline sandbox' });
   const extraCaCertPaths = [...SYSTEM_LISTS, ...usersCertificates, ...TRUST_VARIABLES.flatMap((it) => env[it] ?? [])];

@@ -35,7 +35,7 @@ const bareHost = ({ hostname }: URL): string => parents.stripBrackets(hostname);
 export const nameOf = (host: string): string =>
   isLoopback(new URL(`http://${isIP(host) === 6 ? `[${host}]` : host}`)) ? 'localhost' : host;
 
-/** With a `password`, the proxy serves only those who give it. */
+/** Makes the sandbox's only way out, which judges each connection. With a `password`, it serves only those who give it. */
 export function createGateway(reach: () => Reach, onDenied: (denied: Denied) => void, password?: string): Gateway {
   const parent = parents.resolveParentProxy();
   const guard = createResolvedAddressGuard();

@@ -36,7 +36,7 @@ export interface Logins {
   unmask(authorization: string, origin: string): string | undefined;
 }
 
-/** `known` are the user's registries, which tell the plain ones from those with https. */
+/** Swaps registry logins for placeholders, and back. `known` are the user's registries, some of which may be plain http. */
 export function createLogins(env: Env, known: readonly string[]): Logins {
   const logins = new Map<string, Login>();
   const variables: Env = {};
@@ -108,7 +108,7 @@ export function createLogins(env: Env, known: readonly string[]): Logins {
 /** For logins that no command may use, such as git's. */
 export const withoutLogins = (text: string): string => text.replace(IN_URL, '$1masked').replace(ASSIGNED, '$1masked');
 
-/** For redaction, since a command outside the sandbox can print them. */
+/** The logins in these settings files, to redact. */
 export function loginValuesIn(settings: readonly string[]): SecretValue[] {
   const lines = settings.flatMap((text) => linesOf(text.replace(/<(\w+)>([^<\n]*)<\/\1>/g, '\n$1=$2\n')));
   return secretValuesIn(lines.filter((line) => LOGIN_LINE.test(line)).join('\n'));

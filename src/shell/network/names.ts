@@ -17,7 +17,7 @@ const [RECURSION_AVAILABLE, NO_SUCH_NAME] = [0x180, 3];
 
 export const RESOLV_CONF = `nameserver ${SERVER}\n`;
 
-/** The machine's own, less the names that would lead past the name server to an address that cannot be reached. */
+/** The sandbox's /etc/hosts: the machine's own, less the names that would bypass our name server and be unreachable. */
 export function hostsFile(): string {
   const local = linesOf(readText('/etc/hosts')).filter((line) => /^\s*(127\.|::1\s)/.test(line));
   return ['127.0.0.1 localhost', ...local, `127.0.0.1 ${hostname()}`, ''].join('\n');

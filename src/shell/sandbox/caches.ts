@@ -12,7 +12,7 @@ export interface Caches {
   release(): Promise<void>;
 }
 
-/** An overlay cannot share its upper folder, so sessions that run at once each take a set of their own. */
+/** Locks a set of the project's package caches. Sessions that run at once cannot share one, as an overlay's upper folder. */
 export async function takeCaches(project: string, session: SessionFolder): Promise<Caches> {
   const parent = join(dataFolder(), 'caches', shortKey(project));
   makeFolder(parent, PRIVATE_FOLDER);

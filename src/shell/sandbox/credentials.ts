@@ -32,7 +32,7 @@ const IN_SYSTEM = words(`
 
 const homeOf = (env: Env): string => env.HOME ?? homedir();
 
-/** The real paths of those that exist. */
+/** The real paths of the user's credential files and folders, which commands never see. */
 export function credentialPaths(env: Env): string[] {
   const home = homeOf(env);
   const configs = [env.XDG_CONFIG_HOME ?? join(home, '.config'), join(home, 'Library/Application Support')];

@@ -19,7 +19,7 @@ export interface GitView {
   changedCopy(): boolean;
 }
 
-/** The real one. What git would later run or obey is read-only either way. */
+/** Shows a command the real git directory. What git would later run or obey is always read-only. */
 export function realGit({ top, gitDir, commonDir }: Repository, isWritable: boolean): GitView {
   const guarded = existing([...(isWritable ? gitSettings(commonDir) : []), join(top, '.git')]).filter(
     (it) => it !== commonDir,
@@ -34,7 +34,7 @@ interface Checkout {
   copyAt?: string;
 }
 
-/** Gives a copy, which lasts from one command to the next until the user changes the real one. */
+/** Shows commands a copy of the git directory, which lasts until the user changes the real one. */
 export function gitCopies(session: SessionFolder): (repository: Repository, checkout: Checkout) => GitView {
   const copies = new Map<string, GitCopy>();
   let count = 0;

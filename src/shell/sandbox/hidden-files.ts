@@ -38,7 +38,7 @@ interface Hiding {
   isCheckout: boolean;
 }
 
-/** A committed file is no secret, whatever its name, unless the user says so. */
+/** The project's secret files, each with its stand-in. A committed file is no secret, unless the user says so. */
 export function hiddenFilesOf(project: Project, { rules, openings, logins, isCheckout }: Hiding): HiddenFile[] {
   const isNamedByUser = secretGlobTest(rules.secretGlobs);
   const { files } = project.secrets.scan(rules);

@@ -25,7 +25,7 @@ export interface Home {
   close(): Promise<void>;
 }
 
-/** `projects` are the folders that commands see in another way. The first is the one whose caches they get. */
+/** Makes the home folder that commands get. It leaves out `projects`, and has the package caches of the first. */
 export async function openHome(
   confiner: Confiner,
   session: SessionFolder,

@@ -69,7 +69,7 @@ export function inSeatbelt(
   return wrapped.replace(AFTER_NETWORK, closed.join('') + AFTER_NETWORK);
 }
 
-/** Nothing can be mounted here. Tools and caches are links in a home of the session's own, and the rest is denied. */
+/** Confines commands on macOS, where nothing can be mounted. Tools and caches are links in a new home; the rest is denied. */
 export async function openMacos(
   session: SessionFolder,
   projects: readonly string[],

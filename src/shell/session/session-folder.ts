@@ -51,7 +51,7 @@ export async function openSessionFolder(roots: readonly string[]): Promise<Sessi
   };
 }
 
-/** What a session leaves if it is killed together with its host. One that cannot be removed is left for the next. */
+/** Removes the folders of sessions that were killed. One that cannot be removed is left for the next start. */
 export async function removeAbandonedSessions(roots: readonly string[]): Promise<void> {
   const parent = parentFor(roots);
   const names = readdirSync(parent).filter((name) => name.startsWith(PREFIX));
@@ -66,7 +66,7 @@ export async function removeAbandonedSessions(roots: readonly string[]): Promise
   );
 }
 
-/** Also with folders that are read-only, as Go's modules and an overlay's work folder are. */
+/** Removes a folder, also with read-only ones in it, such as Go's modules and an overlay's work folder. */
 export async function removeFolder(folder: string): Promise<void> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   try {

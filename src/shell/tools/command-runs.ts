@@ -44,7 +44,7 @@ export function prepareCommand(
   return runner.prepare(request, secrets, draft?.ownerIn(runner));
 }
 
-/** A command that does not run on the draft sees only what is on the disk. */
+/** Waits until no change is staged, if the command will not run on the draft and so sees only the disk. */
 export async function awaitReviewIfNeeded(
   scope: CommandScope,
   access: CommandRequest['access'],

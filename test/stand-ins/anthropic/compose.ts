@@ -1,9 +1,9 @@
-import type { ContentBlock, Message, Usage } from '@anthropic-ai/sdk/resources/messages';
-import { newId, rejectIf } from './errors';
+import type { ContentBlock,Message,Usage } from '@anthropic-ai/sdk/resources/messages';
+import { newId,rejectIf } from './errors';
 import type { Model } from './models';
-import { type Interruption, type MessageReply, type Part, type SearchOutcome, text, thinking } from './replies';
-import { type Prompt, type PromptBlock, searchToolOf } from './request';
-import { type Prefix, sealCitation, sealPage } from './signatures';
+import { type Interruption,type MessageReply,type Part,type SearchOutcome,text,thinking } from './replies';
+import { type Prompt,type PromptBlock,searchToolOf } from './request';
+import { type Prefix,sealCitation,sealPage } from './signatures';
 import { countTokens } from './usage';
 
 /** What the stream is to do next: send a block, with `json` in place of a call's input if given, or be interrupted. */

@@ -1,4 +1,4 @@
-import type { ModelInfo, ModelLine } from '@anthropic-ai/sdk/resources/models';
+import type { ModelInfo,ModelLine } from '@anthropic-ai/sdk/resources/models';
 
 type ThinkingType = 'adaptive' | 'enabled' | 'disabled' | 'between_tools';
 

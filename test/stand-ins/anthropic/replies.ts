@@ -1,4 +1,4 @@
-import type { StopReason, Usage } from '@anthropic-ai/sdk/resources/messages';
+import type { StopReason,Usage } from '@anthropic-ai/sdk/resources/messages';
 import type { MessagesRequest } from './request';
 
 export interface Page {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { rejectIf, Rejection } from './errors';
+import { rejectIf,Rejection } from './errors';
 
 const cacheControl = z.strictObject({ type: z.literal('ephemeral'), ttl: z.enum(['5m', '1h']).optional() }).nullish();
 const callId = z.string().regex(/^[\w-]+$/);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { rejectIf } from './errors';
 import type { Page } from './replies';
-import { blocksOf, type PlacedBlock, type Prompt } from './request';
+import { blocksOf,type PlacedBlock,type Prompt } from './request';
 
 /** A short hash that ignores the order of keys. */
 export function digest(...values: unknown[]) {

@@ -1,4 +1,4 @@
-import type { ContentBlock, Message } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlock,Message } from '@anthropic-ai/sdk/resources/messages';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Step } from './compose';

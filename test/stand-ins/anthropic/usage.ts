@@ -1,7 +1,7 @@
 import { rejectIf } from './errors';
 import type { Model } from './models';
-import { blocksOf, type Prompt } from './request';
-import { digest, essence } from './signatures';
+import { blocksOf,type Prompt } from './request';
+import { digest,essence } from './signatures';
 
 type Marker = { ttl?: '5m' | '1h' } | null | undefined;
 

@@ -1,15 +1,15 @@
-import { execute, type FieldNode, getOperationAST, type GraphQLError } from 'graphql';
+import { execute,type FieldNode,getOperationAST,type GraphQLError } from 'graphql';
 import { randomUUID } from 'node:crypto';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage,ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { sendJson, serve } from '../http';
-import { complexityOf, publishedSchema, readQuery } from './checks';
+import { sendJson,serve } from '../http';
+import { complexityOf,publishedSchema,readQuery } from './checks';
 import * as errors from './errors';
 import { createQuota } from './quota';
 import { fieldResolver } from './resolvers';
 import { schema } from './schema';
 import { startUploads } from './uploads';
-import { type User, Workspace } from './workspace';
+import { type User,Workspace } from './workspace';
 
 export type Fault =
   | 'unauthorized'

@@ -1,8 +1,8 @@
-import { getNamedType, type GraphQLFieldResolver } from 'graphql';
-import { validate as isUuid, version as uuidVersion } from 'uuid';
-import { forbidden, inputError, invalidArgument, notFound } from './errors';
+import { getNamedType,type GraphQLFieldResolver } from 'graphql';
+import { validate as isUuid,version as uuidVersion } from 'uuid';
+import { forbidden,inputError,invalidArgument,notFound } from './errors';
 import { asStored } from './markdown';
-import type { IssueFields, Team, User, Workspace } from './workspace';
+import type { IssueFields,Team,User,Workspace } from './workspace';
 
 export type Context = { workspace: Workspace; user: User; expectUpload(type: string, size: number): object };
 

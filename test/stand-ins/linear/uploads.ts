@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage,ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { serve } from '../http';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { startProcess } from '../processes';
 import { tempFolder } from '../temp';
-import { type Profile, profileArguments } from './profile';
+import { type Profile,profileArguments } from './profile';
 import type { EditorProgram } from './provision';
 
 /** Spares each server after the first from compiling the editor again. */

@@ -1,12 +1,12 @@
-import { cp, rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { cp,rm } from 'node:fs/promises';
+import { basename,join } from 'node:path';
 import { resultsFolder } from '../paths';
-import { descendantsOf, kill } from '../processes';
-import { cleanEnv, type Files, tempFolder, writeFiles } from '../temp';
-import { saveEvidence, saveOnFailure } from './evidence';
-import { changeSettings, prepareSettings } from './live-settings';
-import { installPackage, quietSettings, readSettings, type Settings } from './profile';
-import { type EditorProgram, provisionEditor } from './provision';
+import { descendantsOf,kill } from '../processes';
+import { cleanEnv,type Files,tempFolder,writeFiles } from '../temp';
+import { saveEvidence,saveOnFailure } from './evidence';
+import { changeSettings,prepareSettings } from './live-settings';
+import { installPackage,quietSettings,readSettings,type Settings } from './profile';
+import { type EditorProgram,provisionEditor } from './provision';
 import { openWindow } from './window';
 import { workbench } from './workbench';
 

@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { eventually } from '../eventually';
 import { writeFiles } from '../temp';
-import { type Profile, readSettings, type Settings, writeSettings } from './profile';
+import { type Profile,readSettings,type Settings,writeSettings } from './profile';
 import type { EditorProgram } from './provision';
 
 // code-server rereads the user's settings file only after writing to it, so a key is bound to a harmless toggle.

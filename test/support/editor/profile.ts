@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import manifest from '../../../package.json';
 import { vsixPath } from '../paths';
 import { run } from '../processes';
-import { cleanEnv, tempFolder, writeFiles } from '../temp';
+import { cleanEnv,tempFolder,writeFiles } from '../temp';
 import type { EditorProgram } from './provision';
 
 export type Settings = Record<string, unknown>;

@@ -1,10 +1,10 @@
 import envPaths from 'env-paths';
 import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir,rm,writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
 import which from 'which';
-import { run, startProcess } from '../processes';
+import { run,startProcess } from '../processes';
 
 const codeServerVersion = '4.114.0';
 const desktopVersion = '1.114.0';

@@ -1,11 +1,11 @@
-import { type Browser, chromium, type Page } from 'playwright-core';
+import { type Browser,chromium,type Page } from 'playwright-core';
 import { eventually } from '../eventually';
-import { type StartedProcess, startProcess } from '../processes';
+import { type StartedProcess,startProcess } from '../processes';
 import { cleanEnv } from '../temp';
 import { neededBuiltIns } from './built-ins';
 import { startCodeServer } from './code-server';
-import { desktopArguments, type Profile, profileArguments } from './profile';
-import { type EditorProgram, provisionBrowser, provisionDisplay, provisionHeadlessShell } from './provision';
+import { desktopArguments,type Profile,profileArguments } from './profile';
+import { type EditorProgram,provisionBrowser,provisionDisplay,provisionHeadlessShell } from './provision';
 
 interface WindowOptions {
   profile: Profile;

@@ -1,4 +1,4 @@
-import Mocha, { reporters } from 'mocha';
+import Mocha,{ reporters } from 'mocha';
 import { appendFileSync } from 'node:fs';
 import { format } from 'node:util';
 import Reporter from './reporter';

@@ -1,4 +1,4 @@
-import { type MochaOptions, reporters, type Runner } from 'mocha';
+import { type MochaOptions,reporters,type Runner } from 'mocha';
 import { writeFileSync } from 'node:fs';
 import { saveEvidence } from '../editor/evidence';
 

@@ -1,7 +1,7 @@
 import { imageSize } from 'image-size';
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { launchChrome } from '../../../src/browser/chrome';
@@ -11,9 +11,9 @@ import { createBrowserSession } from '../../../src/browser/tools/session';
 import { readStaged } from '../../../src/workspace/changes/overlay';
 import { provisionBrowser } from '../../support/editor/provision';
 import { eventually } from '../../support/eventually';
-import { kill, startProcess } from '../../support/processes';
-import { cleanEnv, tempFolder } from '../../support/temp';
-import { callTool, scopeIn, servePages, shellScript } from './support';
+import { kill,startProcess } from '../../support/processes';
+import { cleanEnv,tempFolder } from '../../support/temp';
+import { callTool,scopeIn,servePages,shellScript } from './support';
 
 const canary = 'canary-7Hq2Zr9Lw4Xv8Tb1';
 const say = (text) => `document.querySelector('output').textContent = ${text}`;

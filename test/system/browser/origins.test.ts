@@ -6,7 +6,7 @@ import { browserTool } from '../../../src/browser/tools/browser';
 import { createBrowserSession } from '../../../src/browser/tools/session';
 import { provisionBrowser } from '../../support/editor/provision';
 import { eventually } from '../../support/eventually';
-import { callTool, scopeIn, servePages, shellScript } from './support';
+import { callTool,scopeIn,servePages,shellScript } from './support';
 
 // elsewhere.test stands for another site. Both this process and the browser take it to mean our own loopback server,
 // so whatever slipped past the gate would arrive there and be seen.

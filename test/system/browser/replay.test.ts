@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readChecks } from '../../../src/browser/checks/check-files';
-import { explainResult, prepareSuite } from '../../../src/browser/checks/suite';
+import { explainResult,prepareSuite } from '../../../src/browser/checks/suite';
 import { createBrowserToolbox } from '../../../src/browser/checks/toolbox';
 import { launchChrome } from '../../../src/browser/chrome';
 import { portsLockedIn } from '../../../src/browser/ports';
 import { provisionBrowser } from '../../support/editor/provision';
 import { eventually } from '../../support/eventually';
-import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
-import { closeShells, pageAt, project } from '../shell/setup';
-import { callTool, scopeIn, servePages } from './support';
+import { git,gitRepository,tempFolder,writeFiles } from '../../support/temp';
+import { closeShells,pageAt,project } from '../shell/setup';
+import { callTool,scopeIn,servePages } from './support';
 
 const never = new AbortController().signal;
 const locks = tempFolder();

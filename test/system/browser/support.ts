@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ApprovalRequest } from '../../../src/agent/approval';
 import { runCalls } from '../../../src/agent/calls';
-import { createMemoryJournal, newHeader } from '../../../src/agent/journal/journal';
+import { createMemoryJournal,newHeader } from '../../../src/agent/journal/journal';
 import { textOf } from '../../../src/agent/model';
 import type { Tool } from '../../../src/agent/tool';
 import { openStagingArea } from '../../../src/workspace/changes/staging-area';

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
-import { parseCall, UsageError } from '../../../src/cli/arguments';
+import { parseCall,UsageError } from '../../../src/cli/arguments';
 import { commands } from '../../../src/cli/commands';
 import { toolUse } from '../../stand-ins/anthropic';
 import { repositoryRoot } from '../../support/paths';
 import { tempFolder } from '../../support/temp';
-import { program, useCli } from './setup';
+import { program,useCli } from './setup';
 
 const NO_KEYS = { ANTHROPIC_API_KEY: undefined, LINEAR_API_KEY: undefined };
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync,readdirSync,readFileSync,symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { gate, httpError, streamError, text, toolUse, webSearch } from '../../stand-ins/anthropic';
+import { gate,httpError,streamError,text,toolUse,webSearch } from '../../stand-ins/anthropic';
 import { tempFolder } from '../../support/temp';
-import { finds, owasp } from '../../unit/resources/setup';
-import { assertHarmless, command, edit, onFiles, TRICKS, useCli } from './setup';
+import { finds,owasp } from '../../unit/resources/setup';
+import { assertHarmless,command,edit,onFiles,TRICKS,useCli } from './setup';
 
 describe('throughline chat with no terminal', () => {
   const cli = useCli();

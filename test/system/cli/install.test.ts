@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync,existsSync,readdirSync,readFileSync,rmSync,symlinkSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,8 +8,8 @@ import { version } from '../../../package.json';
 import { toolUse } from '../../stand-ins/anthropic';
 import { repositoryRoot } from '../../support/paths';
 import { run } from '../../support/processes';
-import { cleanEnv, git, initRepository, tempFolder } from '../../support/temp';
-import { command, edit, onFiles, useCli } from './setup';
+import { cleanEnv,git,initRepository,tempFolder } from '../../support/temp';
+import { command,edit,onFiles,useCli } from './setup';
 
 (process.platform === 'win32' ? describe.skip : describe)('installing the command line', function () {
   // With an empty cache, npm has to download all that the build needs.

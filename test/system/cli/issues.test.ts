@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../../support/eventually';
 import { times } from '../../unit/linear/client/setup';
-import { assertHarmless, program, TRICKS, useCli } from './setup';
+import { assertHarmless,program,TRICKS,useCli } from './setup';
 
 describe('throughline issues', () => {
   const cli = useCli();

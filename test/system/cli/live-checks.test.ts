@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { toolUse, webSearch } from '../../stand-ins/anthropic';
+import { toolUse,webSearch } from '../../stand-ins/anthropic';
 import { repositoryRoot } from '../../support/paths';
 import { useCli } from './setup';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { toolUse } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { assertHarmless, describeOnTerminal, useCli } from './setup';
+import { assertHarmless,describeOnTerminal,useCli } from './setup';
 
 const META = '[META] Project Progress Tracker';
 const feature = (title: string, priority: number) =>

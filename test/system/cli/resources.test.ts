@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { gate, httpError, refusal } from '../../stand-ins/anthropic';
+import { gate,httpError,refusal } from '../../stand-ins/anthropic';
 import { tempFolder } from '../../support/temp';
-import { express, finds, invented, owasp, search, submit } from '../../unit/resources/setup';
-import { assertHarmless, TRICKS, useCli } from './setup';
+import { express,finds,invented,owasp,search,submit } from '../../unit/resources/setup';
+import { assertHarmless,TRICKS,useCli } from './setup';
 
 describe('throughline resources', () => {
   const cli = useCli();

@@ -3,7 +3,7 @@ import { createHmac } from 'node:crypto';
 import { freePort } from '../../../src/base/ports';
 import { gate } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { finds, owasp, search, submit } from '../../unit/resources/setup';
+import { finds,owasp,search,submit } from '../../unit/resources/setup';
 import { useCli } from './setup';
 
 const SECRET = 'lin_wh_stand_in_secret';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams,spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { toolUse } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
 import { repositoryRoot } from '../../support/paths';
-import { cleanEnv, type Files, tempFolder, writeFiles } from '../../support/temp';
+import { cleanEnv,type Files,tempFolder,writeFiles } from '../../support/temp';
 import { useStandIns } from '../../unit/stand-ins/setup';
 
 export const program = join(repositoryRoot, 'dist', 'cli.js');

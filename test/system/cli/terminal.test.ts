@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync,readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { gate, toolUse } from '../../stand-ins/anthropic';
+import { gate,toolUse } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { command, describeOnTerminal, edit, onFiles, TRICKS, useCli } from './setup';
+import { command,describeOnTerminal,edit,onFiles,TRICKS,useCli } from './setup';
 
 const CTRL_C = '\x03';
 const CTRL_D = '\x04';

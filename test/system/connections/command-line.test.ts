@@ -3,10 +3,10 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { toolUse } from '../../stand-ins/anthropic';
-import { type Company, startCompany } from '../../stand-ins/company';
+import { type Company,startCompany } from '../../stand-ins/company';
 import { serve } from '../../stand-ins/http';
 import { tempFolder } from '../../support/temp';
-import { command, useCli } from '../cli/setup';
+import { command,useCli } from '../cli/setup';
 
 const TOKEN = 'gw-7Hq2Zr9Lw4Xv8Tb1';
 const HEADER = 'sub-3Kd8Wm5Qy1Nc6Jf4';

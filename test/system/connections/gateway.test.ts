@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { anthropicHeaders, keyIn, secretsInHeaders } from '../../../src/base/connections/gateway';
-import { redactorFor, withNetwork } from '../../../src/mcp/config';
+import { anthropicHeaders,keyIn,secretsInHeaders } from '../../../src/base/connections/gateway';
+import { redactorFor,withNetwork } from '../../../src/mcp/config';
 
 const variables = (env: Record<string, string>) => (name: string) => env[name];
 

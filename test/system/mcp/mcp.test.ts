@@ -1,18 +1,18 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn,spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
-import { parseServerConfig, redactorFor } from '../../../src/mcp/config';
+import { parseServerConfig,redactorFor } from '../../../src/mcp/config';
 import { createMcpServers } from '../../../src/mcp/servers';
 import { mcpToolbox } from '../../../src/mcp/tools/mcp';
 import { serve } from '../../stand-ins/http';
 import { eventually } from '../../support/eventually';
 import { repositoryRoot } from '../../support/paths';
 import { cleanEnv } from '../../support/temp';
-import { callTool, scopeIn } from '../browser/support';
+import { callTool,scopeIn } from '../browser/support';
 
 const node = (...args) => ({ command: process.execPath, args });
 const published = node(require.resolve('@modelcontextprotocol/server-everything/dist/index.js'), 'stdio');

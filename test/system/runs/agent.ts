@@ -1,4 +1,4 @@
-import { type MessagesRequest, toolUse } from '../../stand-ins/anthropic';
+import { type MessagesRequest,toolUse } from '../../stand-ins/anthropic';
 
 // A scripted model for many conversations at once, and the smallest project that has something to prove.
 

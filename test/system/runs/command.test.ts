@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { initRepository } from '../../support/temp';
-import { assertHarmless, describeOnTerminal, TRICKS, useCli } from '../cli/setup';
-import { command, feature, scripted, TINY } from './agent';
-import { planned, withoutSandbox } from './project';
+import { assertHarmless,describeOnTerminal,TRICKS,useCli } from '../cli/setup';
+import { command,feature,scripted,TINY } from './agent';
+import { planned,withoutSandbox } from './project';
 
 describe('throughline run', () => {
   const cli = useCli();

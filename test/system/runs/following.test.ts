@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { newHeader, note } from '../../../src/agent/journal/journal';
+import { newHeader,note } from '../../../src/agent/journal/journal';
 import { createRunStore } from '../../../src/runs/run-store';
 import { tempFolder } from '../../support/temp';
 

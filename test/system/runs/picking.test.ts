@@ -4,9 +4,9 @@ import { listReady } from '../../../src/runs/scheduling/pick';
 import { gate } from '../../stand-ins/anthropic';
 import type { Issue } from '../../stand-ins/linear/workspace';
 import { eventually } from '../../support/eventually';
-import { git, gitRepository, writeFiles } from '../../support/temp';
-import { command, edits, feature, finish, proofOf, TINY } from './agent';
-import { claimsOf, filesOn, INTEGRATION, reportsOf } from './project';
+import { git,gitRepository,writeFiles } from '../../support/temp';
+import { command,edits,feature,finish,proofOf,TINY } from './agent';
+import { claimsOf,filesOn,INTEGRATION,reportsOf } from './project';
 import { useRuns } from './setup';
 
 describe('Picking and claiming', () => {

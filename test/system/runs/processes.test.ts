@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
-import { readdirSync, utimesSync } from 'node:fs';
+import { readdirSync,utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { gate } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { git, gitRepository, initRepository, tempFolder } from '../../support/temp';
+import { git,gitRepository,initRepository,tempFolder } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { useCli } from '../cli/setup';
-import { edits, finish, proofOf, scripted, subjectOf, TINY, write } from './agent';
-import { claimsOf, filesOn, INTEGRATION, planned, reportsOf, withoutSandbox } from './project';
+import { edits,finish,proofOf,scripted,subjectOf,TINY,write } from './agent';
+import { claimsOf,filesOn,INTEGRATION,planned,reportsOf,withoutSandbox } from './project';
 
 const PATIENCE_MS = 300_000;
 

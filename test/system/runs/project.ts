@@ -2,8 +2,8 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { META_TITLE } from '../../../src/linear/project';
-import type { Issue, IssueFields, Workspace } from '../../stand-ins/linear/workspace';
-import { git, tempFolder } from '../../support/temp';
+import type { Issue,IssueFields,Workspace } from '../../stand-ins/linear/workspace';
+import { git,tempFolder } from '../../support/temp';
 
 export const INTEGRATION = 'throughline/integration/sample';
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { changeSaved } from '../../../src/resources/saved';
 import { toolUse } from '../../stand-ins/anthropic';
-import { git, gitRepository, writeFiles } from '../../support/temp';
-import { command, edits, feature, finish, proofOf, TINY, write } from './agent';
-import { checkoutOf, claimsOf, filesOn, INTEGRATION, reportsOf } from './project';
+import { git,gitRepository,writeFiles } from '../../support/temp';
+import { command,edits,feature,finish,proofOf,TINY,write } from './agent';
+import { checkoutOf,claimsOf,filesOn,INTEGRATION,reportsOf } from './project';
 import { useRuns } from './setup';
 
 describe('An issue in a backlog run', () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { sendBack } from '../../../src/runs/working/review';
-import { git, writeFiles } from '../../support/temp';
-import { feature, featureFiles, finish, proofOf, write } from './agent';
-import { INTEGRATION, reportsOf } from './project';
+import { git,writeFiles } from '../../support/temp';
+import { feature,featureFiles,finish,proofOf,write } from './agent';
+import { INTEGRATION,reportsOf } from './project';
 import { useRuns } from './setup';
 
 describe('A regression', () => {

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { actionsFor } from '../../../src/runs/history';
-import { approve, changedFiles, checkOut, discard, fileAt, sendBack } from '../../../src/runs/working/review';
-import { git, gitRepository, writeFiles } from '../../support/temp';
-import { command, feature, finish, TINY, write } from './agent';
-import { filesOn, INTEGRATION, reportsOf } from './project';
+import { approve,changedFiles,checkOut,discard,fileAt,sendBack } from '../../../src/runs/working/review';
+import { git,gitRepository,writeFiles } from '../../support/temp';
+import { command,feature,finish,TINY,write } from './agent';
+import { filesOn,INTEGRATION,reportsOf } from './project';
 import { useRuns } from './setup';
 
 describe('Finished work', () => {

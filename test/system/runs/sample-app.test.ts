@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { toolUse } from '../../stand-ins/anthropic';
-import { git, writeFiles } from '../../support/temp';
+import { git,writeFiles } from '../../support/temp';
 import { useCli } from '../cli/setup';
-import { command, finish, scripted, write } from './agent';
-import { filesOn, reportsOf } from './project';
+import { command,finish,scripted,write } from './agent';
+import { filesOn,reportsOf } from './project';
 
 const TITLES = ['Home page', 'Add a task', 'Count the tasks', 'Clear the list', 'Export as text'];
 const SPEC = `<project_specification>

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../../support/eventually';
-import { git, gitRepository, tempFolder } from '../../support/temp';
-import { finish, TINY, write } from './agent';
-import { claimsOf, filesOn, INTEGRATION, planned } from './project';
+import { git,gitRepository,tempFolder } from '../../support/temp';
+import { finish,TINY,write } from './agent';
+import { claimsOf,filesOn,INTEGRATION,planned } from './project';
 import { useRuns } from './setup';
 
 describe('Setting a project up', () => {

@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { createStore } from '../../../src/base/storage/store';
-import type { ActiveRun, RunListener } from '../../../src/runs/host';
+import type { ActiveRun,RunListener } from '../../../src/runs/host';
 import { createLocalServices } from '../../../src/runs/local-host';
-import type { Run, RunOptions, Work } from '../../../src/runs/records';
+import type { Run,RunOptions,Work } from '../../../src/runs/records';
 import { startRun } from '../../../src/runs/run';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
 import { repositoryRoot } from '../../support/paths';
-import { cleanEnv, type Files, gitRepository, tempFolder } from '../../support/temp';
+import { cleanEnv,type Files,gitRepository,tempFolder } from '../../support/temp';
 import { diskWorkspace } from '../../unit/chat/fixture';
 import { useStandIns } from '../../unit/stand-ins/setup';
-import { scripted, subjectOf, TINY } from './agent';
-import { planned, withoutSandbox } from './project';
+import { scripted,subjectOf,TINY } from './agent';
+import { planned,withoutSandbox } from './project';
 
 const OPTIONS = {
   model: 'claude-sonnet-5-6',

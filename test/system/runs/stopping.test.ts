@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { readRuns } from '../../../src/runs/history';
-import { gate, httpError, toolUse } from '../../stand-ins/anthropic';
+import { gate,httpError,toolUse } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { git, gitRepository, tempFolder } from '../../support/temp';
-import { edits, finish, proofOf, TINY } from './agent';
-import { claimsOf, filesOn, INTEGRATION, planned, reportsOf } from './project';
+import { git,gitRepository,tempFolder } from '../../support/temp';
+import { edits,finish,proofOf,TINY } from './agent';
+import { claimsOf,filesOn,INTEGRATION,planned,reportsOf } from './project';
 import { useRuns } from './setup';
 
 describe('A backlog run stops, and says why,', () => {

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { openProjectGit } from '../../../src/git/project-git';
-import { findCheckCommand, findSetUpCommand } from '../../../src/runs/working/commands';
+import { findCheckCommand,findSetUpCommand } from '../../../src/runs/working/commands';
 import { findWeakenings } from '../../../src/runs/working/weakening';
-import { cleanEnv, git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { cleanEnv,git,gitRepository,tempFolder,writeFiles } from '../../support/temp';
 
 const scripts = {
   test: 'npm run lint && node scripts/run.js && sh scripts/more.sh',

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync,existsSync,readdirSync,readFileSync,rmSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { missingPrefixes, showPrefix } from '../../../src/shell/commands/prefixes';
+import { missingPrefixes,showPrefix } from '../../../src/shell/commands/prefixes';
 import { parseBash } from '../../../src/shell/syntax';
 import { tempFolder } from '../../support/temp';
 import { dist } from './setup';

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync,readdirSync,symlinkSync } from 'node:fs';
+import { basename,join } from 'node:path';
 import which from 'which';
 import { changeBetween } from '../../../src/workspace/changes/change';
-import { gitRepository, tempFolder } from '../../support/temp';
-import { closeShells, project } from './setup';
+import { gitRepository,tempFolder } from '../../support/temp';
+import { closeShells,project } from './setup';
 
 const labels = (card?: { choices: { label: string }[] }) => card?.choices.map(({ label }) => label);
 

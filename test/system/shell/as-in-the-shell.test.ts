@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
-import { basename, delimiter, join } from 'node:path';
+import { chmodSync,existsSync,mkdirSync,readdirSync,readFileSync,symlinkSync,utimesSync } from 'node:fs';
+import { basename,delimiter,join } from 'node:path';
 import { inSeatbelt } from '../../../src/shell/sandbox/macos';
 import { eventually } from '../../support/eventually';
 import { kill } from '../../support/processes';
-import { cleanEnv, contentsOf, git, gitRepository, initRepository, tempFolder, writeFiles } from '../../support/temp';
-import { closeShells, DRAFT_KINDS, project } from './setup';
+import { cleanEnv,contentsOf,git,gitRepository,initRepository,tempFolder,writeFiles } from '../../support/temp';
+import { closeShells,DRAFT_KINDS,project } from './setup';
 
 const canary = 'plain canary words';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { mkdirSync,readFileSync,renameSync,rmSync,symlinkSync } from 'node:fs';
+import { basename,join } from 'node:path';
 import { evidenceFor } from '../../../src/shell/draft/evidence';
-import { contentsOf, git, gitRepository, initRepository, tempFolder, writeFiles } from '../../support/temp';
-import { closeShells, DRAFT_KINDS, project } from './setup';
+import { contentsOf,git,gitRepository,initRepository,tempFolder,writeFiles } from '../../support/temp';
+import { closeShells,DRAFT_KINDS,project } from './setup';
 
 const BASE = { '.gitignore': 'out/\nnode_modules/\n', 'a.txt': 'a\n', 'src/c.txt': 'c\n' };
 const CANARY = 'canaryQ7x9Zk2Lm4Pw8Rt';

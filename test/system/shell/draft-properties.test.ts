@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
-import { renameSync, rmSync } from 'node:fs';
+import { renameSync,rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { stagedState } from '../../../src/workspace/changes/overlay';
-import { contentsOf, gitRepository, writeFiles } from '../../support/temp';
-import { closeShells, DRAFT_KINDS, project } from './setup';
+import { contentsOf,gitRepository,writeFiles } from '../../support/temp';
+import { closeShells,DRAFT_KINDS,project } from './setup';
 
 const NAMES = ['a', 'b', 'dir/c', 'dir/deep/d'];
 const name = fc.constantFrom(...NAMES);

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { chmodSync, readFileSync, readlinkSync, renameSync, rmSync, statSync } from 'node:fs';
+import { chmodSync,readFileSync,readlinkSync,renameSync,rmSync,statSync } from 'node:fs';
 import { join } from 'node:path';
 import { stagedStates } from '../../../src/shell/draft/staged-files';
 import { openStagingArea } from '../../../src/workspace/changes/staging-area';
 import { undoTurn } from '../../../src/workspace/changes/undo';
 import { eventually } from '../../support/eventually';
-import { contentsOf, type Files, git, gitRepository, writeFiles } from '../../support/temp';
-import { closeShells, DRAFT_KINDS, project } from './setup';
+import { contentsOf,type Files,git,gitRepository,writeFiles } from '../../support/temp';
+import { closeShells,DRAFT_KINDS,project } from './setup';
 
 const BASE = { '.gitignore': 'out/\n*.log\n', 'a.txt': 'a\n', 'b.txt': 'b\n', 'src/c.txt': 'c\n' };
 

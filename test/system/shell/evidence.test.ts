@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupByFolder } from '../../../src/base/folders';
-import { install, runChecksAgain, skipInstall } from '../../../src/chat/commands';
+import { install,runChecksAgain,skipInstall } from '../../../src/chat/commands';
 import { evidenceFor } from '../../../src/shell/draft/evidence';
 import { neededInstalls } from '../../../src/shell/draft/installs';
 import { reject } from '../../../src/workspace/changes/decisions';
 import { undoTurn } from '../../../src/workspace/changes/undo';
 import { gitRepository } from '../../support/temp';
-import { closeShells, project } from './setup';
+import { closeShells,project } from './setup';
 
 const never = new AbortController().signal;
 const lines = (first, last) => `${first}\n1\n2\n3\n${last}\n`;

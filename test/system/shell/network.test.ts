@@ -9,7 +9,7 @@ import { readUserSettings } from '../../../src/shell/user-settings';
 import { serve } from '../../stand-ins/http';
 import { eventually } from '../../support/eventually';
 import { tempFolder } from '../../support/temp';
-import { closeShells, pageAt, portIn, project, serverScript } from './setup';
+import { closeShells,pageAt,portIn,project,serverScript } from './setup';
 
 const start = (command: string) => ({ command, background: 'start', timeout_seconds: 60 });
 

@@ -11,8 +11,8 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createLogins } from '../../../src/shell/network/logins';
 import { sendJson } from '../../stand-ins/http';
-import { gitRepository, tempFolder } from '../../support/temp';
-import { closeShells, project } from './setup';
+import { gitRepository,tempFolder } from '../../support/temp';
+import { closeShells,project } from './setup';
 
 const token = 'canary';
 const tarball = execFileSync('tar', ['-cz', 'package'], {

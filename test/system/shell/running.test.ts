@@ -4,9 +4,9 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../support/eventually';
-import { kill, startProcess } from '../../support/processes';
-import { cleanEnv, git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
-import { closeShells, dist, ownKey, pageAt, portIn, project, serverScript } from './setup';
+import { kill,startProcess } from '../../support/processes';
+import { cleanEnv,git,gitRepository,tempFolder,writeFiles } from '../../support/temp';
+import { closeShells,dist,ownKey,pageAt,portIn,project,serverScript } from './setup';
 
 const isRunning = (mark: string) => execFileSync('ps', ['-A', '-ww', '-o', 'args=']).includes(mark);
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync,existsSync,readdirSync,readFileSync,symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { delimiter, join } from 'node:path';
+import { delimiter,join } from 'node:path';
 import which from 'which';
-import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
-import { closeShells, project } from './setup';
+import { git,gitRepository,tempFolder,writeFiles } from '../../support/temp';
+import { closeShells,project } from './setup';
 
 const canary = 'plain canary words';
 const onFiles = (command: string) => ({ command, access: 'workspace' });

@@ -1,21 +1,21 @@
-import { basename, join } from 'node:path';
+import { basename,join } from 'node:path';
 import type { ApprovalRequest } from '../../../src/agent/approval';
-import { createMemoryJournal, newHeader } from '../../../src/agent/journal/journal';
+import { createMemoryJournal,newHeader } from '../../../src/agent/journal/journal';
 import type { Report } from '../../../src/agent/tool';
 import { createStore } from '../../../src/base/storage/store';
 import { openChat } from '../../../src/chat/chat';
 import { storedPermissions } from '../../../src/shell/commands/permissions';
 import { createRunner } from '../../../src/shell/commands/runner';
-import { createShell, type ShellOptions } from '../../../src/shell/shell';
+import { createShell,type ShellOptions } from '../../../src/shell/shell';
 import type { Shell } from '../../../src/shell/shell-type';
 import { runCommandTool } from '../../../src/shell/tools/run-command';
-import { accept, reject } from '../../../src/workspace/changes/decisions';
+import { accept,reject } from '../../../src/workspace/changes/decisions';
 import { partsOf } from '../../../src/workspace/changes/review';
 import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
 import { fileTools } from '../../../src/workspace/tools/file-tools';
 import { repositoryRoot } from '../../support/paths';
-import { cleanEnv, type Files, tempFolder } from '../../support/temp';
+import { cleanEnv,type Files,tempFolder } from '../../support/temp';
 
 export const dist = join(repositoryRoot, 'dist');
 

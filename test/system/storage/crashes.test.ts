@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { linkSync, readdirSync, statSync } from 'node:fs';
+import { linkSync,readdirSync,statSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasEnded } from '../../../src/base/processes';
 import { eventually } from '../../support/eventually';
-import { descendantsOf, kill } from '../../support/processes';
+import { descendantsOf,kill } from '../../support/processes';
 import { useChats } from '../../unit/chat/fixture';
-import { command, edit, program, useCli } from '../cli/setup';
+import { command,edit,program,useCli } from '../cli/setup';
 
 describe('After kill -9', () => {
   const cli = useCli();

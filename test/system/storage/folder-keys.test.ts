@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { renameSync, symlinkSync } from 'node:fs';
+import { renameSync,symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { shortKey } from '../../../src/base/storage/files';
 import { withEitherDriveCase } from '../../../src/base/storage/folder-names';

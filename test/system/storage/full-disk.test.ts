@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { repositoryRoot } from '../../support/paths';
 import { onSmallDisks } from '../../support/small-disks';
 import { tempFolder } from '../../support/temp';
-import { edit, program, useCli } from '../cli/setup';
+import { edit,program,useCli } from '../cli/setup';
 
 // Only Linux lets an ordinary user mount a file system.
 (process.platform === 'linux' ? describe : describe.skip)('On a real disk that is full or read-only', () => {

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync,readdirSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { newHeader } from '../../../src/agent/journal/journal';
 import { createJournalStore } from '../../../src/agent/journal/journal-store';
 import { createStore } from '../../../src/base/storage/store';
 import { createRunStore } from '../../../src/runs/run-store';
-import { contentsOf, tempFolder } from '../../support/temp';
+import { contentsOf,tempFolder } from '../../support/temp';
 import { runRecord } from './records';
 
 const NEWER = /saved by a newer version/;

@@ -5,11 +5,11 @@ import * as z from 'zod';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { refuseAll } from '../../../src/agent/approval';
 import { createCap } from '../../../src/agent/caps';
-import { createMemoryJournal, newHeader } from '../../../src/agent/journal/journal';
+import { createMemoryJournal,newHeader } from '../../../src/agent/journal/journal';
 import { runAgent } from '../../../src/agent/loop';
 import { textBlock } from '../../../src/agent/model';
 import { defineTool } from '../../../src/agent/tool';
-import { cutSocket, gate, httpError, streamError, toolUse, webSearch } from '../../stand-ins/anthropic';
+import { cutSocket,gate,httpError,streamError,toolUse,webSearch } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
 import { useChats } from '../chat/fixture';
 

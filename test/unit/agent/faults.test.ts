@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { closeEarly, cutSocket, httpError, refusal, streamError, toolUse } from '../../stand-ins/anthropic';
+import { closeEarly,cutSocket,httpError,refusal,streamError,toolUse } from '../../stand-ins/anthropic';
 import { useChats } from '../chat/fixture';
 
 const now = { 'retry-after-ms': '1' };

@@ -3,15 +3,15 @@ import * as z from 'zod';
 import { defineTool } from '../../../src/agent/tool';
 import { sleep } from '../../../src/base/waiting';
 import {
-  cutToolUse,
-  gate,
-  pauseTurn,
-  pendingSearch,
-  refusal,
-  text,
-  thinking,
-  toolUse,
-  webSearch,
+cutToolUse,
+gate,
+pauseTurn,
+pendingSearch,
+refusal,
+text,
+thinking,
+toolUse,
+webSearch,
 } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
 import { useChats } from '../chat/fixture';

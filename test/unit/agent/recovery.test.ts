@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
-import { advanceLive, WORKING } from '../../../src/agent/live';
+import { advanceLive,WORKING } from '../../../src/agent/live';
 import { textBlock } from '../../../src/agent/model';
-import { httpError, onlyPings, pendingSearch, text, thinking, toolUse, webSearch } from '../../stand-ins/anthropic';
+import { httpError,onlyPings,pendingSearch,text,thinking,toolUse,webSearch } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
 import { useChats } from '../chat/fixture';
 

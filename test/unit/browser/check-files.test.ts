@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { readChecks } from '../../../src/browser/checks/check-files';
-import { formatCheck, parseCheck } from '../../../src/browser/checks/check-format';
+import { formatCheck,parseCheck } from '../../../src/browser/checks/check-format';
 import { tempFolder } from '../../support/temp';
 
 const head = 'version: 1\nserve: npm start\n';

@@ -2,21 +2,21 @@ import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import {
-  appendFileSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
+appendFileSync,
+cpSync,
+existsSync,
+mkdirSync,
+readdirSync,
+readFileSync,
+statSync,
+utimesSync,
+writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { createJournalStore } from '../../../src/agent/journal/journal-store';
 import { textBlock } from '../../../src/agent/model';
-import { createChatSearch, exportChat } from '../../../src/chat/history';
-import { httpError, pauseTurn, pendingSearch, toolUse } from '../../stand-ins/anthropic';
+import { createChatSearch,exportChat } from '../../../src/chat/history';
+import { httpError,pauseTurn,pendingSearch,toolUse } from '../../stand-ins/anthropic';
 import { tempFolder } from '../../support/temp';
 import { useChats } from './fixture';
 

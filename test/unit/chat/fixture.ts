@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename,join } from 'node:path';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { refuseAll } from '../../../src/agent/approval';
 import { createJournalStore } from '../../../src/agent/journal/journal-store';
@@ -9,13 +9,13 @@ import { textOf } from '../../../src/agent/model';
 import { Failure } from '../../../src/base/failure';
 import { openChat } from '../../../src/chat/chat';
 import { chatHeader } from '../../../src/chat/setup';
-import { accept, reject } from '../../../src/workspace/changes/decisions';
+import { accept,reject } from '../../../src/workspace/changes/decisions';
 import { partsOf } from '../../../src/workspace/changes/review';
 import { undoTurn } from '../../../src/workspace/changes/undo';
 import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
-import { type AnthropicStandIn, startAnthropic, toolUse } from '../../stand-ins/anthropic';
-import { type Files, tempFolder } from '../../support/temp';
+import { type AnthropicStandIn,startAnthropic,toolUse } from '../../stand-ins/anthropic';
+import { type Files,tempFolder } from '../../support/temp';
 
 export const searchWorker = join(__dirname, '../../../dist/search-worker.js');
 

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { readdirSync, symlinkSync } from 'node:fs';
+import { readdirSync,symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { META_TITLE } from '../../../src/linear/project';
 import { readSpec } from '../../../src/plan/project-folder';
-import { tempFolder, writeFiles } from '../../support/temp';
+import { tempFolder,writeFiles } from '../../support/temp';
 import { assertFails } from '../linear/client/setup';
-import { feature, spec, usePlanning } from './setup';
+import { feature,spec,usePlanning } from './setup';
 
 const FILE = '.linear_project.json';
 const FIRST = spec(feature('Résumé upload', { description: 'Old words' }), feature('Search'));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { writeFiles } from '../../support/temp';
-import { feature, proposed, spec, submit, usePlanning } from './setup';
+import { feature,proposed,spec,submit,usePlanning } from './setup';
 
 describe('Planning again', () => {
   const t = usePlanning();

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { Failure } from '../../../src/base/failure';
-import { cutToolUse, gate, httpError, refusal } from '../../stand-ins/anthropic';
+import { cutToolUse,gate,httpError,refusal } from '../../stand-ins/anthropic';
 import { writeFiles } from '../../support/temp';
 import { assertFails } from '../linear/client/setup';
-import { feature, proposed, submit, usePlanning } from './setup';
+import { feature,proposed,submit,usePlanning } from './setup';
 
 const PROSE = '# Shop\n\n- People sign in\n- They fill a cart';
 const titlesOf = ({ issues }) => issues.map(({ title }) => title);

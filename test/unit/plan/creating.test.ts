@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { Failure } from '../../../src/base/failure';
-import { createdSummary, planHeadline } from '../../../src/plan/text';
-import { assertFails, times } from '../linear/client/setup';
-import { feature, spec, usePlanning } from './setup';
+import { createdSummary,planHeadline } from '../../../src/plan/text';
+import { assertFails,times } from '../linear/client/setup';
+import { feature,spec,usePlanning } from './setup';
 
 const SHOP = spec(
   feature('Login', { description: 'By email.', priority: 1, category: 'Auth', test_steps: '1. Sign in' }),

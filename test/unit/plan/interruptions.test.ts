@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import type { Fault } from '../../stand-ins/linear';
 import { writeFiles } from '../../support/temp';
-import { assertFails, until } from '../linear/client/setup';
-import { feature, proposed, spec, submit, usePlanning } from './setup';
+import { assertFails,until } from '../linear/client/setup';
+import { feature,proposed,spec,submit,usePlanning } from './setup';
 
 const TITLES = ['A', 'B', 'C', 'D', 'E'];
 const RELATIONS = ['A blocks B', 'B blocks C', 'C blocks D', 'D blocks E'];

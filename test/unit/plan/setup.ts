@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { createStore } from '../../../src/base/storage/store';
@@ -7,14 +7,14 @@ import { META_TITLE } from '../../../src/linear/project';
 import { createPlan } from '../../../src/plan/create';
 import { draftPlan } from '../../../src/plan/draft';
 import { toIssues } from '../../../src/plan/feature';
-import type { Planner, PlanProgress, PlanRequest } from '../../../src/plan/planner';
-import { openProjectFolder, readSpec } from '../../../src/plan/project-folder';
+import type { Planner,PlanProgress,PlanRequest } from '../../../src/plan/planner';
+import { openProjectFolder,readSpec } from '../../../src/plan/project-folder';
 import { parseSpec } from '../../../src/plan/spec/spec';
 import { tickedIssues } from '../../../src/plan/ticks';
 import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
 import { toolUse } from '../../stand-ins/anthropic';
-import { type Files, tempFolder } from '../../support/temp';
+import { type Files,tempFolder } from '../../support/temp';
 import { useStandIns } from '../stand-ins/setup';
 
 export const never = new AbortController().signal;

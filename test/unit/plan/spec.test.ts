@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { parsePriority } from '../../../src/plan/feature';
 import { readSpec } from '../../../src/plan/project-folder';
 import { SPEC_TEMPLATE } from '../../../src/plan/spec/template';
-import { issueText, withText } from '../../../src/plan/text';
+import { issueText,withText } from '../../../src/plan/text';
 import { normalised } from '../../../src/plan/titles';
 import { tempFolder } from '../../support/temp';
-import { assertFails, times } from '../linear/client/setup';
-import { feature, readFeatures as read, spec } from './setup';
+import { assertFails,times } from '../linear/client/setup';
+import { feature,readFeatures as read,spec } from './setup';
 
 const fromDisk = async (content: string | Uint8Array) =>
   read((await readSpec(join(tempFolder({ 'spec.txt': content }), 'spec.txt'))).text);

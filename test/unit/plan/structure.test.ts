@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { times } from '../linear/client/setup';
-import { feature, readFeatures as read, spec } from './setup';
+import { feature,readFeatures as read,spec } from './setup';
 
 const tagged = (title: string, attributes = '', inner = '') =>
   `<feature ${attributes}><title>${title}</title>${inner}</feature>\n`;

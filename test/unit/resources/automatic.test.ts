@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { META_TITLE } from '../../../src/linear/project';
-import { createArrivals, forgetArrivals } from '../../../src/resources/arrivals';
-import { coverArrivals, coverIssue } from '../../../src/resources/automatic';
-import { estimateUsd, reserve } from '../../../src/resources/budget';
+import { createArrivals,forgetArrivals } from '../../../src/resources/arrivals';
+import { coverArrivals,coverIssue } from '../../../src/resources/automatic';
+import { estimateUsd,reserve } from '../../../src/resources/budget';
 import { findResources } from '../../../src/resources/find';
 import { createInbox } from '../../../src/resources/inbox';
-import { httpError, webSearch } from '../../stand-ins/anthropic';
-import { finds, never, owasp, useServices } from './setup';
+import { httpError,webSearch } from '../../stand-ins/anthropic';
+import { finds,never,owasp,useServices } from './setup';
 
 const HOUR = 3_600_000;
 

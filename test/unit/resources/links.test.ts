@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseDomains } from '../../../src/resources/domains';
-import { ground, usablePages } from '../../../src/resources/links';
+import { ground,usablePages } from '../../../src/resources/links';
 
 const page = (url: string) => ({ url, title: 'Page title' });
 const resource = (url: string, text = {}) => ({ url, title: 'Title', description: 'Helps.', ...text });

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import assert from 'node:assert/strict';
-import { changeSaved, kept, readSaved } from '../../../src/resources/saved';
-import { commentBody, findingsText, holdsLinks, postResources } from '../../../src/resources/share';
-import { express, finds, owasp, useServices } from './setup';
+import { changeSaved,kept,readSaved } from '../../../src/resources/saved';
+import { commentBody,findingsText,holdsLinks,postResources } from '../../../src/resources/share';
+import { express,finds,owasp,useServices } from './setup';
 
 describe('Posting resources', () => {
   const services = useServices();

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { surveyRepository } from '../../../src/resources/repository/survey';
 import type { Files } from '../../support/temp';
 import { lockfiles } from './lockfiles';
-import { finds, never, openRepository, owasp, useServices } from './setup';
+import { finds,never,openRepository,owasp,useServices } from './setup';
 
 async function survey(files: Files | undefined, title: string, description = '', secretGlobs: string[] = []) {
   const repository = openRepository(files, secretGlobs);

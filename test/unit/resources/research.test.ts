@@ -1,18 +1,18 @@
 import assert from 'node:assert/strict';
 import { parseDomains } from '../../../src/resources/domains';
-import { basisOf, changeSaved, isStale } from '../../../src/resources/saved';
+import { basisOf,changeSaved,isStale } from '../../../src/resources/saved';
 import {
-  cutSocket,
-  gate,
-  httpError,
-  pauseTurn,
-  pendingSearch,
-  refusal,
-  type Reply,
-  toolUse,
-  webSearch,
+cutSocket,
+gate,
+httpError,
+pauseTurn,
+pendingSearch,
+refusal,
+type Reply,
+toolUse,
+webSearch,
 } from '../../stand-ins/anthropic';
-import { express, finds, invented, owasp, search, submit, useServices } from './setup';
+import { express,finds,invented,owasp,search,submit,useServices } from './setup';
 
 describe('Finding resources', () => {
   const services = useServices();

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { createStore } from '../../../src/base/storage/store';
 import { createOutbox } from '../../../src/linear/issues/outbox';
-import { type Activity, type Finder, findResources } from '../../../src/resources/find';
+import { type Activity,type Finder,findResources } from '../../../src/resources/find';
 import { readSaved } from '../../../src/resources/saved';
 import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
-import { type Page, toolUse, webSearch } from '../../stand-ins/anthropic';
+import { type Page,toolUse,webSearch } from '../../stand-ins/anthropic';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
-import { type Files, tempFolder } from '../../support/temp';
+import { type Files,tempFolder } from '../../support/temp';
 import { useStandIns } from '../stand-ins/setup';
 
 export const owasp = { url: 'https://owasp.example/csrf', title: 'CSRF Prevention Cheat Sheet' };

@@ -1,5 +1,5 @@
 import Anthropic from '@anthropic-ai/sdk';
-import { type AnthropicStandIn, startAnthropic } from '../../stand-ins/anthropic';
+import { type AnthropicStandIn,startAnthropic } from '../../stand-ins/anthropic';
 
 export const user = (content) => ({ role: 'user', content });
 export const assistant = (content) => ({ role: 'assistant', content });

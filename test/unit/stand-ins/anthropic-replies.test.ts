@@ -1,7 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import assert from 'node:assert/strict';
 import * as reply from '../../stand-ins/anthropic';
-import { assistant, page, resultFor, search, user, useStandIn } from './anthropic-client';
+import { assistant,page,resultFor,search,user,useStandIn } from './anthropic-client';
 
 const types = (message) => message.content.map((block) => block.type);
 

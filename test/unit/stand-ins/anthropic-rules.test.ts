@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import * as reply from '../../stand-ins/anthropic';
-import { assistant, page, readFile, resultFor, search, user, useStandIn } from './anthropic-client';
+import { assistant,page,readFile,resultFor,search,user,useStandIn } from './anthropic-client';
 
 const text = (text, more = {}) => ({ type: 'text', text, ...more });
 const call = (id) => ({ type: 'tool_use', id, name: 'read_file', input: {} });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { type AnthropicStandIn, startAnthropic } from '../../stand-ins/anthropic';
+import { type AnthropicStandIn,startAnthropic } from '../../stand-ins/anthropic';
 import { useLinear } from '../linear/client/setup';
 
 /** Both stand-ins for the enclosing suite. No test may send a request that the real API would refuse. */

@@ -3,7 +3,7 @@ import { openIssueCache } from '../../../src/linear/issues/cache';
 import { createOutbox } from '../../../src/linear/issues/outbox';
 import { readGrouping } from '../../../src/linear/issues/preferences';
 import { useLinear } from '../linear/client/setup';
-import { ISSUE, issueName, storeWith, TEAM } from './fixture';
+import { ISSUE,issueName,storeWith,TEAM } from './fixture';
 
 describe('Issues stored in format 1', () => {
   const t = useLinear();

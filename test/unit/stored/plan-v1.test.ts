@@ -3,7 +3,7 @@ import { nextId } from '../../../src/plan/ids';
 import { openProjectFolder } from '../../../src/plan/project-folder';
 import { tempFolder } from '../../support/temp';
 import { usePlanning } from '../plan/setup';
-import { storeWith, TEAM } from './fixture';
+import { storeWith,TEAM } from './fixture';
 
 const SPEC = '# Shop\n\nA cart, after signing in.\n';
 const fingerprint = '7059155e-2519-4507-b374-e6c70d4520bc';

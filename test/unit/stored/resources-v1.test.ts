@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { createArrivals } from '../../../src/resources/arrivals';
 import { reserve } from '../../../src/resources/budget';
 import { createInbox } from '../../../src/resources/inbox';
-import { isOfferOpen, makeOffer } from '../../../src/resources/offer';
-import { isStale, readSaved } from '../../../src/resources/saved';
+import { isOfferOpen,makeOffer } from '../../../src/resources/offer';
+import { isStale,readSaved } from '../../../src/resources/saved';
 import { resourcesComment } from '../../../src/resources/share';
 import { useLinear } from '../linear/client/setup';
-import { ISSUE, issueName, spend, storeWith } from './fixture';
+import { ISSUE,issueName,spend,storeWith } from './fixture';
 
 const HOUR = 3_600_000;
 

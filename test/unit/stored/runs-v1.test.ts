@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { dataFolder } from '../../../src/base/storage/files';
 import { readRuns } from '../../../src/runs/history';
 import { reportedCommit } from '../../../src/runs/reporting/report';
-import { integrationBranch, issueBranch } from '../../../src/runs/scheduling/branches';
+import { integrationBranch,issueBranch } from '../../../src/runs/scheduling/branches';
 import { claimsOn } from '../../../src/runs/scheduling/claim';
 import { trailersIn } from '../../../src/runs/working/commits';
-import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { git,gitRepository,tempFolder,writeFiles } from '../../support/temp';
 import { reportsOf } from '../../system/runs/project';
 import { useRuns } from '../../system/runs/setup';
-import { ISSUE, issueName, spend, TEAM } from './fixture';
+import { ISSUE,issueName,spend,TEAM } from './fixture';
 
 const RUN = '33333333-3333-4333-8333-333333333333';
 const WORK = '44444444-4444-4444-8444-444444444444';

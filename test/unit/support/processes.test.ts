@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../support/eventually';
-import { descendantsOf, startProcess } from '../../support/processes';
-import { cleanEnv, tempFolder } from '../../support/temp';
+import { descendantsOf,startProcess } from '../../support/processes';
+import { cleanEnv,tempFolder } from '../../support/temp';
 
 const support = (name) => JSON.stringify(join(__dirname, '..', '..', 'support', name));
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync,readdirSync,rmSync,symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { toolUse } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { git, gitRepository, initRepository, tempFolder, writeFiles } from '../../support/temp';
+import { git,gitRepository,initRepository,tempFolder,writeFiles } from '../../support/temp';
 import { useChats } from '../chat/fixture';
 
 describe('The file tools', () => {

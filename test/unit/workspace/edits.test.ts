@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
-import { accept, reject } from '../../../src/workspace/changes/decisions';
+import { chmodSync,existsSync,readdirSync,rmSync,statSync,symlinkSync,writeFileSync } from 'node:fs';
+import { accept,reject } from '../../../src/workspace/changes/decisions';
 import { proposeRevision } from '../../../src/workspace/changes/overlay';
 import { proposeText } from '../../../src/workspace/tools/propose';
-import { git, gitRepository, tempFolder } from '../../support/temp';
+import { git,gitRepository,tempFolder } from '../../support/temp';
 import { useChats } from '../chat/fixture';
 
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');

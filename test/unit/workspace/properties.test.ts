@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync,writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createMemoryJournal, newHeader } from '../../../src/agent/journal/journal';
-import { accept, reject } from '../../../src/workspace/changes/decisions';
+import { createMemoryJournal,newHeader } from '../../../src/agent/journal/journal';
+import { accept,reject } from '../../../src/workspace/changes/decisions';
 import { proposeRevision } from '../../../src/workspace/changes/overlay';
 import { partsOf } from '../../../src/workspace/changes/review';
 import { openStagingArea } from '../../../src/workspace/changes/staging-area';

@@ -8,7 +8,7 @@ import { isEveryday } from '../../../src/base/redaction/words';
 import { commandEnv } from '../../../src/shell/environment';
 import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
-import { gitRepository, writeFiles } from '../../support/temp';
+import { gitRepository,writeFiles } from '../../support/temp';
 import { useChats } from '../chat/fixture';
 
 const redactorOf = (env) => createRedactor(secretValuesIn(env));

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync,symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { secretValuesIn } from '../../../src/base/redaction/values';
 import { secretNameTest } from '../../../src/workspace/secrets/names';
 import { createSecrets } from '../../../src/workspace/secrets/secrets';
-import { gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { gitRepository,tempFolder,writeFiles } from '../../support/temp';
 import { useChats } from '../chat/fixture';
 
 const CANARY = 'canary-9f3Kq7Zp2Lx8';

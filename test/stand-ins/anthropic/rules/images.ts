@@ -1,6 +1,6 @@
-import { rejectIf, Rejection } from '../errors';
+import { rejectIf,Rejection } from '../errors';
 import type { Model } from '../models';
-import { blocksOf, type Prompt } from '../request';
+import { blocksOf,type Prompt } from '../request';
 
 type Size = [width: number, height: number];
 

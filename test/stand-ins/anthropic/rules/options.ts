@@ -1,6 +1,6 @@
 import { rejectIf } from '../errors';
 import type { Model } from '../models';
-import { type Prompt, searchToolOf } from '../request';
+import { type Prompt,searchToolOf } from '../request';
 
 function checkThinking({ thinking, output_config, max_tokens }: Prompt, model: Model, betas: string[]) {
   const effort = output_config?.effort;

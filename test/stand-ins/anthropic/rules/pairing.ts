@@ -1,5 +1,5 @@
 import { rejectIf } from '../errors';
-import { blocksOf, type PlacedBlock, type Prompt, searchToolOf } from '../request';
+import { blocksOf,type PlacedBlock,type Prompt,searchToolOf } from '../request';
 
 interface Turn {
   role: PlacedBlock['role'];

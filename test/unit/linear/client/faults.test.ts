@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { assertFails, until, useLinear } from './setup';
+import { assertFails,until,useLinear } from './setup';
 
 describe('When Linear fails', () => {
   const t = useLinear();

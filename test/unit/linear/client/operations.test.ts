@@ -1,11 +1,11 @@
-import { getNamedType, isInputObjectType, parse, TypeInfo, validate, visit, visitWithTypeInfo } from 'graphql';
+import { getNamedType,isInputObjectType,parse,TypeInfo,validate,visit,visitWithTypeInfo } from 'graphql';
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync,readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { operations } from '../../../../src/linear/client/operations';
-import { createLabels, createRelations, projectOperations } from '../../../../src/linear/client/project-operations';
+import { createLabels,createRelations,projectOperations } from '../../../../src/linear/client/project-operations';
 import { uploadOperations } from '../../../../src/linear/client/uploads';
-import { complexityOf, publishedSchema } from '../../../stand-ins/linear/checks';
+import { complexityOf,publishedSchema } from '../../../stand-ins/linear/checks';
 import { schema } from '../../../stand-ins/linear/schema';
 
 const all = {

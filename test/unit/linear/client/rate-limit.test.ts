@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { describeFailure } from '../../../../src/base/failure';
-import { createRateLimit, type RateLimit } from '../../../../src/linear/client/rate-limit';
+import { createRateLimit,type RateLimit } from '../../../../src/linear/client/rate-limit';
 
 const HOUR = 3_600_000;
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { firstState } from '../../../../src/linear/issue';
-import { assertFails, times, until, useLinear } from './setup';
+import { assertFails,times,until,useLinear } from './setup';
 
 describe('Reading from Linear', () => {
   const t = useLinear();

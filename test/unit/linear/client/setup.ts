@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { createLinearTracker, type LinearOptions } from '../../../../src/linear/client/tracker';
-import { type LinearStandIn, startLinear } from '../../../stand-ins/linear';
+import { createLinearTracker,type LinearOptions } from '../../../../src/linear/client/tracker';
+import { type LinearStandIn,startLinear } from '../../../stand-ins/linear';
 
 /** One stand-in for the enclosing suite, emptied before each test. */
 export function useLinear() {

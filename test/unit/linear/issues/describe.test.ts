@@ -2,7 +2,7 @@ import { imageSize } from 'image-size';
 import assert from 'node:assert/strict';
 import { describeIssue } from '../../../../src/linear/issues/describe';
 import { png } from '../../../stand-ins/linear/png';
-import { assertFails, times, useLinear } from '../client/setup';
+import { assertFails,times,useLinear } from '../client/setup';
 
 describe('An issue as the model sees it', () => {
   const t = useLinear();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { listView } from '../../../../src/editor/issues/views';
-import { bestMatch, filterGroups } from '../../../../src/webview/issues/filter';
+import { bestMatch,filterGroups } from '../../../../src/webview/issues/filter';
 import { useLinear } from '../client/setup';
 
 describe('The issue filter', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { openingOf } from '../../../../src/linear/issues/markdown';
 import { findMentions } from '../../../../src/linear/issues/mentions';
-import { findTodo, seedFrom } from '../../../../src/linear/issues/todo';
+import { findTodo,seedFrom } from '../../../../src/linear/issues/todo';
 import { openRepository } from '../../resources/setup';
 
 describe('Issues in code', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
-import { codeSpan, escapeMarkdown, isSameMarkdown } from '../../../../src/base/markdown';
+import { codeSpan,escapeMarkdown,isSameMarkdown } from '../../../../src/base/markdown';
 import { openingOf } from '../../../../src/linear/issues/markdown';
 import { linearParser } from '../../../../src/webview/components/markdown-parser';
 import { asStored } from '../../../stand-ins/linear/markdown';

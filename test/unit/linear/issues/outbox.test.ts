@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { unsentView } from '../../../../src/editor/issues/views';
 import { findTopicComment } from '../../../../src/linear/issues/deliver';
 import { tempFolder } from '../../../support/temp';
-import { assertFails, until } from '../client/setup';
-import { MINUTE, useSessions } from './setup';
+import { assertFails,until } from '../client/setup';
+import { MINUTE,useSessions } from './setup';
 
 describe('Writing to Linear', () => {
   const t = useSessions();

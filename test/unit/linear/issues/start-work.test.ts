@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync,writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findRepositories } from '../../../../src/git/repository';
-import { issueOfBranch, startWork } from '../../../../src/linear/issues/start-work';
-import { git, gitRepository, initRepository, tempFolder, writeFiles } from '../../../support/temp';
-import { assertFails, until } from '../client/setup';
+import { issueOfBranch,startWork } from '../../../../src/linear/issues/start-work';
+import { git,gitRepository,initRepository,tempFolder,writeFiles } from '../../../support/temp';
+import { assertFails,until } from '../client/setup';
 import { useSessions } from './setup';
 
 describe('Start work', () => {

@@ -4,8 +4,8 @@ import { createStore } from '../../../../src/base/storage/store';
 import { clearIssueCache } from '../../../../src/linear/issues/cache';
 import { groupIssues } from '../../../../src/linear/issues/groups';
 import { DETAIL_POLL_MS } from '../../../../src/linear/issues/sync';
-import { times, until } from '../client/setup';
-import { MINUTE, titles, useSessions } from './setup';
+import { times,until } from '../client/setup';
+import { MINUTE,titles,useSessions } from './setup';
 
 describe('My issues', () => {
   const t = useSessions();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { createStore } from '../../../../src/base/storage/store';
-import { anchorAt, todoTags } from '../../../../src/linear/issues/todo-tags';
+import { anchorAt,todoTags } from '../../../../src/linear/issues/todo-tags';
 import { useSessions } from './setup';
 
 describe('A TODO that becomes an issue', () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { proposeRevision } from '../../../../src/workspace/changes/overlay';
-import { type Files, tempFolder } from '../../../support/temp';
+import { type Files,tempFolder } from '../../../support/temp';
 import { useChat } from './setup';
 
 describe('The agent’s reading of Linear', () => {

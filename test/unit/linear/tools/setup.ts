@@ -1,13 +1,13 @@
-import type { ApprovalRequest, Verdict } from '../../../../src/agent/approval';
-import { createMemoryJournal, newHeader } from '../../../../src/agent/journal/journal';
+import type { ApprovalRequest,Verdict } from '../../../../src/agent/approval';
+import { createMemoryJournal,newHeader } from '../../../../src/agent/journal/journal';
 import { runAgent } from '../../../../src/agent/loop';
-import { textBlock, textOf } from '../../../../src/agent/model';
+import { textBlock,textOf } from '../../../../src/agent/model';
 import { Failure } from '../../../../src/base/failure';
 import { linearToolbox } from '../../../../src/linear/issues/toolbox';
 import { openStagingArea } from '../../../../src/workspace/changes/staging-area';
 import { toolUse } from '../../../stand-ins/anthropic';
 import type { Files } from '../../../support/temp';
-import { never, useServices } from '../../resources/setup';
+import { never,useServices } from '../../resources/setup';
 
 type Decide = (request: ApprovalRequest) => Verdict | Promise<Verdict>;
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../../../support/eventually';
 import { writeFiles } from '../../../support/temp';
-import { confirm, useChat, valuesOn } from './setup';
+import { confirm,useChat,valuesOn } from './setup';
 
 describe('The agent’s writes to Linear', () => {
   const services = useChat();
