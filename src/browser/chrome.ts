@@ -1,5 +1,6 @@
 import { untilAborted } from '../base/waiting';
-import { type Browser, type BrowserOptions, type PageView, StepFailure } from './browser-type';
+import { StepFailure } from './step-failure';
+import type { PageEvent } from './page-event';
 import type { Step } from './checks/check';
 import { collectEvents } from './events';
 import { findBrowser } from './find';
@@ -9,7 +10,36 @@ import { startChrome } from './process';
 import { isUnresponsive, performStep, treeOf } from './steps';
 import { followTabs, unreachableIn } from './tabs';
 
-// Load this file with import(): it brings Puppeteer.
+// Import only types from this file, or load it with import(): it brings Puppeteer.
+
+export interface PageView {
+  url: string;
+  title: string;
+  /** The accessibility tree as indented lines, which name elements as steps do. */
+  outline: string;
+}
+
+/** One browser in a fresh profile. It acts on its newest tab, so it follows popups. */
+export interface Browser {
+  /** Throws `StepFailure` when the page does not do what the step needs. */
+  perform(step: Step, signal: AbortSignal): Promise<void>;
+  read(): Promise<PageView>;
+  /** What fits the window, as a base64 JPEG. */
+  screenshot(): Promise<string>;
+  /** The events since the last call. */
+  takeEvents(): PageEvent[];
+  isOpen(): boolean;
+  close(): Promise<void>;
+}
+
+interface BrowserOptions {
+  /** The origins beyond this machine that pages may reach. It is read on each connection, so it may grow. */
+  origins: ReadonlySet<string>;
+  /** How long a step waits for its element or text. */
+  patienceMs: number;
+}
+
+export type LaunchBrowser = (options: BrowserOptions) => Promise<Browser>;
 
 /** `path` is the user's choice of browser, or empty for the usual places. */
 export async function launchChrome(path: string, { origins, patienceMs }: BrowserOptions): Promise<Browser> {

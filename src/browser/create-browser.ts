@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { dataFolder } from '../base/storage/files';
 import type { Workspace } from '../workspace/workspace';
-import type { LaunchBrowser } from './browser-type';
+import type { LaunchBrowser } from './chrome';
 import type { ClaimPort, SavedCheck } from './checks/check';
 import { readChecks } from './checks/check-files';
 import { portsLockedIn } from './ports';

@@ -1,7 +1,7 @@
 import type { HTTPRequest } from 'puppeteer-core/internal/api/HTTPRequest.js';
 import type { Page } from 'puppeteer-core/internal/api/Page.js';
 import { describeFailure } from '../base/failure';
-import { isLocal } from './browser-type';
+import { isLocal } from './addresses';
 import { isAdmitted } from './gate';
 import { type PageEvent } from './page-event';
 

@@ -4,7 +4,7 @@ import type { SerializedAXNode as AxNode } from 'puppeteer-core/internal/cdp/Acc
 import { _keyDefinitions, type KeyInput } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
 import { describeFailure, Failure } from '../base/failure';
 import { sleep } from '../base/waiting';
-import { StepFailure } from './browser-type';
+import { StepFailure } from './step-failure';
 import type { Step } from './checks/check';
 import { findLines, type Line, linesOf, showsText } from './outline';
 

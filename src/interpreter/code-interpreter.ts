@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../agent/tool';
 import { shorten } from '../base/text';
-import type { Interpreter } from './interpreter-type';
+import type { Interpreter } from './interpreter';
 
 const MAX_CODE_LENGTH = 1_000_000;
 

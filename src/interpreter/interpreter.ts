@@ -1,8 +1,18 @@
 import { Worker } from 'node:worker_threads';
 import { untilAborted } from '../base/waiting';
-import type { Evaluation, Interpreter } from './interpreter-type';
 
 const TIME_LIMIT_MS = 4000;
+
+interface Evaluation {
+  /** What the code wrote to the console, also when it failed. */
+  output: string;
+  /** The last value, or the error. */
+  result: string;
+  failed: boolean;
+}
+
+/** Runs JavaScript that can reach nothing: no files, no network, no process, no earlier run. */
+export type Interpreter = (code: string, signal: AbortSignal) => Promise<Evaluation>;
 
 /** Console lines leave the worker as they are written, so that they outlive code that has to be stopped. */
 export type WorkerMessage = string | { started: true } | Omit<Evaluation, 'output'>;

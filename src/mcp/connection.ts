@@ -20,7 +20,7 @@ import { shorten } from '../base/text';
 import { type Program, redactorFor, type ServerConfig, withNetwork } from './config';
 import { toBlocks } from './content';
 import { toolPageSchema } from './listing';
-import type { McpCall, McpServers, McpTool } from './mcp-type';
+import type { InputBlock } from '../agent/model';
 
 // Load this file with import(): it brings the MCP SDK.
 
@@ -29,11 +29,27 @@ const MAX_TOOL_PAGES = 20;
 const MAX_CALL_MS = 600_000;
 const FLOOD = { messages: 10_000, withinMs: 60_000 };
 
+export interface McpTool {
+  /** Empty if the server gave none. */
+  name: string;
+  description?: string;
+  /** Whatever the server sent. */
+  inputSchema?: unknown;
+}
+
+export interface McpCall {
+  server: string;
+  tool: string;
+  input: Record<string, unknown>;
+  signal: AbortSignal;
+  onProgress(text: string): void;
+}
+
 export interface Connection {
   isClosed(): boolean;
   /** The first call starts the server. */
   tools(): Promise<McpTool[]>;
-  call: (call: McpCall) => ReturnType<McpServers['call']>;
+  call: (call: McpCall) => Promise<{ content: InputBlock[]; isError: boolean }>;
   close(): Promise<void>;
 }
 

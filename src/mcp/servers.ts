@@ -2,8 +2,7 @@ import type { Network } from '../base/connections/network';
 import { Failure } from '../base/failure';
 import { timeLimit, untilAborted } from '../base/waiting';
 import { isDisabled, parseServerConfig } from './config';
-import type { Connection } from './connection';
-import type { McpServers } from './mcp-type';
+import type { Connection, McpTool } from './connection';
 
 interface McpOptions {
   /** The user's entries by name, read again on each use. */
@@ -27,13 +26,19 @@ interface Server {
   hasKeptWaiting: boolean;
 }
 
-export interface RunningMcpServers extends McpServers {
+/** The servers in the user's settings. Each starts on first use, and again after it has died. */
+export interface McpServers {
+  names(): string[];
+  tools(server: string): Promise<McpTool[]>;
+  /** Waits a few seconds at most. A server that needs longer goes on starting, for the next time. */
+  toolsSoon(server: string): Promise<McpTool[]>;
+  call: Connection['call'];
   /** Stops the servers whose entries have changed or gone. */
   prune(): Promise<void>;
   close(): Promise<void>;
 }
 
-export function createMcpServers(options: McpOptions): RunningMcpServers {
+export function createMcpServers(options: McpOptions): McpServers {
   const { settings, version, dist, network, listingMs = 5000, silenceMs = 60_000 } = options;
   const running = new Map<string, Server>();
   const names = (): string[] => Object.entries(settings()).flatMap(([name, entry]) => (isDisabled(entry) ? [] : name));

@@ -1,4 +1,4 @@
-import type { LaunchBrowser } from '../browser/browser-type';
+import type { LaunchBrowser } from '../browser/chrome';
 import type { ClaimPort, SavedCheck } from '../browser/checks/check';
 import type { Permissions } from '../shell/commands/permissions';
 import type { Shell } from '../shell/shell-type';

@@ -1,7 +1,7 @@
 import { isAlias, isNode, isScalar, LineCounter, parseDocument, stringify, visit } from 'yaml';
 import * as z from 'zod';
 import { Failure } from '../../base/failure';
-import { isLocal, webAddress } from '../browser-type';
+import { isLocal, webAddress } from '../addresses';
 import type { Check, Step } from './check';
 
 // Load this file with import(): it brings the YAML library.

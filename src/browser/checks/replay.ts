@@ -3,7 +3,8 @@ import { paragraphs } from '../../base/markdown';
 import { sleep, untilAborted } from '../../base/waiting';
 import { explainDenial } from '../../shell/commands/denials';
 import type { Job } from '../../shell/commands/jobs';
-import { type Browser, type LaunchBrowser, StepFailure } from '../browser-type';
+import type { Browser, LaunchBrowser } from '../chrome';
+import { StepFailure } from '../step-failure';
 import { blockedOrigins } from '../tools/reports';
 import { type Check, type CheckResult, type ClaimPort, describeStep, type PortClaim, type Step } from './check';
 

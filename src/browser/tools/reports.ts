@@ -1,7 +1,7 @@
 import { imageBlock } from '../../agent/image';
 import type { InputBlock } from '../../agent/model';
 import { clipToBytes, plural, shorten } from '../../base/text';
-import type { PageView } from '../browser-type';
+import type { PageView } from '../chrome';
 import type { PageEvent } from '../page-event';
 
 // Pages and checks in words, for the model and the user. Text is redacted before it is cut, so no half secret is left.

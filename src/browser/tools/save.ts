@@ -3,7 +3,7 @@ import { Failure } from '../../base/failure';
 import { clipToBytes } from '../../base/text';
 import type { Files } from '../../workspace/tools/files';
 import { proposeText, resolveEditable } from '../../workspace/tools/propose';
-import { isLocal } from '../browser-type';
+import { isLocal } from '../addresses';
 import { type Check, CHECKS_FOLDER, type Step } from '../checks/check';
 import type { BrowserSession } from './session';
 

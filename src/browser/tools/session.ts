@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failure';
-import type { Browser, LaunchBrowser } from '../browser-type';
+import type { Browser, LaunchBrowser } from '../chrome';
 import type { Step } from '../checks/check';
 
 const PATIENCE_MS = 5000;

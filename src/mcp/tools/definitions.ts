@@ -1,7 +1,7 @@
 import { v5 as uuidOf } from 'uuid';
 import type { Tool } from '../../agent/tool';
 import { byteLength, shorten } from '../../base/text';
-import type { McpTool } from '../mcp-type';
+import type { McpTool } from '../connection';
 
 // Definitions go into every request of a chat, and one that the API rejects would end that chat for good.
 

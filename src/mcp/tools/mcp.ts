@@ -5,7 +5,7 @@ import { describeFailure, Failure } from '../../base/failure';
 import { plural, shorten } from '../../base/text';
 import { untilAborted } from '../../base/waiting';
 import type { Toolbox } from '../../workspace/tools/toolbox';
-import type { McpServers } from '../mcp-type';
+import type { McpServers } from '../servers';
 import { defineMcpTools, nameOf, prefixOf } from './definitions';
 
 /** `warn` tells the user why a new chat lacks some tools. */
