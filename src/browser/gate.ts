@@ -1,13 +1,9 @@
+import { defaultConnectionHandler, Socks5Server } from '@pondwader/socks5-server';
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { type AddressInfo, createServer, Socket } from 'node:net';
 
-// A SOCKS5 proxy that is the browser's only way off this machine. Judging connections, not a page's requests, leaves
-// nothing to enumerate: redirects, popups, frames, workers, WebSockets and the browser's own traffic all come here.
-
-const NO_AUTHENTICATION = Buffer.of(5, 0);
-const CONNECT_BY_NAME = Buffer.of(5, 1, 0, 3);
-const reply = (code: number): Buffer => Buffer.of(5, code, 0, 1, 0, 0, 0, 0, 0, 0);
-const [GRANTED, NOT_ALLOWED, UNREACHABLE] = [reply(0), reply(2), reply(4)];
+// A SOCKS5 proxy that is the browser's only way off this machine. It judges connections and not a page's requests, so
+// it also covers redirects, popups, frames, workers, WebSockets and the browser's own traffic.
 
 export interface Gate {
   /** The browser's arguments that send it through the gate, and keep it from looking up names by itself. */
@@ -25,33 +21,19 @@ const admits = (origins: ReadonlySet<string>, place: string): boolean =>
 export const isAdmitted = (origins: ReadonlySet<string>, url: URL): boolean => admits(origins, hostAndPort(url));
 
 export async function openGate(origins: ReadonlySet<string>): Promise<Gate> {
+  const socks = new Socks5Server()
+    .setRulesetValidator(({ destAddress, destPort }) => admits(origins, `${destAddress}:${destPort}`))
+    .setConnectionHandler((connection, sendStatus) => {
+      const server = defaultConnectionHandler(connection, sendStatus);
+      // The library would leave the browser waiting on a connection that the server has reset.
+      if (server instanceof Socket) server.once('error', () => connection.socket.destroy());
+    });
+
+  // The library's own listener tells neither its port nor its connections.
   const sockets = new Set<Socket>();
-
-  function track(socket: Socket): Socket {
-    sockets.add(socket);
-    return socket.on('error', () => socket.destroy()).on('close', () => sockets.delete(socket));
-  }
-
-  function answer(client: Socket, request: Buffer): void {
-    const isWhole = request.subarray(0, 4).equals(CONNECT_BY_NAME) && request.length === 7 + (request[4] ?? 0);
-    const host = request.subarray(5, -2).toString();
-    const port = isWhole ? request.readUInt16BE(request.length - 2) : 0;
-    if (!isWhole || !admits(origins, `${host}:${port}`)) return void client.end(NOT_ALLOWED);
-
-    const refuse = (): void => void client.end(UNREACHABLE);
-    const server = track(connect({ host, port })).once('error', refuse);
-    client.once('close', () => server.destroy());
-    server.once('connect', () => {
-      server.off('error', refuse).once('error', () => client.destroy());
-      client.write(GRANTED);
-      client.pipe(server).pipe(client);
-    });
-  }
-
-  const gate = createServer((client) => {
-    track(client).once('data', () => {
-      client.once('data', (request) => answer(client, request)).write(NO_AUTHENTICATION);
-    });
+  const gate = createServer({ noDelay: true }, (client) => {
+    sockets.add(client.once('close', () => sockets.delete(client)));
+    socks._handleConnection(client);
   });
   await once(gate.listen(0, '127.0.0.1'), 'listening');
 
