@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
+import stripAnsi from 'strip-ansi';
 import { isListening } from '../base/ports';
 
 const ADDRESS = /(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d{2,5})\b|listening on (?:port )?(\d{2,5})\b(?!\.\d)/gi;
@@ -27,7 +27,7 @@ export function watchPrintedPorts(onPorts: (ports: number[]) => void): { read(ou
   return {
     read(output) {
       if (isOver) return;
-      const printed = [...stripVTControlCharacters(output).matchAll(ADDRESS)].map(([, a, b]) => Number(a ?? b));
+      const printed = [...stripAnsi(output).matchAll(ADDRESS)].map(([, a, b]) => Number(a ?? b));
       candidates = [...new Set([...candidates, ...printed.filter((port) => port < 65_536)])].slice(-MAX_CANDIDATES);
       if (candidates.length > 0) timer ??= setTimeout(() => void look());
     },

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import { promisify } from 'node:util';
 import { Failure, writeFailure } from '../failure';
 import { hasCode, makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, writing } from './files';
@@ -27,7 +27,7 @@ import { overwrite } from './overwrite';
 type Data = string | Uint8Array;
 
 /** On Windows, a virus scanner or an indexer holds a new file for a moment. */
-const RENAME_RETRY = { times: process.platform === 'win32' ? 30 : 0, everyMs: 100 };
+const RENAME_RETRY = { retries: process.platform === 'win32' ? 30 : 0, minTimeout: 100, factor: 1 };
 
 const flush = promisify(fsync);
 const entryAt = (file: string): Stats | undefined => lstatSync(file, { throwIfNoEntry: false });
@@ -139,14 +139,9 @@ function unlessImpossible(setAttribute: () => void): void {
   }
 }
 
-async function renameWhenFree(from: string, to: string): Promise<void> {
-  for (let tries = 0; ; tries++) {
-    try {
-      renameSync(from, to);
-      return;
-    } catch (error) {
-      if (tries >= RENAME_RETRY.times || !hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
-      await delay(RENAME_RETRY.everyMs);
-    }
-  }
+function renameWhenFree(from: string, to: string): Promise<void> {
+  return pRetry(() => renameSync(from, to), {
+    ...RENAME_RETRY,
+    shouldRetry: ({ error }) => hasCode(error, 'EPERM', 'EACCES', 'EBUSY'),
+  });
 }

@@ -1,15 +1,12 @@
-import { stripVTControlCharacters } from 'node:util';
+import stripAnsi from 'strip-ansi';
 
 // Text from the model, Linear and files is data. It must not move the cursor, set the clipboard or reorder a line.
 const CONTROL = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
-// Node's function leaves part of such a sequence's text behind.
-const OPERATING_SYSTEM_COMMAND = /\p{Cc}\][^\p{Cc}]*(?:[^\P{Cc}\n\t]\\?)/gu;
 
 const escapeOf = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 export function plain(text: string): string {
-  const bare = text.includes('\x1b]') ? text.replace(OPERATING_SYSTEM_COMMAND, '') : text;
-  return stripVTControlCharacters(bare).replace(CONTROL, '');
+  return stripAnsi(text).replace(CONTROL, '');
 }
 
 export function plainLine(text: string): string {

@@ -1,7 +1,8 @@
 import { LinearGraphQLClient } from '@linear/sdk';
+import pRetry from 'p-retry';
 import * as z from 'zod';
 import type { Fetch } from '../../base/connections/endpoint';
-import { sleep, timeLimit } from '../../base/waiting';
+import { timeLimit } from '../../base/waiting';
 import { failedAs } from '../tracker';
 import { connectionFailure, isRateLimit, linearFailure, refusalFailure, refusalIn } from './failures';
 import type { Operation } from './operations';
@@ -64,15 +65,13 @@ export function createClient({ url, authorization, timeoutMs, fetch }: Connectio
   };
 
   return {
-    async read(operation, variables, signal = new AbortController().signal) {
-      try {
-        return await send(operation, variables, signal);
-      } catch (error) {
-        if (!failedAs(error, 'offline', 'unavailable')) throw error;
-        await sleep(RETRY_PAUSE_MS, signal);
-        return send(operation, variables, signal);
-      }
-    },
+    read: (operation, variables, signal) =>
+      pRetry(() => send(operation, variables, signal), {
+        retries: 1,
+        minTimeout: RETRY_PAUSE_MS,
+        shouldRetry: ({ error }) => failedAs(error, 'offline', 'unavailable'),
+        signal,
+      }),
     async write(operation, variables, readBack, signal) {
       for (let attempt = 1; ; attempt++) {
         try {

@@ -1,3 +1,5 @@
+import { stemmer } from 'stemmer';
+
 const COMMON = new Set(
   `a about add after all also an and any are as at be been before but by can could do does for from get has have how i if in
   into is it its make may more must need new no not of on or our should so some than that the their them then there these
@@ -20,13 +22,5 @@ export function wordsOf(text: string): string[] {
     })
     .map((word) => word.toLowerCase())
     .filter((word) => !COMMON.has(word))
-    .map(stem);
-}
-
-function stem(word: string): string {
-  return word
-    .replace(/(?<=..)ies$/, 'y')
-    .replace(/(?<=..[^s])s$/, '')
-    .replace(/(?<=...)(?:ing|ed|e)$/, '')
-    .replace(/(?<=..)([^\d])\1$/, '$1');
+    .map(stemmer);
 }

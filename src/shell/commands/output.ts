@@ -1,12 +1,10 @@
+import stripAnsi from 'strip-ansi';
 import { createRedactor, type SecretValue } from '../../base/redaction/redaction';
 import { byteLength, clipToBytes } from '../../base/text';
 
 /** How many characters are kept of each end of a command's output. */
 const KEPT = 64_000;
 const CUT_MARK = '\n[… output cut here; its start and its end are shown …]\n';
-
-// eslint-disable-next-line no-control-regex -- terminal escape sequences are made of control characters
-const ESCAPES = /\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])/g;
 
 interface View {
   secrets: readonly SecretValue[];
@@ -61,8 +59,7 @@ export function createOutput(): Output {
 
 /** As a terminal would leave it: no colours, and only the last state of a line that was drawn over. */
 function plain(text: string): string {
-  return text
-    .replace(ESCAPES, '')
+  return stripAnsi(text)
     .split('\n')
     .map((line) => line.split('\r').findLast(Boolean) ?? '')
     .join('\n')
