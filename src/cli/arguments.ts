@@ -1,5 +1,4 @@
 import { parseArgs } from 'node:util';
-import type { Host } from './host';
 
 /** The call itself is wrong, so trying it again unchanged cannot help. */
 export class UsageError extends Error {
@@ -23,7 +22,7 @@ const READERS = {
   },
 };
 
-export type Option = { help: string; short?: string } & (
+type Option = { help: string; short?: string } & (
   { type: 'flag' } | { type: keyof typeof READERS; placeholder: string; max?: number }
 );
 export type Options = Record<string, Option>;
@@ -43,55 +42,43 @@ export type CommonArgs = Values<typeof COMMON_OPTIONS> & { operands: string[] };
 export type Args<Given extends Options> = Values<Given> & CommonArgs;
 export type Outcome = 'done' | 'unfinished';
 
-export interface Command<Given extends Options = Options> {
+export interface Command {
   summary: string;
   /** Each way to call it, after its name. */
   usage: string[];
   description: string;
   maxOperands: number;
-  options: Given;
-  load(): Promise<(args: Args<Given>, host: Host) => Promise<Outcome>>;
+  options: Options;
 }
 
-/** A command as the table holds it. Its own options were checked against its code where it was defined. */
-export type AnyCommand = Omit<Command, 'load'> & {
-  load(): Promise<(args: CommonArgs, host: Host) => Promise<Outcome>>;
-};
-
-export function defineCommand<Given extends Options>(command: Command<Given>): AnyCommand {
-  return command;
-}
-
-type Call =
-  | { kind: 'help'; name: string | undefined }
-  | { kind: 'version' }
-  | { kind: 'run'; name: string; command: AnyCommand; args: CommonArgs };
+type Call<Name> =
+  { kind: 'help'; name: Name | undefined } | { kind: 'version' } | { kind: 'run'; name: Name; args: CommonArgs };
 
 type Token = NonNullable<ReturnType<typeof parseArgs>['tokens']>[number];
 
-export function parseCall(words: string[], commands: Map<string, AnyCommand>): Call {
-  const [name, topic] = operandsIn(tokensOf(words, COMMON_OPTIONS));
-  const wanted = name === 'help' ? topic : name;
-  const command = commands.get(wanted ?? '');
-  if (wanted !== undefined && !command) {
-    throw new UsageError(`There is no command “${wanted}”. Use one of: ${[...commands.keys()].join(', ')}.`);
-  }
+export function parseCall<Name extends string>(words: string[], commands: Record<Name, Command>): Call<Name> {
+  const names = Object.keys(commands) as Name[];
+  const [first, topic] = operandsIn(tokensOf(words, COMMON_OPTIONS));
+  const wanted = first === 'help' ? topic : first;
+  const name = names.find((it) => it === wanted);
+  if (wanted !== name) throw new UsageError(`There is no command “${wanted ?? ''}”. Use one of: ${names.join(', ')}.`);
 
+  const command = name && commands[name];
   const options = { ...command?.options, ...COMMON_OPTIONS };
   const tokens = tokensOf(words, options);
   const has = (flag: string): boolean => tokens.some((token) => token.kind === 'option' && token.name === flag);
-  if (name === 'help' || has('help')) return { kind: 'help', name: wanted };
+  if (first === 'help' || has('help')) return { kind: 'help', name };
   if (has('version')) return { kind: 'version' };
 
   const values = valuesIn(tokens, options, name);
-  if (name === undefined || !command) throw new UsageError(`Name a command: ${[...commands.keys()].join(', ')}.`);
+  if (!name || !command) throw new UsageError(`Name a command: ${names.join(', ')}.`);
   const operands = operandsIn(tokens).slice(1);
   const extra = operands[command.maxOperands];
   if (extra !== undefined) throw new UsageError(`“${extra}” is one argument too many.`, name);
-  return { kind: 'run', name, command, args: { ...values, operands } };
+  return { kind: 'run', name, args: { ...values, operands } };
 }
 
-// Not strict, since its own messages speak of its API and not of this program.
+// Not strict, since Node's own error messages speak of its API and not of this program.
 function tokensOf(args: string[], options: Options): Token[] {
   const config = Object.entries(options).map(
     ([name, { type, short }]) =>

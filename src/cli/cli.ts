@@ -1,14 +1,24 @@
 #!/usr/bin/env -S node --
 // Without "--" above, Node takes --env-file for itself, and obeys any NODE_OPTIONS in that file.
 import { version } from '../../package.json';
-import { parseCall, UsageError } from './arguments';
-import { commands } from './commands';
+import { type CommonArgs, type Outcome, parseCall, UsageError } from './arguments';
+import { type CommandName, commands } from './commands';
 import { cacheCompiledCode } from './compile-cache';
 import { helpFor } from './help';
+import type { Host } from './host';
 import { createScreen } from './terminal/screen';
 
 const EXIT = { done: 0, unfinished: 1, wrongCall: 2 };
 const GRACE_MS = 5_000;
+
+const LOADERS: Record<CommandName, () => Promise<(args: CommonArgs, host: Host) => Promise<Outcome>>> = {
+  issues: async () => (await import('./issues')).listIssues,
+  resources: async () => (await import('./resources/command')).resources,
+  chat: async () => (await import('./chat/command')).chat,
+  plan: async () => (await import('./plan/command')).plan,
+  run: async () => (await import('./run/command')).run,
+  serve: async () => (await import('./serve')).serve,
+};
 
 const screen = createScreen();
 const stopping = new AbortController();
@@ -23,11 +33,11 @@ stopping.signal.addEventListener('abort', () => {
 async function main(): Promise<keyof typeof EXIT> {
   const call = parseCall(process.argv.slice(2), commands);
   if (call.kind !== 'run') {
-    screen.result(call.kind === 'version' ? version : helpFor(call.name, commands, screen.out));
+    screen.result(call.kind === 'version' ? version : helpFor(call.name, screen.out));
     return 'done';
   }
   cacheCompiledCode();
-  const [{ openHost }, run] = await Promise.all([import('./host'), call.command.load()]);
+  const [{ openHost }, run] = await Promise.all([import('./host'), LOADERS[call.name]()]);
   const host = await openHost(call.args, screen, stopping);
   try {
     return await run(call.args, host);

@@ -1,7 +1,7 @@
-import { type AnyCommand, type Args, defineCommand, type Options } from './arguments';
-import { runCommand } from './run/options';
+import { MAX_PARALLEL } from '../base/limits';
+import type { Args, Command, Options } from './arguments';
 
-// This file loads on every call, --help included. A command's code belongs behind its `load`.
+// What each command takes and says of itself. This file loads on every call, so it imports no command's code.
 
 const json = { type: 'flag', help: 'Print one JSON value' } as const;
 const model = { type: 'text', placeholder: 'ID', help: 'Use this model' } as const;
@@ -43,6 +43,22 @@ const planOptions = {
 } satisfies Options;
 export type PlanArgs = Args<typeof planOptions>;
 
+const runOptions = {
+  issue: { type: 'text', placeholder: 'ISSUE', help: 'Work on this issue only' },
+  check: { type: 'text', placeholder: 'CMD', help: 'The check command (default: found from the files)' },
+  setup: { type: 'text', placeholder: 'CMD', help: 'Prepares a new checkout (default: init.sh)' },
+  'max-iterations': { type: 'count', placeholder: 'N', help: 'Stop after N issues' },
+  budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend on the run' },
+  'issue-budget': { type: 'usd', placeholder: 'USD', help: 'The most to spend on one issue' },
+  parallel: { type: 'count', max: MAX_PARALLEL, placeholder: 'N', help: 'Work on N issues side by side' },
+  model,
+  list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
+  push: { type: 'flag', help: 'Fetch and push the run’s branches' },
+  isolated: { type: 'flag', help: 'This machine is disposable: run without a sandbox' },
+  json,
+} satisfies Options;
+export type RunArgs = Args<typeof runOptions>;
+
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
   host: { type: 'text', placeholder: 'ADDRESS', help: 'Listen on this address (default: 127.0.0.1)' },
@@ -52,58 +68,61 @@ const serveOptions = {
 } satisfies Options;
 export type ServeArgs = Args<typeof serveOptions>;
 
-export const commands = new Map<string, AnyCommand>(
-  Object.entries({
-    issues: defineCommand({
-      summary: 'List my open issues',
-      usage: ['[--json]'],
-      description: 'Lists the open issues that are assigned to you, by state and then by priority.',
-      maxOperands: 0,
-      options: issuesOptions,
-      load: async () => (await import('./issues')).listIssues,
-    }),
-    resources: defineCommand({
-      summary: 'Find documentation for an issue',
-      usage: ['ISSUE [--post] [--json]', '--new --team KEY [--post] [--json]'],
-      description:
-        'Searches the web for pages that help with an issue, aimed at the versions that\n' +
-        'this folder uses. ISSUE is an identifier, such as ENG-42, or a Linear URL.',
-      maxOperands: 1,
-      options: resourcesOptions,
-      load: async () => (await import('./resources/command')).resources,
-    }),
-    chat: defineCommand({
-      summary: 'Give the agent a task, or talk with it',
-      usage: ['[PROMPT] [options]'],
-      description:
-        'With PROMPT, or with text on standard input, does that one task. With neither,\n' +
-        'opens a conversation. On a terminal you accept or reject each edit and command.\n' +
-        'Without one, nothing is asked, and what needs approval is refused.',
-      maxOperands: Infinity,
-      options: chatOptions,
-      load: async () => (await import('./chat/command')).chat,
-    }),
-    plan: defineCommand({
-      summary: 'Turn a spec into a Linear project',
-      usage: ['SPEC [--team KEY] [--dry-run] [--yes] [--json]'],
-      description:
-        'Lists the issues that the file SPEC calls for, and creates them once you confirm.\n' +
-        'In a folder that has a project, it adds only what is new. If it is cut short,\n' +
-        'run it again: nothing is created twice.',
-      maxOperands: 1,
-      options: planOptions,
-      load: async () => (await import('./plan/command')).plan,
-    }),
-    run: runCommand,
-    serve: defineCommand({
-      summary: 'Comment resources on new issues, by webhook',
-      usage: ['[options]'],
-      description:
-        'Receives Linear’s webhooks, and posts resources on each issue that is created.\n' +
-        'It needs the webhook’s signing secret in LINEAR_WEBHOOK_SECRET.',
-      maxOperands: 0,
-      options: serveOptions,
-      load: async () => (await import('./serve')).serve,
-    }),
-  }),
-);
+export const commands = {
+  issues: {
+    summary: 'List my open issues',
+    usage: ['[--json]'],
+    description: 'Lists the open issues that are assigned to you, by state and then by priority.',
+    maxOperands: 0,
+    options: issuesOptions,
+  },
+  resources: {
+    summary: 'Find documentation for an issue',
+    usage: ['ISSUE [--post] [--json]', '--new --team KEY [--post] [--json]'],
+    description:
+      'Searches the web for pages that help with an issue, aimed at the versions that\n' +
+      'this folder uses. ISSUE is an identifier, such as ENG-42, or a Linear URL.',
+    maxOperands: 1,
+    options: resourcesOptions,
+  },
+  chat: {
+    summary: 'Give the agent a task, or talk with it',
+    usage: ['[PROMPT] [options]'],
+    description:
+      'With PROMPT, or with text on standard input, does that one task. With neither,\n' +
+      'opens a conversation. On a terminal you accept or reject each edit and command.\n' +
+      'Without one, nothing is asked, and what needs approval is refused.',
+    maxOperands: Infinity,
+    options: chatOptions,
+  },
+  plan: {
+    summary: 'Turn a spec into a Linear project',
+    usage: ['SPEC [--team KEY] [--dry-run] [--yes] [--json]'],
+    description:
+      'Lists the issues that the file SPEC calls for, and creates them once you confirm.\n' +
+      'In a folder that has a project, it adds only what is new. If it is cut short,\n' +
+      'run it again: nothing is created twice.',
+    maxOperands: 1,
+    options: planOptions,
+  },
+  run: {
+    summary: 'Work the backlog, unattended',
+    usage: ['[--issue ISSUE] [options]', '--list [--json]'],
+    description:
+      'Works on the issues of this folder’s planned project, or else on yours, each in a\n' +
+      'git worktree of its own. An issue is Done only once its test has been seen to fail\n' +
+      'without the change and to pass with it. Your checkout is never touched.',
+    maxOperands: 0,
+    options: runOptions,
+  },
+  serve: {
+    summary: 'Comment resources on new issues, by webhook',
+    usage: ['[options]'],
+    description:
+      'Receives Linear’s webhooks, and posts resources on each issue that is created.\n' +
+      'It needs the webhook’s signing secret in LINEAR_WEBHOOK_SECRET.',
+    maxOperands: 0,
+    options: serveOptions,
+  },
+} satisfies Record<string, Command>;
+export type CommandName = keyof typeof commands;

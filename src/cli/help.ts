@@ -1,4 +1,5 @@
-import { type AnyCommand, COMMON_OPTIONS, type Options } from './arguments';
+import { COMMON_OPTIONS, type Options } from './arguments';
+import { type CommandName, commands } from './commands';
 import type { Paint } from './terminal/screen';
 
 type Row = [term: string, meaning: string];
@@ -16,13 +17,13 @@ const VARIABLES: Row[] = [
 
 const EXIT_CODES = 'Exits with 0 on success, 1 if the work failed or is unfinished, 2 on a wrong call.';
 
-export function helpFor(name: string | undefined, commands: Map<string, AnyCommand>, paint: Paint): string {
-  const command = commands.get(name ?? '');
+export function helpFor(name: CommandName | undefined, paint: Paint): string {
+  const command = name && commands[name];
   const usage = command?.usage.map((form) => `${name ?? ''} ${form}`) ?? ['COMMAND [options]', 'COMMAND --help'];
   const tables: Record<string, Row[]> = command
     ? { Options: rowsOf(command.options), 'Common options': rowsOf(COMMON_OPTIONS) }
     : {
-        Commands: [...commands].map(([each, { summary }]) => [each, summary]),
+        Commands: Object.entries(commands).map(([each, { summary }]) => [each, summary]),
         Options: rowsOf(COMMON_OPTIONS),
         Environment: VARIABLES,
       };

@@ -5,11 +5,11 @@ import type { Attempt, Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
 import { listReady } from '../../runs/scheduling/pick';
 import { type Outcome, UsageError } from '../arguments';
+import type { RunArgs } from '../commands';
 import type { Host } from '../host';
 import { choose } from '../terminal/choose';
 import { issueRows } from '../terminal/format';
 import { plainLine } from '../terminal/text';
-import type { RunArgs } from './options';
 import { createPrinter } from './printer';
 import { printResult } from './result';
 

@@ -18,13 +18,13 @@ describe('calling the command line', () => {
     assert.deepEqual(await cli.run(['--version'], { env: NO_KEYS }), { code: 0, stdout: `${version}\n`, stderr: '' });
     const { code, stdout } = await cli.run(['--help'], { env: NO_KEYS });
     assert.equal(code, 0);
-    for (const name of commands.keys()) assert.match(stdout, new RegExp(`^  ${name} +\\w`, 'm'));
+    for (const name of Object.keys(commands)) assert.match(stdout, new RegExp(`^  ${name} +\\w`, 'm'));
     assert.match((await cli.run(['chat', '-h'], { env: NO_KEYS })).stdout, /--max-steps N +Pause/);
   });
 
   it('has every command and option in its manual', () => {
     const manual = readFileSync(join(repositoryRoot, 'docs', 'command-line.md'), 'utf8');
-    for (const [name, { options }] of commands) {
+    for (const [name, { options }] of Object.entries(commands)) {
       const section = manual.split(/^## /m).find((part) => part.startsWith(`\`${name}\``));
       assert.ok(section, name);
       for (const option of Object.keys(options)) assert.ok(section.includes(`--${option}`), `${name} --${option}`);
@@ -59,6 +59,19 @@ describe('calling the command line', () => {
       budget: 0.5,
       operands: ['--help', 'me'],
     });
+  });
+
+  it('takes a command’s options before its name, and gives help whatever else is wrong', () => {
+    const parse = (words: string) => parseCall(words.split(' '), commands);
+    assert.deepEqual(parse('--json issues'), { kind: 'run', name: 'issues', args: { json: true, operands: [] } });
+    assert.deepEqual(parse('chat - -c --max-steps=2'), {
+      kind: 'run',
+      name: 'chat',
+      args: { continue: true, 'max-steps': 2, operands: ['-'] },
+    });
+    for (const words of ['help chat', 'chat --nope --max-steps ten -h']) {
+      assert.deepEqual(parse(words), { kind: 'help', name: 'chat' });
+    }
   });
 
   it('exits with 2 for a wrong call, and sends nothing', async () => {
