@@ -35,6 +35,7 @@ describe('The manifest and the manual', () => {
   });
 
   it('give every setting a valid default, and let no repository set one', () => {
+    assert.ok(settings.length > 0);
     for (const [name, setting] of settings) {
       assert.deepEqual(checkSetting(name.replace('throughline.', ''), setting.default), setting.default);
       assert.match(setting.scope, /^(application|machine)$/, name);

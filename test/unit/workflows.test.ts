@@ -18,6 +18,7 @@ describe('The GitHub workflows', () => {
   const examples = jobsIn('docs/examples');
 
   it('work in a repository that uses pnpm or Yarn', () => {
+    assert.ok(examples.length > 0);
     for (const job of examples) {
       const setUp = job.steps.find(({ uses }) => uses?.startsWith('actions/setup-node'));
       assert.equal(setUp?.with?.['package-manager-cache'], false);

@@ -42,12 +42,13 @@ function setupIn(folder, changes = {}) {
 }
 
 /** As an unattended run does it: sandboxed commands are agreed to, and nothing else. */
-async function replayIn(folder, changes = {}, signal = never) {
+async function replayIn(folder, changes = {}, { signal = never, serves = true } = {}) {
   const [setup, [saved]] = [setupIn(folder, changes), await readChecks(folder)];
   const result = await (await prepareSuite([saved], setup)).replay(saved, { choice: 'sandboxed', values: {} }, signal);
-  assert.ok(
-    setup.runner.background().every((job) => job.outcome()),
-    'Its server has ended',
+  assert.deepEqual(
+    setup.runner.background().map((job) => Boolean(job.outcome())),
+    serves ? [true] : [],
+    'Its one server has ended, or none was started',
   );
   return result;
 }
@@ -87,19 +88,17 @@ describe('replaying saved checks', () => {
 
   it('does not judge a server that was on the port already', async () => {
     const other = await servePages({ '/': counter(1) });
-    const result = await replayIn(tempFolder(app(counter(2), `serve: node server.js\nport: ${other.port}`))).finally(
-      other.close,
-    );
+    const folder = tempFolder(app(counter(2), `serve: node server.js\nport: ${other.port}`));
+    const result = await replayIn(folder, {}, { serves: false }).finally(other.close);
     assert.equal(result.outcome, 'not_run');
     assert.match(result.message, /is in use/);
     assert.deepEqual(other.requests, []);
   });
 
   it('is neither a pass nor a failure without a browser, or with a mistake in the file', async () => {
-    const noBrowser = await replayIn(tempFolder(app()), {
-      launch: (options) => launchChrome('/no/such/chrome', options),
-    });
-    const mistake = await replayIn(tempFolder(app(counter(1), 'serve:')));
+    const launch = (options) => launchChrome('/no/such/chrome', options);
+    const noBrowser = await replayIn(tempFolder(app()), { launch }, { serves: false });
+    const mistake = await replayIn(tempFolder(app(counter(1), 'serve:')), {}, { serves: false });
     assert.deepEqual([noBrowser.outcome, mistake.outcome], ['not_run', 'not_run']);
     assert.match(noBrowser.message, /no program at/);
     assert.match(mistake.message, /Line 2: serve is empty/);
@@ -155,7 +154,7 @@ describe('replaying saved checks', () => {
     const stop = new AbortController();
     let browser;
     const setup = setupIn(folder, { launch: async (options) => (browser = await launchChrome('', options)) });
-    const replaying = replayIn(folder, setup, stop.signal);
+    const replaying = replayIn(folder, setup, { signal: stop.signal });
     await eventually(() => existsSync(join(folder, 'port')), 50_000);
     stop.abort();
     await assert.rejects(replaying, { name: 'AbortError' });

@@ -17,6 +17,7 @@ describe('npm run test:live, against the stand-ins', () => {
     const { code, stdout } = await run();
     assert.match(stdout, /10 passed, 0 failed, 0 skipped\n$/);
     assert.equal(code, 0);
+    assert.ok(cli.linear.requests.length > 0);
     assert.doesNotMatch(JSON.stringify(cli.linear.requests), /mutation/);
   });
 

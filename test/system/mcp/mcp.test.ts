@@ -107,7 +107,9 @@ describe('MCP', () => {
       header: { url: 'https://elsewhere.test', headers: { Authorization: `${token}\n` } },
       empty: {},
     });
-    assert.ok((await (await chat()).names()).every((name) => name.startsWith('mcp__good__')));
+    const names = await (await chat()).names();
+    assert.ok(names.includes('mcp__good__pid'));
+    assert.ok(names.every((name) => name.startsWith('mcp__good__')));
     const expected = [
       /dead has exited.*DB_URL is not set/,
       /empty .*command must be a program/,
@@ -206,6 +208,7 @@ describe('MCP', () => {
     const { chat, warnings } = host({ 'My tools (ünïcode) with a long name': awkward('odd') });
     const { definitions, call } = await chat();
     const names = definitions.map(({ name }) => name);
+    assert.ok(names.length > 4);
     assert.ok(names.every((name) => /^[\w-]{1,64}$/.test(name)));
     assert.equal(new Set(names).size, names.length);
     assert.deepEqual(

@@ -213,7 +213,8 @@ for (const draftKind of DRAFT_KINDS) {
     it('never follows a link that a command has put in the place of a folder', async () => {
       const outside = gitRepository({ 'c.txt': 'private\n' });
       const { run, reject, write, area } = open();
-      await run(`rm -r src; ln -s ${outside} src`);
+      const { text } = await run(`rm -r src; ln -s ${outside} src`);
+      assert.match(text, /not kept, since it is not a regular file: src\./);
       assert.doesNotMatch(JSON.stringify(area.changes()), /private/);
       await reject();
       await write('src/c.txt', 'edited\n');

@@ -17,6 +17,11 @@ describe('a command’s output', () => {
     assert.equal(output.show(view), 'red\n100%\nend');
   });
 
+  it('drops the text inside a link’s or a picture’s escape sequence', () => {
+    const output = outputOf('\x1b]8;;http://a.test/a b\x1b\\link\x1b]8;;\x07 \x1bPq#0;2\x1b\\end');
+    assert.equal(output.show(view), 'link end');
+  });
+
   it('keeps the start and the end within the cap, without splitting a character', () => {
     for (const count of [1000, 2_000_000]) {
       const text = outputOf('first', '🙂'.repeat(count), 'last').show(view);
@@ -43,6 +48,7 @@ describe('a command’s output', () => {
     fc.assert(
       fc.property(fc.nat(20), fc.nat(20), fc.constantFrom(3000, 1_000_000), (before, after, bytes) => {
         const text = outputOf('.'.repeat(before), secret.repeat(15_000), '.'.repeat(after)).show({ ...view, bytes });
+        assert.match(text, /redacted/);
         assert.doesNotMatch(text.replace(/[TOKEN]*\]|:[TOKEN]*/g, ''), /[A-Z]/);
       }),
       { seed: 5, numRuns: 30 },

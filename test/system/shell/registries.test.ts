@@ -61,7 +61,9 @@ describe('a private registry', () => {
     assert.match(text, /added 1 package.*\n7\n\n\[exit code 0\]/s);
     assert.deepEqual(await staged(), ['create package-lock.json', 'edit package.json']);
     // Reversed, which redaction would miss.
-    assert.doesNotMatch(await printed('(cat ~/.npmrc .npmrc; env) | rev'), new RegExp([...token].reverse().join('')));
+    const reversed = await printed('(cat ~/.npmrc .npmrc; env) | rev');
+    assert.match(reversed, /=HTAP$/m);
+    assert.doesNotMatch(reversed, new RegExp([...token].reverse().join('')));
     return run;
   }
 

@@ -137,7 +137,9 @@ describe('git in the sandbox', () => {
   it('sees no stray files, and commits without touching a tracked secret file', async () => {
     const folder = gitRepository({ 'a.txt': 'a\n', '.env': `NOTE=${canary}\n`, 'test data/server.key': canary });
     const { run } = project({ roots: [folder], secretFiles: ['.env', '*.key'] });
-    assert.doesNotMatch((await run('cat .env; git status --short; git diff')).text, /canary| M/);
+    const looked = await run('cat .env; git status --short; git diff');
+    assert.match(looked.text, /\[exit code 0/);
+    assert.doesNotMatch(looked.text, /canary| M/);
     const { text } = await run(
       onFiles('echo b > a.txt; git status --short; git diff; git add -A && git commit -qm Change'),
     );
@@ -195,7 +197,9 @@ describe('git in the sandbox', () => {
     };
     const command = `git remote get-url origin; cd; cat ${Object.keys(home).join(' ')}`;
     const { run, printed } = project({ roots: [folder], home });
-    assert.doesNotMatch(await printed(command), /-pw|t0ken|redacted/);
+    const sandboxed = await printed(command);
+    assert.match(sandboxed, /git\.test\/shop\.git/);
+    assert.doesNotMatch(sandboxed, /-pw|t0ken|redacted/);
     const { text } = await run({ command, access: 'unsandboxed' });
     assert.match(text, /@git\.test\/shop\.git.*<id>releases/s);
     assert.equal(text.match(/\[redacted:/g)?.length, 4);

@@ -112,6 +112,7 @@ describe('A turn', () => {
     );
     await say('Go');
     const spends = journal.entries.filter(({ type }) => type === 'reply').map(({ spend }) => spend);
+    assert.equal(spends.length, 4);
     for (const [index, spend] of spends.slice(1).entries()) {
       assert.equal(spend.cacheRead, spends[index].cacheRead + spends[index].cacheWrite);
       assert.ok(spend.cacheRead > 0);

@@ -41,6 +41,7 @@ describe('The file tools', () => {
         ['list_files', { directory_path: path }],
         ['search_files', { pattern: '.', path }],
       );
+      assert.equal(results.length, 6);
       for (const { text } of results)
         assert.match(text, /outside the workspace|inside \.git|broken link|not a path/, path);
     }
@@ -82,6 +83,7 @@ describe('The file tools', () => {
       ['list_files', {}],
       ['search_files', { pattern: 'a' }],
     );
+    assert.equal(results.length, 3);
     for (const { text } of results) assert.match(text, /No trusted folder/);
   });
 

@@ -78,7 +78,8 @@ describe('When Linear fails', () => {
     tracker.onWait((until) => until && waits.push(until));
     t.linear.quota.remaining.requests = 0;
     await tracker.viewer();
-    assert.ok(t.linear.requests.length <= 2);
+    assert.equal(t.linear.requests.length, 2);
+    assert.ok(waits.length > 0);
     assert.ok(waits.every((until) => until <= t.linear.requests[1].receivedAt));
   });
 

@@ -67,7 +67,9 @@ describe('Issues in code', () => {
 
   it('hold no part of a secret that starts the title or lies where the quote is cut', async () => {
     for (const code of [`// TODO: ${SECRET} has leaked`, `${' '.repeat(7_984)}${SECRET}`]) {
-      assert.doesNotMatch(JSON.stringify(await seed('a.ts', code)), /anary-/);
+      const seeded = JSON.stringify(await seed('a.ts', code));
+      assert.match(seeded, /In `a\.ts:1`/);
+      assert.doesNotMatch(seeded, /anary-/);
     }
   });
 

@@ -77,6 +77,7 @@ describe('search_docs', () => {
       'a.md': 'Le DÉPLOIEMENT',
       'b.rst': 'Retries are logged',
       'c.md': '認証の設定について',
+      'd.md': 'Input validation',
       README: 'Call refreshToken',
     };
     const chat = await services.openChat({ files });
@@ -84,6 +85,7 @@ describe('search_docs', () => {
       ['deploiement', 'a.md'],
       ['retry logging', 'b.rst'],
       ['認証', 'c.md'],
+      ['validate', 'd.md'],
       ['token', 'README'],
     ]) {
       assert.deepEqual(citations((await chat.call('search_docs', { query })).text), [`${file}:1`]);
