@@ -1,4 +1,4 @@
-import { parseArgs } from 'node:util';
+import { Command as Parser, Option as ParserOption } from 'commander';
 
 /** The call itself is wrong, so trying it again unchanged cannot help. */
 export class UsageError extends Error {
@@ -31,7 +31,7 @@ type Values<Given extends Options> = {
   [Name in keyof Given]?: { flag: true; text: string; count: number; usd: number }[Given[Name]['type']];
 };
 
-export const COMMON_OPTIONS = {
+const COMMON_OPTIONS = {
   'project-dir': { type: 'text', placeholder: 'DIR', help: 'Work in DIR, not in the current folder' },
   'env-file': { type: 'text', placeholder: 'FILE', help: 'Read keys and addresses from FILE' },
   help: { type: 'flag', short: 'h', help: 'Show this help' },
@@ -54,63 +54,54 @@ export interface Command {
 type Call<Name> =
   { kind: 'help'; name: Name | undefined } | { kind: 'version' } | { kind: 'run'; name: Name; args: CommonArgs };
 
-type Token = NonNullable<ReturnType<typeof parseArgs>['tokens']>[number];
+/** Knows the common options, and those of `command`. */
+export function parserFor(command?: Command): Parser {
+  const parser = new Parser('throughline').helpOption(false).helpCommand(false);
+  for (const [name, option] of Object.entries({ ...command?.options, ...COMMON_OPTIONS })) {
+    // Commander would take the next option as a required value. So values are optional here, and checked in valueOf.
+    const value = option.type === 'flag' ? '' : ` [${option.placeholder}]`;
+    const flags = `${option.short ? `-${option.short}, ` : ''}--${name}${value}`;
+    const group = command && name in COMMON_OPTIONS ? 'Common options:' : 'Options:';
+    parser.addOption(new ParserOption(flags, option.help).helpGroup(group));
+  }
+  return parser;
+}
 
 export function parseCall<Name extends string>(words: string[], commands: Record<Name, Command>): Call<Name> {
   const names = Object.keys(commands) as Name[];
-  const [first, topic] = operandsIn(tokensOf(words, COMMON_OPTIONS));
+  const common = parserFor().parseOptions(words);
+  const [first, topic] = [...common.operands, ...common.unknown.filter((word) => !word.startsWith('-'))];
   const wanted = first === 'help' ? topic : first;
   const name = names.find((it) => it === wanted);
   if (wanted !== name) throw new UsageError(`There is no command “${wanted ?? ''}”. Use one of: ${names.join(', ')}.`);
 
   const command = name && commands[name];
-  const options = { ...command?.options, ...COMMON_OPTIONS };
-  const tokens = tokensOf(words, options);
-  const has = (flag: string): boolean => tokens.some((token) => token.kind === 'option' && token.name === flag);
-  if (first === 'help' || has('help')) return { kind: 'help', name };
-  if (has('version')) return { kind: 'version' };
+  const parser = parserFor(command);
+  const { operands, unknown } = parser.parseOptions(words);
+  if (first === 'help' || parser.getOptionValue('help')) return { kind: 'help', name };
+  if (parser.getOptionValue('version')) return { kind: 'version' };
 
-  const values = valuesIn(tokens, options, name);
-  if (!name || !command) throw new UsageError(`Name a command: ${names.join(', ')}.`);
-  const operands = operandsIn(tokens).slice(1);
-  const extra = operands[command.maxOperands];
-  if (extra !== undefined) throw new UsageError(`“${extra}” is one argument too many.`, name);
-  return { kind: 'run', name, args: { ...values, operands } };
-}
-
-// Not strict, since Node's own error messages speak of its API and not of this program.
-function tokensOf(args: string[], options: Options): Token[] {
-  const config = Object.entries(options).map(
-    ([name, { type, short }]) =>
-      [name, { type: type === 'flag' ? 'boolean' : 'string', ...(short && { short }) }] as const,
-  );
-  return parseArgs({ args, options: Object.fromEntries(config), strict: false, tokens: true }).tokens;
-}
-
-function operandsIn(tokens: Token[]): string[] {
-  return tokens.flatMap((token) => (token.kind === 'positional' ? [token.value] : []));
-}
-
-function valuesIn(tokens: Token[], options: Options, command: string | undefined): Record<string, unknown> {
-  const values: Record<string, unknown> = {};
-  for (const { name, rawName, value, inlineValue } of tokens.filter((token) => token.kind === 'option')) {
-    const option = Object.hasOwn(options, name) ? options[name] : undefined;
-    if (!option) throw new UsageError(`There is no option ${rawName}.`, command);
-    if (option.type === 'flag') {
-      // Otherwise --accept-edits=false would accept them.
-      if (value !== undefined) throw new UsageError(`${rawName} takes no value.`, command);
-      values[name] = true;
-      continue;
-    }
-    const { wants, read } = READERS[option.type];
-    const given = !inlineValue && /^--?[a-z]/i.test(value ?? '') ? undefined : value;
-    values[name] = given === undefined ? undefined : read(given);
-    if (values[name] === undefined) {
-      throw new UsageError(`${rawName} needs ${wants}${given ? `, not “${given}”` : ''}.`, command);
-    }
-    if (option.max !== undefined && Number(values[name]) > option.max) {
-      throw new UsageError(`${rawName} can be at most ${option.max}.`, command);
-    }
+  const [stray] = unknown[0]?.split('=') ?? [];
+  if (stray !== undefined) {
+    const isFlag = parser.options.some(({ long }) => long === stray);
+    throw new UsageError(isFlag ? `${stray} takes no value.` : `There is no option ${stray}.`, name);
   }
-  return values;
+  const args: CommonArgs & Record<string, unknown> = { operands: operands.slice(1) };
+  for (const [key, option] of Object.entries({ ...command?.options, ...COMMON_OPTIONS })) {
+    const given: unknown = parser.getOptionValue(new ParserOption(`--${key}`).attributeName());
+    if (given !== undefined) args[key] = valueOf(`--${key}`, option, typeof given === 'string' ? given : '', name);
+  }
+  if (!name || !command) throw new UsageError(`Name a command: ${names.join(', ')}.`);
+  const extra = args.operands[command.maxOperands];
+  if (extra !== undefined) throw new UsageError(`“${extra}” is one argument too many.`, name);
+  return { kind: 'run', name, args };
+}
+
+function valueOf(flag: string, option: Option, text: string, command: string | undefined): true | string | number {
+  if (option.type === 'flag') return true;
+  const { wants, read } = READERS[option.type];
+  const value = read(text);
+  if (value === undefined) throw new UsageError(`${flag} needs ${wants}${text && `, not “${text}”`}.`, command);
+  if (option.max && Number(value) > option.max) throw new UsageError(`${flag} can be at most ${option.max}.`, command);
+  return value;
 }
