@@ -2,7 +2,7 @@ import { describeFailure } from '../base/failure';
 import { MAX_RESULT_BYTES } from '../base/limits';
 import { byteLength, clipToBytes } from '../base/text';
 import type { Agent } from './agent';
-import type { ToolLine } from './journal/entries';
+import { SKIPPED, type ToolLine } from './journal/entries';
 import { openCalls, type ToolCall } from './journal/history';
 import { entriesSince, type Journal } from './journal/journal';
 import { type InputBlock, textBlock } from './model';
@@ -66,7 +66,7 @@ async function runApproved(agent: Agent, prepared: PreparedCall, signal: AbortSi
   if (verdict.approved) return prepared.run(verdict);
   return {
     content: `This was declined, so nothing happened. ${verdict.note ?? 'Do not try it again unless asked.'}`,
-    line: { ...prepared.line, remark: 'declined' },
+    line: { ...prepared.line, remark: SKIPPED.declined },
     isError: true,
   };
 }
@@ -110,7 +110,7 @@ export function closeOpenCalls(journal: Journal): void {
       id: call.id,
       content: [textBlock(text)],
       isError: true,
-      line: { ...(line ?? plainLine(call)), remark: 'interrupted' },
+      line: { ...(line ?? plainLine(call)), remark: SKIPPED.interrupted },
     });
   }
 }

@@ -1,5 +1,5 @@
 import { NO_SPEND, totalTokens } from '../base/cost';
-import { Failure, type FailureInfo } from '../base/failure';
+import { Failure, type FailureInfo, isTransient } from '../base/failure';
 import { sleep } from '../base/waiting';
 import type { Agent } from './agent';
 import { type CapReached, reserve } from './caps';
@@ -11,7 +11,6 @@ const RETRY_DELAYS_MS = [1_000, 2_000, 4_000];
 /** Being turned away costs nothing, and often lasts a minute. */
 const BUSY_DELAYS_MS = [...RETRY_DELAYS_MS, 8_000, 15_000, 15_000, 15_000, 30_000, 30_000];
 const LONGEST_WAIT_MS = 120_000;
-const PASSING_FAULTS: FailureInfo['kind'][] = ['offline', 'rate_limited', 'unavailable'];
 
 type Purpose = 'requesting' | 'compacting';
 
@@ -103,7 +102,7 @@ export function measuredTokens({ journal }: Agent): number {
 
 function retryDelay(failure: FailureInfo, attempt: number, delays: number[]): number | undefined {
   const backoff = delays[attempt];
-  if (backoff === undefined || !PASSING_FAULTS.includes(failure.kind)) return undefined;
+  if (backoff === undefined || !isTransient(failure)) return undefined;
   const asked = failure.retryAt === undefined ? backoff : Math.max(0, failure.retryAt - Date.now());
   // A service that keeps naming a short wait is not believed for long.
   const delay = attempt < RETRY_DELAYS_MS.length ? asked : Math.max(asked, backoff);

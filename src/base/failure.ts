@@ -21,6 +21,8 @@ export const failureInfoSchema = z.object({
   retryAt: z.number().optional(),
   /** What the user has to set, where that is not the key. One that only a newer version knows is left out. */
   fix: z.enum(['workspace', 'proxy', 'certificate']).optional().catch(undefined),
+  /** Names a failure that a host handles in a way of its own. */
+  code: z.enum(['no_check_command']).optional().catch(undefined),
 });
 
 export type FailureInfo = z.infer<typeof failureInfoSchema>;
@@ -34,6 +36,24 @@ export class Failure extends Error {
     super(message);
     this.info = { kind, message, ...details };
   }
+}
+
+export function failedAs(error: unknown, ...kinds: FailureInfo['kind'][]): error is Failure {
+  return error instanceof Failure && kinds.includes(error.info.kind);
+}
+
+export async function unlessNotFound<T>(lookup: Promise<T>): Promise<T | undefined> {
+  try {
+    return await lookup;
+  } catch (error) {
+    if (failedAs(error, 'not_found')) return undefined;
+    throw error;
+  }
+}
+
+/** Whether the same request may work later, with nothing for the user to do but wait. */
+export function isTransient({ kind }: Pick<FailureInfo, 'kind'>): boolean {
+  return kind === 'offline' || kind === 'rate_limited' || kind === 'unavailable';
 }
 
 const NOT_ALLOWED = 'permission is denied. Check the owner and the permissions of it and its folder.';

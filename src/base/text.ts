@@ -16,6 +16,12 @@ export function shorten(text: string, bytes: number): string {
   return start.length === text.length ? text : `${start}…`;
 }
 
+/** "$1.50". Less than a cent is "$0.0042", or, `inCents`, the nearest cent or "<$0.01". */
+export function dollars(usd: number, { inCents = false } = {}): string {
+  if (inCents && usd > 0 && usd < 0.005) return '<$0.01';
+  return `$${usd.toFixed(!inCents && usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? noun : nouns}`;
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type IssueLink, issueLinkSchema, MAX_TITLE_LENGTH, type NewIssue, teamSchema } from './issue';
+import { issueLinkSchema, MAX_TITLE_LENGTH, type NewIssue, teamSchema } from './issue';
 
 export const META_TITLE = '[META] Project Progress Tracker';
 /** Linear's limit for one batch. */
@@ -45,29 +45,6 @@ export interface Blocking {
   id: string;
   blockerId: string;
   blockedId: string;
-}
-
-/** Linear's projects, and writes in bulk. A create fails as a `conflict` when one of its ids is taken. */
-export interface Projects {
-  /** Undefined if it never existed, is gone for good, or is out of the user's sight. */
-  project(id: string, signal?: AbortSignal): Promise<Project | undefined>;
-  /** Oldest first, with archived issues but without deleted ones. */
-  projectIssues(projectId: string, signal?: AbortSignal): Promise<ProjectIssue[]>;
-  /** Those that Linear still has, in the trash or not. */
-  issuesById(ids: string[], signal?: AbortSignal): Promise<ProjectIssue[]>;
-  /** The issues that block each of these, by its id. */
-  blockersOf(ids: string[], signal?: AbortSignal): Promise<Map<string, IssueLink[]>>;
-  /** Those that an issue of the team can carry. */
-  labels(teamId: string, signal?: AbortSignal): Promise<Label[]>;
-
-  /** Returns the project if the id is that of one that is not deleted. */
-  createProject(id: string, project: NewProject, signal?: AbortSignal): Promise<Project>;
-  /** One batch, all or nothing. Returns the issues if all of them exist already. */
-  createIssues(issues: BatchIssue[], signal?: AbortSignal): Promise<ProjectIssue[]>;
-  /** One request, which may land in part. */
-  createLabels(teamId: string, labels: Label[], signal?: AbortSignal): Promise<Label[]>;
-  /** One request, which may land in part. */
-  createBlockings(blockings: Blocking[], signal?: AbortSignal): Promise<void>;
 }
 
 export const plannedIssueSchema = z.object({

@@ -1,6 +1,6 @@
 import { parse, v4, v5 } from 'uuid';
 import * as z from 'zod';
-import { type FailureInfo, failureInfoSchema } from '../base/failure';
+import { type FailureInfo, failureInfoSchema, isTransient } from '../base/failure';
 import { issueChangesSchema, issueNameSchema, newIssueSchema } from './issue';
 
 const saved = z.object({
@@ -43,7 +43,7 @@ export type WriteOf<Kind extends Write['kind']> = Extract<Write, { kind: Kind }>
 
 /** Whether a write that failed like this is sent again without the user asking. */
 export function willPass(failure: FailureInfo | undefined): boolean {
-  return !failure || ['offline', 'unavailable', 'rate_limited', 'unauthorized'].includes(failure.kind);
+  return !failure || isTransient(failure) || failure.kind === 'unauthorized';
 }
 
 const NAMESPACE = 'b1f6f3a2-7c0e-4a55-9d43-5e0c2a8f61d7';

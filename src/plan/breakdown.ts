@@ -7,7 +7,7 @@ import { runAgent, spendIn } from '../agent/loop';
 import { textBlock } from '../agent/model';
 import { NO_SPEND, type Spend, totalTokens } from '../base/cost';
 import { Failure, type FailureInfo } from '../base/failure';
-import { plural } from '../base/text';
+import { dollars, plural } from '../base/text';
 import { type PlannedIssue, plannedIssueSchema } from '../linear/project';
 import { derivedId } from '../linear/writes';
 import { type Feature, toIssues } from './feature';
@@ -156,8 +156,7 @@ function toFeature(issue: SubmittedIssue): Feature {
 }
 
 function costOf(spend: Spend): string {
-  if (spend.usd === null) return plural(totalTokens(spend), 'token');
-  return spend.usd < 0.005 ? 'under $0.01' : `$${spend.usd.toFixed(2)}`;
+  return spend.usd === null ? plural(totalTokens(spend), 'token') : dollars(spend.usd, { inCents: true });
 }
 
 function whyUnfinished({ reason, detail }: Ending): string {

@@ -1,12 +1,13 @@
-import { Failure } from '../base/failure';
+import { failedAs, Failure, unlessNotFound } from '../base/failure';
 import { plural } from '../base/text';
 import { firstState, type IssueName, type Team } from '../linear/issue';
+import { unlessTaken, withFirstFreeId } from '../linear/post-once';
 import { inBatches, type PlannedIssue, type Project, type ProjectIssue } from '../linear/project';
-import { failedAs, type Tracker, unlessNotFound } from '../linear/tracker';
+import type { Tracker } from '../linear/tracker';
 import { derivedId } from '../linear/writes';
 import { forgetBreakdown } from './breakdown';
-import { ensureBlockings, ensureIssues, ensureLabels, unlessTaken } from './bulk';
-import { firstIssueId, inGenerations, type Inventory, inventoryOf } from './ids';
+import { ensureBlockings, ensureIssues, ensureLabels } from './bulk';
+import { firstIssueId, idsFrom, type Inventory, inventoryOf } from './ids';
 import type { Created, Draft, Planner } from './planner';
 import { PROJECT_FILE_VERSION, type ProjectFile } from './project-file';
 import { additionNote, metaIssue, projectTexts } from './records';
@@ -134,11 +135,13 @@ function createProject(
   firstId: string,
 ): Promise<Project> {
   onProgress({ text: `Creating the project ${draft.projectName}` });
-  const create = (id: string, length?: number): Promise<Project | undefined> => {
-    const fields = { name: draft.projectName, teamId: team.id, ...projectTexts(draft.basis.spec, length) };
-    return unlessTaken(tracker.createProject(id, fields, signal));
-  };
-  return inGenerations(firstId, async (id) => {
+  const create = (id: string, length?: number): Promise<Project> =>
+    tracker.createProject(
+      id,
+      { name: draft.projectName, teamId: team.id, ...projectTexts(draft.basis.spec, length) },
+      signal,
+    );
+  return withFirstFreeId(idsFrom(firstId), async (id) => {
     if (id !== firstId) await folder.save({ project_id: id });
     try {
       return await create(id);

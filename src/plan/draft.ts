@@ -1,9 +1,8 @@
 import { NO_SPEND, type Spend } from '../base/cost';
-import { Failure } from '../base/failure';
+import { failedAs, Failure } from '../base/failure';
 import { plural } from '../base/text';
 import { teamCalled } from '../linear/issue';
 import { META_TITLE, type PlannedIssue } from '../linear/project';
-import { failedAs } from '../linear/tracker';
 import { breakDown } from './breakdown';
 import { fitted, toIssues } from './feature';
 import { inventoryOf, withMoved } from './ids';

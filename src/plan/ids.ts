@@ -1,9 +1,9 @@
-import { Failure } from '../base/failure';
-import type { PlannedIssue, ProjectIssue, Projects } from '../linear/project';
+import type { PlannedIssue, ProjectIssue } from '../linear/project';
+import type { Tracker } from '../linear/tracker';
 import { derivedId } from '../linear/writes';
 import { normalised, withKeys } from './titles';
 
-const GENERATIONS = 20;
+const IDS_FOR_A_RECORD = 20;
 
 /**
  * Two clones that plan one spec in one team arrive at one project. A name alone would also join strangers, since half
@@ -15,18 +15,12 @@ export function firstProjectId(teamId: string, name: string, fingerprint: string
 
 export const firstIssueId = (projectId: string, key: string): string => derivedId('issue', projectId, key);
 
-/** Linear never frees an id, so what was deleted comes back under the next one. */
-export const nextId = (id: string): string => derivedId('after', id);
-
-/** Calls `attempt` with one generation after another, until it gives a result. */
-export async function inGenerations<T>(first: string, attempt: (id: string) => Promise<T | undefined>): Promise<T> {
-  for (let generation = 0, id = first; generation < GENERATIONS; generation++, id = nextId(id)) {
-    const result = await attempt(id);
-    if (result !== undefined) return result;
-  }
-  throw new Failure('refused', 'This has been deleted from Linear too often to create it again. Give it a new name.');
+/** `first`, then the ids under which its record is created again after each deletion. */
+export function* idsFrom(first: string): Generator<string> {
+  for (let count = 0, id = first; count < IDS_FOR_A_RECORD; count++, id = derivedId('after', id)) yield id;
 }
 
+/** What a project has already, so that no planned issue is created twice. */
 export interface Inventory {
   /** The project's issues, oldest first. */
   issues: ProjectIssue[];
@@ -43,11 +37,11 @@ export function inventoryOf(projectId: string, issues: ProjectIssue[], elsewhere
 
   function find(key: string): ProjectIssue | undefined {
     if (byId.size === 0 || absent.has(key)) return undefined;
-    let id = firstIssueId(projectId, key);
-    if (!byId.has(id) && byKey.has(key)) return byKey.get(key);
-    for (let generation = 1; generation < GENERATIONS && !byId.has(id); generation++) id = nextId(id);
-    if (!byId.has(id)) absent.add(key);
-    return byId.get(id);
+    const first = firstIssueId(projectId, key);
+    if (!byId.has(first) && byKey.has(key)) return byKey.get(key);
+    for (const id of idsFrom(first)) if (byId.has(id)) return byId.get(id);
+    absent.add(key);
+    return undefined;
   }
 
   return {
@@ -62,13 +56,13 @@ export function inventoryOf(projectId: string, issues: ProjectIssue[], elsewhere
 
 /** Adds those of the `wanted` issues that were created and then moved out of the project. */
 export async function withMoved(
-  projects: Projects,
+  tracker: Tracker,
   projectId: string,
   inventory: Inventory,
   wanted: PlannedIssue[],
   signal: AbortSignal,
 ): Promise<Inventory> {
   const ids = wanted.filter((issue) => !inventory.match(issue)).map(({ key }) => firstIssueId(projectId, key));
-  const moved = (await projects.issuesById(ids, signal)).filter(({ trashed }) => !trashed);
+  const moved = (await tracker.issuesById(ids, signal)).filter(({ trashed }) => !trashed);
   return inventoryOf(projectId, inventory.issues, moved);
 }

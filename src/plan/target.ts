@@ -1,9 +1,10 @@
 import { Failure } from '../base/failure';
 import { untilAborted } from '../base/waiting';
 import { type Team, teamCalled } from '../linear/issue';
+import { withFirstFreeId } from '../linear/post-once';
 import type { Project } from '../linear/project';
 import type { Tracker } from '../linear/tracker';
-import { firstProjectId, inGenerations } from './ids';
+import { firstProjectId, idsFrom } from './ids';
 import type { PlanRequest } from './planner';
 import { PROJECT_FILE, type ProjectFile } from './project-file';
 
@@ -53,7 +54,7 @@ export async function findTarget(
     signal,
   );
   if (!team) return undefined;
-  return inGenerations(file?.project_id ?? firstProjectId(team.id, name, fingerprint), async (projectId) => {
+  return withFirstFreeId(idsFrom(file?.project_id ?? firstProjectId(team.id, name, fingerprint)), async (projectId) => {
     const project = projectId === file?.project_id ? recorded : await tracker.project(projectId, signal);
     return project?.trashed ? undefined : { team, projectId, project };
   });

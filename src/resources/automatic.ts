@@ -1,9 +1,9 @@
-import { describeFailure, Failure, type FailureInfo } from '../base/failure';
+import { describeFailure, Failure, type FailureInfo, unlessNotFound } from '../base/failure';
 import { isClosed, type IssueDetail } from '../linear/issue';
 import type { TopicComment } from '../linear/issues/deliver';
 import type { Outbox } from '../linear/issues/outbox';
 import { META_TITLE } from '../linear/project';
-import { type Delivery, type Tracker, unlessNotFound } from '../linear/tracker';
+import type { Delivery, Tracker } from '../linear/tracker';
 import type { Arrivals } from './arrivals';
 import { type Budget, reserve } from './budget';
 import type { Outcome } from './find';

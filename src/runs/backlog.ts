@@ -1,6 +1,6 @@
-import { Failure } from '../base/failure';
+import { Failure, unlessNotFound } from '../base/failure';
 import { firstState, isClosed, type Issue, type IssueLink, priorityRank } from '../linear/issue';
-import { type Tracker, unlessNotFound } from '../linear/tracker';
+import type { AskLinear, Tracker } from '../linear/tracker';
 import { PROJECT_FILE, type ProjectFile } from '../plan/project-file';
 import type { BacklogHost } from './host';
 import type { Attempt, Run } from './records';
@@ -8,7 +8,6 @@ import { integrationBranch } from './scheduling/branches';
 
 const ADOPTED_SPEC = 'app_spec.txt';
 
-export type AskLinear = <T>(ask: (tracker: Tracker, signal: AbortSignal) => Promise<T>) => Promise<T>;
 export type Listed = IssueLink & Pick<Issue, 'url' | 'priority' | 'createdAt'> & { assignee: { id: string } | null };
 
 export interface PlannedProject {

@@ -1,6 +1,7 @@
 import type { Cap } from '../agent/caps';
 import type { ProcessLock } from '../base/storage/process-lock';
-import type { AskLinear, Backlog } from './backlog';
+import type { AskLinear } from '../linear/tracker';
+import type { Backlog } from './backlog';
 import type { Control } from './control';
 import type { BacklogHost, RunListener } from './host';
 import type { Attempt, Outcome, Run, RunOptions } from './records';

@@ -1,9 +1,8 @@
-import { describeFailure, Failure, type FailureInfo } from '../base/failure';
+import { describeFailure, Failure, type FailureInfo, isTransient } from '../base/failure';
 import { untilAborted } from '../base/waiting';
 import type { Run, RunEnding } from './records';
 
 const WAITS_MS = [5_000, 15_000, 30_000, 60_000, 120_000];
-const PASSES_WITH_TIME: FailureInfo['kind'][] = ['rate_limited', 'offline', 'unavailable'];
 const NEEDS_THE_USER: FailureInfo['kind'][] = ['unauthorized', 'not_connected', 'spend_limit'];
 
 /** Thrown to end the whole run, from wherever it turns out that it must. */
@@ -29,7 +28,7 @@ export interface Control {
 }
 
 export function pausesRun({ kind, service }: FailureInfo): boolean {
-  return NEEDS_THE_USER.includes(kind) || (service !== undefined && PASSES_WITH_TIME.includes(kind));
+  return NEEDS_THE_USER.includes(kind) || (service !== undefined && isTransient({ kind }));
 }
 
 export function createControl(onPause: (pause: Run['pause']) => void): Control {
@@ -88,7 +87,7 @@ export function createControl(onPause: (pause: Run['pause']) => void): Control {
 
 /** A service that stays away is left to the user in the end. One that names a time is taken at its word. */
 function retryTime({ kind, retryAt }: FailureInfo, faults: number): number | undefined {
-  if (!PASSES_WITH_TIME.includes(kind)) return undefined;
+  if (!isTransient({ kind })) return undefined;
   const wait = WAITS_MS[faults];
   if (retryAt !== undefined && retryAt > Date.now()) return retryAt;
   return wait && Date.now() + wait;

@@ -1,8 +1,8 @@
 import { NO_SPEND } from '../base/cost';
-import { describeFailure, Failure } from '../base/failure';
+import { describeFailure, failedAs, Failure } from '../base/failure';
 import { timeLimit, untilAborted } from '../base/waiting';
-import { failedAs } from '../linear/tracker';
-import { type AskLinear, openBacklog } from './backlog';
+import type { AskLinear } from '../linear/tracker';
+import { openBacklog } from './backlog';
 import { askingOnce, askingUntilAnswered, type PreparedRun, remark, type RunContext, saving } from './context';
 import { createControl, Halt } from './control';
 import type { ActiveRun, BacklogHost, RunListener } from './host';

@@ -1,11 +1,10 @@
 import type { Limits } from '../agent/agent';
 import { type Allowance, type Cap, createCap } from '../agent/caps';
 import { type Spend, totalTokens } from '../base/cost';
-import { plural } from '../base/text';
+import { dollars, plural } from '../base/text';
 import type { ActiveAttempt, PreparedRun } from './context';
 import { Halt } from './control';
 import type { RunOptions } from './records';
-import { dollars } from './text';
 
 const MAX_FAILURES_IN_A_ROW = 3;
 const MAX_STEPS = 300;

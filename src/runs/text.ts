@@ -1,8 +1,6 @@
 import { type Spend, totalTokens } from '../base/cost';
+import { dollars } from '../base/text';
 import type { Attempt, CheckRecord, Outcome } from './records';
-
-/** How the ending of a run starts when its host should ask for a check command. */
-export const NO_CHECK_COMMAND = 'There is no check command, so no work could be checked.';
 
 export const STEP_NAMES: Record<Attempt['step'], string> = {
   claim: 'Claiming',
@@ -35,8 +33,6 @@ export const checkTitle = ({ kind, name }: Pick<CheckRecord, 'kind' | 'name'>): 
 
 export const attemptTitle = ({ kind, issue }: Attempt): string =>
   kind === 'set_up' ? 'Set up the project' : `${issue.identifier} ${issue.title}`;
-
-export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 
 export function spendText(spend: Spend): string {
   return spend.usd === null ? `${totalTokens(spend).toLocaleString('en')} tokens` : dollars(spend.usd);

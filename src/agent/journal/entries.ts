@@ -36,6 +36,9 @@ const toolLineSchema = z.object({
 });
 export type ToolLine = z.infer<typeof toolLineSchema>;
 
+/** The remarks of a call that was skipped. Stored journals mark it in no other way, so these codes never change. */
+export const SKIPPED = { declined: 'declined', interrupted: 'interrupted' };
+
 const endingSchema = z.object({
   reason: z.enum([
     'answered',

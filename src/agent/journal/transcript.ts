@@ -1,7 +1,7 @@
 import { addSpend, NO_SPEND, type Spend } from '../../base/cost';
 import { plural } from '../../base/text';
 import { type Block, textOf } from '../model';
-import type { Ending, Entry, EntryOf, ToolLine } from './entries';
+import { type Ending, type Entry, type EntryOf, SKIPPED, type ToolLine } from './entries';
 
 export interface Source {
   url: string;
@@ -171,7 +171,7 @@ function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
 function finishTool(items: Item[], { id, line, isError, content }: EntryOf<'result'>): void {
   // A call that failed before it started has no line yet. Only the latest run of lines can hold one.
   const index = items.findLastIndex((item) => (item.kind === 'tool' ? item.id === id : item.kind !== 'notice'));
-  const failed = line.remark === 'declined' || line.remark === 'interrupted' ? 'skipped' : 'error';
+  const failed = line.remark === SKIPPED.declined || line.remark === SKIPPED.interrupted ? 'skipped' : 'error';
   const output = excerpt(textOf(content));
   const item: Item = { kind: 'tool', id, line, status: isError ? failed : 'done', output, images: imagesIn(content) };
   items[items[index]?.kind === 'tool' ? index : items.length] = item;

@@ -51,7 +51,7 @@ export function createPrinter(host: Host, limits: Limits, transcript: () => Tran
       err('dim', line.remark ? `(${plainLine(line.remark)})` : ''),
     ];
     screen.say(parts.filter(Boolean).join(' '));
-    if (status !== 'error' || line.remark === 'declined' || line.remark === 'interrupted') return;
+    if (status !== 'error') return;
     const cause = plain(output).trim().split('\n').slice(0, ERROR_LINES);
     screen.note(indent(cause.map((row) => shorten(row, 300)).join('\n'), '  '));
   }

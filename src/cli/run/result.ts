@@ -1,6 +1,6 @@
 import { plural } from '../../base/text';
 import type { Attempt, Run } from '../../runs/records';
-import { attemptTitle, evidenceOf, NO_CHECK_COMMAND, OUTCOME_NAMES, spendText } from '../../runs/text';
+import { attemptTitle, evidenceOf, OUTCOME_NAMES, spendText } from '../../runs/text';
 import type { Host } from '../host';
 import { indent, plain, plainLine } from '../terminal/text';
 
@@ -15,7 +15,7 @@ export function printResult(host: Host, run: Run, attempts: Attempt[], asJson: b
 
   if (ending?.failure) screen.problem(host.explainFailure(ending.failure));
   else screen.say(plain(ending?.message ?? ''));
-  if (ending?.message.startsWith(NO_CHECK_COMMAND)) screen.note('For example: throughline run --check "make test"');
+  if (ending?.failure?.code === 'no_check_command') screen.note('For example: throughline run --check "make test"');
   if (attempts.length === 0) return;
   const progress =
     project && attempts.some(({ mergesInto }) => mergesInto)

@@ -1,5 +1,6 @@
 import { type Spend, totalTokens } from '../../base/cost';
 import type { FailureInfo } from '../../base/failure';
+import { dollars } from '../../base/text';
 import { type Issue, type IssueName, priorityName } from '../../linear/issue';
 import type { Paint, Style } from './screen';
 import { plainLine } from './text';
@@ -28,7 +29,7 @@ export function lineCounts({ added = 0, removed = 0 }: { added?: number; removed
 export function costText(spend: Spend): string {
   const tokens = `${totalTokens(spend).toLocaleString('en')} tokens`;
   if (spend.usd === null) return `${tokens} · price unknown`;
-  return `${tokens} · ${spend.usd > 0 && spend.usd < 0.005 ? '<$0.01' : `$${spend.usd.toFixed(2)}`}`;
+  return `${tokens} · ${dollars(spend.usd, { inCents: true })}`;
 }
 
 export const secondsUntil = (time: number): number => Math.max(1, Math.ceil((time - Date.now()) / 1000));

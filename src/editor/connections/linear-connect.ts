@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Endpoint } from '../../base/connections/endpoint';
-import { Failure } from '../../base/failure';
+import { failedAs, Failure } from '../../base/failure';
 import { createLinearTracker } from '../../linear/client/tracker';
-import { type Credential, failedAs, type Tracker } from '../../linear/tracker';
+import type { Credential, Tracker } from '../../linear/tracker';
 
 export const PROVIDER = 'linear';
 const SCOPES = ['read', 'write'];

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
-import { describeFailure } from '../../base/failure';
+import { describeFailure, failedAs } from '../../base/failure';
 import type { Store } from '../../base/storage/store-type';
 import { createQueue } from '../../base/waiting';
 import { createLinearTracker } from '../../linear/client/tracker';
 import { clearIssueCache } from '../../linear/issues/cache';
 import { type IssueSession, openIssueSession, type SessionEvent, type SyncStatus } from '../../linear/issues/session';
-import { failedAs } from '../../linear/tracker';
 import type { Keys } from '../connections/keys';
 
 const TICK_MS = 5_000;

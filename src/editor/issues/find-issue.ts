@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { describeFailure } from '../../base/failure';
+import { describeFailure, unlessNotFound } from '../../base/failure';
 import { sleep } from '../../base/waiting';
 import { type Issue, parseIdentifier } from '../../linear/issue';
 import { groupIssues } from '../../linear/issues/groups';
 import type { IssueSession } from '../../linear/issues/session';
-import { unlessNotFound } from '../../linear/tracker';
 import { fold, hasWord, namesIssue, wordsOf } from '../../protocol/word-search';
 import { withoutIcons } from '../text';
 import { stateIcon } from './views';

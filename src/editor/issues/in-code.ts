@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { unlessNotFound } from '../../base/failure';
 import { type Issue, priorityName } from '../../linear/issue';
 import { orCached } from '../../linear/issues/directory';
 import { openingOf } from '../../linear/issues/markdown';
 import { findMentions } from '../../linear/issues/mentions';
 import { findTodo, type Seed, seedFrom } from '../../linear/issues/todo';
-import { unlessNotFound } from '../../linear/tracker';
 import type { Secrets } from '../../workspace/secrets/secrets';
 import type { Linear } from './connection';
 import { linesOf } from './todo-tagger';

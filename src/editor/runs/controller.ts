@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import { Failure } from '../../base/failure';
-import { plural } from '../../base/text';
+import { dollars, plural } from '../../base/text';
 import type { AttemptAction } from '../../protocol/runs';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
-import type { RunOptions } from '../../runs/records';
+import type { RunEnding, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
 import { listReady } from '../../runs/scheduling/pick';
-import { dollars, NO_CHECK_COMMAND } from '../../runs/text';
 import { approve, checkOut, discard, sendBack } from '../../runs/working/review';
 import type { Log } from '../log';
 import { reportFailure } from '../notify';
@@ -71,13 +70,14 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     const run = startRun(host, options, board.listener);
     await follow(run);
     run.ended
-      .then(({ ending }) => afterRun(host, options, ending?.message ?? ''))
+      .then(({ ending }) => afterRun(host, options, ending))
       .catch((error: unknown) => reportFailure(error, log));
   }
 
-  async function afterRun(host: BacklogHost, options: RunOptions, message: string): Promise<void> {
+  async function afterRun(host: BacklogHost, options: RunOptions, ending: RunEnding | undefined): Promise<void> {
+    const message = ending?.message ?? '';
     log.info(`A run ended: ${message}`);
-    if (message.startsWith(NO_CHECK_COMMAND)) {
+    if (ending?.failure?.code === 'no_check_command') {
       const prompt = 'Which command checks this project? It must pass before an issue counts as done.';
       const check = await vscode.window.showInputBox({
         title: 'Check command',

@@ -1,8 +1,8 @@
 import { LinearGraphQLClient } from '@linear/sdk';
 import * as z from 'zod';
 import type { Fetch } from '../../base/connections/endpoint';
+import { failedAs } from '../../base/failure';
 import { sleep, timeLimit } from '../../base/waiting';
-import { failedAs } from '../tracker';
 import { connectionFailure, isRateLimit, linearFailure, refusalFailure, refusalIn } from './failures';
 import type { Operation } from './operations';
 import type { RateLimit } from './rate-limit';

@@ -1,13 +1,22 @@
+import { unlessNotFound } from '../../base/failure';
 import type { IssueLink } from '../issue';
-import { inBatches, type Label, MAX_SUMMARY_LENGTH, type Project, type ProjectIssue, type Projects } from '../project';
-import { unlessNotFound } from '../tracker';
+import {
+  type BatchIssue,
+  type Blocking,
+  inBatches,
+  type Label,
+  MAX_SUMMARY_LENGTH,
+  type NewProject,
+  type Project,
+  type ProjectIssue,
+} from '../project';
 import type { Client } from './client';
 import { type Operation, operations, type Page } from './operations';
 import { createLabels, createRelations, numbered, projectOperations } from './project-operations';
 
 const IDS_IN_A_FILTER = 250;
 
-interface Means extends Client {
+interface PagingClient extends Client {
   all: <T>(
     operation: Operation<Page<T>>,
     variables: Record<string, unknown>,
@@ -17,30 +26,33 @@ interface Means extends Client {
   redact: (text: string) => Promise<string>;
 }
 
-/** The issues of one batch can share their time. */
+/** Oldest first. The issues of one batch can have the same time, so their numbers decide. */
 function byAge(a: ProjectIssue, b: ProjectIssue): number {
   return a.createdAt.localeCompare(b.createdAt) || a.identifier.localeCompare(b.identifier, 'en', { numeric: true });
 }
 
-export function linearProjects({ read, write, all, redact }: Means): Projects {
-  const projects: Projects = {
-    project: (id, signal) => unlessNotFound(read(projectOperations.project, { id }, signal)),
-    async projectIssues(projectId, signal) {
-      const issues = await all(
-        projectOperations.projectIssues,
-        { filter: { project: { id: { eq: projectId } } } },
-        signal,
-      );
+/** The tracker's part for projects and for writes in bulk. A create fails as a `conflict` when one of its ids is taken. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Tracker` is inferred from this.
+export function linearProjects({ read, write, all, redact }: PagingClient) {
+  const projects = {
+    /** Undefined if it never existed, was purged, or is hidden from the user. */
+    project: (id: string, signal?: AbortSignal) => unlessNotFound(read(projectOperations.project, { id }, signal)),
+    /** Oldest first, with archived issues but without deleted ones. */
+    async projectIssues(projectId: string, signal?: AbortSignal): Promise<ProjectIssue[]> {
+      const filter = { project: { id: { eq: projectId } } };
+      const issues = await all(projectOperations.projectIssues, { filter }, signal);
       return issues.filter(({ trashed }) => !trashed).sort(byAge);
     },
-    async issuesById(ids, signal) {
+    /** Those that Linear still has, in the trash or not. */
+    async issuesById(ids: string[], signal?: AbortSignal): Promise<ProjectIssue[]> {
       const found: ProjectIssue[] = [];
       for (const some of inBatches(ids, IDS_IN_A_FILTER)) {
         found.push(...(await all(projectOperations.projectIssues, { filter: { id: { in: some } } }, signal)));
       }
       return found;
     },
-    async blockersOf(ids, signal) {
+    /** The issues that block each of these, by its id. */
+    async blockersOf(ids: string[], signal?: AbortSignal): Promise<Map<string, IssueLink[]>> {
       const blockers = new Map<string, IssueLink[]>();
       for (const some of inBatches([...new Set(ids)])) {
         const issues = await read(projectOperations.blockers, { filter: { id: { in: some } } }, signal);
@@ -54,13 +66,15 @@ export function linearProjects({ read, write, all, redact }: Means): Projects {
       }
       return blockers;
     },
-    async labels(teamId, signal) {
+    /** Those that an issue of the team can carry. */
+    async labels(teamId: string, signal?: AbortSignal): Promise<Label[]> {
       const filter = { or: [{ team: { id: { eq: teamId } } }, { team: { null: true } }] };
       const labels = await all(projectOperations.labels, { filter }, signal);
       return labels.filter(({ isGroup, retiredBy }) => !isGroup && !retiredBy).map(({ id, name }) => ({ id, name }));
     },
 
-    async createProject(id, { teamId, ...texts }, signal) {
+    /** Returns the project if it exists already and is not deleted. */
+    async createProject(id: string, { teamId, ...texts }: NewProject, signal?: AbortSignal): Promise<Project> {
       const [name, summary, content] = await Promise.all([
         redact(texts.name),
         redact(texts.summary),
@@ -74,7 +88,8 @@ export function linearProjects({ read, write, all, redact }: Means): Projects {
       const input = { id, name, description, content, teamIds: [teamId] };
       return write(projectOperations.createProject, { input }, readBack, signal);
     },
-    async createIssues(batch, signal) {
+    /** One batch, all or nothing. Returns the issues if all of them exist already. */
+    async createIssues(batch: BatchIssue[], signal?: AbortSignal): Promise<ProjectIssue[]> {
       const issues = await Promise.all(
         batch.map(async (issue) => {
           const [title, description] = await Promise.all([redact(issue.title), redact(issue.description ?? '')]);
@@ -90,7 +105,8 @@ export function linearProjects({ read, write, all, redact }: Means): Projects {
       };
       return write(projectOperations.createIssues, { input: { issues } }, readBack, signal);
     },
-    async createLabels(teamId, labels, signal) {
+    /** One request, which may land in part. */
+    async createLabels(teamId: string, labels: Label[], signal?: AbortSignal): Promise<Label[]> {
       const inputs = await Promise.all(labels.map(async ({ id, name }) => ({ id, teamId, name: await redact(name) })));
       const readBack = async (): Promise<Label[] | undefined> => {
         const found = (await projects.labels(teamId, signal)).filter(({ id }) => labels.some((it) => it.id === id));
@@ -98,7 +114,8 @@ export function linearProjects({ read, write, all, redact }: Means): Projects {
       };
       return write(createLabels(inputs.length), numbered(inputs), readBack, signal);
     },
-    async createBlockings(blockings, signal) {
+    /** One request, which may land in part. */
+    async createBlockings(blockings: Blocking[], signal?: AbortSignal): Promise<void> {
       const inputs = blockings.map(({ id, blockerId, blockedId }) => ({
         id,
         type: 'blocks',

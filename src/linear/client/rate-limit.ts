@@ -15,7 +15,8 @@ export interface RateLimit {
   /** Learns from a reply's headers. */
   note(operation: string, headers: Headers | undefined, wasLimited: boolean): void;
   failure(operation: string): Error;
-  onWait(listener: (until: number | undefined) => void): () => void;
+  /** Reports when a wait will end, then undefined once it has. Returns a function that stops the reports. */
+  onWait: (listener: (until: number | undefined) => void) => () => void;
 }
 
 export function createRateLimit(): RateLimit {

@@ -1,6 +1,7 @@
 import { validate as isUuid } from 'uuid';
 import { fitImage, readImage } from '../../agent/image-scaling';
 import type { Fetch } from '../../base/connections/endpoint';
+import { unlessNotFound } from '../../base/failure';
 import { isSameMarkdown } from '../../base/markdown';
 import {
   CLOSED_STATE_TYPES,
@@ -9,18 +10,25 @@ import {
   hasChanges,
   inWorkflowOrder,
   type Issue,
+  type IssueChanges,
   type IssueDetail,
   type IssueLink,
+  type NewIssue,
   parseIdentifier,
+  type Team,
   withTextsRedacted,
 } from '../issue';
-import { type Credential, type Tracker, unlessNotFound } from '../tracker';
 import { createClient } from './client';
 import { linearFailure } from './failures';
 import { type Operation, operations, type Page } from './operations';
 import { linearProjects } from './projects';
 import { createRateLimit } from './rate-limit';
 import { download, isUpload, uploadJpeg } from './uploads';
+
+export interface Credential {
+  kind: 'apiKey' | 'oauth';
+  token: string;
+}
 
 export interface LinearOptions {
   credential: Credential;
@@ -39,7 +47,14 @@ const MAX_SEARCH_RESULTS = 50;
 const MINE = { assignee: { isMe: { eq: true } } };
 const OPEN = { state: { type: { nin: CLOSED_STATE_TYPES } } };
 
-export function createLinearTracker(options: LinearOptions): Tracker {
+/**
+ * Linear. A `reference` is an issue's id, its identifier in any letter case, or its URL. Faults are thrown as
+ * `Failure`. What the user decides goes through the outbox, which saves each write before it calls a method here.
+ */
+export type Tracker = ReturnType<typeof createLinearTracker>;
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Tracker` is inferred from this.
+export function createLinearTracker(options: LinearOptions) {
   const { credential, url, redact, timeoutMs = 30_000, fetch = globalThis.fetch } = options;
   const authorization = credential.kind === 'oauth' ? `Bearer ${credential.token}` : credential.token;
   const rateLimit = createRateLimit();
@@ -103,45 +118,54 @@ export function createLinearTracker(options: LinearOptions): Tracker {
     return read(operation, { term: await redact(term), first: Math.min(limit, MAX_SEARCH_RESULTS) }, signal);
   }
 
-  const issue: Tracker['issue'] = (reference, signal) => lookUp(operations.issue, reference, signal);
-  const comment: Tracker['comment'] = (id, signal) => unlessNotFound(read(operations.comment, { id }, signal));
+  const issue = (reference: string, signal?: AbortSignal): Promise<DescribedIssue> =>
+    lookUp(operations.issue, reference, signal);
+  const comment = (id: string, signal?: AbortSignal): Promise<Comment | undefined> =>
+    unlessNotFound(read(operations.comment, { id }, signal));
 
   return {
     ...linearProjects({ read, write, all, redact }),
-    viewer: (signal) => read(operations.viewer, {}, signal),
-    async teams(signal) {
+    viewer: (signal?: AbortSignal) => read(operations.viewer, {}, signal),
+    async teams(signal?: AbortSignal): Promise<(Team & { isMine: boolean })[]> {
       const [teams, mine] = await Promise.all([all(operations.teams, {}, signal), all(operations.myTeams, {}, signal)]);
       const myIds = new Set(mine.map(({ id }) => id));
       return teams
         .map((team) => ({ ...team, isMine: myIds.has(team.id) }))
         .sort((a, b) => a.name.localeCompare(b.name));
     },
-    states: async (id, signal) => inWorkflowOrder(await all(operations.states, { id }, signal)),
+    states: async (id: string, signal?: AbortSignal) => inWorkflowOrder(await all(operations.states, { id }, signal)),
 
-    assignedIssues: (signal) => listIssues({ ...MINE, ...OPEN }, FULL_PAGE, false, signal),
-    changedIssues: (since, watched, signal) =>
+    assignedIssues: (signal?: AbortSignal) => listIssues({ ...MINE, ...OPEN }, FULL_PAGE, false, signal),
+    /** The viewer's issues and the `watched` ones that changed after `since`, closed and archived ones included. */
+    changedIssues: (since: string, watched: string[], signal?: AbortSignal) =>
       listIssues({ updatedAt: { gt: since }, or: [MINE, { id: { in: watched } }] }, POLL_PAGE, true, signal),
-    createdIssues(since, scope, signal) {
+    createdIssues(since: string, scope: 'byMe' | { teamKey: string }, signal?: AbortSignal): Promise<Issue[]> {
       const where = scope === 'byMe' ? { creator: MINE.assignee } : { team: { key: { eq: scope.teamKey } } };
       return listIssues({ createdAt: { gt: since }, ...where, ...OPEN }, POLL_PAGE, false, signal);
     },
     issue,
     issueDetail,
-    issueForBranch: async (branch, signal) =>
+    issueForBranch: async (branch: string, signal?: AbortSignal) =>
       (await read(operations.issueForBranch, { branch: await redact(branch) }, signal)) ?? undefined,
-    searchIssues: (term, limit, signal) => search(operations.searchIssues, term, limit, signal),
-    searchDocuments: (term, limit, signal) => search(operations.searchDocuments, term, limit, signal),
+    /** Best match first. Linear allows 30 searches a minute. */
+    searchIssues: (term: string, limit: number, signal?: AbortSignal) =>
+      search(operations.searchIssues, term, limit, signal),
+    searchDocuments: (term: string, limit: number, signal?: AbortSignal) =>
+      search(operations.searchDocuments, term, limit, signal),
+    /** Undefined if it never existed or was deleted. */
     comment,
 
-    async createIssue(id, fields, signal) {
+    /** A create with an id that exists returns that record. If the record was deleted, it fails as a `conflict`. */
+    async createIssue(id: string, fields: NewIssue, signal?: AbortSignal): Promise<DescribedIssue> {
       const input = { ...(await withTextsRedacted(fields, redact)), id };
       return write(operations.createIssue, { input }, () => unlessNotFound(issue(id, signal)), signal);
     },
-    async createComment(id, issueId, body, signal, { subscribe = false } = {}) {
+    /** Only a comment that the user decided on should `subscribe` them to the issue. */
+    async createComment(id: string, issueId: string, body: string, signal?: AbortSignal, { subscribe = false } = {}) {
       const input = { id, issueId, body: await redact(body), doNotSubscribeToIssue: !subscribe };
       return write(operations.createComment, { input }, () => comment(id, signal), signal);
     },
-    async updateIssue(id, changes, signal) {
+    async updateIssue(id: string, changes: IssueChanges, signal?: AbortSignal): Promise<DescribedIssue> {
       const input = await withTextsRedacted(changes, redact);
       const readBack = async (): Promise<DescribedIssue | undefined> => {
         const now = await issue(id, signal);
@@ -149,14 +173,15 @@ export function createLinearTracker(options: LinearOptions): Tracker {
       };
       return write(operations.updateIssue, { id, input }, readBack, signal);
     },
-    restoreIssue(id, signal) {
+    /** Takes an issue out of the archive or the trash. */
+    restoreIssue(id: string, signal?: AbortSignal): Promise<DescribedIssue> {
       const readBack = async (): Promise<DescribedIssue | undefined> => {
         const now = await issue(id, signal);
         return now.archivedAt ? undefined : now;
       };
       return write(operations.restoreIssue, { id }, readBack, signal);
     },
-    async updateComment(id, body, signal) {
+    async updateComment(id: string, body: string, signal?: AbortSignal): Promise<Comment> {
       const input = { body: await redact(body) };
       const readBack = async (): Promise<Comment | undefined> => {
         const now = await comment(id, signal);
@@ -165,10 +190,13 @@ export function createLinearTracker(options: LinearOptions): Tracker {
       return write(operations.updateComment, { id, input }, readBack, signal);
     },
 
-    isUpload: (address) => isUpload(address, url),
-    image: async (address, signal) => readImage(await download(address, connection, signal)),
-    imageForModel: async (address, signal) => fitImage(await download(address, connection, signal)),
-    uploadJpeg: (base64, signal) => uploadJpeg(write, connection, base64, signal),
-    onWait: (listener) => rateLimit.onWait(listener),
+    /** Whether the address is on Linear's upload host. No other image is ever fetched. */
+    isUpload: (address: string) => isUpload(address, url),
+    image: async (address: string, signal?: AbortSignal) => readImage(await download(address, connection, signal)),
+    imageForModel: async (address: string, signal?: AbortSignal) =>
+      fitImage(await download(address, connection, signal)),
+    /** Stores a JPEG on the upload host, and gives its address for Markdown. */
+    uploadJpeg: (base64: string, signal?: AbortSignal) => uploadJpeg(write, connection, base64, signal),
+    onWait: rateLimit.onWait,
   };
 }

@@ -12,12 +12,13 @@ import {
   priorityName,
   valuesOf,
 } from '../issue';
-import { failedAs, type Tracker } from '../tracker';
-import { derivedId, type Write, type WriteOf } from '../writes';
+import { numberedIds, unlessTaken, withFirstFreeId } from '../post-once';
+import type { Tracker } from '../tracker';
+import { type Write, type WriteOf } from '../writes';
 import { withLinkList } from './link-list';
 
-// Linear never frees an id, so each time that a topic's comment is deleted the next generation takes its place.
-const GENERATIONS = 50;
+/** How often a topic's comment can be deleted and posted again. */
+const IDS_FOR_A_TOPIC = 50;
 const QUOTED_BYTES = 200;
 
 export interface TopicComment {
@@ -26,38 +27,35 @@ export interface TopicComment {
   outcome: 'created' | 'updated' | 'kept';
 }
 
-function topicIds(issueId: string, topic: string): string[] {
-  return Array.from({ length: GENERATIONS }, (_, generation) => derivedId('comment', topic, issueId, generation));
-}
+const topicIds = (issueId: string, topic: string): string[] => numberedIds(IDS_FOR_A_TOPIC, 'comment', topic, issueId);
 
 export function findTopicComment(issue: IssueDetail, topic: string): Comment | undefined {
   const ids = new Set(topicIds(issue.id, topic));
   return issue.comments.find(({ id }) => ids.has(id));
 }
 
-/** `merge` gives the new text of a comment that is there, with what the user has added to it in Linear. */
-export async function deliverTopicComment(
+/**
+ * Posts the issue's one comment about a topic, or updates it. One that was deleted is posted again. `merge` gives the
+ * updated text, which keeps what the user has added in Linear.
+ */
+export function deliverTopicComment(
   tracker: Tracker,
-  write: WriteOf<'topicComment'>,
-  merge = (existing: string): string | Promise<string> => withLinkList(existing, write.body, write.earlier ?? []),
+  { issue, topic, body, replace, subscribe, earlier = [] }: Omit<WriteOf<'topicComment'>, 'kind' | 'id'>,
+  merge = (existing: string): string | Promise<string> => withLinkList(existing, body, earlier),
 ): Promise<TopicComment> {
-  const { issue, topic, body, replace, subscribe } = write;
-  for (const id of topicIds(issue.id, topic)) {
+  async function post(id: string): Promise<TopicComment> {
     const existing = await tracker.comment(id);
-    if (existing && (!replace || !existing.isMine)) return { comment: existing, outcome: 'kept' };
-    if (existing) {
-      const merged = await merge(existing.body);
-      const comment = isSameMarkdown(existing.body, merged) ? existing : await tracker.updateComment(id, merged);
-      return { comment, outcome: 'updated' };
-    }
-    try {
+    if (!existing) {
       const comment = await tracker.createComment(id, issue.id, body, undefined, { subscribe });
       return { comment, outcome: comment.isMine ? 'created' : 'kept' };
-    } catch (error) {
-      if (!failedAs(error, 'conflict')) throw error;
     }
+    if (!replace || !existing.isMine) return { comment: existing, outcome: 'kept' };
+    const merged = await merge(existing.body);
+    const comment = isSameMarkdown(existing.body, merged) ? existing : await tracker.updateComment(id, merged);
+    return { comment, outcome: 'updated' };
   }
-  throw new Failure('refused', `This comment has been deleted from ${issue.identifier} too often to post it again.`);
+  const tooOften = `This comment has been deleted from ${issue.identifier} too often to post it again.`;
+  return withFirstFreeId(topicIds(issue.id, topic), post, tooOften);
 }
 
 /** What a write left in Linear. */
@@ -66,19 +64,13 @@ export interface Landed {
   comment?: Comment;
 }
 
-/** Sends a write that has waited, and that may have landed already. */
+/** Sends a write that has waited, and that may have landed already. What has been deleted since stays deleted. */
 export async function redeliver(tracker: Tracker, write: Write): Promise<Landed> {
   if (write.kind === 'updateIssue') return { issue: await redeliverUpdate(tracker, write) };
   if (write.kind === 'topicComment') return deliverTopicComment(tracker, write);
-  try {
-    return write.kind === 'createIssue'
-      ? { issue: await tracker.createIssue(write.id, write.fields) }
-      : { comment: await tracker.createComment(write.id, write.issue.id, write.body, undefined, { subscribe: true }) };
-  } catch (error) {
-    // A conflict means that it did land, and that someone has deleted it since.
-    if (failedAs(error, 'conflict')) return {};
-    throw error;
-  }
+  if (write.kind === 'createIssue') return { issue: await unlessTaken(tracker.createIssue(write.id, write.fields)) };
+  const { id, issue, body } = write;
+  return { comment: await unlessTaken(tracker.createComment(id, issue.id, body, undefined, { subscribe: true })) };
 }
 
 export async function deliverUpdate(tracker: Tracker, write: WriteOf<'updateIssue'>): Promise<DescribedIssue> {

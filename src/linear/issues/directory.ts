@@ -1,7 +1,7 @@
-import { Failure } from '../../base/failure';
+import { Failure, isTransient } from '../../base/failure';
 import { timeLimit, untilAborted } from '../../base/waiting';
 import type { State, Team } from '../issue';
-import { failedAs, type Tracker } from '../tracker';
+import type { Tracker } from '../tracker';
 import type { IssueCache, Slot } from './cache';
 
 const FRESH_MS = 60 * 60_000;
@@ -80,7 +80,9 @@ export async function promptly<T>(answer: Promise<T>): Promise<T> {
   });
 }
 
+/** Whether Linear cannot be asked now, because of a transient fault or of a proxy or certificate on the way. */
 export function isOutOfReach(error: unknown): error is Failure {
-  const isBlocked = failedAs(error, 'unauthorized') && error.info.fix !== undefined;
-  return isBlocked || failedAs(error, 'offline', 'unavailable', 'rate_limited');
+  return (
+    error instanceof Failure && (isTransient(error.info) || (error.info.kind === 'unauthorized' && !!error.info.fix))
+  );
 }

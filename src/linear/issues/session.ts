@@ -1,8 +1,8 @@
-import { describeFailure, type FailureInfo } from '../../base/failure';
+import { describeFailure, failedAs, type FailureInfo } from '../../base/failure';
 import type { Store } from '../../base/storage/store-type';
 import { createQueue } from '../../base/waiting';
 import { type Issue, type IssueDetail, issueSchema, type State, type Viewer } from '../issue';
-import { failedAs, type Tracker } from '../tracker';
+import type { Tracker } from '../tracker';
 import { willPass, type Write } from '../writes';
 import { openIssueCache } from './cache';
 import type { Landed } from './deliver';

@@ -1,7 +1,6 @@
-import type { FailureInfo } from '../../base/failure';
+import { type FailureInfo, unlessNotFound } from '../../base/failure';
 import type { Repository } from '../../git/repository-type';
 import { changedFields, firstState, isClosed, type Issue, type IssueChanges, type State } from '../issue';
-import { unlessNotFound } from '../tracker';
 import { isOutOfReach, promptly } from './directory';
 import { type BranchOutcome, type BranchQuestions, checkOutIssue, type UnsavedFiles } from './issue-branch';
 import { identifierInBranch } from './mentions';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { unlessNotFound } from '../../base/failure';
 import type { Store } from '../../base/storage/store-type';
-import { unlessNotFound } from '../tracker';
 import { derivedId } from '../writes';
 import type { IssueSession } from './session';
 import { findTodo } from './todo';

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
-import { Failure } from '../../base/failure';
+import { Failure, unlessNotFound } from '../../base/failure';
 import { type Team, teamCalled } from '../issue';
-import { unlessNotFound } from '../tracker';
 import { asking, issueArgument, type Linear } from './linear';
 import {
   card,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
+import { describeIssue } from '../issues/describe';
 import { asking, issueArgument, type Linear } from './linear';
 
 export function getIssueTool(linear: Linear): Tool {
@@ -13,7 +14,7 @@ export function getIssueTool(linear: Linear): Tool {
       async run() {
         const issue = await asking(linear, (tracker) => tracker.issueDetail(reference, signal));
         return {
-          content: await linear.describe(issue, signal),
+          content: await describeIssue(issue, await linear.tracker(), signal),
           line: { verb: 'Read', subject: `${issue.identifier} ${issue.title}` },
         };
       },

@@ -1,22 +1,13 @@
 import * as z from 'zod';
-import type { InputBlock } from '../../agent/model';
 import { describeFailure, Failure, type FailureInfo } from '../../base/failure';
 import type { Secrets } from '../../workspace/secrets/secrets';
-import type { Comment, DescribedIssue, IssueChanges, IssueDetail, IssueName, NewIssue } from '../issue';
-import type { Delivery, Tracker } from '../tracker';
-
-/** The part of the outbox that the tools use. Each write lands exactly once. */
-interface Writer {
-  comment(issue: IssueName, body: string): Promise<Delivery<Comment>>;
-  createIssue(fields: NewIssue): Promise<Delivery<DescribedIssue>>;
-  updateIssue(issue: DescribedIssue, changes: IssueChanges): Promise<Delivery<DescribedIssue>>;
-}
+import type { Outbox } from '../issues/outbox';
+import type { Tracker } from '../tracker';
 
 /** What the Linear tools of one conversation share. */
 export interface Linear {
   tracker(): Promise<Tracker>;
-  outbox(): Promise<Writer>;
-  describe(issue: IssueDetail, signal: AbortSignal): Promise<InputBlock[]>;
+  outbox(): Promise<Outbox>;
   secrets: Secrets;
   /** The issue that the conversation is about. */
   issueId: string | undefined;

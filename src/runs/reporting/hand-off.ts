@@ -14,7 +14,7 @@ const MAX_NOTES = 8;
 // Issues that end together would otherwise overwrite each other's lines.
 const inTurn = createQueue();
 
-/** Step 7. A run has one comment on the META issue, which it brings up to date after each issue. */
+/** Posts the run's one comment on the project's META issue, or updates it. It is called after each issue. */
 export async function handOff(run: PreparedRun, runId: string, ending?: RunEnding): Promise<void> {
   const { project, host } = run;
   if (!project) return;
@@ -34,18 +34,8 @@ export async function handOff(run: PreparedRun, runId: string, ending?: RunEndin
         return remark(run, 'The project has no META issue, so there is no hand-off. Plan its spec again to get one.');
       signal.throwIfAborted();
       const body = handOffText({ ...record, project: progress, ending: ending ?? record.ending }, attempts);
-      await deliverTopicComment(
-        tracker,
-        {
-          kind: 'topicComment',
-          id: runId,
-          issue: meta,
-          topic: `hand-off of ${runId}`,
-          body,
-          replace: true,
-        },
-        (existing) => paragraphs(body, ...notesAround(existing)),
-      );
+      const comment = { issue: meta, topic: `hand-off of ${runId}`, body, replace: true };
+      await deliverTopicComment(tracker, comment, (existing) => paragraphs(body, ...notesAround(existing)));
     }),
   );
 }
@@ -56,14 +46,14 @@ function notesAround(comment: string): string[] {
   return parts.length > 1 ? parts.map((part) => part.trim()) : [];
 }
 
-/** What the next conversation needs most comes first, since it reads only the start of a long hand-off. */
+/** The comment's text. The notes come first, since a later run's agent is shown only the start of a long one. */
 function handOffText(run: Run, attempts: Attempt[]): string {
   const { project, ending, options } = run;
   const done = attempts.filter(({ outcome }) => outcome?.status === 'done');
   const notes = attempts.flatMap((attempt) =>
     attempt.submission?.notes ? [`${attempt.issue.identifier}: ${shorten(attempt.submission.notes, 600)}`] : [],
   );
-  const standing = (attempt: Attempt): string => {
+  const statusLine = (attempt: Attempt): string => {
     const { status, reasons = [] } = attempt.outcome ?? {};
     return `${attemptTitle(attempt)}: ${status ? OUTCOME_NAMES[status] : 'Unfinished'}, on ${attempt.branch}. ${shorten(reasons.join(' '), 300)}`;
   };
@@ -75,7 +65,7 @@ function handOffText(run: Run, attempts: Attempt[]): string {
       `**Progress:** ${project.done} of ${plural(project.total, 'issue')} done, on \`${project.branch}\`${options.push ? '' : ' (not pushed)'}.`,
     list('Notes for next time', [
       ...notes.slice(-MAX_NOTES),
-      ...attempts.filter((attempt) => !done.includes(attempt)).map(standing),
+      ...attempts.filter((attempt) => !done.includes(attempt)).map(statusLine),
     ]),
     list(
       'Completed',

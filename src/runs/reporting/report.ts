@@ -1,8 +1,5 @@
 import { codeSpan, escapeMarkdown, paragraphs } from '../../base/markdown';
-import type { IssueDetail, IssueName } from '../../linear/issue';
-import { failedAs } from '../../linear/tracker';
-import { derivedId } from '../../linear/writes';
-import type { AskLinear } from '../backlog';
+import type { IssueDetail } from '../../linear/issue';
 import type { ActiveAttempt, PreparedRun } from '../context';
 import type { Attempt, CheckRecord, Outcome } from '../records';
 import { checkTitle, spendText } from '../text';
@@ -16,24 +13,6 @@ const RESULTS: Record<CheckRecord['outcome'], string> = {
 };
 /** A report's last line, from which a run on any machine learns the issue's commit. */
 const MARK = /`report v1 (\w+)(?: ([\da-f]+))?`\s*$/;
-
-/** The id follows from the topic, so neither a restart nor another machine can post it again. */
-export async function postOnce(
-  linear: AskLinear,
-  issue: IssueName,
-  topic: string,
-  compose: () => string | Promise<string>,
-): Promise<void> {
-  const id = derivedId('comment', topic, issue.id);
-  if (await linear((tracker, signal) => tracker.comment(id, signal))) return;
-  const body = await compose();
-  try {
-    await linear((tracker, signal) => tracker.createComment(id, issue.id, body, signal));
-  } catch (error) {
-    // It was posted, and someone has deleted it since.
-    if (!failedAs(error, 'conflict')) throw error;
-  }
-}
 
 /** The commit of the latest work on the issue, unless that failed or was discarded. */
 export function reportedCommit({ comments }: IssueDetail): string | undefined {

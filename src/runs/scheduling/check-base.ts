@@ -1,10 +1,11 @@
+import { unlessNotFound } from '../../base/failure';
 import type { IssueDetail } from '../../linear/issue';
-import { unlessNotFound } from '../../linear/tracker';
+import { postOnce } from '../../linear/post-once';
 import { moveTo, nameOf } from '../backlog';
 import { type PreparedRun, remark } from '../context';
 import { Halt } from '../control';
 import type { CheckRecord, Proof } from '../records';
-import { postOnce, regressionReport, repairedReport } from '../reporting/report';
+import { regressionReport, repairedReport } from '../reporting/report';
 import {
   allPassed,
   type Checker,

@@ -1,19 +1,23 @@
-import { Failure } from '../../base/failure';
+import { Failure, unlessNotFound } from '../../base/failure';
+import { paragraphs } from '../../base/markdown';
 import { sleep } from '../../base/waiting';
 import { type Comment, isClosed, type IssueDetail } from '../../linear/issue';
-import { failedAs, unlessNotFound } from '../../linear/tracker';
-import { derivedId } from '../../linear/writes';
-import { type AskLinear, moveTo } from '../backlog';
+import { numberedIds, withFirstFreeId } from '../../linear/post-once';
+import type { AskLinear } from '../../linear/tracker';
+import { moveTo } from '../backlog';
 import { type ActiveAttempt, askingOnce } from '../context';
 import type { Attempt } from '../records';
 
-// A claim is a comment whose id follows from the issue and a generation. Linear takes each id once, so of all who ask
-// for the next generation exactly one gets it.
+// A run claims an issue by posting a comment. An issue's claims have a fixed series of ids, and Linear accepts an id only
+// once, so of all runs that try the next id exactly one gets the issue.
 
-const GENERATIONS = 200;
+const MAX_CLAIMS = 200;
 const LEASE_MS = 600_000;
-const BEATS_IN_A_LEASE = 5;
-const MARK = /`claim v1 (\S+) (?:checked ([\da-f]+) )?(?:until (\S+)|ended)`\s*$/;
+const RENEWALS_IN_A_LEASE = 5;
+/** The line of a claim that other runs read. It is written last. */
+const MARK = /`claim v1 (\S+) (?:checked ([\da-f]+) )?(?:until (\S+)|ended)`/;
+const LAST_MARK = new RegExp(`${MARK.source}\\s*$`);
+const DOING = { live: 'is working', lapsed: 'has paused its work', ended: 'worked' };
 
 /** A person or another run has the issue now. */
 export class ClaimLost extends Error {}
@@ -27,8 +31,9 @@ export interface Claim {
   status: 'live' | 'lapsed' | 'ended';
 }
 
-const claimIds = (issueId: string): string[] =>
-  Array.from({ length: GENERATIONS }, (_, generation) => derivedId('claim', issueId, generation));
+const claimIds = (issueId: string): string[] => numberedIds(MAX_CLAIMS, 'claim', issueId);
+const tooManyClaims = (identifier: string): string =>
+  `${identifier} has been claimed ${MAX_CLAIMS} times. Make a new issue for it.`;
 
 function readClaim({ id, body }: Comment): Claim {
   const [, workId, checked, until] = MARK.exec(body) ?? [];
@@ -43,43 +48,53 @@ export function claimsOn({ id, comments }: IssueDetail): Claim[] {
     .map(readClaim);
 }
 
-export const isClaim = ({ body }: Comment): boolean => MARK.test(body);
+export const isClaim = ({ body }: Comment): boolean => LAST_MARK.test(body);
 
 export function claimIdAfter(issue: Pick<IssueDetail, 'id' | 'identifier'>, claimId: string | undefined): string {
   const ids = claimIds(issue.id);
   const next = ids[ids.indexOf(claimId ?? '') + 1];
   if (next) return next;
-  throw new Failure('refused', `${issue.identifier} has been claimed ${GENERATIONS} times. Make a new issue for it.`);
+  throw new Failure('refused', tooManyClaims(issue.identifier));
 }
 
-function claimText(
-  { id, branch, step, outcome, commit }: Attempt,
-  status: Claim['status'],
-  leaseMs = LEASE_MS,
-): string {
-  const doing = { live: 'is working', lapsed: 'has paused its work', ended: 'worked' }[status];
+/** The claim's comment. What a person has typed into its `existing` text is kept, above ours. */
+function claimText(attempt: Attempt, status: Claim['status'], leaseMs = LEASE_MS, existing = ''): string {
+  const { id, branch, step, outcome, commit } = attempt;
+  const sentence = (doing: string): string => `Throughline ${doing} on this, on the branch \`${branch}\`.`;
+  const typed = Object.values(DOING).reduce((text, it) => text.replace(sentence(it), ''), existing.replace(MARK, ''));
   const until = new Date(status === 'live' ? Date.now() + leaseMs : 0).toISOString();
   const checked = commit && (step === 'merge' || outcome?.status === 'done') ? `checked ${commit} ` : '';
-  return `Throughline ${doing} on this, on the branch \`${branch}\`.\n\n\`claim v1 ${id} ${status === 'ended' ? status : `${checked}until ${until}`}\``;
+  const mark = `\`claim v1 ${id} ${status === 'ended' ? status : `${checked}until ${until}`}\``;
+  return paragraphs(typed.trim(), sentence(DOING[status]), mark);
 }
 
-/** Says whether the issue is now ours, and if so moves it to started. */
+/** Rewrites the claim's comment, unless it was deleted. */
+async function updateClaim(
+  linear: AskLinear,
+  attempt: Attempt,
+  status: Claim['status'],
+  leaseMs?: number,
+): Promise<void> {
+  await linear(async (tracker, signal) => {
+    const comment = await tracker.comment(attempt.claimId, signal);
+    if (!comment) return;
+    await unlessNotFound(tracker.updateComment(comment.id, claimText(attempt, status, leaseMs, comment.body), signal));
+  });
+}
+
+/** Claims the issue and moves it to started. False if someone else has it. */
 export async function claim(active: ActiveAttempt): Promise<boolean> {
   const { attempt, run, linear } = active;
-  for (;;) {
-    const text = (): string => claimText(attempt, 'live', run.host.leaseMs);
-    try {
-      const comment = await linear((tracker, signal) =>
-        tracker.createComment(attempt.claimId, attempt.issue.id, text(), signal),
-      );
-      if (readClaim(comment).workId !== attempt.id) return false;
-      break;
-    } catch (error) {
-      if (!failedAs(error, 'conflict')) throw error;
-      // That generation was deleted.
-      await active.save({ claimId: claimIdAfter(attempt.issue, attempt.claimId) });
-    }
+  async function post(claimId: string): Promise<Comment> {
+    if (claimId !== attempt.claimId) await active.save({ claimId });
+    return linear((tracker, signal) =>
+      tracker.createComment(claimId, attempt.issue.id, claimText(attempt, 'live', run.host.leaseMs), signal),
+    );
   }
+  const ids = claimIds(attempt.issue.id);
+  const candidates = [attempt.claimId, ...ids.slice(ids.indexOf(attempt.claimId) + 1)];
+  const comment = await withFirstFreeId(candidates, post, tooManyClaims(attempt.issue.identifier));
+  if (readClaim(comment).workId !== attempt.id) return false;
 
   const issue = await linear((tracker, signal) => tracker.issueDetail(attempt.issue.id, signal));
   // The owner of a lapsed claim may have come back just as we took over.
@@ -92,13 +107,11 @@ export async function claim(active: ActiveAttempt): Promise<boolean> {
   return true;
 }
 
-/** Renews the claim, and then makes sure that it is still the one that counts. In that order, no taker is missed. */
+/** Renews the claim, and throws `ClaimLost` if it no longer holds. Renewing first means that no takeover goes unseen. */
 export async function confirmClaim(active: ActiveAttempt, linear = active.linear): Promise<void> {
   const { attempt, run } = active;
-  const issue = await linear(async (tracker, signal) => {
-    await unlessNotFound(tracker.updateComment(attempt.claimId, claimText(attempt, 'live', run.host.leaseMs), signal));
-    return unlessNotFound(tracker.issueDetail(attempt.issue.id, signal));
-  });
+  await updateClaim(linear, attempt, 'live', run.host.leaseMs);
+  const issue = await linear((tracker, signal) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
   const reason = issue ? whyLost(active, issue) : 'The issue was deleted.';
   if (reason) throw new ClaimLost(reason);
 }
@@ -110,34 +123,32 @@ function whyLost({ attempt, run }: ActiveAttempt, issue: IssueDetail): string | 
   if (attempt.kind === 'set_up') return undefined;
   if (issue.archivedAt) return 'The issue was archived or deleted.';
   if (issue.assignee && issue.assignee.id !== run.viewerId) return `The issue was assigned to ${issue.assignee.name}.`;
-  const isShelved = attempt.step !== 'claim' && ['triage', 'backlog'].includes(issue.state.type);
-  return isClosed(issue.state) || isShelved ? `The issue was moved to ${issue.state.name}.` : undefined;
+  const isPostponed = attempt.step !== 'claim' && ['triage', 'backlog'].includes(issue.state.type);
+  return isClosed(issue.state) || isPostponed ? `The issue was moved to ${issue.state.name}.` : undefined;
 }
 
-/** Keeps the claim alive for as long as `during` runs, and aborts the task if the claim is lost. */
+/** Keeps the claim alive for as long as `during` runs, and aborts the attempt if the claim is lost. */
 export async function withHeartbeat(active: ActiveAttempt, during: () => Promise<void>): Promise<void> {
   const over = new AbortController();
   const { host } = active.run;
-  async function beat(): Promise<never> {
+  async function keepRenewing(): Promise<never> {
     for (;;) {
-      await sleep((host.leaseMs ?? LEASE_MS) / BEATS_IN_A_LEASE, over.signal);
-      // A beat that cannot reach Linear is no reason to stop: the claim is confirmed before anything depends on it.
+      await sleep((host.leaseMs ?? LEASE_MS) / RENEWALS_IN_A_LEASE, over.signal);
+      // A renewal that cannot reach Linear is no reason to stop: the claim is confirmed before anything depends on it.
       await confirmClaim(active, askingOnce(host, over.signal)).catch((error: unknown) => {
         if (error instanceof ClaimLost) active.abort(error);
       });
     }
   }
-  const beating = beat().catch(() => undefined);
+  const renewing = keepRenewing().catch(() => undefined);
   try {
     await during();
   } finally {
     over.abort();
-    await beating;
+    await renewing;
   }
 }
 
-export async function releaseClaim(linear: AskLinear, attempt: Attempt, status: 'lapsed' | 'ended'): Promise<void> {
-  await linear((tracker, signal) =>
-    unlessNotFound(tracker.updateComment(attempt.claimId, claimText(attempt, status), signal)),
-  );
+export function releaseClaim(linear: AskLinear, attempt: Attempt, status: 'lapsed' | 'ended'): Promise<void> {
+  return updateClaim(linear, attempt, status);
 }

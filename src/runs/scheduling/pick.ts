@@ -1,6 +1,6 @@
+import { unlessNotFound } from '../../base/failure';
 import type { IssueDetail } from '../../linear/issue';
 import { inBatches } from '../../linear/project';
-import { unlessNotFound } from '../../linear/tracker';
 import { listBacklog, type Listed, openBacklog } from '../backlog';
 import { type ActiveAttempt, askingOnce, type PreparedRun } from '../context';
 import { isUnfinished } from '../history';

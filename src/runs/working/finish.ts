@@ -1,9 +1,9 @@
-import { Failure } from '../../base/failure';
-import { unlessNotFound } from '../../linear/tracker';
+import { Failure, unlessNotFound } from '../../base/failure';
+import { postOnce } from '../../linear/post-once';
 import { moveTo } from '../backlog';
 import { type ActiveAttempt, conclude } from '../context';
 import { handOff } from '../reporting/hand-off';
-import { attemptReport, postOnce } from '../reporting/report';
+import { attemptReport } from '../reporting/report';
 import { advance, latestBase } from '../scheduling/branches';
 import { ClaimLost, confirmClaim, releaseClaim } from '../scheduling/claim';
 

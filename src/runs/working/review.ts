@@ -1,13 +1,13 @@
-import { Failure } from '../../base/failure';
+import { Failure, unlessNotFound } from '../../base/failure';
 import type { ChangedFile, ProjectGit } from '../../git/project-git-type';
-import { unlessNotFound } from '../../linear/tracker';
+import { postOnce } from '../../linear/post-once';
 import { moveTo } from '../backlog';
 import { askingOnce } from '../context';
 import { type Action, actionsFor, isUnfinished } from '../history';
 import type { ActiveRun, BacklogHost, RunListener } from '../host';
 import { launch } from '../launch';
 import type { Attempt, Run, RunOptions } from '../records';
-import { discardReport, postOnce } from '../reporting/report';
+import { discardReport } from '../reporting/report';
 import { workBacklog, workOne } from '../run';
 import { assertFree, worktreeName } from '../scheduling/branches';
 import { claimsOn, releaseClaim } from '../scheduling/claim';

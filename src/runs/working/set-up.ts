@@ -9,7 +9,6 @@ import { moneyCap } from '../limits';
 import { assertFree, BRANCH_PREFIX, type Clone, latestBase } from '../scheduling/branches';
 import { claimsOn } from '../scheduling/claim';
 import { resumeOwn, take } from '../scheduling/take';
-import { NO_CHECK_COMMAND } from '../text';
 import { CHECK_SCRIPT, findCheckCommand } from './commands';
 import { workOn } from './work';
 
@@ -66,7 +65,8 @@ export async function setUpIfNeeded(run: PreparedRun, integration: string | unde
 
     if (!project || !integration || hasCode(await git.files(base), project)) {
       const advice = `Name one, or commit a ${CHECK_SCRIPT} or a test script in package.json${integration ? ` to ${integration}` : ''}.`;
-      throw new Failure('refused', `${NO_CHECK_COMMAND} ${advice}`);
+      const message = `There is no check command, so no work could be checked. ${advice}`;
+      throw new Failure('refused', message, { code: 'no_check_command' });
     }
     if (hasCode(await filesInFolder(run), project)) {
       throw new Failure(

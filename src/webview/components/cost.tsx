@@ -1,12 +1,8 @@
 import type { VNode } from 'preact';
+import { dollars } from '../../protocol/dollars';
 import type { Spend } from '../../protocol/panel';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-
-function dollars(usd: number | null): string {
-  if (usd === null) return 'price unknown';
-  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
-}
 
 /** Dollars, with tokens beside them if asked, and the whole bill on hover. */
 export function Cost({ spend, withTokens }: { spend: Spend; withTokens?: boolean }): VNode {
@@ -21,7 +17,7 @@ export function Cost({ spend, withTokens }: { spend: Spend; withTokens?: boolean
   return (
     <span class="cost" title={bill.map(([label, count]) => `${label}: ${count.toLocaleString('en')}`).join('\n')}>
       {withTokens && `${compact.format(tokens)} tokens · `}
-      {dollars(spend.usd)}
+      {spend.usd === null ? 'price unknown' : dollars(spend.usd, { inCents: true })}
     </span>
   );
 }

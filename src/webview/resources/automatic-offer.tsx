@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { dollars } from '../../protocol/dollars';
 import { Button } from '../components/button';
 import { Notice } from '../components/notice';
 import { send, usePanel } from '../host';
 
-const dollars = (usd: number): string => `$${Number.isInteger(usd) ? usd : usd.toFixed(2)}`;
+const capText = (usd: number): string => dollars(usd).replace(/\.00$/, '');
 
 /** The one-time offer of automatic mode, and later the reason if it has had to halt. */
 export function AutomaticResourcesOffer(): VNode | null {
@@ -21,7 +22,7 @@ export function AutomaticResourcesOffer(): VNode | null {
   return (
     <Notice tone={view.status === 'capped' ? 'info' : 'warning'} actions={actions}>
       {view.status === 'capped'
-        ? `Automatic resources reached today’s cap of ${dollars(view.dailyUsd)}. New issues wait until tomorrow.`
+        ? `Automatic resources reached today’s cap of ${capText(view.dailyUsd)}. New issues wait until tomorrow.`
         : `Automatic resources had a problem. ${view.failure.message}`}
     </Notice>
   );
@@ -35,7 +36,7 @@ function Offer({ dailyUsd }: { dailyUsd: number }): VNode {
         <div class="notice-body">
           <strong>Research new issues for you?</strong>
           <p class="muted small">
-            Each issue that you create or are assigned from now on gets its links, for at most {dollars(dailyUsd)} a
+            Each issue that you create or are assigned from now on gets its links, for at most {capText(dailyUsd)} a
             day.
           </p>
           <label class="small">

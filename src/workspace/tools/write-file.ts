@@ -32,7 +32,8 @@ export function writeFileTool(files: Files): Tool {
 
 /** What the model saw before the chat was reopened is no longer known, so it cannot be taken as current. */
 function wasReadEarlier({ area }: Files, { name }: Place): boolean {
-  return area.journal.entries.some(
-    (entry) => entry.type === 'result' && entry.line.verb === 'Read' && entry.line.subject === name,
-  );
+  const { entries } = area.journal;
+  const blocks = entries.flatMap((entry) => (entry.type === 'reply' ? entry.content : []));
+  const reads = new Set(blocks.flatMap((it) => (it.type === 'tool_use' && it.name === 'read_file' ? [it.id] : [])));
+  return entries.some((it) => it.type === 'result' && reads.has(it.id) && it.line.isFile && it.line.subject === name);
 }

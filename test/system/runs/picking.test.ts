@@ -128,6 +128,28 @@ describe('Picking and claiming', () => {
     assert.deepEqual(reportsOf(issues[0]), []);
   });
 
+  it('keeps what a person types into its claim, above or below, through renewals and to the end', async () => {
+    const { start, issues } = runs.project([{}], { leaseMs: 500 });
+    const held = gate();
+    runs.script({ 'ENG-1': [edits('a'), ['Thinking', held]] });
+    const active = start();
+    await held.reached;
+    const [claim] = claimsOf(issues[0]);
+    const withNotes = (body: string) => `Ask Sam first.\n\n${body}\n\nIt costs $& more.`;
+    // A renewal that had read the comment already still overwrites it, so type until one has seen the notes.
+    await eventually(() => {
+      if (!claim.body.includes('Ask Sam')) claim.body = withNotes(claim.body);
+      return /Ask Sam[^]*`$/.test(claim.body);
+    });
+
+    await active.stop();
+
+    assert.match(
+      claim.body,
+      /^Ask Sam first\.\s+It costs \$& more\.\n\nThroughline has paused [^\n]+\n\n`claim v1 [^`]+`$/,
+    );
+  });
+
   it('checks its claim again before merging, and before Done', async () => {
     const { run, issues, folder } = runs.project([{}, {}]);
     const takenAt = { 'ENG-1': 'merge', 'ENG-2': 'report' };

@@ -81,9 +81,10 @@ describe('A backlog run stops, and says why,', () => {
     ] as const;
 
     for (const [{ run }, expected] of cases) {
-      const { reason, message } = await run();
+      const { reason, message, ending } = await run();
       assert.equal(reason, 'failed');
       assert.match(message, expected);
+      assert.equal(ending!.failure!.code, message.includes('no check command') ? 'no_check_command' : undefined);
     }
     assert.ok(!existsSync(join(uncommitted, '.git')));
     assert.deepEqual([runs.anthropic.requests, runs.workspace.comments], [[], []]);
