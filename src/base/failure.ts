@@ -42,14 +42,17 @@ export function failedAs(error: unknown, ...kinds: FailureInfo['kind'][]): error
   return error instanceof Failure && kinds.includes(error.info.kind);
 }
 
-export async function unlessNotFound<T>(lookup: Promise<T>): Promise<T | undefined> {
+/** The result, or undefined after a failure of that kind. */
+export async function unlessFailedAs<T>(kind: FailureInfo['kind'], request: Promise<T>): Promise<T | undefined> {
   try {
-    return await lookup;
+    return await request;
   } catch (error) {
-    if (failedAs(error, 'not_found')) return undefined;
+    if (failedAs(error, kind)) return undefined;
     throw error;
   }
 }
+
+export const unlessNotFound = <T>(lookup: Promise<T>): Promise<T | undefined> => unlessFailedAs('not_found', lookup);
 
 /** Whether the same request may work later, with nothing for the user to do but wait. */
 export function isTransient({ kind }: Pick<FailureInfo, 'kind'>): boolean {

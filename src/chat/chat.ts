@@ -106,7 +106,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   }
 
   async function work(signal: AbortSignal): Promise<Ending> {
-    // Posting has just read the secret files. Continuing has not.
+    // `post` has just read the secret files. A run that continues without a new message must read them itself.
     const needsSecrets = journal.entries.at(-1)?.type !== 'message';
     let agent: Agent;
     try {

@@ -11,9 +11,9 @@ import { resolveFolder } from '../shell/tools/run-command';
 // The commands that the user starts from a chat. No model is asked, and the click is the approval.
 
 const INSTALL_SECONDS = 1800;
-const TOLD_CHARACTERS = 4000;
+const OUTPUT_CHARACTERS_FOR_MODEL = 4000;
 
-/** Runs each command of the evidence again, on the changes as they now are. */
+/** Runs again each command that tested the staged changes, on those changes as they are now. */
 export async function runChecksAgain(scope: CommandScope, signal: AbortSignal, report: Report): Promise<void> {
   const { area, runner, draft } = scope;
   if ((await runner.targetOf({}, draft?.ownerIn(runner))) !== 'draft')
@@ -49,7 +49,7 @@ async function run(
   const consent = choice === undefined ? undefined : { choice, values: {} };
   const { content, line, isError = false, ran } = await execute(scope, prepared, { ...options, consent });
   const output = scope.secrets.redact(content);
-  const text = `The user ran ${JSON.stringify(line.subject)}.\n${quoted('output', output.slice(-TOLD_CHARACTERS).toWellFormed())}`;
+  const text = `The user ran ${JSON.stringify(line.subject)}.\n${quoted('output', output.slice(-OUTPUT_CHARACTERS_FOR_MODEL).toWellFormed())}`;
   scope.area.journal.append(note(text, { command: { line, isError, output }, ran }));
   return !isError;
 }

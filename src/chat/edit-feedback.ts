@@ -7,7 +7,7 @@ import { dropSettled } from '../workspace/changes/staging-area';
 import type { Files } from '../workspace/tools/files';
 import { listProblems, visibleTo } from '../workspace/tools/positions';
 
-/** What became of the agent's edits that no decision of the user's tells it. */
+/** Notes for the agent about its edits: staged ones that went out of date, and new errors after accepted ones. */
 export interface EditFeedback {
   observe(entry: Entry): void;
   take(): Promise<EntryOf<'note'>[]>;
@@ -15,7 +15,7 @@ export interface EditFeedback {
 
 export function watchEditFeedback(files: Files, language: Language | undefined): EditFeedback {
   const toldOutOfDate = new Set<string>();
-  /** The errors from before an edit was written. Undefined while no edit is under suspicion. */
+  /** The errors from before an edit was written. Undefined when no edit was written lately. */
   let knownErrors: Problem[] | undefined;
   let wroteSinceEnd = false;
   const errors = (): Problem[] => language?.problems().filter(({ severity }) => severity === 'error') ?? [];
@@ -59,7 +59,7 @@ export function watchEditFeedback(files: Files, language: Language | undefined):
   };
 }
 
-/** Lines move with every edit, so problems are told apart by file and message, and counted. */
+/** The problems that are not among the `known`. Lines move with every edit, so only file and message are compared. */
 function without(problems: Problem[], known: Problem[]): Problem[] {
   const keyOf = ({ path, message }: Problem): string => `${path}\n${message}`;
   const counts = new Map<string, number>();

@@ -19,7 +19,7 @@ export interface PastChat {
   stagedFiles: number;
 }
 
-/** The issue's title or the first thing said. No model is asked. */
+/** A chat's title: that of its issue, or the first line of its first message. */
 export function titleOf({ header, entries }: Stored): string {
   const first = entries.find((entry) => entry.type === 'message')?.text.split('\n', 1)[0];
   return header.issue?.title ?? (first ? shorten(first, 120) : 'Untitled chat');

@@ -1,21 +1,14 @@
-import { failedAs, Failure } from '../base/failure';
+import { Failure, unlessFailedAs } from '../base/failure';
 import type { IssueName } from './issue';
 import type { AskLinear } from './tracker';
 import { derivedId } from './writes';
 
 // How a record is created exactly once, across retries, restarts and machines. We choose its id, and Linear accepts an
-// id only once, so creating it again returns the same record. A deleted record keeps its id, and creating that one again
+// id only once, so creating it again returns the same record. A deleted record keeps its id, and creating that one
 // fails as a `conflict`. Then it either stays deleted (`unlessTaken`) or comes back under a new id (`withFirstFreeId`).
 
 /** The result of a create, or undefined when its id is taken, usually by a deleted record. */
-export async function unlessTaken<T>(create: Promise<T>): Promise<T | undefined> {
-  try {
-    return await create;
-  } catch (error) {
-    if (failedAs(error, 'conflict')) return undefined;
-    throw error;
-  }
-}
+export const unlessTaken = <T>(create: Promise<T>): Promise<T | undefined> => unlessFailedAs('conflict', create);
 
 /** Calls `create` with each id in turn, until one is not taken and gives a result. */
 export async function withFirstFreeId<T>(

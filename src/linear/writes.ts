@@ -10,7 +10,7 @@ const saved = z.object({
   failure: failureInfoSchema.optional(),
 });
 
-/** Something that the user has decided to tell Linear. */
+/** A comment, a new issue or a change that the user has decided on, as the outbox stores it. */
 export const writeSchema = z.discriminatedUnion('kind', [
   saved.extend({ kind: z.literal('comment'), issue: issueNameSchema, body: z.string() }),
   saved.extend({
@@ -21,7 +21,7 @@ export const writeSchema = z.discriminatedUnion('kind', [
     replace: z.boolean(),
     /** The user asked for it, and so follows the issue from now on. */
     subscribe: z.boolean().optional(),
-    /** Lines that this machine has posted on the topic before, which tells them from those that the user added. */
+    /** The lines that this machine posted on the topic before. They tell our lines from those that the user added. */
     earlier: z.array(z.string()).optional(),
   }),
   saved.extend({ kind: z.literal('createIssue'), fields: newIssueSchema }),
@@ -42,7 +42,7 @@ export type Write = z.infer<typeof writeSchema>;
 export type WriteOf<Kind extends Write['kind']> = Extract<Write, { kind: Kind }>;
 
 /** Whether a write that failed like this is sent again without the user asking. */
-export function willPass(failure: FailureInfo | undefined): boolean {
+export function willBeResent(failure: FailureInfo | undefined): boolean {
   return !failure || isTransient(failure) || failure.kind === 'unauthorized';
 }
 

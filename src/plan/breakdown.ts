@@ -21,7 +21,7 @@ import { normalised } from './titles';
 const MAX_STEPS = 30;
 const MAX_CORRECTIONS = 2;
 
-const keptSchema = z.object({ version: z.literal(1), question: z.string(), issues: z.array(plannedIssueSchema) });
+const savedSchema = z.object({ version: z.literal(1), question: z.string(), issues: z.array(plannedIssueSchema) });
 
 interface Job {
   spec: Spec;
@@ -33,11 +33,12 @@ interface Job {
   again: boolean;
 }
 
-const keptName = (path: string): string => `breakdowns/${derivedId(path)}`;
-const keptNames = ({ folder }: Pick<Planner, 'folder'>): string[] => [folder.path, ...folder.otherPaths].map(keptName);
+const savedName = (path: string): string => `breakdowns/${derivedId(path)}`;
+const savedNames = ({ folder }: Pick<Planner, 'folder'>): string[] =>
+  [folder.path, ...folder.otherPaths].map(savedName);
 
 export async function forgetBreakdown(planner: Pick<Planner, 'folder' | 'store'>): Promise<void> {
-  for (const name of keptNames(planner)) await planner.store.remove(name);
+  for (const name of savedNames(planner)) await planner.store.remove(name);
 }
 
 /** The folder's latest breakdown is kept, so that what a dry run showed is what gets created, and is paid for once. */
@@ -47,7 +48,7 @@ export async function breakDown(
   signal: AbortSignal,
 ): Promise<{ issues: PlannedIssue[]; remarks: string[]; spend: Spend }> {
   const question = derivedId(job.spec.fingerprint, job.issueCount, ...job.known);
-  const stored = await Promise.all(keptNames(planner).map((name) => planner.store.read(name, keptSchema)));
+  const stored = await Promise.all(savedNames(planner).map((name) => planner.store.read(name, savedSchema)));
   const kept = job.again ? undefined : stored.find((it) => it?.question === question);
   if (kept) {
     return {
@@ -58,7 +59,7 @@ export async function breakDown(
   }
   const { submitted, spend } = await askModel(planner, job, signal);
   const { issues, remarks } = toIssues(submitted.map(toFeature), job.known);
-  if (issues.length > 0) await planner.store.write(keptName(planner.folder.path), { version: 1, question, issues });
+  if (issues.length > 0) await planner.store.write(savedName(planner.folder.path), { version: 1, question, issues });
   return { issues, remarks: [`Broken down by the model for ${costOf(spend)}.`, ...remarks], spend };
 }
 

@@ -19,7 +19,7 @@ import { normalised } from './titles';
 /** Linear does not publish its limit for a project's content. This much is tried when it refuses more. */
 const SAFE_CONTENT_LENGTH = 50_000;
 
-interface Work extends Omit<Planner, 'tracker'> {
+interface Creation extends Omit<Planner, 'tracker'> {
   tracker: Tracker;
   draft: Draft;
   team: Team;
@@ -42,31 +42,35 @@ export async function createPlan(
   if (!draft.project && chosen.length === 0)
     throw new Failure('refused', 'No issue is ticked. A new project needs at least one.');
   const tracker = await planner.tracker();
-  const work: Work = { ...planner, tracker, draft, team, remarks: [], signal };
+  const creation: Creation = { ...planner, tracker, draft, team, remarks: [], signal };
   const stopListening = tracker.onWait((until) => {
     if (until)
       planner.onProgress({ text: `Waiting ${Math.ceil((until - Date.now()) / 1000)} s for Linear’s rate limit` });
   });
   try {
     await planner.secrets.refresh(signal);
-    const issues = [...basis.landed, ...withoutSkipped(chosen, draft.issues).map((issue) => redacted(issue, work))];
-    return await carryOut(work, await record(work, basis.projectId, issues), issues);
+    const issues = [...basis.landed, ...withoutSkipped(chosen, draft.issues).map((issue) => redacted(issue, creation))];
+    return await createInLinear(creation, await saveUnfinishedPlan(creation, basis.projectId, issues), issues);
   } finally {
     stopListening();
   }
 }
 
-function redacted(issue: PlannedIssue, { secrets: { redact } }: Work): PlannedIssue {
+function redacted(issue: PlannedIssue, { secrets: { redact } }: Creation): PlannedIssue {
   const { title, description, category } = issue;
   return { ...issue, title: redact(title), description: redact(description), category: category && redact(category) };
 }
 
-async function record({ folder, draft, team }: Work, projectId: string, issues: PlannedIssue[]): Promise<ProjectFile> {
+async function saveUnfinishedPlan(
+  { folder, draft, team }: Creation,
+  projectId: string,
+  issues: PlannedIssue[],
+): Promise<ProjectFile> {
   const { source, spec, file: seen } = draft.basis;
   const file = await folder.read();
   const isSameProject = !file || file.project_id === (seen?.project_id ?? projectId);
   const isSameState = JSON.stringify(file?.throughline) === JSON.stringify(seen?.throughline);
-  // Tagged features have the same ids whoever creates them. The model's do not.
+  // Another window's plan is harmless for tagged features, whose ids are the same. The model's issues would be doubled.
   if (!isSameProject || (!isSameState && draft.isByModel) || (seen && !file)) {
     throw new Failure('conflict', 'This folder’s plan changed while the preview was open. Plan the spec again.');
   }
@@ -97,15 +101,15 @@ async function record({ folder, draft, team }: Work, projectId: string, issues: 
   return { project_id: projectId, ...file, ...fields };
 }
 
-async function carryOut(work: Work, file: ProjectFile, issues: PlannedIssue[]): Promise<Created> {
-  const { tracker, folder, draft, signal, remarks } = work;
-  const project = draft.project ?? (await createProject(work, file.project_id));
+async function createInLinear(creation: Creation, file: ProjectFile, issues: PlannedIssue[]): Promise<Created> {
+  const { tracker, folder, draft, signal, remarks } = creation;
+  const project = draft.project ?? (await createProject(creation, file.project_id));
   const inventory = inventoryOf(project.id, draft.project ? await tracker.projectIssues(project.id, signal) : []);
   const meta = metaIssue(project.name);
-  const recordedMeta = await findMeta(work, file, inventory);
-  const made = await createIssues(work, project, recordedMeta ? issues : [...issues, meta], inventory);
+  const recordedMeta = await findMeta(creation, file, inventory);
+  const made = await createIssues(creation, project, recordedMeta ? issues : [...issues, meta], inventory);
   const metaId = (recordedMeta ?? made.get(meta.key))?.id ?? '';
-  await createRelations(work, issues, (key) => made.get(key) ?? inventory.find(key));
+  await createRelations(creation, issues, (key) => made.get(key) ?? inventory.find(key));
 
   const results = issues.flatMap((issue) => {
     const { id, identifier, url } = made.get(issue.key) ?? {};
@@ -126,12 +130,12 @@ async function carryOut(work: Work, file: ProjectFile, issues: PlannedIssue[]): 
     total_issues: ids.size,
     throughline: { version: PROJECT_FILE_VERSION, specs, unticked: file.throughline?.unticked },
   });
-  await forgetBreakdown(work);
+  await forgetBreakdown(creation);
   return { project, isAddition, issues: results, remarks };
 }
 
 function createProject(
-  { tracker, folder, draft, team, remarks, signal, onProgress }: Work,
+  { tracker, folder, draft, team, remarks, signal, onProgress }: Creation,
   firstId: string,
 ): Promise<Project> {
   onProgress({ text: `Creating the project ${draft.projectName}` });
@@ -154,9 +158,9 @@ function createProject(
   });
 }
 
-/** The issue that the file names, whatever it is called now and wherever it is. */
+/** The META issue that the project file names, even if it has been renamed or moved. */
 async function findMeta(
-  { tracker, signal }: Work,
+  { tracker, signal }: Creation,
   file: ProjectFile,
   inventory: Inventory,
 ): Promise<IssueName | undefined> {
@@ -169,12 +173,12 @@ async function findMeta(
 }
 
 async function createIssues(
-  work: Work,
+  creation: Creation,
   project: Project,
   issues: PlannedIssue[],
   inventory: Inventory,
 ): Promise<Map<string, ProjectIssue>> {
-  const { tracker, team, signal, onProgress } = work;
+  const { tracker, team, signal, onProgress } = creation;
   const made = new Map<string, ProjectIssue>();
   for (const issue of issues) {
     const found = inventory.match(issue);
@@ -196,7 +200,7 @@ async function createIssues(
     missing.flatMap(({ category }) => category ?? []),
     signal,
   );
-  work.remarks.push(...labels.remarks);
+  creation.remarks.push(...labels.remarks);
 
   const total = issues.length;
   for (const batch of inBatches(missing)) {
@@ -219,7 +223,7 @@ async function createIssues(
 }
 
 async function createRelations(
-  { tracker, signal, onProgress }: Work,
+  { tracker, signal, onProgress }: Creation,
   issues: PlannedIssue[],
   find: (key: string) => ProjectIssue | undefined,
 ): Promise<void> {

@@ -4,7 +4,7 @@ import { plural } from '../base/text';
 import { teamCalled } from '../linear/issue';
 import { META_TITLE, type PlannedIssue } from '../linear/project';
 import { breakDown } from './breakdown';
-import { fitted, toIssues } from './feature';
+import { toIssues, truncated } from './feature';
 import { inventoryOf, withMoved } from './ids';
 import type { Draft, Planner, PlanRequest } from './planner';
 import { PROJECT_FILE } from './project-file';
@@ -26,7 +26,7 @@ export async function draftPlan(planner: Planner, request: PlanRequest, signal: 
   }
   const spec = parseSpec(source, secrets.redact);
   const file = await folder.read();
-  const name = fitted(file?.project_name ?? spec.projectName ?? folder.name, MAX_PROJECT_NAME_LENGTH);
+  const name = truncated(file?.project_name ?? spec.projectName ?? folder.name, MAX_PROJECT_NAME_LENGTH);
 
   const tracker = await planner.tracker().catch((error: unknown) => {
     if (request.dryRun && failedAs(error, 'not_connected')) return undefined;

@@ -43,11 +43,11 @@ export function parsePriority(text: string): number | undefined {
   return priority < 0 || (priority === 0 && !plain && text.trim()) ? undefined : priority;
 }
 
-export function fitted(text: string, length: number): string {
+export function truncated(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-export const labelName = (category: string): string | undefined => fitted(category, MAX_LABEL_LENGTH) || undefined;
+export const labelName = (category: string): string | undefined => truncated(category, MAX_LABEL_LENGTH) || undefined;
 
 function descriptionOf({ title, description, sections, steps, criteria }: Feature): string {
   const usual = [steps ? 'Every test step above passes' : 'It works as described', 'What worked before still works'];
@@ -71,7 +71,7 @@ export function toIssues(
   known: string[],
 ): { issues: PlannedIssue[]; unticked: Map<string, string>; remarks: string[] } {
   const wanted = all.filter(({ title }) => normalised(title) !== normalised(META_TITLE));
-  const keyed = withKeys(wanted.map((feature) => ({ feature, title: fitted(feature.title, MAX_TITLE_LENGTH) })));
+  const keyed = withKeys(wanted.map((feature) => ({ feature, title: truncated(feature.title, MAX_TITLE_LENGTH) })));
   const entries = keyed.map(({ feature, key, title }) => {
     const { priority, category, aliases } = feature;
     const description = descriptionOf(feature);
@@ -101,23 +101,26 @@ export function toIssues(
 
   const repeated = issues.filter(({ key, title }) => key !== normalised(title)).map(quotedTitle);
   const remarks = [
-    ...listed('Left out, since every project gets one anyway', wanted.length < all.length ? [`“${META_TITLE}”`] : []),
-    ...listed('Not linked, since no one feature has that name or number', unlinked),
-    ...listed('Not linked, since that would close a circle', breakCircles(issues)),
-    ...listed('More than one feature has the same title, and each gets an issue', repeated),
+    ...remarkAbout(
+      'Left out, since every project gets one anyway',
+      wanted.length < all.length ? [`“${META_TITLE}”`] : [],
+    ),
+    ...remarkAbout('Not linked, since no one feature has that name or number', unlinked),
+    ...remarkAbout('Not linked, since that would close a circle', breakCycles(issues)),
+    ...remarkAbout('More than one feature has the same title, and each gets an issue', repeated),
   ];
   const unticked = keyed.flatMap(({ key, feature }) => (feature.unticked ? [[key, feature.unticked] as const] : []));
   return { issues, unticked: new Map(unticked), remarks };
 }
 
-export const quotedTitle = ({ title }: { title: string }): string => `“${fitted(title, MAX_QUOTED_LENGTH)}”`;
+export const quotedTitle = ({ title }: { title: string }): string => `“${truncated(title, MAX_QUOTED_LENGTH)}”`;
 
 /** One remark for all the cases of a kind, or none. */
-export const listed = (what: string, cases: string[]): string[] =>
+export const remarkAbout = (what: string, cases: string[]): string[] =>
   cases.length > 0 ? [`${what}: ${[...new Set(cases)].join('; ')}.`] : [];
 
-/** Issues that wait for each other would never be ready, so the link that closes a circle is dropped. */
-function breakCircles(issues: PlannedIssue[]): string[] {
+/** Issues that wait for each other would never be ready, so the link that closes a cycle is dropped. */
+function breakCycles(issues: PlannedIssue[]): string[] {
   const byKey = new Map(issues.map((issue) => [issue.key, issue]));
   const states = new Map<string, 'open' | 'done'>();
   const dropped: string[] = [];
@@ -131,7 +134,7 @@ function breakCircles(issues: PlannedIssue[]): string[] {
     }
     states.set(issue.key, 'done');
   }
-  // From the end, so that the link that goes is one that points down the list.
+  // From the end, so that the dropped link is one to a later issue.
   for (const issue of issues.toReversed()) if (!states.has(issue.key)) visit(issue);
   return dropped;
 }

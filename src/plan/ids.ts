@@ -6,8 +6,8 @@ import { normalised, withKeys } from './titles';
 const IDS_FOR_A_RECORD = 20;
 
 /**
- * Two clones that plan one spec in one team arrive at one project. A name alone would also join strangers, since half
- * of all projects are called "Todo app".
+ * A new project's id. Two clones that plan one spec in one team get the same one. The spec's fingerprint is part of it,
+ * since unrelated projects often share a name.
  */
 export function firstProjectId(teamId: string, name: string, fingerprint: string): string {
   return derivedId('project', teamId, normalised(name), fingerprint);
@@ -15,18 +15,21 @@ export function firstProjectId(teamId: string, name: string, fingerprint: string
 
 export const firstIssueId = (projectId: string, key: string): string => derivedId('issue', projectId, key);
 
+/** Linear never frees an id, so a deleted record is created again under the next one. */
+export const nextId = (id: string): string => derivedId('after', id);
+
 /** `first`, then the ids under which its record is created again after each deletion. */
 export function* idsFrom(first: string): Generator<string> {
-  for (let count = 0, id = first; count < IDS_FOR_A_RECORD; count++, id = derivedId('after', id)) yield id;
+  for (let count = 0, id = first; count < IDS_FOR_A_RECORD; count++, id = nextId(id)) yield id;
 }
 
 /** What a project has already, so that no planned issue is created twice. */
 export interface Inventory {
   /** The project's issues, oldest first. */
   issues: ProjectIssue[];
-  /** By the id that the key leads to, which outlasts a new title or project, or else by title. */
+  /** The issue for a key: by its derived id, even if it was renamed or moved, or else by title. */
   find(key: string): ProjectIssue | undefined;
-  /** The same, or by the title that the user has given it since. */
+  /** The same, or else by the title that the user gave it in the preview. */
   match(issue: PlannedIssue): ProjectIssue | undefined;
 }
 

@@ -55,9 +55,9 @@ export interface Draft {
   titles: Map<string, string>;
   /** What the user should know before confirming. */
   remarks: string[];
-  /** There is nothing to write, unless the user ticks an issue. A plan with none may still have to be finished, or tied to this folder. */
+  /** Confirming would write nothing, unless the user ticks an issue. */
   isUpToDate: boolean;
-  /** `again` would make a difference. */
+  /** The model made the issues, so asking `again` may give others. */
   isByModel: boolean;
   spend: Spend;
   basis: Basis;
@@ -69,7 +69,7 @@ interface Basis {
   spec: Spec;
   file: ProjectFile | undefined;
   projectId: string | undefined;
-  /** The issues of an interrupted plan that did land. Their relations may not have. */
+  /** The issues that an interrupted plan did create. Their relations may be missing. */
   landed: PlannedIssue[];
 }
 

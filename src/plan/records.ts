@@ -1,7 +1,7 @@
 import { codeBlock } from '../base/markdown';
 import { plural } from '../base/text';
 import { MAX_SUMMARY_LENGTH, META_TITLE, type PlannedIssue } from '../linear/project';
-import { fitted } from './feature';
+import { truncated } from './feature';
 import { oneLine } from './spec/prose';
 import type { Spec } from './spec/spec';
 import { normalised } from './titles';
@@ -12,8 +12,8 @@ export function projectTexts(
   { text, overview, isTagged }: Spec,
   length = Infinity,
 ): { summary: string; content: string } {
-  const summary = fitted(oneLine(overview.split('\n\n', 1)[0] ?? ''), MAX_SUMMARY_LENGTH);
-  const spec = fitted(text.trim(), length);
+  const summary = truncated(oneLine(overview.split('\n\n', 1)[0] ?? ''), MAX_SUMMARY_LENGTH);
+  const spec = truncated(text.trim(), length);
   // As Markdown, a tagged spec would lose its indentation and perhaps its tags.
   return { summary, content: isTagged ? codeBlock(spec, 'xml') : spec };
 }

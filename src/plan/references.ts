@@ -14,13 +14,13 @@ const ID_IN_TEXT = /(?:\bfeatures? #?|#|\b[a-z]{1,20}(?:[-_][a-z]{1,20}){0,3}[-_
 export interface Named {
   key: string;
   title: string;
-  /** What else it is called, the most telling first. A place is empty where it has no name of that kind. */
+  /** Its other names, such as an id or a number, the most specific kind first. A kind that it lacks is empty. */
   aliases: (string | undefined)[];
   /** Its category. Numbers often start again in each. */
   group: string;
 }
 
-/** One name in a list of dependencies. Without a key, it is no feature's, or that of several. */
+/** One name in a list of dependencies. It has no key if it matches no feature, or several. */
 export interface Reference {
   name: string;
   key: string | undefined;
@@ -52,7 +52,7 @@ export function referenceFinder(features: Named[], known: string[]): (line: stri
       else if (id && rank < (best?.rank ?? Infinity)) ids.set(id, { rank, owners: [feature] });
     }
   }
-  // A number is a place in the list only where the spec numbers nothing itself.
+  // If the spec numbers no feature itself, a number means a position in the list.
   if (![...ids.keys()].some((id) => /\d/.test(id))) {
     features.forEach((feature, index) => ids.set(String(index + 1), { rank: 0, owners: [feature] }));
   }
@@ -77,7 +77,7 @@ export function referenceFinder(features: Named[], known: string[]): (line: stri
     if (!/[\p{L}\p{N}]/u.test(name) || NOTHING.test(normalised(head))) return [];
     const each = (names: string[]): Reference[] => names.map((it) => ({ name: it, key: exactly(it, from) }));
 
-    // In "2 (Cart)" the title is the surer half, and in "React (18)" the number is no id.
+    // In "2 (Cart)" the title counts for more than the number, and in "React (18)" the number is no id.
     const halves = /^\W*\d+$/.test(head) ? [byTitle(note), byId(head, from)] : [exactly(head, from), byTitle(note)];
     const key = halves.find(Boolean);
     if (key) return [{ name, key }];

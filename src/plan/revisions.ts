@@ -18,7 +18,7 @@ export function isOutdatedCopy(file: ProjectFile | undefined, spec: Spec, path: 
 
 const titlesIn = ({ features }: Spec): string[] => features.map(({ title }) => normalised(title));
 
-/** Of the features alone, since all specs that began as the template have the rest in common. */
+/** Each two neighbouring words. Only features count, since specs that began as the template share the rest. */
 function wordPairsIn({ features, text }: Spec): string[] {
   const own = features.map(({ title, description }) => `${title} ${description}`).join(' ');
   const words = normalised(own || text.replace(/<!--[^]*?-->|<[^<>]*>/g, ' ')).split(' ');

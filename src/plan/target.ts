@@ -15,7 +15,7 @@ export interface Target {
   project: Project | undefined;
 }
 
-/** Only a first plan that was cut short leaves a file whose project may not exist. */
+/** Whether the folder's first plan is still to be made or finished, so that its project may not exist yet. */
 export function isStarting(file: ProjectFile | undefined): boolean {
   return !file || (file.initialized === false && file.throughline?.unfinished !== undefined);
 }

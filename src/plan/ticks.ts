@@ -1,5 +1,5 @@
 import type { PlannedIssue } from '../linear/project';
-import { listed, quotedTitle } from './feature';
+import { quotedTitle, remarkAbout } from './feature';
 import type { Draft } from './planner';
 import type { ProjectFile, UntickedIssue } from './project-file';
 
@@ -7,7 +7,7 @@ import type { ProjectFile, UntickedIssue } from './project-file';
 export const tickedIssues = ({ issues, unticked }: Pick<Draft, 'issues' | 'unticked'>): PlannedIssue[] =>
   issues.filter(({ key }) => !unticked.has(key));
 
-/** The reasons by key, from the spec or from an earlier plan. What the user has confirmed since stays ticked. */
+/** Why issues start out unticked, by key: the spec or an earlier plan says so. Those confirmed since stay ticked. */
 export function untickedIn(
   issues: PlannedIssue[],
   bySpec: Map<string, string> | undefined,
@@ -31,10 +31,10 @@ export function untickedRemarks(issues: PlannedIssue[], unticked: Map<string, st
       .map((blocker) => `${quotedTitle(issue)} waits for ${quotedTitle(blocker)}`),
   );
   const reasons = [...out.values()].map((issue) => `${quotedTitle(issue)} (${unticked.get(issue.key) ?? ''})`);
-  return [...listed('Unticked', reasons), ...listed('Not linked while the blocker is unticked', links)];
+  return [...remarkAbout('Unticked', reasons), ...remarkAbout('Not linked while the blocker is unticked', links)];
 }
 
-/** The user's own choices, for the next plan. What the spec leaves out is read from the spec each time. */
+/** The issues that the user has unticked, to save for the next plan. Those that the spec unticks are not saved. */
 export function untickedAfter(draft: Draft, chosen: PlannedIssue[], file: ProjectFile | undefined): UntickedIssue[] {
   const all = [...(file?.throughline?.unticked ?? []), ...tickedIssues(draft)];
   const left = new Map(all.map(({ key, title }) => [key, { key, title }]));
@@ -42,7 +42,7 @@ export function untickedAfter(draft: Draft, chosen: PlannedIssue[], file: Projec
   return [...left.values()];
 }
 
-/** What waited for an unticked issue waits for that one's blockers instead. */
+/** Drops the links to unticked issues. An issue that one of them blocked gets that one's blockers instead. */
 export function withoutSkipped(chosen: PlannedIssue[], offered: PlannedIssue[]): PlannedIssue[] {
   const skipped = new Map(offered.map((issue) => [issue.key, issue]));
   for (const { key } of chosen) skipped.delete(key);

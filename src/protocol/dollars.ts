@@ -1,2 +1,2 @@
-// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- That file imports nothing, so it runs in a browser too.
+// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- It imports nothing, so a browser can run it.
 export { dollars } from '../base/text';

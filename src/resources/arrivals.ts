@@ -6,9 +6,9 @@ const FOLDER = 'automatic-resources/arrivals';
 const MINUTE = 60_000;
 const CLAIM_MS = 15 * MINUTE;
 const MAX_ATTEMPTS = 3;
-// What arrived during a longer absence, or has waited longer than this, is backlog.
+// After a longer absence or wait than this, an issue is no longer new and gets no automatic research.
 const FRESH_MS = 7 * 24 * 60 * MINUTE;
-// Linear's clock is not ours, so each look for created issues overlaps the last.
+// Linear's clock may differ from ours, so each query for created issues overlaps the last.
 const OVERLAP_MS = 60 * MINUTE;
 
 const arrivalsSchema = z.object({
@@ -22,7 +22,7 @@ const arrivalsSchema = z.object({
 type State = z.infer<typeof arrivalsSchema>;
 type Waiting = State['waiting'][number];
 
-// Too old to count, so the next notice starts afresh.
+// A state so old that the next `notice` starts afresh.
 const FORGOTTEN: State = { version: 1, lookedAt: 0, known: [], waiting: [] };
 
 /** The issues that are new to one user, in a queue that all of their windows share. */
@@ -53,8 +53,8 @@ export function createArrivals(store: Store, tracker: Tracker, userId: string, n
   });
 
   /**
-   * Asks Linear itself, since a cached or half-loaded list would make the rest of the backlog look new. Closed and
-   * archived issues count too, or one that is reopened would.
+   * Notes the issues that exist now as not new. It asks Linear, since a cached list may be incomplete, and includes
+   * closed and archived issues, so that a reopened one does not look new.
    */
   async function learnBacklog(): Promise<void> {
     const lookedAt = +now();

@@ -7,11 +7,11 @@ import type { Delivery, Tracker } from '../linear/tracker';
 import type { Arrivals } from './arrivals';
 import { type Budget, reserve } from './budget';
 import type { Outcome } from './find';
-import { kept, readSaved } from './saved';
+import { readSaved, withoutDismissed } from './saved';
 import { postResources, resourcesComment } from './share';
 import type { Resource } from './submit-resources';
 
-/** Research that nobody asked for with a click. */
+/** What finding resources automatically needs. */
 export interface Automation {
   tracker: Tracker;
   budget: Budget;
@@ -25,7 +25,7 @@ export interface Automation {
 export type Coverage =
   { status: 'skipped' | 'capped' } | { status: 'covered'; links: Resource[]; delivery?: Delivery<TopicComment> };
 
-/** Sees to it that an open issue has resources, paying for no search that the user or a teammate has already made. */
+/** Finds resources for an open issue and posts them. It does not search if the user or a teammate has done so. */
 export async function coverIssue(automation: Automation, reference: string, signal: AbortSignal): Promise<Coverage> {
   const { tracker, budget, find, outbox } = automation;
   const { store } = budget;
@@ -37,7 +37,7 @@ export async function coverIssue(automation: Automation, reference: string, sign
     const reservation = await reserve(budget);
     if (!reservation) return { status: 'capped' };
     const { answer, spend } = await find(issue, reservation.usd).catch(async (error: unknown) => {
-      // What goes wrong once the model has been asked comes back as an answer, with its cost.
+      // `find` throws only before it asks the model, so nothing was spent.
       await reservation.settle(0);
       throw error;
     });
@@ -48,7 +48,7 @@ export async function coverIssue(automation: Automation, reference: string, sign
     }
   }
   signal.throwIfAborted();
-  const links = kept(await readSaved(store, issue.id))?.links ?? [];
+  const links = withoutDismissed(await readSaved(store, issue.id))?.links ?? [];
   if (!outbox || links.length === 0) return { status: 'covered', links };
   return { status: 'covered', links, delivery: await postResources({ store, outbox }, issue, { replace: false }) };
 }
@@ -58,7 +58,7 @@ export type Halt = { reason: 'capped' } | { reason: 'failed'; failure: FailureIn
 // These cost nothing and are no fault of the issue's, so they use up none of its attempts.
 const NOT_ATTEMPTED: FailureInfo['kind'][] = ['offline', 'unauthorized', 'not_connected', 'spend_limit', 'not_found'];
 
-/** Covers the waiting issues one by one, and says why if it had to halt. */
+/** Finds resources for each waiting issue in turn. If it has to stop early, it returns why. */
 export async function coverArrivals(
   automation: Automation,
   arrivals: Arrivals,

@@ -32,8 +32,8 @@ export function estimateUsd(model: string, prices: Record<string, Price>, search
 }
 
 /**
- * Counts all that the issue may use before the work starts, so that windows working at once share one cap and a crash forgets no
- * spending. Undefined when today has no room for another issue.
+ * Sets aside the most that one issue may cost, before the work starts, so that all windows share one cap and a crash
+ * forgets no spending. Undefined when today has no room for another issue.
  */
 export async function reserve({ store, dailyUsd, estimateUsd, now }: Budget): Promise<Reservation | undefined> {
   const day = now().toDateString();

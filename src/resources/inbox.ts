@@ -3,15 +3,15 @@ import type { Store } from '../base/storage/store-type';
 import type { Tracker } from '../linear/tracker';
 
 const MINUTE = 60_000;
-// Linear's clock is not ours, so each look overlaps the last.
+// Linear's clock may differ from ours, so each query overlaps the last.
 const OVERLAP_MS = 10 * MINUTE;
-// What was created during a longer outage is backlog by now.
+// After a longer outage, issues older than this are skipped.
 const LONGEST_CATCH_UP_MS = 7 * 24 * 60 * MINUTE;
 
 /** For each team, the time before which every new issue has been dealt with. */
-const marksSchema = z.object({ version: z.literal(1), teams: z.record(z.string(), z.number()) });
+const cursorsSchema = z.object({ version: z.literal(1), teams: z.record(z.string(), z.number()) });
 
-/** The new issues that a webhook server has yet to deal with. Only a time is stored, so a crash loses none of them. */
+/** The new issues that a webhook server has yet to deal with. After a crash, `catchUp` finds them again. */
 export interface Inbox {
   /** Starts following a team from now, unless it is followed already. */
   follow(teamId: string): Promise<void>;
@@ -28,10 +28,10 @@ export function createInbox(store: Store, tracker: Tracker, userId: string, only
   const name = `webhook-server/${userId}`;
   const waiting = new Set<string>();
   const handled = new Set<string>();
-  let looked: Record<string, number> = {};
+  let nextCursors: Record<string, number> = {};
 
-  async function changeMarks(change: (marks: Record<string, number>) => Record<string, number>): Promise<void> {
-    await store.update(name, marksSchema, (saved) => ({ version: 1 as const, teams: change(saved?.teams ?? {}) }));
+  async function changeCursors(change: (cursors: Record<string, number>) => Record<string, number>): Promise<void> {
+    await store.update(name, cursorsSchema, (saved) => ({ version: 1 as const, teams: change(saved?.teams ?? {}) }));
   }
 
   function add(issueId: string): void {
@@ -40,17 +40,17 @@ export function createInbox(store: Store, tracker: Tracker, userId: string, only
 
   return {
     add,
-    follow: (teamId) => changeMarks((marks) => ({ [teamId]: Date.now(), ...marks })),
+    follow: (teamId) => changeCursors((cursors) => ({ [teamId]: Date.now(), ...cursors })),
     async catchUp(signal) {
-      const marks = (await store.read(name, marksSchema))?.teams ?? {};
+      const cursors = (await store.read(name, cursorsSchema))?.teams ?? {};
       for (const { id, key } of await tracker.teams(signal)) {
-        const mark = marks[id];
-        if (mark === undefined || (onlyTeam ?? id) !== id) continue;
+        const cursor = cursors[id];
+        if (cursor === undefined || (onlyTeam ?? id) !== id) continue;
         const now = Date.now();
-        const since = new Date(Math.max(mark, now - LONGEST_CATCH_UP_MS)).toISOString();
+        const since = new Date(Math.max(cursor, now - LONGEST_CATCH_UP_MS)).toISOString();
         const issues = await tracker.createdIssues(since, { teamKey: key }, signal);
         for (const issue of issues.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt))) add(issue.id);
-        looked[id] = Math.max(mark, now - OVERLAP_MS);
+        nextCursors[id] = Math.max(cursor, now - OVERLAP_MS);
       }
     },
     async drain(handle) {
@@ -66,8 +66,8 @@ export function createInbox(store: Store, tracker: Tracker, userId: string, only
         waiting.delete(id);
         handled.add(id);
       }
-      if (Object.keys(looked).length > 0) await changeMarks((marks) => ({ ...marks, ...looked }));
-      looked = {};
+      if (Object.keys(nextCursors).length > 0) await changeCursors((cursors) => ({ ...cursors, ...nextCursors }));
+      nextCursors = {};
     },
   };
 }

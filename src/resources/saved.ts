@@ -44,7 +44,7 @@ export function changeSaved(store: Store, issueId: string, change: (saved: Saved
 }
 
 /** The findings without what was dismissed. */
-export function kept({ findings, dismissed }: Saved): Findings | undefined {
+export function withoutDismissed({ findings, dismissed }: Saved): Findings | undefined {
   return (
     findings && {
       ...findings,
@@ -55,9 +55,9 @@ export function kept({ findings, dismissed }: Saved): Findings | undefined {
   );
 }
 
-/** Findings are kept for the issue, so their files may belong to a folder that this window does not have. */
+/** The findings with only the files that this workspace has, since another folder may have made them. */
 export async function findingsHere(saved: Saved, workspace: Workspace): Promise<Findings | undefined> {
-  const findings = kept(saved);
+  const findings = withoutDismissed(saved);
   if (!findings) return undefined;
   const places = await Promise.all(findings.files.map((name) => workspace.resolve(name).catch(() => undefined)));
   return { ...findings, files: findings.files.filter((_, index) => places[index]?.kind === 'file') };
@@ -65,13 +65,13 @@ export async function findingsHere(saved: Saved, workspace: Workspace): Promise<
 
 export type IssueText = Pick<DescribedIssue, 'title' | 'description' | 'updatedAt'>;
 
-/** A new state, a comment or a ticked box does not change what there is to look up. */
+/** Fingerprints the issue's text. A new state, a comment or a ticked box does not make the findings stale. */
 export function basisOf({ title, description, updatedAt }: IssueText): Findings['basis'] {
   const texts = [title, description].map((text) => text.replace(/(?:\[[ x]\]|\s)+/gi, ' ').trim());
   return { updatedAt, fingerprint: derivedId(...texts) };
 }
 
-/** A cached copy from before the research differs too, but only because it is the older one. */
+/** Whether the issue's text was edited after the research. A cached copy from before it does not count. */
 export function isStale({ basis }: Pick<Findings, 'basis'>, issue: IssueText | undefined): boolean {
   return issue !== undefined && issue.updatedAt >= basis.updatedAt && basisOf(issue).fingerprint !== basis.fingerprint;
 }

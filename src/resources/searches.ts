@@ -61,7 +61,7 @@ export function withSearchCap(model: Model, cap: number): Model {
       const reply = await model.send(
         {
           ...rest,
-          tools: tools.flatMap((tool) => offering(tool, offered)),
+          tools: tools.flatMap((tool) => withMaxUses(tool, offered)),
           messages: messages.map((it, index) =>
             index < changedAt ? { ...it, content: limitBlocks(it.content, {}) } : it,
           ),
@@ -78,7 +78,7 @@ export function withSearchCap(model: Model, cap: number): Model {
   };
 }
 
-function offering(tool: ToolDefinition, searches: number): ToolDefinition[] {
+function withMaxUses(tool: ToolDefinition, searches: number): ToolDefinition[] {
   if (tool.type !== 'web_search_20260318') return [tool];
   return searches > 0 ? [{ ...tool, max_uses: searches }] : [];
 }

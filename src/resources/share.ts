@@ -9,7 +9,15 @@ import type { Outbox } from '../linear/issues/outbox';
 import type { Delivery } from '../linear/tracker';
 import type { Secrets } from '../workspace/secrets/secrets';
 import type { Workspace } from '../workspace/workspace';
-import { changeSaved, type Findings, findingsHere, isStale, type IssueText, kept, readSaved } from './saved';
+import {
+  changeSaved,
+  type Findings,
+  findingsHere,
+  isStale,
+  type IssueText,
+  readSaved,
+  withoutDismissed,
+} from './saved';
 import type { Resource } from './submit-resources';
 
 // Part of the comment's id on every machine, so it must never change.
@@ -30,7 +38,7 @@ export async function postResources(
   { replace }: { replace: boolean },
 ): Promise<Delivery<TopicComment>> {
   const saved = await readSaved(store, issue.id);
-  const links = kept(saved)?.links ?? [];
+  const links = withoutDismissed(saved)?.links ?? [];
   if (links.length === 0) throw new Failure('refused', `${issue.identifier} has no links to post. Find some first.`);
   const items = links.map(itemOf);
   await changeSaved(store, issue.id, ({ posted = [] }) => ({
@@ -39,7 +47,7 @@ export async function postResources(
   return outbox.topicComment(issue, TOPIC, commentBody(links), replace, { subscribe: replace, earlier: saved.posted });
 }
 
-/** Related issues and files stay out: whoever reads this issue may have no access to them. */
+/** The comment lists only links, not related issues and files: whoever reads this issue may have no access to them. */
 export function commentBody(links: Resource[]): string {
   return paragraphs('### Resources', links.map(itemOf).join('\n'), '*Found by Throughline with a web search.*');
 }
@@ -50,7 +58,7 @@ function itemOf({ title, url, description }: Resource): string {
     .join(': ');
 }
 
-/** Whether posting again would bring no link and take none away. Those that Linear or the user added do not count. */
+/** Whether the comment is up to date with the links. Those that Linear or the user added do not count. */
 export function holdsLinks(body: string, links: Resource[], posted: string[] = []): Promise<boolean> {
   return hasLinkList(body, commentBody(links), posted);
 }

@@ -3,7 +3,7 @@ import type { Grouping, Issue, IssueChanges, IssueDetail, IssueLink, State } fro
 import { changedFields, priorityName } from '../../linear/issue';
 import { groupIssues } from '../../linear/issues/groups';
 import type { IssueSession } from '../../linear/issues/session';
-import { willPass, type Write } from '../../linear/writes';
+import { willBeResent, type Write } from '../../linear/writes';
 import type { IssueBody, IssueRow, IssuesState, IssueSummary, LinkedIssue, Unsent } from '../../protocol/issues';
 
 type Names = Pick<IssueSession, 'knownViewer' | 'stateName'>;
@@ -66,8 +66,8 @@ export function bodyView(issue: IssueDetail): IssueBody {
 
 /** A write that a crash cut short has no failure of its own, and waits for whatever the sync waits for. */
 export function unsentView(write: Write, syncFailure: FailureInfo | undefined, session: Names): Unsent {
-  const { id, failure = willPass(syncFailure) ? syncFailure : undefined } = write;
-  const status = failure ? (willPass(failure) ? 'waiting' : 'stuck') : 'sending';
+  const { id, failure = willBeResent(syncFailure) ? syncFailure : undefined } = write;
+  const status = failure ? (willBeResent(failure) ? 'waiting' : 'stuck') : 'sending';
   const common = { id, failure, status, isComment: false } as const;
   if (write.kind === 'createIssue') {
     const { title, description } = write.fields;

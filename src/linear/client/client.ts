@@ -20,7 +20,7 @@ export interface Connection {
 type Request = <T>(operation: Operation<T>, variables: Record<string, unknown>, signal?: AbortSignal) => Promise<T>;
 
 export interface Client {
-  /** Tries a second time after a passing fault. */
+  /** Sends a query, and once more if the network or the server failed. */
   read: Request;
   /**
    * Sends a mutation. When it is unknown whether it landed, or its id is taken, `readBack` looks for the result, and

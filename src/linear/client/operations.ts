@@ -94,7 +94,7 @@ function moreOf<T>(owner: 'issue' | 'team', list: string, fields: string, node: 
   );
 }
 
-/** What the product can say to Linear about issues. The rest is in project-operations.ts. */
+/** The queries and mutations for issues. Those for projects are in project-operations.ts. */
 export const operations = {
   viewer: operation('query { result: viewer { id name organization { name urlKey } } }', viewerSchema),
   teams: operation(

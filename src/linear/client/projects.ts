@@ -31,7 +31,7 @@ function byAge(a: ProjectIssue, b: ProjectIssue): number {
   return a.createdAt.localeCompare(b.createdAt) || a.identifier.localeCompare(b.identifier, 'en', { numeric: true });
 }
 
-/** The tracker's part for projects and for writes in bulk. A create fails as a `conflict` when one of its ids is taken. */
+/** Linear's projects, and writes in bulk. A create fails as a `conflict` when one of its ids is taken. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Tracker` is inferred from this.
 export function linearProjects({ read, write, all, redact }: PagingClient) {
   const projects = {

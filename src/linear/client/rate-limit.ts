@@ -10,9 +10,9 @@ const LONGEST_REFILL_WAIT_MS = 50_000;
 const EVERY_OPERATION = '*';
 
 export interface RateLimit {
-  /** Holds a request back while Linear wants none. Fails at once if that is too long to keep the caller waiting. */
+  /** Waits until the rate limit allows the request. Fails at once if that is too long to keep the caller waiting. */
   pass(operation: string, signal: AbortSignal): Promise<void>;
-  /** Learns from a reply's headers. */
+  /** Works out from a reply's headers how long the next requests must wait. */
   note(operation: string, headers: Headers | undefined, wasLimited: boolean): void;
   failure(operation: string): Error;
   /** Reports when a wait will end, then undefined once it has. Returns a function that stops the reports. */
@@ -68,7 +68,7 @@ export function createRateLimit(): RateLimit {
       if (!wasLimited) for (const scope of [operation, EVERY_OPERATION]) refusals.delete(scope);
       if (!wasLimited && !shared && !own) return;
 
-      // A search limit closes only that search.
+      // An endpoint's own limit, such as that of search, holds up only that operation.
       const scope = own && !shared ? operation : EVERY_OPERATION;
       const closed = closedUntil.get(scope) ?? 0;
       const earlier = refusals.get(scope) ?? 0;

@@ -13,14 +13,14 @@ const JPEG = 'image/jpeg';
 
 const UPLOAD_HOST = 'https://uploads.linear.app';
 
-/** A gateway at another address has the key already, and may serve the uploads too. */
+/** Whether an image is fetched from here with the key: Linear's upload host, or a gateway that has the key anyway. */
 export function isUpload(address: string, apiUrl: string): boolean {
   if (!URL.canParse(address)) return false;
   const { origin } = new URL(address);
   return origin === UPLOAD_HOST || (apiUrl !== SERVICES.linear.url && origin === new URL(apiUrl).origin);
 }
 
-/** Only a server on this machine may lead to this machine. */
+/** Whether to follow an address that a server gave: https only, and to loopback only from loopback. */
 function mayLeadTo(from: string, to: URL): boolean {
   return isLoopback(to) ? isLoopback(new URL(from)) : to.protocol === 'https:';
 }

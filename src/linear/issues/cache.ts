@@ -34,7 +34,7 @@ export function clearIssueCache(store: Store): Promise<void> {
   return store.remove(ROOT);
 }
 
-/** What was last read with one key. Opening it for another key clears it, and nothing is written after `closed`. */
+/** Caches what was read with one API key. Opening it for another clears it. Nothing is written after `closed`. */
 export async function openIssueCache(store: Store, account: string, closed: AbortSignal): Promise<IssueCache> {
   function slot<T>(name: string, schema: z.ZodType<T>): Slot<T> {
     const path = `${ROOT}/${account}/${name}`;

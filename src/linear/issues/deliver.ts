@@ -86,11 +86,11 @@ async function redeliverUpdate(tracker: Tracker, write: WriteOf<'updateIssue'>):
   const restore = write.restore && issue.archivedAt !== null;
   if (hasChanges(issue, changes) && !restore) return issue;
   const now = valuesOf(issue);
-  const overtaken = changedFields(changes).filter(
+  const changedByOthers = changedFields(changes).filter(
     (field) =>
       before[field] !== undefined && ![before, changes, ...replaced].some((ours) => haveSameValue(field, now, ours)),
   );
-  if (overtaken.length === 0) return deliverUpdate(tracker, { ...write, restore });
+  if (changedByOthers.length === 0) return deliverUpdate(tracker, { ...write, restore });
   const found: Record<keyof IssueChanges, string> = {
     title: `its title is now “${issue.title}”`,
     description: `its description is now “${shorten(issue.description, QUOTED_BYTES)}”`,
@@ -98,6 +98,6 @@ async function redeliverUpdate(tracker: Tracker, write: WriteOf<'updateIssue'>):
     stateId: `its state is now ${issue.state.name}`,
     assigneeId: `it is now assigned to ${issue.assignee?.name ?? 'nobody'}`,
   };
-  const theirs = overtaken.map((field) => found[field]).join(', and ');
+  const theirs = changedByOthers.map((field) => found[field]).join(', and ');
   throw new Failure('conflict', `Someone changed ${issue.identifier} while your change was waiting: ${theirs}.`);
 }

@@ -7,7 +7,7 @@ import type { IssueCache, Slot } from './cache';
 const FRESH_MS = 60 * 60_000;
 // Links in code ask for the teams at every edit, which must not become a request each while Linear is failing.
 const FAILED_MS = 15_000;
-const PATIENCE_MS = 800;
+const SLOW_MS = 800;
 
 /** Teams and their states, which seldom change: read once an hour, and from the cache when Linear is slow or out of reach. */
 export interface Directory {
@@ -25,7 +25,7 @@ export function createDirectory(tracker: Tracker, cache: IssueCache, now: () => 
   const recent = new Map<string, { value: Promise<unknown>; until: number }>();
   const cachedTeams = new Set<string>();
 
-  function recall<T>(key: string, slot: Slot<T>, fetch: () => Promise<T>): Promise<T> {
+  function cachedRead<T>(key: string, slot: Slot<T>, fetch: () => Promise<T>): Promise<T> {
     const known = recent.get(key);
     if (known && now() < known.until) return known.value as Promise<T>;
     const fresh = fetch().then(async (fetched) => {
@@ -42,10 +42,10 @@ export function createDirectory(tracker: Tracker, cache: IssueCache, now: () => 
   }
 
   const states = (teamId: string): Promise<State[]> =>
-    recall(teamId, cache.states(teamId), () => tracker.states(teamId));
+    cachedRead(teamId, cache.states(teamId), () => tracker.states(teamId));
 
   return {
-    teams: () => recall('teams', cache.teams, () => tracker.teams()),
+    teams: () => cachedRead('teams', cache.teams, () => tracker.teams()),
     states,
     cached: { teams: () => cache.teams.read(), states: (teamId) => cache.states(teamId).read() },
     async cacheStates(teamIds) {
@@ -64,15 +64,15 @@ export function createDirectory(tracker: Tracker, cache: IssueCache, now: () => 
 /** Linear's answer, or the cached copy, if there is one, when Linear is slow or out of reach. */
 export async function orCached<T>(answer: Promise<T>, cached: T | undefined): Promise<T> {
   if (cached === undefined) return answer;
-  return promptly(answer).catch((error: unknown) => {
+  return failIfSlow(answer).catch((error: unknown) => {
     if (isOutOfReach(error)) return cached;
     throw error;
   });
 }
 
-/** Fails as `unavailable` unless Linear answers as soon as someone who has clicked expects. */
-export async function promptly<T>(answer: Promise<T>): Promise<T> {
-  const limit = timeLimit(PATIENCE_MS);
+/** Fails as `unavailable` unless Linear answers within `SLOW_MS`, for a user who is waiting after a click. */
+export async function failIfSlow<T>(answer: Promise<T>): Promise<T> {
+  const limit = timeLimit(SLOW_MS);
   return untilAborted(answer, limit).catch((error: unknown) => {
     throw error === limit.reason
       ? new Failure('unavailable', 'Linear is slow to answer.', { service: 'linear' })

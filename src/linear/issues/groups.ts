@@ -16,7 +16,7 @@ function stateRank({ state }: Issue): number {
   return STATE_TYPES.includes(state.type) ? STATE_TYPES.indexOf(state.type) : STATE_TYPES.length;
 }
 
-/** Urgent first and no priority last. Ties go by what never changes, so that rows hold still. */
+/** Urgent first and no priority last. Ties go by state and identifier, so that rows do not jump at each sync. */
 export function byPriority(a: Issue, b: Issue): number {
   return (
     priorityRank(a.priority) - priorityRank(b.priority) ||

@@ -2,7 +2,7 @@ import type { Repository, Switched } from '../../git/repository-type';
 import type { Issue } from '../issue';
 import { identifierInBranch } from './mentions';
 
-/** The editor's files in a repository that have typing which is not on disk. */
+/** A repository's files that have unsaved edits in the editor. */
 export interface UnsavedFiles {
   exist(repository: Repository): boolean;
   /** Throws if one cannot be saved. */
@@ -28,7 +28,7 @@ export async function checkOutIssue(
   const hasWork = unsaved?.exist(repository) || (await repository.hasUncommittedWork());
   const work = hasWork ? await ask.whatOfUncommittedWork(name) : 'none';
   if (!work) return undefined;
-  // Git would change the file under the typing, which could then no longer be saved.
+  // Once git has changed a file on disk, its unsaved edits can no longer be saved.
   await unsaved?.save(repository);
 
   // Another issue's commits do not belong on this one's branch.

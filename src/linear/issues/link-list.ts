@@ -1,7 +1,7 @@
 import { inlineReader, type Token } from './markdown';
 
-// A comment that lists links is the user's as much as ours: they may add to it in Linear. Linear also spells Markdown
-// its own way when it stores it, so lines are compared by their address and their letters.
+// Updates the links that we posted in a comment, and keeps what the user has added to it in Linear. Linear reformats
+// Markdown when it stores it, so lines are compared by their link's address and their text without punctuation.
 
 const BULLET = /^ ?(?:[-*+]|\d+[.)])\s+/;
 

@@ -6,7 +6,7 @@ import { createQueue } from '../../base/waiting';
 import type { Comment, DescribedIssue, Issue, IssueChanges, IssueName, NewIssue } from '../issue';
 import { valuesOf, withTextsRedacted } from '../issue';
 import type { Delivery, Tracker } from '../tracker';
-import { willPass, type Write, type WriteOf, writeSchema } from '../writes';
+import { willBeResent, type Write, type WriteOf, writeSchema } from '../writes';
 import { deliverTopicComment, deliverUpdate, type Landed, redeliver, type TopicComment } from './deliver';
 import { latestOnly } from './superseding';
 
@@ -35,13 +35,13 @@ export interface Outbox {
   createIssue(fields: NewIssue, id?: string): Promise<Delivery<DescribedIssue>>;
   /** `issue` is what the user saw. A change that had to wait never overwrites a newer one. */
   updateIssue(issue: Seen, changes: IssueChanges, options?: UpdateOptions): Promise<Delivery<DescribedIssue>>;
-  /** Resolves once the change is saved, and sends it as one that had to wait. */
+  /** Resolves once the change is saved. It is sent in the background, and never overwrites a newer one. */
   queueUpdate(issue: Seen, changes: IssueChanges, options?: UpdateOptions): Promise<void>;
   /** Oldest first. */
   unsent(): Promise<Write[]>;
   /** Sends what is waiting, from this process or an earlier one. */
   flush(): Promise<void>;
-  /** Sends one write again, even if it was refused or overtaken. */
+  /** Sends one write again, even if Linear refused it or someone has changed the issue since. */
   retry(id: string): Promise<void>;
   discard(id: string): Promise<void>;
 }
@@ -64,7 +64,7 @@ const nameOf = ({ id, identifier, title }: IssueName): IssueName => ({ id, ident
 export function createOutbox({ tracker, store, userId, redact, onChange, onSent }: OutboxOptions): Outbox {
   const inTurn = createQueue();
   const inOrder = createQueue();
-  /** Writes whose first attempt is still to come, and belongs to the caller who is waiting for it. */
+  /** The ids of writes that `submit` is about to send. A flush skips them, so that the caller gets the result. */
   const submitting = new Set<string>();
   const commenting = new Map<string, Promise<Delivery<Comment>>>();
   const name = async (): Promise<string> => `outbox/${await userId()}`;
@@ -83,13 +83,15 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
     edit((writes) => writes.map((write) => (write.id === id ? change(write) : write)));
   const markFailed = (id: string, failure: FailureInfo): Promise<void> => amend(id, (write) => ({ ...write, failure }));
 
-  /** Sends the waiting writes in order. Returns what holds up each issue that still has some. */
+  /** Sends the waiting writes in order. Returns, by issue id, the failure that keeps its writes waiting. */
   async function sendWaiting(wanted: (write: Write) => boolean): Promise<Map<string, FailureInfo>> {
     const heldUp = new Map<string, FailureInfo>();
     const tried = new Set<string>();
     // The list is read again each time, since the user or another window may have taken a write off it.
     for (;;) {
-      const write = (await unsent()).find((it) => !tried.has(it.id) && !submitting.has(it.id) && willPass(it.failure));
+      const write = (await unsent()).find(
+        (it) => !tried.has(it.id) && !submitting.has(it.id) && willBeResent(it.failure),
+      );
       if (!write) return heldUp;
       tried.add(write.id);
       if (!wanted(write) || heldUp.has(issueIdOf(write))) continue;
@@ -100,9 +102,9 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
       } catch (error) {
         const failure = describeFailure(error);
         await markFailed(write.id, failure);
-        if (willPass(failure)) heldUp.set(issueIdOf(write), failure);
+        if (willBeResent(failure)) heldUp.set(issueIdOf(write), failure);
         // Only a server error can be particular to one write. The other faults would stop the rest too.
-        if (willPass(failure) && failure.kind !== 'unavailable') return heldUp;
+        if (willBeResent(failure) && failure.kind !== 'unavailable') return heldUp;
       }
     }
   }
@@ -118,7 +120,7 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
           return { status: 'sent', result };
         } catch (error) {
           failure = describeFailure(error);
-          if (!willPass(failure)) {
+          if (!willBeResent(failure)) {
             const hasText = write.kind !== 'updateIssue' || write.changes.description !== undefined;
             await (hasText ? markFailed(write.id, failure) : discard(write.id));
             throw error;

@@ -3,7 +3,7 @@ import type { Store } from '../../base/storage/store-type';
 import { createQueue } from '../../base/waiting';
 import { type Issue, type IssueDetail, issueSchema, type State, type Viewer } from '../issue';
 import type { Tracker } from '../tracker';
-import { willPass, type Write } from '../writes';
+import { willBeResent, type Write } from '../writes';
 import { openIssueCache } from './cache';
 import type { Landed } from './deliver';
 import { createDirectory, type Directory } from './directory';
@@ -21,7 +21,7 @@ export interface SyncStatus {
 export type SessionEvent =
   { type: 'changed' } | { type: 'synced'; manual: boolean } | ({ type: 'sent'; write: Write } & Landed);
 
-/** One user's Linear, under one key: their issues, kept in step and cached, and their writes. */
+/** One signed-in user's assigned issues, synced and cached, and their outbox. */
 export interface IssueSession {
   tracker: Tracker;
   outbox: Outbox;
@@ -52,7 +52,7 @@ interface SessionOptions {
   tracker: Tracker;
   store: Store;
   redact: (text: string) => Promise<string>;
-  /** Names the key without revealing it. */
+  /** Identifies the API key without revealing it. */
   account: string;
   /** Ends the session. */
   signal: AbortSignal;
@@ -85,7 +85,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
     emit({ type: 'changed' });
   }
 
-  function takeIn(issue: Issue): void {
+  function remember(issue: Issue): void {
     const copy = issueSchema.parse(issue);
     seen.set(copy.id, copy);
     if (status.syncing) arrived.push(copy);
@@ -108,7 +108,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
     redact,
     onChange: showUnsent,
     async onSent(write, { issue, comment }) {
-      if (issue) takeIn(issue);
+      if (issue) remember(issue);
       emit({ type: 'sent', write, issue, comment });
       if (issue && list) await cache.list.write(list);
     },
@@ -116,7 +116,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
 
   function withUnsentChanges<T extends Issue>(issue: T): T {
     return unsent.reduce((shown, write) => {
-      if (write.kind !== 'updateIssue' || write.issue.id !== issue.id || !willPass(write.failure)) return shown;
+      if (write.kind !== 'updateIssue' || write.issue.id !== issue.id || !willBeResent(write.failure)) return shown;
       const { title = shown.title, priority = shown.priority, stateId = '', assigneeId } = write.changes;
       const assignee = list && assigneeId === list.viewer.id ? list.viewer : shown.assignee;
       return { ...shown, title, priority, assignee, state: knownStates.get(stateId) ?? shown.state };
@@ -175,7 +175,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
     poll: (options) =>
       inTurn(async () => {
         // A write that needs a new sign-in waits for the user, not for time to pass.
-        const waiting = unsent.filter(({ failure }) => willPass(failure) && failure?.kind !== 'unauthorized');
+        const waiting = unsent.filter(({ failure }) => willBeResent(failure) && failure?.kind !== 'unauthorized');
         if (options?.inBackground && waiting.length === 0) return;
         const held = waiting.find(({ failure }) => failure);
         if (now() >= nextSyncAt(attemptedAt, status.failure ?? held?.failure)) await sync(false);
@@ -186,7 +186,7 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
         if (failedAs(error, 'offline', 'rate_limited')) setStatus({ failure: error.info });
         throw error;
       });
-      takeIn(issue);
+      remember(issue);
       emit({ type: 'changed' });
       if (listed(issue.id)) await cache.detail(issue.id).write(issue);
       return issue;

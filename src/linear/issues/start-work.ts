@@ -1,7 +1,7 @@
 import { type FailureInfo, unlessNotFound } from '../../base/failure';
 import type { Repository } from '../../git/repository-type';
 import { changedFields, firstState, isClosed, type Issue, type IssueChanges, type State } from '../issue';
-import { isOutOfReach, promptly } from './directory';
+import { failIfSlow, isOutOfReach } from './directory';
 import { type BranchOutcome, type BranchQuestions, checkOutIssue, type UnsavedFiles } from './issue-branch';
 import { identifierInBranch } from './mentions';
 import type { IssueSession } from './session';
@@ -23,7 +23,7 @@ export interface Started {
   waiting?: FailureInfo;
 }
 
-/** Git goes first, since it can refuse, and then Linear is left as it was. */
+/** Checks out the issue's branch, then assigns and starts the issue. If git refuses, Linear is left as it was. */
 export async function startWork(
   session: IssueSession,
   reference: string,
@@ -59,7 +59,7 @@ export async function startWork(
   return { issue, state, branch, waiting: delivery.status === 'waiting' ? delivery.failure : undefined };
 }
 
-interface Facts {
+interface IssueContext {
   issue: Issue;
   states?: State[];
   teamKeys: string[];
@@ -67,14 +67,14 @@ interface Facts {
   outOfReach?: FailureInfo;
 }
 
-/** What Linear has now or, if it does not say at once, what was last seen. */
-async function lookUp(session: IssueSession, reference: string): Promise<Facts> {
+/** The issue and its team's states from Linear, or from the cache if Linear is slow or out of reach. */
+async function lookUp(session: IssueSession, reference: string): Promise<IssueContext> {
   const { tracker, directory } = session;
   const cached = session.known(reference);
   let issue: Issue;
   let outOfReach: FailureInfo | undefined;
   try {
-    issue = await (cached ? promptly(tracker.issue(reference)) : tracker.issue(reference));
+    issue = await (cached ? failIfSlow(tracker.issue(reference)) : tracker.issue(reference));
   } catch (error) {
     if (!cached || !isOutOfReach(error)) throw error;
     [issue, outOfReach] = [cached, error.info];
@@ -85,7 +85,7 @@ async function lookUp(session: IssueSession, reference: string): Promise<Facts> 
   return { issue: session.withUnsentChanges(issue), states, teamKeys: teams.map(({ key }) => key), outOfReach };
 }
 
-/** Asks first if the issue is someone else's, or is meant to be left alone. */
+/** Asks the user first if the issue is someone else's, closed, archived or in the trash. */
 async function mayStart(
   issue: Issue,
   state: State | undefined,
@@ -93,17 +93,21 @@ async function mayStart(
   ask: StartQuestions,
 ): Promise<boolean> {
   const owner = changes.assigneeId ? issue.assignee?.name : undefined;
-  const shelf = issue.archivedAt && (issue.trashed ? 'the trash' : 'the archive');
-  const doubts = [shelf && `in ${shelf}`, isClosed(issue.state) && issue.state.name, owner && `assigned to ${owner}`];
-  if (!doubts.some(Boolean)) return true;
+  const removedTo = issue.archivedAt && (issue.trashed ? 'the trash' : 'the archive');
+  const warnings = [
+    removedTo && `in ${removedTo}`,
+    isClosed(issue.state) && issue.state.name,
+    owner && `assigned to ${owner}`,
+  ];
+  if (!warnings.some(Boolean)) return true;
   const effects = [
-    shelf && `It will be restored from ${shelf}.`,
+    removedTo && `It will be restored from ${removedTo}.`,
     changes.stateId && state && `It will move from ${issue.state.name} to ${state.name}.`,
     changes.assigneeId && `It will be assigned to you${owner ? ` instead of ${owner}` : ''}.`,
   ];
   const given = (texts: unknown[]): string[] => texts.filter((text) => typeof text === 'string');
-  const standing = new Intl.ListFormat('en').format(given(doubts));
-  return ask.whetherToStart(`${issue.identifier} is ${standing}. Start work on it?`, given(effects));
+  const status = new Intl.ListFormat('en').format(given(warnings));
+  return ask.whetherToStart(`${issue.identifier} is ${status}. Start work on it?`, given(effects));
 }
 
 /** The issue that a branch is for. Linear is asked only about a branch that names one of its teams. */

@@ -1,5 +1,5 @@
 import { changedFields, type IssueChanges } from '../issue';
-import { willPass, type Write, type WriteOf } from '../writes';
+import { willBeResent, type Write, type WriteOf } from '../writes';
 
 type Update = WriteOf<'updateIssue'>;
 
@@ -24,8 +24,8 @@ function withUpdate(writes: Write[], update: Update): Write[] {
     const shared = changedFields(write.changes).filter((field) => update.changes[field] !== undefined);
     if (shared.length === 0) return [write];
     const rest = changedFields(write.changes).filter((field) => !shared.includes(field));
-    // A change that is on its way shows as made, so what the user saw since is not what Linear has.
-    const seen = willPass(write.failure) ? only(write.before, shared) : {};
+    // The list shows an unsent change as if it were made, so the earlier write knows better what Linear has.
+    const seen = willBeResent(write.failure) ? only(write.before, shared) : {};
     latest = {
       ...latest,
       before: { ...latest.before, ...seen },

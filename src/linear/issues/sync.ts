@@ -10,7 +10,7 @@ const POLL_MS = MINUTE;
 const RECONCILE_MS = 15 * MINUTE;
 export const DETAIL_POLL_MS = 3 * MINUTE;
 const RECONNECT_MS = MINUTE / 4;
-/** A poll asks after this many issues by id, to notice that they were reassigned. The rest leave at a reconcile. */
+/** A poll asks after this many issues by id, to notice that they were reassigned. For the rest, a full sync notices. */
 const WATCHED = 250;
 
 /** When to sync next. A rejected key waits for the user. A proxy or a certificate can change with the network. */
@@ -35,7 +35,7 @@ export async function syncList(
     return { ...withIssues(list, changed), cursor: newest(changed) ?? list.cursor, syncedAt: now };
   }
   const [viewer, issues] = await Promise.all([list?.viewer ?? tracker.viewer(signal), tracker.assignedIssues(signal)]);
-  // With nothing to go by, start a day back, in case this machine's clock is ahead.
+  // With no issue to take Linear's time from, start a day back, in case this machine's clock is ahead.
   const cursor = newest(issues) ?? new Date(now - 24 * 60 * MINUTE).toISOString();
   return { viewer, issues, cursor, syncedAt: now, reconciledAt: now };
 }

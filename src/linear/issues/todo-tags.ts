@@ -56,7 +56,7 @@ export interface TodoFiles {
   ): Promise<{ lines: string[]; insert(line: number, column: number, text: string): Promise<boolean> } | undefined>;
 }
 
-/** TODOs whose issue has been asked for, and whose line does not name it yet. They outlast a restart. */
+/** The TODO comments that wait for their new issue's identifier to be written into them. They outlast a restart. */
 export interface TodoTags {
   add(issueId: string, uri: string, anchor: Anchor): Promise<void>;
   remove(issueId: string): Promise<void>;
@@ -75,7 +75,7 @@ export function todoTags(store: Store, session: IssueSession): TodoTags {
   }
   const remove = (issueId: string): Promise<void> => change((tags) => tags.filter((tag) => tag.issueId !== issueId));
 
-  /** The write may have been sent by another window, or by the command line. */
+  /** The issue's identifier, once it exists. Another window or the command line may have created it. */
   async function identifierOf({ issueId, since }: Tag): Promise<string | undefined> {
     let issue = session.known(issueId);
     if (!issue && (await session.outbox.unsent()).some(({ id }) => id === issueId)) return undefined;

@@ -49,7 +49,7 @@ interface Excerpt {
   code: string;
 }
 
-/** Secrets go first, since a value that has been cut or given a capital is no longer recognised. */
+/** A new issue's title and quote. It redacts first, since a secret that is cut or capitalised is not recognised. */
 export async function seedFrom(excerpt: Excerpt, secrets: Secrets): Promise<Seed> {
   const { name, language, line, lineNumber, code } = excerpt;
   await secrets.refresh();

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
-import { asking, issueArgument, type Linear } from './linear';
-import { card, issueField, outgoing, reportDelivery, unusable } from './linear-card';
+import { askLinear, issueArgument, type Linear } from './linear';
+import { card, freshRedactor, issueField, notSent, reportDelivery } from './linear-card';
 
 export function commentOnIssueTool(linear: Linear): Tool {
   return defineTool({
@@ -10,9 +10,9 @@ export function commentOnIssueTool(linear: Linear): Tool {
     input: z.object({ issue: issueArgument, body: z.string().trim().min(1) }),
     readOnly: false,
     async prepare({ issue: reference, body }, signal) {
-      const issue = await asking(linear, (tracker) => tracker.issue(reference, signal));
+      const issue = await askLinear(linear, (tracker) => tracker.issue(reference, signal));
       const outbox = await linear.outbox();
-      const redact = await outgoing(linear, signal);
+      const redact = await freshRedactor(linear, signal);
       const line = { verb: 'Comment on', subject: issue.identifier };
       const approval = card(`Comment on ${issue.identifier}`, 'Post comment', [
         issueField(issue),
@@ -23,7 +23,7 @@ export function commentOnIssueTool(linear: Linear): Tool {
         approval,
         async run(consent) {
           const edited = consent.values.body;
-          if (!edited?.trim()) throw unusable('The comment is empty', consent.values);
+          if (!edited?.trim()) throw notSent('The comment is empty', consent.values);
           return reportDelivery(
             {
               approval,

@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
 import { Failure, unlessNotFound } from '../../base/failure';
 import { type Team, teamCalled } from '../issue';
-import { asking, issueArgument, type Linear } from './linear';
+import { askLinear, issueArgument, type Linear } from './linear';
 import {
   card,
   editedTitle,
+  freshRedactor,
   issueField,
-  outgoing,
   priorityArgument,
   prioritySelect,
   reportDelivery,
@@ -30,11 +30,11 @@ export function createIssueTool(linear: Linear): Tool {
     readOnly: false,
     async prepare(input, signal) {
       const { parent: parentName } = input;
-      const parent = parentName ? await asking(linear, (tracker) => tracker.issue(parentName, signal)) : undefined;
+      const parent = parentName ? await askLinear(linear, (tracker) => tracker.issue(parentName, signal)) : undefined;
       const team = await teamSelect(linear, input.team ?? parent?.team.id, signal);
       const priority = prioritySelect(input.priority);
       const outbox = await linear.outbox();
-      const redact = await outgoing(linear, signal);
+      const redact = await freshRedactor(linear, signal);
       const approval = card('Create an issue in Linear', 'Create issue', [
         { name: 'title', label: 'Title', value: redact(input.title), control: 'line' },
         { name: 'description', label: 'Description', value: redact(input.description), control: 'text' },
@@ -75,12 +75,12 @@ export function createIssueTool(linear: Linear): Tool {
 
 /** Starts on the team that was asked for, else that of the chat's issue, the default one, or one of the user's own. */
 async function teamSelect(linear: Linear, wanted: string | undefined, signal: AbortSignal): Promise<Select<Team>> {
-  const all = await asking(linear, (tracker) => tracker.teams(signal));
+  const all = await askLinear(linear, (tracker) => tracker.teams(signal));
   const teams = all.toSorted((a, b) => Number(b.isMine) - Number(a.isMine));
 
   async function usual(): Promise<Team | undefined> {
     const { issueId, defaultTeam } = linear;
-    const issue = issueId ? await asking(linear, (it) => unlessNotFound(it.issue(issueId, signal))) : undefined;
+    const issue = issueId ? await askLinear(linear, (it) => unlessNotFound(it.issue(issueId, signal))) : undefined;
     return teamCalled(teams, issue?.team.id) ?? teamCalled(teams, defaultTeam) ?? teams[0];
   }
 

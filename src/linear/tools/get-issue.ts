@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
 import { describeIssue } from '../issues/describe';
-import { asking, issueArgument, type Linear } from './linear';
+import { askLinear, issueArgument, type Linear } from './linear';
 
 export function getIssueTool(linear: Linear): Tool {
   return defineTool({
@@ -12,7 +12,7 @@ export function getIssueTool(linear: Linear): Tool {
     prepare: ({ issue: reference }, signal) => ({
       line: { verb: 'Read', subject: reference },
       async run() {
-        const issue = await asking(linear, (tracker) => tracker.issueDetail(reference, signal));
+        const issue = await askLinear(linear, (tracker) => tracker.issueDetail(reference, signal));
         return {
           content: await describeIssue(issue, await linear.tracker(), signal),
           line: { verb: 'Read', subject: `${issue.identifier} ${issue.title}` },

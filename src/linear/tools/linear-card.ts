@@ -12,8 +12,8 @@ import type { Linear } from './linear';
 export const titleArgument = z.string().trim().min(1).max(MAX_TITLE_LENGTH);
 export const priorityArgument = z.enum(['none', 'low', 'medium', 'high', 'urgent']);
 
-/** The card shows text as it will leave, so secret files that changed since the run began must count too. */
-export async function outgoing({ secrets }: Linear, signal: AbortSignal): Promise<(text: string) => string> {
+/** Reads the secret files again and gives `redact`, so that the card shows the text exactly as it will be sent. */
+export async function freshRedactor({ secrets }: Linear, signal: AbortSignal): Promise<(text: string) => string> {
   await secrets.refresh(signal);
   return secrets.redact;
 }
@@ -26,7 +26,7 @@ export function issueField({ identifier, title }: DescribedIssue, label = 'Issue
   return { name: label.toLowerCase(), label, value: `${identifier} ${title}`, control: 'fixed' };
 }
 
-/** A choice among `items`, and the way back from what the user chose. */
+/** A drop-down on the card. `chosen` gives the item that the user picked. */
 export interface Select<T> {
   field: ApprovalField;
   chosen(consent: Consent): T;
@@ -39,7 +39,7 @@ export function select<T>(label: string, items: T[], nameOf: (item: T) => string
     field: { name, label, value, control: 'select', options: items.map(nameOf) },
     chosen({ values }) {
       const item = values[name] === value ? initial : items.find((candidate) => nameOf(candidate) === values[name]);
-      if (item === undefined) throw unusable(`The ${name} is not one of the choices`, values);
+      if (item === undefined) throw notSent(`The ${name} is not one of the choices`, values);
       return item;
     },
   };
@@ -51,12 +51,12 @@ export function prioritySelect(priority: z.infer<typeof priorityArgument>): Sele
 
 export function editedTitle({ values }: Consent): string {
   const { data } = titleArgument.safeParse(values.title);
-  if (data === undefined) throw unusable(`A title has 1 to ${MAX_TITLE_LENGTH} characters`, values);
+  if (data === undefined) throw notSent(`A title has 1 to ${MAX_TITLE_LENGTH} characters`, values);
   return data;
 }
 
-/** Carries the card's values back, so that nothing the user typed is lost. */
-export function unusable(reason: string, values: Consent['values']): Failure {
+/** A refusal that hands the card's values to the model, so that nothing the user typed is lost. */
+export function notSent(reason: string, values: Consent['values']): Failure {
   const left = JSON.stringify(values);
   return new Failure('refused', `${reason}, so nothing was sent. Propose it again from the user’s version: ${left}`);
 }
@@ -69,7 +69,7 @@ interface Sending<T> {
   sent: (result: T) => ToolOutput & { content: string };
 }
 
-/** Stop ends the wait but not the write, which the user has confirmed and the outbox has saved. */
+/** Waits for a write and tells the model how it went. Stop ends only the wait, since the outbox has the write. */
 export async function reportDelivery<T>(sending: Sending<T>, signal: AbortSignal): Promise<ToolOutput> {
   const { approval, consent } = sending;
   const delivery = await untilAborted(sending.delivery, signal).catch((error: unknown) => {

@@ -23,8 +23,8 @@ const NEXT_STEPS: Partial<Record<FailureInfo['kind'], string>> = {
   unauthorized: 'Ask the user to connect Linear again, and go on without it.',
 };
 
-/** Linear's faults are worded for the user. This adds what the model should do. */
-export async function asking<T>(linear: Linear, request: (tracker: Tracker) => Promise<T>): Promise<T> {
+/** Makes a request. A failure is worded for the user, so this adds what the model should do next. */
+export async function askLinear<T>(linear: Linear, request: (tracker: Tracker) => Promise<T>): Promise<T> {
   try {
     return await request(await linear.tracker());
   } catch (error) {

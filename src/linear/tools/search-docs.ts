@@ -15,8 +15,8 @@ const MAX_TOTAL_LENGTH = 10_000_000;
 
 const DOCUMENT = /\.(md|mdx|markdown|rst|adoc)$|(^|\/)(readme|contributing)(\.txt)?$|(^|\/)docs?\/.*\.txt$/i;
 
-/** What one place holds, and what the model should know if that is not all of it. */
-interface Shelf {
+/** The documents of the repository or of Linear. `gap` tells the model what was not searched. */
+interface Documents {
   sources: Source[];
   gap?: string;
 }
@@ -32,14 +32,14 @@ export function searchDocsTool(linear: Linear, area: StagingArea): Tool {
       return {
         line,
         async run() {
-          const shelves = await Promise.all([repositoryDocs(linear, area, signal), linearDocs(linear, query, signal)]);
+          const places = await Promise.all([repositoryDocs(linear, area, signal), linearDocs(linear, query, signal)]);
           // Ranking the redacted text keeps a query from spelling a secret out.
-          const sources = shelves
-            .flatMap((shelf) => shelf.sources)
+          const sources = places
+            .flatMap((place) => place.sources)
             .map((source) => ({ ...source, text: linear.secrets.redact(source.text) }));
           const passages = await rankPassages(sources, query, MAX_PASSAGES);
           const found = passages.map(cited).join('\n\n') || 'No passage matches. Try other words, or search_files.';
-          const gaps = shelves.flatMap(({ gap }) => (gap ? [`[${gap}]`] : []));
+          const gaps = places.flatMap(({ gap }) => (gap ? [`[${gap}]`] : []));
           return {
             content: [found, ...gaps].join('\n\n'),
             line: { ...line, remark: plural(passages.length, 'passage') },
@@ -54,7 +54,7 @@ function cited({ source, firstLine, lastLine, text }: Passage, index: number): s
   return `[${index + 1}] ${source.cite(firstLine, lastLine)}\n${text.trimEnd()}`;
 }
 
-async function repositoryDocs({ secrets }: Linear, area: StagingArea, signal: AbortSignal): Promise<Shelf> {
+async function repositoryDocs({ secrets }: Linear, area: StagingArea, signal: AbortSignal): Promise<Documents> {
   const { workspace } = area;
   if (workspace.rootNames().length === 0)
     return { sources: [], gap: 'No trusted folder is open, so no file was searched.' };
@@ -80,7 +80,7 @@ async function repositoryDocs({ secrets }: Linear, area: StagingArea, signal: Ab
   return { sources };
 }
 
-async function linearDocs(linear: Linear, query: string, signal: AbortSignal): Promise<Shelf> {
+async function linearDocs(linear: Linear, query: string, signal: AbortSignal): Promise<Documents> {
   try {
     const documents = await (await linear.tracker()).searchDocuments(query, MAX_LINEAR_DOCUMENTS, signal);
     return {

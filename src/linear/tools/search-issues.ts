@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
 import { plural, shorten } from '../../base/text';
 import { type DescribedIssue, priorityName } from '../issue';
-import { asking, type Linear } from './linear';
+import { askLinear, type Linear } from './linear';
 
 const MAX_ISSUES = 10;
 const EXCERPT_BYTES = 200;
@@ -24,7 +24,7 @@ export function searchIssuesTool(linear: Linear): Tool {
       return {
         line,
         async run() {
-          const issues = await asking(linear, (tracker) => tracker.searchIssues(query, MAX_ISSUES, signal));
+          const issues = await askLinear(linear, (tracker) => tracker.searchIssues(query, MAX_ISSUES, signal));
           return {
             content: issues.map(row).join('\n') || 'No issues match. Try fewer or other words.',
             line: { ...line, remark: plural(issues.length, 'issue') },

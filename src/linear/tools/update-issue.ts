@@ -4,18 +4,18 @@ import { defineTool, type Tool } from '../../agent/tool';
 import { Failure } from '../../base/failure';
 import { countPlaceholders } from '../../base/redaction/redaction';
 import { changedFields, type DescribedIssue, firstState, type IssueChanges, valuesOf } from '../issue';
-import { asking, issueArgument, type Linear } from './linear';
+import { askLinear, issueArgument, type Linear } from './linear';
 import {
   card,
   editedTitle,
+  freshRedactor,
   issueField,
-  outgoing,
+  notSent,
   priorityArgument,
   prioritySelect,
   reportDelivery,
   select,
   titleArgument,
-  unusable,
 } from './linear-card';
 
 const inputSchema = z.object({
@@ -27,7 +27,7 @@ const inputSchema = z.object({
   assignee: z.enum(['me', 'nobody']).optional(),
 });
 
-/** One field of the card, and the change that it stands for once the user has had their say. */
+/** One field of the card, and the change that it stands for once the user has confirmed it. */
 interface Proposal {
   field: ApprovalField;
   change(consent: Consent): IssueChanges;
@@ -40,7 +40,7 @@ export function updateIssueTool(linear: Linear): Tool {
     input: inputSchema,
     readOnly: false,
     async prepare(input, signal) {
-      const issue = await asking(linear, (tracker) => tracker.issue(input.issue, signal));
+      const issue = await askLinear(linear, (tracker) => tracker.issue(input.issue, signal));
       const proposals = await propose(linear, issue, input, signal);
       if (proposals.length === 0) {
         throw new Failure('refused', 'Give at least one of title, description, priority, state and assignee.');
@@ -55,8 +55,8 @@ export function updateIssueTool(linear: Linear): Tool {
         approval,
         async run(consent) {
           const changes = proposals.reduce<IssueChanges>((all, it) => ({ ...all, ...it.change(consent) }), {});
-          if (await isOvertaken(linear, issue, changes, signal)) {
-            throw unusable(
+          if (await wasChangedMeanwhile(linear, issue, changes, signal)) {
+            throw notSent(
               `Someone changed ${issue.identifier} while the card was open (see get_issue)`,
               consent.values,
             );
@@ -85,7 +85,7 @@ async function propose(
   { title, description, priority, state, assignee }: z.infer<typeof inputSchema>,
   signal: AbortSignal,
 ): Promise<Proposal[]> {
-  const redact = await outgoing(linear, signal);
+  const redact = await freshRedactor(linear, signal);
   const proposals: Proposal[] = [];
   if (title !== undefined) {
     const field = { name: 'title', label: 'Title', value: redact(title), control: 'line' } as const;
@@ -101,7 +101,7 @@ async function propose(
   }
   if (state !== undefined) proposals.push(await proposeState(linear, issue, state, signal));
   if (assignee !== undefined) {
-    const viewer = await asking(linear, (tracker) => tracker.viewer(signal));
+    const viewer = await askLinear(linear, (tracker) => tracker.viewer(signal));
     const nobody = { id: null, name: 'Nobody' };
     const people = [viewer, nobody];
     const choice = select('Assignee', people, ({ name }) => name, assignee === 'me' ? viewer : nobody);
@@ -117,7 +117,7 @@ async function proposeState(
   signal: AbortSignal,
 ): Promise<Proposal> {
   // Linear refuses a duplicate that is not linked to its original.
-  const all = await asking(linear, (tracker) => tracker.states(issue.team.id, signal));
+  const all = await askLinear(linear, (tracker) => tracker.states(issue.team.id, signal));
   const states = all.filter(({ type }) => type !== 'duplicate');
   const wanted = text.trim().normalize().toLowerCase();
   const initial = states.find(({ name }) => name.normalize().toLowerCase() === wanted) ?? firstState(states, wanted);
@@ -141,14 +141,14 @@ function caution(issue: DescribedIssue, description: string | undefined): string
     .join(' ');
 }
 
-/** A card can stay open for hours. If Linear cannot be asked now, the outbox checks when it sends. */
-async function isOvertaken(
+/** Whether someone changed these fields while the card was open. When offline, the outbox checks later. */
+async function wasChangedMeanwhile(
   linear: Linear,
   seen: DescribedIssue,
   changes: IssueChanges,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const latest = await asking(linear, (tracker) => tracker.issue(seen.id, signal)).catch(() => seen);
+  const latest = await askLinear(linear, (tracker) => tracker.issue(seen.id, signal)).catch(() => seen);
   const [before, now] = [valuesOf(seen), valuesOf(latest)];
   return changedFields(changes).some((field) => now[field] !== before[field] && now[field] !== changes[field]);
 }

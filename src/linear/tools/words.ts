@@ -7,7 +7,7 @@ const COMMON = new Set(
 // Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
 
-/** The telling words of prose, a path or code, spelled so that case, accents and English endings do not matter. */
+/** The keywords of prose, a path or code, spelled so that case, accents and English endings do not matter. */
 export function wordsOf(text: string): string[] {
   const plain = text
     .replace(UNSPACED, ' $& ')

@@ -1,5 +1,5 @@
 import { plural } from '../../base/text';
-import { type Feature, listed, parsePriority } from '../feature';
+import { type Feature, parsePriority, remarkAbout } from '../feature';
 import { aliasesOf, holdsFeatures, linesOf, valueOf } from './fields';
 import { attributesOf, type Element, fieldOf } from './outline';
 import { dedented, headingOf, markdownOf, oneLine, textAround, unescaped, withoutComments } from './prose';
@@ -34,7 +34,7 @@ export function findFeatures(
     return { ...feature, priority: priority ?? 0, sections: [...feature.sections, ...asWritten] };
   });
   const untitled = found.filter(({ untitledTag }) => untitledTag);
-  const waits = listed(
+  const waits = remarkAbout(
     'Not linked, since only a feature can wait and a group cannot',
     found.flatMap((it) => it.groupWaits),
   );

@@ -18,7 +18,7 @@ export function valueOf(text: string, element: Element, names: RegExp): string {
   return oneLine(child ? withoutComments(markdownOf(text, child)) : unescaped(attribute ?? ''));
 }
 
-/** What other features may call this one, the most telling first. */
+/** What other features may call this one, the most specific first. */
 export function aliasesOf(text: string, element: Element, title: string): (string | undefined)[] {
   const id = valueOf(text, element, ID_NAMES);
   const name = valueOf(text, element, /^name$/);

@@ -42,9 +42,9 @@ export function outline(text: string): Element[] {
     for (let index = from; index < to; index++) {
       const tag = tags[index] as Tag;
       if (tag.kind !== 'open') continue;
-      // Its own name came up in a sentence, and that mention took its closing tag.
-      if (tag.name === open.name && tag.closedBy && !tag.leads) return { index: tag.closedBy, closes: true };
-      if ((tag.leads || isShort) && ends(tag.name)) return { index, closes: false };
+      // A sentence inside it mentions the same tag, and that mention was paired with its closing tag.
+      if (tag.name === open.name && tag.closedBy && !tag.standsFirst) return { index: tag.closedBy, closes: true };
+      if ((tag.standsFirst || isShort) && ends(tag.name)) return { index, closes: false };
       index = tag.closedBy ?? index;
     }
     return { index: to, closes: false };
@@ -55,11 +55,11 @@ export function outline(text: string): Element[] {
     for (let index = from; index < to && depth < MAX_DEPTH; index++) {
       const tag = tags[index] as Tag;
       const { name, attributes, start, closedBy } = tag;
-      if (tag.kind === 'empty' && (isStructure(name) || (tag.leads && attributes.includes('=')))) {
+      if (tag.kind === 'empty' && (isStructure(name) || (tag.standsFirst && attributes.includes('=')))) {
         elements.push({ name, attributes, start, end: tag.end, innerStart: tag.end, innerEnd: tag.end, children: [] });
       }
       const isClosed = closedBy !== undefined && closedBy < to;
-      if (tag.kind !== 'open' || !(isClosed || (tag.leads && isStructure(name)))) continue;
+      if (tag.kind !== 'open' || !(isClosed || (tag.standsFirst && isStructure(name)))) continue;
       const last = isClosed ? { index: closedBy, closes: true } : endOfUnclosed(tag, index + 1, to);
       const innerEnd = tags[last.index]?.start ?? text.length;
       const end = last.closes ? (tags[last.index] as Tag).end : innerEnd;

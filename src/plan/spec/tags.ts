@@ -12,7 +12,7 @@ export interface Tag {
   start: number;
   end: number;
   /** It stands first on its line or right after another tag, as markup does and a mention in a sentence does not. */
-  leads: boolean;
+  standsFirst: boolean;
   /** The index of the tag that closes it. */
   closedBy?: number;
 }
@@ -34,7 +34,7 @@ export function scanTags(text: string, isStructure: (name: string) => boolean): 
     const tag = toTag(match);
     if (tag) {
       const gap = text.slice(tags.at(-1)?.end ?? 0, tag.start);
-      tags.push({ ...tag, leads: !gap.slice(gap.lastIndexOf('\n') + 1).trim() });
+      tags.push({ ...tag, standsFirst: !gap.slice(gap.lastIndexOf('\n') + 1).trim() });
     } else if (!isQuotation(match[0], tags.length === 0, isStructure)) {
       pattern.lastIndex = match.index + 1;
     }
@@ -52,11 +52,11 @@ function toTag({ 0: whole, 1: slash, 2: space, 3: name, 4: rest = '', index }: R
     kind: slash ? 'close' : rest.endsWith('/') ? 'empty' : 'open',
     start: index,
     end: index + whole.length,
-    leads: false,
+    standsFirst: false,
   };
 }
 
-/** A stray backtick or `<!--` seems to quote everything up to the next one. It shows by running out of its own field. */
+/** Whether a span is really code or a comment. One from a stray backtick or `<!--` runs on into the next field. */
 function isQuotation(span: string, isFirst: boolean, isStructure: (name: string) => boolean): boolean {
   if (span.startsWith('<![')) return true;
   // A whole spec is often pasted with the fence around it.
@@ -88,7 +88,7 @@ function pair(tags: Tag[]): void {
     } else if (tag.kind === 'close') {
       // A feature that was copied and renumbered often keeps its old closing tag.
       const depth = namesOf(tag)
-        .slice(0, tag.leads ? 2 : 1)
+        .slice(0, tag.standsFirst ? 2 : 1)
         .map((name) => depths.get(name)?.at(-1))
         .find((found) => found !== undefined);
       const ended = open.splice(depth ?? open.length);

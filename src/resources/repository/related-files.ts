@@ -28,7 +28,7 @@ export async function relatedFiles(
   signal: AbortSignal,
 ): Promise<ListedFile[]> {
   const scores = new Map<ListedFile, number>();
-  /** What many files share says little about each. */
+  /** Gives each file points, and fewer the more files match. */
   function award(holders: Iterable<ListedFile>, points: number): void {
     const distinct = new Set(holders);
     for (const file of distinct) {

@@ -108,7 +108,7 @@ function mentionedIn(text: string): (dependency: Dependency) => boolean {
   const written = new Set(text.toLowerCase().match(/`[^`\s]+`|[\w@][\w./-]*\w/g));
   return ({ name, role }) => {
     if (name === 'Go' || name.startsWith('@types/')) return false;
-    // Thousands of these have plain words for names, so one counts only when it is written as a package.
+    // Many indirect dependencies are named like ordinary words, so one counts only when it is written as a package.
     if (role === 'indirect') return written.has(`\`${name}\``) || (/[-_/]/.test(name) && written.has(name));
     const short = /^@([^/]+)/.exec(name)?.[1] ?? name.replace(/\/v\d+$/, '').replace(/.*\//, '');
     return words.includes(spaced(name)) || words.includes(spaced(short));

@@ -97,7 +97,7 @@ async function checksText(run: PreparedRun, checks: readonly CheckRecord[]): Pro
   return paragraphs(section('Checks', checks.map(checkLine)), ...outputs.slice(0, MAX.outputs), ...pictures);
 }
 
-/** A report is worth posting without its pictures. */
+/** Uploads a check's screenshot and gives its Markdown. If that fails, the report says so and is still posted. */
 async function picture({ host, control }: PreparedRun, { name, screenshot = '' }: CheckRecord): Promise<string> {
   try {
     const jpeg = await host.runs.screenshot(screenshot);

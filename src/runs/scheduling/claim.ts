@@ -8,8 +8,8 @@ import { moveTo } from '../backlog';
 import { type ActiveAttempt, askingOnce } from '../context';
 import type { Attempt } from '../records';
 
-// A run claims an issue by posting a comment. An issue's claims have a fixed series of ids, and Linear accepts an id only
-// once, so of all runs that try the next id exactly one gets the issue.
+// A run claims an issue by posting a comment. An issue's claims have a fixed series of ids, and Linear accepts an id
+// only once, so of all runs that try the next id exactly one gets the issue.
 
 const MAX_CLAIMS = 200;
 const LEASE_MS = 600_000;
@@ -107,7 +107,7 @@ export async function claim(active: ActiveAttempt): Promise<boolean> {
   return true;
 }
 
-/** Renews the claim, and throws `ClaimLost` if it no longer holds. Renewing first means that no takeover goes unseen. */
+/** Renews the claim, and throws `ClaimLost` if it no longer holds. In this order, no takeover goes unseen. */
 export async function confirmClaim(active: ActiveAttempt, linear = active.linear): Promise<void> {
   const { attempt, run } = active;
   await updateClaim(linear, attempt, 'live', run.host.leaseMs);

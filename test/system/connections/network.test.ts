@@ -9,7 +9,7 @@ import { describeFailure, Failure, failureInfoSchema } from '../../../src/base/f
 import { checkSetting } from '../../../src/base/settings';
 import { isOutOfReach } from '../../../src/linear/issues/directory';
 import { nextSyncAt } from '../../../src/linear/issues/sync';
-import { willPass } from '../../../src/linear/writes';
+import { willBeResent } from '../../../src/linear/writes';
 import { pausesRun } from '../../../src/runs/control';
 import { type Company, startCompany } from '../../stand-ins/company';
 import { serve } from '../../stand-ins/http';
@@ -124,7 +124,7 @@ describe('A company’s network', () => {
         assert.deepEqual([failure.kind, failure.fix], ['unauthorized', fix]);
         assert.ok(company.tunnels.length <= 1);
         assert.ok(isOutOfReach(new Failure(failure.kind, failure.message, failure)));
-        assert.ok(pausesRun(failure) && willPass(failure) && nextSyncAt(0, failure) < Infinity);
+        assert.ok(pausesRun(failure) && willBeResent(failure) && nextSyncAt(0, failure) < Infinity);
       }
     }
   });

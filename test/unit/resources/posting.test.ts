@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import assert from 'node:assert/strict';
-import { changeSaved, kept, readSaved } from '../../../src/resources/saved';
+import { changeSaved, readSaved, withoutDismissed } from '../../../src/resources/saved';
 import { commentBody, findingsText, holdsLinks, postResources } from '../../../src/resources/share';
 import { express, finds, owasp, useServices } from './setup';
 
@@ -57,7 +57,7 @@ describe('Posting resources', () => {
         const edited = (comment.body = add(comment.body.replace(/^- /gm, '* ')));
         const isCurrent = async () => {
           const saved = await readSaved(window.store, issue.id);
-          return holdsLinks(comment.body, kept(saved)!.links, saved.posted);
+          return holdsLinks(comment.body, withoutDismissed(saved)!.links, saved.posted);
         };
         assert.ok(await isCurrent());
         await dismiss(window, issue);
