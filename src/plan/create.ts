@@ -19,7 +19,7 @@ import { normalised } from './titles';
 /** Linear does not publish its limit for a project's content. This much is tried when it refuses more. */
 const SAFE_CONTENT_LENGTH = 50_000;
 
-interface Creation extends Omit<Planner, 'tracker'> {
+interface Job extends Omit<Planner, 'tracker'> {
   tracker: Tracker;
   draft: Draft;
   team: Team;
@@ -42,27 +42,27 @@ export async function createPlan(
   if (!draft.project && chosen.length === 0)
     throw new Failure('refused', 'No issue is ticked. A new project needs at least one.');
   const tracker = await planner.tracker();
-  const creation: Creation = { ...planner, tracker, draft, team, remarks: [], signal };
+  const job: Job = { ...planner, tracker, draft, team, remarks: [], signal };
   const stopListening = tracker.onWait((until) => {
     if (until)
       planner.onProgress({ text: `Waiting ${Math.ceil((until - Date.now()) / 1000)} s for Linear’s rate limit` });
   });
   try {
     await planner.secrets.refresh(signal);
-    const issues = [...basis.landed, ...withoutSkipped(chosen, draft.issues).map((issue) => redacted(issue, creation))];
-    return await createInLinear(creation, await saveUnfinishedPlan(creation, basis.projectId, issues), issues);
+    const issues = [...basis.landed, ...withoutSkipped(chosen, draft.issues).map((issue) => redacted(issue, job))];
+    return await createInLinear(job, await saveUnfinishedPlan(job, basis.projectId, issues), issues);
   } finally {
     stopListening();
   }
 }
 
-function redacted(issue: PlannedIssue, { secrets: { redact } }: Creation): PlannedIssue {
+function redacted(issue: PlannedIssue, { secrets: { redact } }: Job): PlannedIssue {
   const { title, description, category } = issue;
   return { ...issue, title: redact(title), description: redact(description), category: category && redact(category) };
 }
 
 async function saveUnfinishedPlan(
-  { folder, draft, team }: Creation,
+  { folder, draft, team }: Job,
   projectId: string,
   issues: PlannedIssue[],
 ): Promise<ProjectFile> {
@@ -101,15 +101,15 @@ async function saveUnfinishedPlan(
   return { project_id: projectId, ...file, ...fields };
 }
 
-async function createInLinear(creation: Creation, file: ProjectFile, issues: PlannedIssue[]): Promise<Created> {
-  const { tracker, folder, draft, signal, remarks } = creation;
-  const project = draft.project ?? (await createProject(creation, file.project_id));
+async function createInLinear(job: Job, file: ProjectFile, issues: PlannedIssue[]): Promise<Created> {
+  const { tracker, folder, draft, signal, remarks } = job;
+  const project = draft.project ?? (await createProject(job, file.project_id));
   const inventory = inventoryOf(project.id, draft.project ? await tracker.projectIssues(project.id, signal) : []);
   const meta = metaIssue(project.name);
-  const recordedMeta = await findMeta(creation, file, inventory);
-  const made = await createIssues(creation, project, recordedMeta ? issues : [...issues, meta], inventory);
+  const recordedMeta = await findMeta(job, file, inventory);
+  const made = await createIssues(job, project, recordedMeta ? issues : [...issues, meta], inventory);
   const metaId = (recordedMeta ?? made.get(meta.key))?.id ?? '';
-  await createRelations(creation, issues, (key) => made.get(key) ?? inventory.find(key));
+  await createRelations(job, issues, (key) => made.get(key) ?? inventory.find(key));
 
   const results = issues.flatMap((issue) => {
     const { id, identifier, url } = made.get(issue.key) ?? {};
@@ -130,21 +130,18 @@ async function createInLinear(creation: Creation, file: ProjectFile, issues: Pla
     total_issues: ids.size,
     throughline: { version: PROJECT_FILE_VERSION, specs, unticked: file.throughline?.unticked },
   });
-  await forgetBreakdown(creation);
+  await forgetBreakdown(job);
   return { project, isAddition, issues: results, remarks };
 }
 
 function createProject(
-  { tracker, folder, draft, team, remarks, signal, onProgress }: Creation,
+  { tracker, folder, draft, team, remarks, signal, onProgress }: Job,
   firstId: string,
 ): Promise<Project> {
   onProgress({ text: `Creating the project ${draft.projectName}` });
+  const fields = { name: draft.projectName, teamId: team.id };
   const create = (id: string, length?: number): Promise<Project> =>
-    tracker.createProject(
-      id,
-      { name: draft.projectName, teamId: team.id, ...projectTexts(draft.basis.spec, length) },
-      signal,
-    );
+    tracker.createProject(id, { ...fields, ...projectTexts(draft.basis.spec, length) }, signal);
   return withFirstFreeId(idsFrom(firstId), async (id) => {
     if (id !== firstId) await folder.save({ project_id: id });
     try {
@@ -160,7 +157,7 @@ function createProject(
 
 /** The META issue that the project file names, even if it has been renamed or moved. */
 async function findMeta(
-  { tracker, signal }: Creation,
+  { tracker, signal }: Job,
   file: ProjectFile,
   inventory: Inventory,
 ): Promise<IssueName | undefined> {
@@ -173,12 +170,12 @@ async function findMeta(
 }
 
 async function createIssues(
-  creation: Creation,
+  job: Job,
   project: Project,
   issues: PlannedIssue[],
   inventory: Inventory,
 ): Promise<Map<string, ProjectIssue>> {
-  const { tracker, team, signal, onProgress } = creation;
+  const { tracker, team, signal, onProgress } = job;
   const made = new Map<string, ProjectIssue>();
   for (const issue of issues) {
     const found = inventory.match(issue);
@@ -194,13 +191,9 @@ async function createIssues(
       'refused',
       `${team.name} has no unstarted state, such as Todo. Add one in Linear, then plan again.`,
     );
-  const labels = await ensureLabels(
-    tracker,
-    team.id,
-    missing.flatMap(({ category }) => category ?? []),
-    signal,
-  );
-  creation.remarks.push(...labels.remarks);
+  const categories = missing.flatMap(({ category }) => category ?? []);
+  const labels = await ensureLabels(tracker, team.id, categories, signal);
+  job.remarks.push(...labels.remarks);
 
   const total = issues.length;
   for (const batch of inBatches(missing)) {
@@ -223,7 +216,7 @@ async function createIssues(
 }
 
 async function createRelations(
-  { tracker, signal, onProgress }: Creation,
+  { tracker, signal, onProgress }: Job,
   issues: PlannedIssue[],
   find: (key: string) => ProjectIssue | undefined,
 ): Promise<void> {
