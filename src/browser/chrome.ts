@@ -1,12 +1,12 @@
 import { untilAborted } from '../base/waiting';
-import { StepFailure } from './step-failure';
-import type { PageEvent } from './page-event';
 import type { Step } from './checks/check';
 import { collectEvents } from './events';
 import { findBrowser } from './find';
 import { openGate } from './gate';
 import { formatOutline, linesOf } from './outline';
+import type { PageEvent } from './page-event';
 import { startChrome } from './process';
+import { StepFailure } from './step-failure';
 import { isUnresponsive, performStep, treeOf } from './steps';
 import { followTabs, unreachableIn } from './tabs';
 

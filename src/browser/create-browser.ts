@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { dataFolder } from '../base/storage/files';
 import type { Workspace } from '../workspace/workspace';
-import type { LaunchBrowser } from './chrome';
 import type { ClaimPort, SavedCheck } from './checks/check';
 import { readChecks } from './checks/check-files';
+import type { LaunchBrowser } from './chrome';
 import { portsLockedIn } from './ports';
 
 interface BrowserServices {

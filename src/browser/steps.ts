@@ -4,9 +4,9 @@ import type { SerializedAXNode as AxNode } from 'puppeteer-core/internal/cdp/Acc
 import { _keyDefinitions, type KeyInput } from 'puppeteer-core/internal/common/USKeyboardLayout.js';
 import { describeFailure, Failure } from '../base/failure';
 import { sleep } from '../base/waiting';
-import { StepFailure } from './step-failure';
 import type { Step } from './checks/check';
 import { findLines, type Line, linesOf, showsText } from './outline';
+import { StepFailure } from './step-failure';
 
 const LOAD_TIMEOUT_MS = 30_000;
 const RETRY_MS = 100;

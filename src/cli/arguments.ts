@@ -57,7 +57,7 @@ type Call<Name> =
 /** Knows the common options, and those of `command`. */
 export function parserFor(command?: Command): Parser {
   const parser = new Parser('throughline').helpOption(false).helpCommand(false);
-  for (const [name, option] of Object.entries({ ...command?.options, ...COMMON_OPTIONS })) {
+  for (const [name, option] of Object.entries<Option>({ ...command?.options, ...COMMON_OPTIONS })) {
     // Commander would take the next option as a required value. So values are optional here, and checked in valueOf.
     const value = option.type === 'flag' ? '' : ` [${option.placeholder}]`;
     const flags = `${option.short ? `-${option.short}, ` : ''}--${name}${value}`;

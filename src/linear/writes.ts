@@ -1,6 +1,6 @@
 import { parse, v4, v5 } from 'uuid';
 import * as z from 'zod';
-import { type FailureInfo, failureInfoSchema } from '../base/failure';
+import { type FailureInfo, failureInfoSchema, isTransient } from '../base/failure';
 import { issueChangesSchema, issueNameSchema, newIssueSchema } from './issue';
 
 const saved = z.object({
@@ -10,7 +10,7 @@ const saved = z.object({
   failure: failureInfoSchema.optional(),
 });
 
-/** Something that the user has decided to tell Linear. */
+/** A comment, a new issue or a change that the user has decided on, as the outbox stores it. */
 export const writeSchema = z.discriminatedUnion('kind', [
   saved.extend({ kind: z.literal('comment'), issue: issueNameSchema, body: z.string() }),
   saved.extend({
@@ -21,7 +21,7 @@ export const writeSchema = z.discriminatedUnion('kind', [
     replace: z.boolean(),
     /** The user asked for it, and so follows the issue from now on. */
     subscribe: z.boolean().optional(),
-    /** Lines that this machine has posted on the topic before, which tells them from those that the user added. */
+    /** The lines that this machine posted on the topic before. They tell our lines from those that the user added. */
     earlier: z.array(z.string()).optional(),
   }),
   saved.extend({ kind: z.literal('createIssue'), fields: newIssueSchema }),
@@ -42,8 +42,8 @@ export type Write = z.infer<typeof writeSchema>;
 export type WriteOf<Kind extends Write['kind']> = Extract<Write, { kind: Kind }>;
 
 /** Whether a write that failed like this is sent again without the user asking. */
-export function willPass(failure: FailureInfo | undefined): boolean {
-  return !failure || ['offline', 'unavailable', 'rate_limited', 'unauthorized'].includes(failure.kind);
+export function willBeResent(failure: FailureInfo | undefined): boolean {
+  return !failure || isTransient(failure) || failure.kind === 'unauthorized';
 }
 
 const NAMESPACE = 'b1f6f3a2-7c0e-4a55-9d43-5e0c2a8f61d7';

@@ -11,6 +11,7 @@ import {
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import which from 'which';
+import type { InputBlock } from '../agent/model';
 import type { Fetch } from '../base/connections/endpoint';
 import { networkFailure } from '../base/connections/failures';
 import type { Network } from '../base/connections/network';
@@ -20,7 +21,6 @@ import { shorten } from '../base/text';
 import { type Program, redactorFor, type ServerConfig, withNetwork } from './config';
 import { toBlocks } from './content';
 import { toolPageSchema } from './listing';
-import type { InputBlock } from '../agent/model';
 
 // Load this file with import(): it brings the MCP SDK.
 

@@ -1,12 +1,13 @@
-import { Failure } from '../base/failure';
+import { failedAs, Failure, unlessNotFound } from '../base/failure';
 import { plural } from '../base/text';
 import { firstState, type IssueName, type Team } from '../linear/issue';
+import { unlessTaken, withFirstFreeId } from '../linear/post-once';
 import { inBatches, type PlannedIssue, type Project, type ProjectIssue } from '../linear/project';
-import { failedAs, type Tracker, unlessNotFound } from '../linear/tracker';
+import type { Tracker } from '../linear/tracker';
 import { derivedId } from '../linear/writes';
 import { forgetBreakdown } from './breakdown';
-import { ensureBlockings, ensureIssues, ensureLabels, unlessTaken } from './bulk';
-import { firstIssueId, inGenerations, type Inventory, inventoryOf } from './ids';
+import { ensureBlockings, ensureIssues, ensureLabels } from './bulk';
+import { firstIssueId, idsFrom, type Inventory, inventoryOf } from './ids';
 import type { Created, Draft, Planner } from './planner';
 import { PROJECT_FILE_VERSION, type ProjectFile } from './project-file';
 import { additionNote, metaIssue, projectTexts } from './records';
@@ -18,7 +19,7 @@ import { normalised } from './titles';
 /** Linear does not publish its limit for a project's content. This much is tried when it refuses more. */
 const SAFE_CONTENT_LENGTH = 50_000;
 
-interface Work extends Omit<Planner, 'tracker'> {
+interface Job extends Omit<Planner, 'tracker'> {
   tracker: Tracker;
   draft: Draft;
   team: Team;
@@ -41,31 +42,35 @@ export async function createPlan(
   if (!draft.project && chosen.length === 0)
     throw new Failure('refused', 'No issue is ticked. A new project needs at least one.');
   const tracker = await planner.tracker();
-  const work: Work = { ...planner, tracker, draft, team, remarks: [], signal };
+  const job: Job = { ...planner, tracker, draft, team, remarks: [], signal };
   const stopListening = tracker.onWait((until) => {
     if (until)
       planner.onProgress({ text: `Waiting ${Math.ceil((until - Date.now()) / 1000)} s for Linear’s rate limit` });
   });
   try {
     await planner.secrets.refresh(signal);
-    const issues = [...basis.landed, ...withoutSkipped(chosen, draft.issues).map((issue) => redacted(issue, work))];
-    return await carryOut(work, await record(work, basis.projectId, issues), issues);
+    const issues = [...basis.landed, ...withoutSkipped(chosen, draft.issues).map((issue) => redacted(issue, job))];
+    return await createInLinear(job, await saveUnfinishedPlan(job, basis.projectId, issues), issues);
   } finally {
     stopListening();
   }
 }
 
-function redacted(issue: PlannedIssue, { secrets: { redact } }: Work): PlannedIssue {
+function redacted(issue: PlannedIssue, { secrets: { redact } }: Job): PlannedIssue {
   const { title, description, category } = issue;
   return { ...issue, title: redact(title), description: redact(description), category: category && redact(category) };
 }
 
-async function record({ folder, draft, team }: Work, projectId: string, issues: PlannedIssue[]): Promise<ProjectFile> {
+async function saveUnfinishedPlan(
+  { folder, draft, team }: Job,
+  projectId: string,
+  issues: PlannedIssue[],
+): Promise<ProjectFile> {
   const { source, spec, file: seen } = draft.basis;
   const file = await folder.read();
   const isSameProject = !file || file.project_id === (seen?.project_id ?? projectId);
   const isSameState = JSON.stringify(file?.throughline) === JSON.stringify(seen?.throughline);
-  // Tagged features have the same ids whoever creates them. The model's do not.
+  // Another window's plan is harmless for tagged features, whose ids are the same. The model's issues would be doubled.
   if (!isSameProject || (!isSameState && draft.isByModel) || (seen && !file)) {
     throw new Failure('conflict', 'This folder’s plan changed while the preview was open. Plan the spec again.');
   }
@@ -96,15 +101,15 @@ async function record({ folder, draft, team }: Work, projectId: string, issues: 
   return { project_id: projectId, ...file, ...fields };
 }
 
-async function carryOut(work: Work, file: ProjectFile, issues: PlannedIssue[]): Promise<Created> {
-  const { tracker, folder, draft, signal, remarks } = work;
-  const project = draft.project ?? (await createProject(work, file.project_id));
+async function createInLinear(job: Job, file: ProjectFile, issues: PlannedIssue[]): Promise<Created> {
+  const { tracker, folder, draft, signal, remarks } = job;
+  const project = draft.project ?? (await createProject(job, file.project_id));
   const inventory = inventoryOf(project.id, draft.project ? await tracker.projectIssues(project.id, signal) : []);
   const meta = metaIssue(project.name);
-  const recordedMeta = await findMeta(work, file, inventory);
-  const made = await createIssues(work, project, recordedMeta ? issues : [...issues, meta], inventory);
+  const recordedMeta = await findMeta(job, file, inventory);
+  const made = await createIssues(job, project, recordedMeta ? issues : [...issues, meta], inventory);
   const metaId = (recordedMeta ?? made.get(meta.key))?.id ?? '';
-  await createRelations(work, issues, (key) => made.get(key) ?? inventory.find(key));
+  await createRelations(job, issues, (key) => made.get(key) ?? inventory.find(key));
 
   const results = issues.flatMap((issue) => {
     const { id, identifier, url } = made.get(issue.key) ?? {};
@@ -125,20 +130,19 @@ async function carryOut(work: Work, file: ProjectFile, issues: PlannedIssue[]): 
     total_issues: ids.size,
     throughline: { version: PROJECT_FILE_VERSION, specs, unticked: file.throughline?.unticked },
   });
-  await forgetBreakdown(work);
+  await forgetBreakdown(job);
   return { project, isAddition, issues: results, remarks };
 }
 
 function createProject(
-  { tracker, folder, draft, team, remarks, signal, onProgress }: Work,
+  { tracker, folder, draft, team, remarks, signal, onProgress }: Job,
   firstId: string,
 ): Promise<Project> {
   onProgress({ text: `Creating the project ${draft.projectName}` });
-  const create = (id: string, length?: number): Promise<Project | undefined> => {
-    const fields = { name: draft.projectName, teamId: team.id, ...projectTexts(draft.basis.spec, length) };
-    return unlessTaken(tracker.createProject(id, fields, signal));
-  };
-  return inGenerations(firstId, async (id) => {
+  const fields = { name: draft.projectName, teamId: team.id };
+  const create = (id: string, length?: number): Promise<Project> =>
+    tracker.createProject(id, { ...fields, ...projectTexts(draft.basis.spec, length) }, signal);
+  return withFirstFreeId(idsFrom(firstId), async (id) => {
     if (id !== firstId) await folder.save({ project_id: id });
     try {
       return await create(id);
@@ -151,9 +155,9 @@ function createProject(
   });
 }
 
-/** The issue that the file names, whatever it is called now and wherever it is. */
+/** The META issue that the project file names, even if it has been renamed or moved. */
 async function findMeta(
-  { tracker, signal }: Work,
+  { tracker, signal }: Job,
   file: ProjectFile,
   inventory: Inventory,
 ): Promise<IssueName | undefined> {
@@ -166,12 +170,12 @@ async function findMeta(
 }
 
 async function createIssues(
-  work: Work,
+  job: Job,
   project: Project,
   issues: PlannedIssue[],
   inventory: Inventory,
 ): Promise<Map<string, ProjectIssue>> {
-  const { tracker, team, signal, onProgress } = work;
+  const { tracker, team, signal, onProgress } = job;
   const made = new Map<string, ProjectIssue>();
   for (const issue of issues) {
     const found = inventory.match(issue);
@@ -187,13 +191,9 @@ async function createIssues(
       'refused',
       `${team.name} has no unstarted state, such as Todo. Add one in Linear, then plan again.`,
     );
-  const labels = await ensureLabels(
-    tracker,
-    team.id,
-    missing.flatMap(({ category }) => category ?? []),
-    signal,
-  );
-  work.remarks.push(...labels.remarks);
+  const categories = missing.flatMap(({ category }) => category ?? []);
+  const labels = await ensureLabels(tracker, team.id, categories, signal);
+  job.remarks.push(...labels.remarks);
 
   const total = issues.length;
   for (const batch of inBatches(missing)) {
@@ -216,7 +216,7 @@ async function createIssues(
 }
 
 async function createRelations(
-  { tracker, signal, onProgress }: Work,
+  { tracker, signal, onProgress }: Job,
   issues: PlannedIssue[],
   find: (key: string) => ProjectIssue | undefined,
 ): Promise<void> {

@@ -1,9 +1,10 @@
 import { Failure } from '../base/failure';
 import { untilAborted } from '../base/waiting';
 import { type Team, teamCalled } from '../linear/issue';
+import { withFirstFreeId } from '../linear/post-once';
 import type { Project } from '../linear/project';
 import type { Tracker } from '../linear/tracker';
-import { firstProjectId, inGenerations } from './ids';
+import { firstProjectId, idsFrom } from './ids';
 import type { PlanRequest } from './planner';
 import { PROJECT_FILE, type ProjectFile } from './project-file';
 
@@ -14,7 +15,7 @@ export interface Target {
   project: Project | undefined;
 }
 
-/** Only a first plan that was cut short leaves a file whose project may not exist. */
+/** Whether the folder's first plan is still to be made or finished, so that its project may not exist yet. */
 export function isStarting(file: ProjectFile | undefined): boolean {
   return !file || (file.initialized === false && file.throughline?.unfinished !== undefined);
 }
@@ -53,7 +54,7 @@ export async function findTarget(
     signal,
   );
   if (!team) return undefined;
-  return inGenerations(file?.project_id ?? firstProjectId(team.id, name, fingerprint), async (projectId) => {
+  return withFirstFreeId(idsFrom(file?.project_id ?? firstProjectId(team.id, name, fingerprint)), async (projectId) => {
     const project = projectId === file?.project_id ? recorded : await tracker.project(projectId, signal);
     return project?.trashed ? undefined : { team, projectId, project };
   });

@@ -1,5 +1,5 @@
-import type { LaunchBrowser } from '../browser/chrome';
 import type { ClaimPort, SavedCheck } from '../browser/checks/check';
+import type { LaunchBrowser } from '../browser/chrome';
 import type { Permissions } from '../shell/commands/permissions';
 import type { Shell } from '../shell/shell-type';
 import type { Secrets } from '../workspace/secrets/secrets';

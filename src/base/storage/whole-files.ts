@@ -13,8 +13,8 @@ import {
 } from 'node:fs';
 import { symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import pRetry from 'p-retry';
 import { promisify } from 'node:util';
+import pRetry from 'p-retry';
 import { Failure, writeFailure } from '../failure';
 import { hasCode, makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, writing } from './files';
 import { noteTemporary, removeIfPossible } from './leftovers';

@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failure';
-import type { Browser, LaunchBrowser } from '../chrome';
 import type { Step } from '../checks/check';
+import type { Browser, LaunchBrowser } from '../chrome';
 
 const PATIENCE_MS = 5000;
 const IDLE_MS = 15 * 60_000;

@@ -44,14 +44,14 @@ export function createPrinter(host: Host, limits: Limits, transcript: () => Tran
 
   function printTool({ line, status, output }: ItemOf<'tool'>): void {
     const parts = [
-      status === 'error' ? err('red', '✗') : err('green', '✓'),
+      status === 'error' ? err('red', '✗') : status === 'skipped' ? err('dim', '-') : err('green', '✓'),
       plainLine(line.verb),
       err('cyan', shorten(plainLine(line.subject ?? ''), 300)),
       lineCounts(line, err),
       err('dim', line.remark ? `(${plainLine(line.remark)})` : ''),
     ];
     screen.say(parts.filter(Boolean).join(' '));
-    if (status !== 'error' || line.remark === 'declined' || line.remark === 'interrupted') return;
+    if (status !== 'error') return;
     const cause = plain(output).trim().split('\n').slice(0, ERROR_LINES);
     screen.note(indent(cause.map((row) => shorten(row, 300)).join('\n'), '  '));
   }

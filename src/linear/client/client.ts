@@ -2,8 +2,8 @@ import { LinearGraphQLClient } from '@linear/sdk';
 import pRetry from 'p-retry';
 import * as z from 'zod';
 import type { Fetch } from '../../base/connections/endpoint';
+import { failedAs } from '../../base/failure';
 import { timeLimit } from '../../base/waiting';
-import { failedAs } from '../tracker';
 import { connectionFailure, isRateLimit, linearFailure, refusalFailure, refusalIn } from './failures';
 import type { Operation } from './operations';
 import type { RateLimit } from './rate-limit';
@@ -21,7 +21,7 @@ export interface Connection {
 type Request = <T>(operation: Operation<T>, variables: Record<string, unknown>, signal?: AbortSignal) => Promise<T>;
 
 export interface Client {
-  /** Tries a second time after a passing fault. */
+  /** Sends a query, and once more if the network or the server failed. */
   read: Request;
   /**
    * Sends a mutation. When it is unknown whether it landed, or its id is taken, `readBack` looks for the result, and

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
-import { asking, issueArgument, type Linear } from './linear';
+import { describeIssue } from '../issues/describe';
+import { askLinear, issueArgument, type Linear } from './linear';
 
 export function getIssueTool(linear: Linear): Tool {
   return defineTool({
@@ -11,9 +12,9 @@ export function getIssueTool(linear: Linear): Tool {
     prepare: ({ issue: reference }, signal) => ({
       line: { verb: 'Read', subject: reference },
       async run() {
-        const issue = await asking(linear, (tracker) => tracker.issueDetail(reference, signal));
+        const issue = await askLinear(linear, (tracker) => tracker.issueDetail(reference, signal));
         return {
-          content: await linear.describe(issue, signal),
+          content: await describeIssue(issue, await linear.tracker(), signal),
           line: { verb: 'Read', subject: `${issue.identifier} ${issue.title}` },
         };
       },

@@ -3,15 +3,15 @@ import { X509Certificate } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listModels } from '../../../src/agent/anthropic/catalog';
-import { createNetwork,type NetworkSettings } from '../../../src/base/connections/network';
+import { createNetwork, type NetworkSettings } from '../../../src/base/connections/network';
 import { proxyFor } from '../../../src/base/connections/proxy-rules';
-import { describeFailure,Failure,failureInfoSchema } from '../../../src/base/failure';
+import { describeFailure, Failure, failureInfoSchema } from '../../../src/base/failure';
 import { checkSetting } from '../../../src/base/settings';
 import { isOutOfReach } from '../../../src/linear/issues/directory';
 import { nextSyncAt } from '../../../src/linear/issues/sync';
-import { willPass } from '../../../src/linear/writes';
+import { willBeResent } from '../../../src/linear/writes';
 import { pausesRun } from '../../../src/runs/control';
-import { type Company,startCompany } from '../../stand-ins/company';
+import { type Company, startCompany } from '../../stand-ins/company';
 import { serve } from '../../stand-ins/http';
 import { tempFolder } from '../../support/temp';
 import { useStandIns } from '../../unit/stand-ins/setup';
@@ -124,7 +124,7 @@ describe('A company’s network', () => {
         assert.deepEqual([failure.kind, failure.fix], ['unauthorized', fix]);
         assert.ok(company.tunnels.length <= 1);
         assert.ok(isOutOfReach(new Failure(failure.kind, failure.message, failure)));
-        assert.ok(pausesRun(failure) && willPass(failure) && nextSyncAt(0, failure) < Infinity);
+        assert.ok(pausesRun(failure) && willBeResent(failure) && nextSyncAt(0, failure) < Infinity);
       }
     }
   });

@@ -4,9 +4,9 @@ import { listReady } from '../../../src/runs/scheduling/pick';
 import { gate } from '../../stand-ins/anthropic';
 import type { Issue } from '../../stand-ins/linear/workspace';
 import { eventually } from '../../support/eventually';
-import { git,gitRepository,writeFiles } from '../../support/temp';
-import { command,edits,feature,finish,proofOf,TINY } from './agent';
-import { claimsOf,filesOn,INTEGRATION,reportsOf } from './project';
+import { git, gitRepository, writeFiles } from '../../support/temp';
+import { command, edits, feature, finish, proofOf, TINY } from './agent';
+import { claimsOf, filesOn, INTEGRATION, reportsOf } from './project';
 import { useRuns } from './setup';
 
 describe('Picking and claiming', () => {
@@ -126,6 +126,28 @@ describe('Picking and claiming', () => {
     assert.deepEqual(attempts[0].outcome, { status: 'lost', reasons: ['The issue was assigned to Teammate.'] });
     assert.ok(filesOn(folder, 'throughline/eng-1').includes('src/a.txt'));
     assert.deepEqual(reportsOf(issues[0]), []);
+  });
+
+  it('keeps what a person types into its claim, above or below, through renewals and to the end', async () => {
+    const { start, issues } = runs.project([{}], { leaseMs: 500 });
+    const held = gate();
+    runs.script({ 'ENG-1': [edits('a'), ['Thinking', held]] });
+    const active = start();
+    await held.reached;
+    const [claim] = claimsOf(issues[0]);
+    const withNotes = (body: string) => `Ask Sam first.\n\n${body}\n\nIt costs $& more.`;
+    // A renewal that had read the comment already still overwrites it, so type until one has seen the notes.
+    await eventually(() => {
+      if (!claim.body.includes('Ask Sam')) claim.body = withNotes(claim.body);
+      return /Ask Sam[^]*`$/.test(claim.body);
+    });
+
+    await active.stop();
+
+    assert.match(
+      claim.body,
+      /^Ask Sam first\.\s+It costs \$& more\.\n\nThroughline has paused [^\n]+\n\n`claim v1 [^`]+`$/,
+    );
   });
 
   it('checks its claim again before merging, and before Done', async () => {
