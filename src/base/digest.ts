@@ -1,3 +1,3 @@
-export async function sha256(data: string | Uint8Array): Promise<string> {
-  return Buffer.from(await crypto.subtle.digest('SHA-256', Buffer.from(data))).toString('hex');
-}
+import { createHash } from 'node:crypto';
+
+export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');

@@ -3,7 +3,8 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { Failure } from '../base/failure';
 import { freePort, isListening } from '../base/ports';
-import { hasCode, makeFolder, PRIVATE_FOLDER } from '../base/storage/files';
+import { makeFolder, PRIVATE_FOLDER } from '../base/storage/files';
+import { takeBriefLock } from '../base/storage/process-lock';
 import { sleep, timeLimit } from '../base/waiting';
 import type { ClaimPort } from './checks/check';
 
@@ -22,17 +23,6 @@ async function answers(port: number, signal: AbortSignal): Promise<boolean> {
     .finally(() => request.destroy());
 }
 
-/** Undefined while another replay holds it. */
-async function tryLock(file: string): Promise<(() => Promise<void>) | undefined> {
-  const { lock } = (await import('proper-lockfile')).default;
-  try {
-    return await lock(file, { realpath: false, onCompromised: () => undefined });
-  } catch (error) {
-    if (hasCode(error, 'ELOCKED')) return undefined;
-    throw error;
-  }
-}
-
 /**
  * A replay that reached another replay's server would judge the wrong code. So each holds a lock on its port, in a
  * folder that all of the user's windows and processes share, and replays that need the same port take turns.
@@ -43,9 +33,9 @@ export function portsLockedIn(folder: string): ClaimPort {
     for (let isFirst = true; ; isFirst = false) {
       if (!isFirst) await sleep(TURN_POLL_MS, signal);
       const port = fixed ?? (await freePort());
-      const unlock = await tryLock(join(folder, String(port)));
-      if (!unlock) continue;
-      const release = (): Promise<void> => unlock().catch(() => undefined);
+      const lock = await takeBriefLock(join(folder, String(port)));
+      if (!lock) continue;
+      const release = (): Promise<void> => lock.release().catch(() => undefined);
       if (!(await isListening(port))) {
         return { port, release, answers: (waiting) => answers(port, waiting) };
       }

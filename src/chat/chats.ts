@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { JournalStore } from '../agent/journal/journal-store';
 import { createJournalStore } from '../agent/journal/journal-store';
-import type { JournalStore } from '../agent/journal/journal-store-type';
 import { dataFolder, shortKey } from '../base/storage/files';
-import { namesOfFolder } from '../base/storage/folder-names';
+import { folderKey, namesOfFolder } from '../base/storage/folder-names';
 import { writePrivateFileSync } from '../base/storage/whole-files';
 
 const folderFor = (key: string): string => join(dataFolder(), 'chats', key);
@@ -19,8 +19,8 @@ export function openChats(roots: readonly string[]): JournalStore {
  * them. An empty file `also-<key>` points to each, for a host that opens the root by another name.
  */
 function keysOf(root: string): string[] {
-  const [real, ...spellings] = namesOfFolder(root);
-  const key = shortKey(real);
+  const [, ...spellings] = namesOfFolder(root);
+  const key = folderKey(root);
   const older = spellings.map(shortKey).filter((it) => existsSync(folderFor(it)));
   try {
     for (const pointer of older.map((it) => join(folderFor(key), `also-${it}`)))

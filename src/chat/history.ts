@@ -1,5 +1,5 @@
 import type { Entry, Header } from '../agent/journal/entries';
-import type { JournalStore } from '../agent/journal/journal-store-type';
+import type { JournalStore } from '../agent/journal/journal-store';
 import { type Item, transcriptOf } from '../agent/journal/transcript';
 import type { Spend } from '../base/cost';
 import { shorten } from '../base/text';

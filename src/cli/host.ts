@@ -6,9 +6,8 @@ import { clearLeftovers } from '../app/clear-leftovers';
 import { GATEWAY_VARIABLES, WORKSPACES_PAGE } from '../base/connections/services';
 import { describeFailure, type Failure, type FailureInfo } from '../base/failure';
 import { dataFolder } from '../base/storage/files';
+import type { Store } from '../base/storage/store';
 import { createStore } from '../base/storage/store';
-import type { Store } from '../base/storage/store-type';
-import { blockingCalls } from '../workspace/disk/calls';
 import { createDiskWorkspace } from '../workspace/disk/workspace';
 import { createSecrets, type Secrets } from '../workspace/secrets/secrets';
 import type { Workspace } from '../workspace/workspace';
@@ -63,7 +62,6 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
   const workspace = createDiskWorkspace({
     roots: () => roots,
     searchWorker: join(__dirname, 'search-worker.js'),
-    calls: blockingCalls,
   });
   const secretGlobs = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
   const secrets = createSecrets({ workspace, extraGlobs: () => secretGlobs, ownKeys: () => keys.seen() });

@@ -5,7 +5,8 @@ import { splitLines } from '../workspace/changes/lines';
 import type { Encodings } from '../workspace/disk/encodings';
 import type { Root } from '../workspace/disk/guard';
 import type { Buffers } from '../workspace/disk/text-files';
-import { createDiskWorkspace, type DiskWorkspace } from '../workspace/disk/workspace';
+import { createDiskWorkspace } from '../workspace/disk/workspace';
+import type { Workspace } from '../workspace/workspace';
 
 /** The extension runs where the files are, so a remote workspace has `file` URIs too. */
 export function diskFolders(): vscode.WorkspaceFolder[] {
@@ -17,7 +18,7 @@ export function trustedFolders(): vscode.WorkspaceFolder[] {
 }
 
 /** An untrusted workspace has no roots, and so no files. */
-export function createEditorWorkspace(extensionUri: vscode.Uri): DiskWorkspace & { dispose(): void } {
+export function createEditorWorkspace(extensionUri: vscode.Uri): Workspace & { dispose(): void } {
   let roots: Root[] = [];
   function readRoots(): void {
     roots = trustedFolders().map(({ name, uri }) => ({ name, path: uri.fsPath }));

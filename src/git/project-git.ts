@@ -4,15 +4,64 @@ import { existsSync } from 'node:fs';
 import { realpath, rm } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { Failure } from '../base/failure';
+import { commitOf, gitFailure, gitIfRepository, records } from '../base/git';
 import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
-import type { ChangedFile, ProjectGit } from './project-git-type';
-import { branchesOf } from './remote';
-import { commitOf, findGit, gitFailure, records } from './run-git';
-import { type Layout, worktreesIn } from './worktrees';
+import { type Branches, branchesOf } from './remote';
+import { unattendedGit } from './unattended';
+import { type Layout, type Worktrees, worktreesIn } from './worktrees';
 
 const FIRST_MESSAGE = 'Add the spec';
 const STATUSES: Partial<Record<string, ChangedFile['status']>> = { A: 'added', D: 'deleted' };
+
+export interface ChangedFile {
+  path: string;
+  status: 'added' | 'changed' | 'deleted';
+}
+
+export interface Commit {
+  id: string;
+  message: string;
+}
+
+/** What the user has checked out. */
+export interface Head {
+  /** Undefined before the first commit. */
+  commit: string | undefined;
+  /** Empty when there is none. */
+  branch: string;
+  isDefaultBranch: boolean;
+}
+
+interface History {
+  head(): Promise<Head>;
+  /** False too if `commit` is not in this clone. */
+  contains(tip: string, commit: string): Promise<boolean>;
+  files(commit: string): Promise<string[]>;
+  /** Undefined where there is no file. */
+  read(commit: string, path: string): Promise<string | undefined>;
+  changes(from: string, to: string): Promise<ChangedFile[]>;
+  /** The commits behind `tip` whose message has this text, newest first. With a path, only those that added it. */
+  log(tip: string, text: string, path?: string): Promise<Commit[]>;
+}
+
+/**
+ * The repository that holds a project. Paths are relative to the project's folder. No call runs a hook or another
+ * program that the files could name, and only `switchTo` and `mergeIntoCheckout` touch the user's checkout.
+ */
+export interface ProjectGit extends Branches, History, Worktrees {
+  /** The folders above the project's, up to the repository's top: `../`, `../../` and so on. */
+  parents: string[];
+  /** Whether a checkout that is not the program's own is on the branch. */
+  isCheckedOut(branch: string): Promise<boolean>;
+  /** Compare and swap: false if the branch is no longer at `from`, where undefined means no branch. */
+  moveBranch(branch: string, to: string, from: string | undefined): Promise<boolean>;
+  /** Commits these files of the user's folder with no parent, on no branch. */
+  firstCommit(paths: string[]): Promise<string>;
+  switchTo(branch: string): Promise<void>;
+  /** If that cannot be done cleanly, it fails and all is as it was. */
+  mergeIntoCheckout(commit: string, message: string): Promise<void>;
+}
 
 export interface GitOptions {
   root: string;
@@ -23,7 +72,7 @@ export interface GitOptions {
 
 /** Makes the folder a repository whose first commit has these files. */
 export async function createRepository({ root, env }: GitOptions, paths: string[]): Promise<void> {
-  const git = (await findGit(root, env))(root);
+  const git = (await unattendedGit(root, env))(root);
   await git(['init', '--quiet', '--initial-branch=main']);
   await git(['update-index', '--add', '--', ...paths]);
   await git(['commit', '--quiet', '--no-gpg-sign', '--allow-empty', '--message', FIRST_MESSAGE]);
@@ -31,13 +80,12 @@ export async function createRepository({ root, env }: GitOptions, paths: string[
 
 /** Undefined if the folder is in no repository. */
 export async function openProjectGit({ root, worktrees, env }: GitOptions): Promise<ProjectGit | undefined> {
-  const gitAt = await findGit(root, env);
   const asked = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--show-prefix'];
-  const found = await gitAt(root).attempt(['rev-parse', ...asked]);
-  if (/not a git repository/i.test(found.complaint)) return undefined;
-  if (!found.ok) throw gitFailure('rev-parse', found, 'refused');
-  const [top = '', gitDir = '', commonDir = '', prefix = ''] = found.bytes.toString().split('\n');
+  const found = await gitIfRepository(root, ['rev-parse', ...asked], { env });
+  if (found === undefined) return undefined;
+  const [top = '', gitDir = '', commonDir = '', prefix = ''] = found.split('\n');
 
+  const gitAt = await unattendedGit(root, env);
   const git = gitAt(top, gitDir);
   const layout: Layout = {
     git,
@@ -96,7 +144,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
   };
 }
 
-function historyOf(layout: Layout): Pick<ProjectGit, 'head' | 'contains' | 'files' | 'read' | 'changes' | 'log'> {
+function historyOf(layout: Layout): History {
   const { git } = layout;
   return {
     async head() {

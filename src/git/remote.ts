@@ -1,9 +1,16 @@
 import { Failure } from '../base/failure';
+import { commitOf, type Git, gitFailure } from '../base/git';
 import { createQueue } from '../base/waiting';
-import type { ProjectGit } from './project-git-type';
-import { commitOf, type Git, gitFailure } from './run-git';
 
-type Branches = Pick<ProjectGit, 'tips' | 'fetch' | 'push' | 'deleteBranch'>;
+export interface Branches {
+  /** A branch here, and on the remote as of the last fetch. */
+  tips(branch: string): Promise<{ local?: string; remote?: string }>;
+  /** Fetches the branches whose names start with `prefix`. */
+  fetch(prefix: string): Promise<void>;
+  /** Never forces: false if the remote branch has commits that this one lacks. */
+  push(commit: string, branch: string): Promise<boolean>;
+  deleteBranch(branch: string, options: { onRemote: boolean }): Promise<void>;
+}
 
 /** The branches as they are here and on `origin`, or on the first remote if none has that name. */
 export async function branchesOf(git: Git): Promise<Branches> {
@@ -21,9 +28,9 @@ export async function branchesOf(git: Git): Promise<Branches> {
     const options = ['--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
     const answer = await git.attempt(['push', ...options, '--', theRemote(), refspec]);
     if (answer.ok) return true;
-    const said = answer.bytes.toString() + answer.complaint;
+    const said = answer.bytes.toString() + answer.stderr;
     if (/\[rejected\]|cannot lock ref|failed to update ref|incorrect old value|already exists/.test(said)) return false;
-    throw gitFailure('push', { ...answer, complaint: said }, 'unavailable');
+    throw gitFailure('push', { ...answer, stderr: said }, 'unavailable');
   }
 
   return {

@@ -1,71 +1,62 @@
-import { execFile } from 'node:child_process';
 import { existsSync, watch } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
-import which from 'which';
-import { describeFailure, Failure } from '../base/failure';
-import type { Repository } from './repository-type';
-import { commitOf, currentBranch, type Git, switchBranch, unlessItFails } from './switch-branch';
+import { commitOf, gitIfRepository, gitIn } from '../base/git';
+import { currentBranch, switchBranch, type Switched, type SwitchOptions } from './switch-branch';
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
 
+/** One of the user's git checkouts. If git refuses to open it, each method fails with git's reason. */
+export interface Repository {
+  root: string;
+  /** Undefined when HEAD is detached. */
+  currentBranch(): Promise<string | undefined>;
+  /** The local ones, the latest commit first. */
+  branches(): Promise<string[]>;
+  /** The local and remote ones that have HEAD's commit. */
+  branchesWithHead(): Promise<string[]>;
+  /** The branch that new work starts from, if there is an evident one. A remote's, when there is no local copy. */
+  defaultBranch(): Promise<string | undefined>;
+  hasUncommittedWork(): Promise<boolean>;
+  /**
+   * Switches to the branch: the local one, else one that tracks a remote's, else a new one. If that cannot be done, it
+   * fails and all is as it was.
+   */
+  switchTo(branch: string, options: SwitchOptions): Promise<Switched>;
+  /** Calls back when another branch may have been checked out. Returns a function that stops it. */
+  watchBranch(listener: () => void): () => void;
+}
+
 /** The repositories that hold the folders or, for a folder that is in none, lie directly inside it. */
 export async function findRepositories(folders: string[]): Promise<Repository[]> {
-  // By full path, since Windows would otherwise prefer a git.exe that lies in the repository.
-  const program = await which('git', { nothrow: true });
   const found = await Promise.all(
     folders.filter(existsSync).map(async (folder) => {
-      const around = await openRepository(program, folder);
+      const around = await openRepository(folder);
       if (around) return [around];
       const children = (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
       const checkouts = children.filter((child) => existsSync(join(child, '.git')));
-      return Promise.all(checkouts.map((child) => openRepository(program, child)));
+      return Promise.all(checkouts.map(openRepository));
     }),
   );
   return [...new Map(found.flat().flatMap((it) => (it ? [[it.root, it] as const] : []))).values()];
 }
 
-function gitIn(program: string, cwd: string, variables: NodeJS.ProcessEnv = {}): Git {
-  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...variables };
-  return async (...args) => {
-    try {
-      return (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 2 ** 26 })).stdout.trimEnd();
-    } catch (error) {
-      const said = (error as { stderr?: string }).stderr?.replace(/^(error|fatal): /gm, '').replace(/\s+/g, ' ');
-      throw new Failure('refused', `git ${args[0] ?? ''} failed: ${said?.trim() || String(error)}`);
-    }
-  };
-}
-
-async function openRepository(program: string | null, folder: string): Promise<Repository | undefined> {
-  if (!program) {
-    const failure = new Failure('refused', 'Git is not on the PATH. Install it, and restart the editor.');
-    return existsSync(join(folder, '.git')) ? unusable(folder, failure) : undefined;
-  }
-  let paths: string;
+async function openRepository(folder: string): Promise<Repository | undefined> {
   try {
-    // Git has one exit code for every reason, so its words have to be the English ones.
-    paths = await gitIn(program, folder, { LC_ALL: 'C' })('rev-parse', '--show-toplevel', '--absolute-git-dir');
-  } catch (error) {
-    const { message } = describeFailure(error);
-    return /not a git repository \(or any/i.test(message)
-      ? undefined
-      : unusable(folder, new Failure('refused', message));
+    const paths = await gitIfRepository(folder, ['rev-parse', '--show-toplevel', '--absolute-git-dir']);
+    const [root, gitFolder] = paths?.split('\n') ?? [];
+    return root && gitFolder ? repositoryAt(resolve(root), resolve(gitFolder)) : undefined;
+  } catch {
+    // Each call fails again with git's reason. Until one is made, the repositories beside this one can be used.
+    return { ...repositoryAt(folder, folder), watchBranch: () => () => undefined };
   }
-  const [root = folder, gitFolder = folder] = paths.split('\n').map((path) => resolve(path));
-  return repositoryAt(gitIn(program, root), root, gitFolder);
 }
 
-/** It fails only when it is used, so that it does not keep the user from the repositories beside it. */
-function unusable(root: string, failure: Failure): Repository {
-  const fail = (): Promise<never> => Promise.reject(failure);
-  return { ...repositoryAt(fail, root, root), defaultBranch: fail, switchTo: fail, watchBranch: () => () => undefined };
-}
+function repositoryAt(root: string, gitFolder: string): Repository {
+  const git = gitIn(root);
 
-function repositoryAt(git: Git, root: string, gitFolder: string): Repository {
   async function refs(...args: string[]): Promise<string[]> {
-    const names = await git('for-each-ref', '--sort=-committerdate', '--format=%(refname:lstrip=2)', ...args);
+    const names = await git(['for-each-ref', '--sort=-committerdate', '--format=%(refname:lstrip=2)', ...args]);
     return names.split('\n').filter(Boolean);
   }
 
@@ -75,15 +66,16 @@ function repositoryAt(git: Git, root: string, gitFolder: string): Repository {
     branches: () => refs('refs/heads'),
     branchesWithHead: () => refs('--contains=HEAD', 'refs/heads', 'refs/remotes'),
     async defaultBranch() {
-      const remoteDefault = await unlessItFails(git('symbolic-ref', 'refs/remotes/origin/HEAD'));
-      for (const name of [remoteDefault?.replace('refs/remotes/origin/', '') ?? [], USUAL_DEFAULTS].flat()) {
+      const remoteDefault = await git(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/origin/HEAD']);
+      for (const name of [remoteDefault, ...USUAL_DEFAULTS].filter(Boolean)) {
         if (await commitOf(git, `refs/heads/${name}`)) return name;
         if (await commitOf(git, `refs/remotes/origin/${name}`)) return `origin/${name}`;
       }
       return undefined;
     },
-    hasUncommittedWork: async () => (await git('status', '--porcelain', '--untracked-files=normal')) !== '',
-    switchTo: (branch, options) => switchBranch(git, gitFolder, branch, options),
+    hasUncommittedWork: async () => (await git(['status', '--porcelain', '--untracked-files=normal'])) !== '',
+    // The user asked for this checkout, and hooks such as Git LFS's are part of it.
+    switchTo: (branch, options) => switchBranch(gitIn(root, { asUser: true }), gitFolder, branch, options),
     watchBranch(listener) {
       const watcher = watch(gitFolder, (_, file) => file === 'HEAD' && listener());
       watcher.on('error', () => watcher.close());

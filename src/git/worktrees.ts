@@ -1,10 +1,24 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { commitOf, type Git, gitFailure, records } from '../base/git';
 import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
-import type { ProjectGit, Worktree } from './project-git-type';
-import { commitOf, type Git, type GitAt, gitFailure, records } from './run-git';
+import type { GitAt } from './unattended';
 
+/** A checkout of the program's own, outside the user's. */
+export interface Worktree {
+  /** The real paths of its top, and of the project's folder in it. */
+  top: string;
+  folder: string;
+  isNew: boolean;
+  /** Commits all but the ignored files and the new ones to `leaveOut`. Gives the commit that it is then on. */
+  commit(message: string, options: { leaveOut: (path: string) => boolean; evenIfEmpty?: boolean }): Promise<string>;
+  /** Starts a merge, which `commit` completes. Gives the files that are left with conflicts. */
+  merge(commit: string): Promise<string[]>;
+  takeFiles(commit: string, paths: string[]): Promise<void>;
+}
+
+/** Where a project lies in its repository. */
 export interface Layout {
   git: Git;
   gitAt: GitAt;
@@ -16,7 +30,12 @@ export interface Layout {
   toTop(path: string): string;
 }
 
-type Worktrees = Pick<ProjectGit, 'worktree' | 'worktreeNames' | 'removeWorktree'>;
+export interface Worktrees {
+  /** The worktree of that name, or else a new one: on the branch, which starts at `start` if it is new, or on none. */
+  worktree(name: string, start: string, branch?: string): Promise<Worktree>;
+  worktreeNames(): Promise<string[]>;
+  removeWorktree(name: string): Promise<void>;
+}
 
 const FOR_GOOD = { recursive: true, force: true, maxRetries: 3 };
 

@@ -1,6 +1,6 @@
 import type { Model } from '../agent/model';
 import type { Spend } from '../base/cost';
-import type { Store } from '../base/storage/store-type';
+import type { Store } from '../base/storage/store';
 import type { Team } from '../linear/issue';
 import type { PlannedIssue, Project } from '../linear/project';
 import type { Tracker } from '../linear/tracker';

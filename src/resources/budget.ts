@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Price, spendOf, worstUsage } from '../base/cost';
 import { Failure } from '../base/failure';
-import type { Store } from '../base/storage/store-type';
+import type { Store } from '../base/storage/store';
 
 const NAME = 'automatic-resources/spend';
 const spentSchema = z.object({ version: z.literal(1), day: z.string(), usd: z.number() });

@@ -1,7 +1,7 @@
 import type { Progress } from '../agent/agent';
 import { addSpend, type Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
-import type { Store } from '../base/storage/store-type';
+import type { Store } from '../base/storage/store';
 import { timeLimit } from '../base/waiting';
 import type { DescribedIssue, IssueName } from '../linear/issue';
 import { wordsOf } from '../linear/tools/words';

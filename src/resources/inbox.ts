@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Store } from '../base/storage/store-type';
+import type { Store } from '../base/storage/store';
 import type { Tracker } from '../linear/tracker';
 
 const MINUTE = 60_000;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Store } from '../base/storage/store-type';
+import type { Store } from '../base/storage/store';
 
 // Automatic mode is offered once, and the offer stands in every window until it is answered.
 

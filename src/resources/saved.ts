@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { NO_SPEND, spendSchema } from '../base/cost';
-import type { Store } from '../base/storage/store-type';
+import type { Store } from '../base/storage/store';
 import { type DescribedIssue, issueNameSchema } from '../linear/issue';
 import { derivedId } from '../linear/writes';
 import type { Workspace } from '../workspace/workspace';

@@ -1,7 +1,7 @@
 import { Failure } from '../base/failure';
 import { escapeLinkText, escapeMarkdown, paragraphs } from '../base/markdown';
 import { quoted } from '../base/quoted';
-import type { Store } from '../base/storage/store-type';
+import type { Store } from '../base/storage/store';
 import type { Comment, IssueDetail, IssueName } from '../linear/issue';
 import { findTopicComment, type TopicComment } from '../linear/issues/deliver';
 import { hasLinkList } from '../linear/issues/link-list';

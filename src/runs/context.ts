@@ -4,7 +4,7 @@ import type { AskLinear, Backlog } from './backlog';
 import type { Control } from './control';
 import type { BacklogHost, RunListener } from './host';
 import type { Attempt, Outcome, Run, RunOptions } from './records';
-import type { Records } from './run-store-type';
+import type { Records } from './run-store';
 import type { Clone } from './scheduling/branches';
 
 /** Changes the record at once, and resolves when that is on disk. */

@@ -1,5 +1,5 @@
 import type { Attempt, Run } from './records';
-import type { RunStore } from './run-store-type';
+import type { RunStore } from './run-store';
 
 export type Action = 'approve' | 'check_out' | 'send_back' | 'discard';
 

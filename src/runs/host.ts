@@ -1,8 +1,9 @@
 import type { Progress } from '../agent/agent';
 import type { Entry } from '../agent/journal/entries';
 import type { Model } from '../agent/model';
-import type { Store } from '../base/storage/store-type';
-import type { ProjectGit, Worktree } from '../git/project-git-type';
+import type { Store } from '../base/storage/store';
+import type { ProjectGit } from '../git/project-git';
+import type { Worktree } from '../git/worktrees';
 import type { IssueName } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
 import type { ProjectFolder } from '../plan/project-file';
@@ -10,7 +11,7 @@ import type { Secrets } from '../workspace/secrets/secrets';
 import type { Workspace } from '../workspace/workspace';
 import type { CheckoutTools } from './checkout';
 import type { Attempt, Run } from './records';
-import type { RunStore } from './run-store-type';
+import type { RunStore } from './run-store';
 
 /** All that backlog runs need, in any host. */
 export interface BacklogHost {

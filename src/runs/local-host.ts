@@ -2,11 +2,13 @@ import { basename, join } from 'node:path';
 import type { Failure } from '../base/failure';
 import { repositoryOf } from '../base/git-directory';
 import type { Settings } from '../base/settings';
-import { dataFolder, shortKey } from '../base/storage/files';
+import { dataFolder } from '../base/storage/files';
+import { folderKey } from '../base/storage/folder-names';
 import { createStore } from '../base/storage/store';
 import { createBrowserServices } from '../browser/create-browser';
+import type { ProjectGit } from '../git/project-git';
 import { createRepository, openProjectGit } from '../git/project-git';
-import type { ProjectGit, Worktree } from '../git/project-git-type';
+import type { Worktree } from '../git/worktrees';
 import type { ProjectFolder } from '../plan/project-file';
 import { openProjectFolder } from '../plan/project-folder';
 import { storedPermissions } from '../shell/commands/permissions';
@@ -15,8 +17,8 @@ import type { Shell } from '../shell/shell-type';
 import { createDiskWorkspace } from '../workspace/disk/workspace';
 import { createSecrets, type Secrets } from '../workspace/secrets/secrets';
 import type { CheckoutTools } from './checkout';
+import type { RunStore } from './run-store';
 import { createRunStore } from './run-store';
-import type { RunStore } from './run-store-type';
 
 export interface BacklogOptions {
   /** The real path of the project's folder. */
@@ -44,7 +46,7 @@ interface LocalServices {
 /** What any host needs for backlog runs in one folder. */
 export function createLocalServices(options: BacklogOptions): LocalServices {
   const { root, env } = options;
-  const key = shortKey(root);
+  const key = folderKey(root);
   // Beside the data folder and not in it, since that one is hidden from commands.
   const gitOptions = { root, env, worktrees: join(`${dataFolder()}-worktrees`, key) };
   return {

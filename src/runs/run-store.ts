@@ -1,58 +1,59 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import * as z from 'zod';
-import { type Entry, entrySchema } from '../agent/journal/entries';
-import { createJournalStore } from '../agent/journal/journal-store';
+import { createJournalStore, type JournalStore } from '../agent/journal/journal-store';
+import { sha256 } from '../base/digest';
 import type { Failure } from '../base/failure';
-import { parseJson } from '../base/json';
 import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
-import { isLocked, takeLock } from '../base/storage/process-lock';
+import { isLocked, type ProcessLock, takeLock } from '../base/storage/process-lock';
 import { createStore } from '../base/storage/store';
 import { writePrivateFile } from '../base/storage/whole-files';
 import { createQueue } from '../base/waiting';
-import { attemptSchema, runSchema } from './records';
-import type { Records, RunStore } from './run-store-type';
+import { type Attempt, attemptSchema, type Run, runSchema } from './records';
+
+export interface Records<T> {
+  read(id: string): Promise<T | undefined>;
+  /** Newest first. */
+  list(): Promise<T[]>;
+  /** Writes land in the order of the calls. */
+  save(record: T): Promise<void>;
+  remove(id: string): Promise<void>;
+}
+
+/** The runs of one project folder, kept with the user's own data and shared by the editor and the command line. */
+export interface RunStore {
+  runs: Records<Run>;
+  attempts: Records<Attempt>;
+  journals: JournalStore;
+  /** Takes a base64 JPEG, and gives its key. */
+  saveScreenshot(jpeg: string): Promise<string>;
+  screenshot(key: string): Promise<string | undefined>;
+  /** Undefined while a living process holds the run or the attempt with this id. */
+  lock(id: string): Promise<ProcessLock | undefined>;
+  isLocked(id: string): Promise<boolean>;
+}
 
 /** `onNewer` hears of each record that is left out because a newer version saved it. */
 export function createRunStore(folder: string, onNewer?: (failure: Failure) => void): RunStore {
-  const journals = join(folder, 'journals');
   const screenshots = join(folder, 'screenshots');
   const screenshotFile = (key: string): string => join(screenshots, `${z.hash('sha256').parse(key)}.jpg`);
-  const holds = join(folder, 'holds');
-  const holdFile = (id: string): string => join(holds, z.uuid().parse(id));
+  const locks = join(folder, 'holds');
+  const lockFile = (id: string): string => join(locks, z.uuid().parse(id));
   return {
     async lock(id) {
-      makeFolder(holds, PRIVATE_FOLDER);
-      return takeLock(holdFile(id));
+      makeFolder(locks, PRIVATE_FOLDER);
+      return takeLock(lockFile(id));
     },
-    isLocked: async (id) => isLocked(holdFile(id)),
+    isLocked: async (id) => isLocked(lockFile(id)),
     runs: recordsIn(join(folder, 'runs'), runSchema, onNewer),
     attempts: recordsIn(join(folder, 'works'), attemptSchema, onNewer),
-    journals: createJournalStore(journals),
-    followJournal: (id) => following(join(journals, `${z.uuid().parse(id)}.jsonl`)),
+    journals: createJournalStore(join(folder, 'journals')),
     async saveScreenshot(jpeg) {
-      const key = createHash('sha256').update(jpeg).digest('hex');
+      const key = sha256(jpeg);
       await writePrivateFile(screenshotFile(key), Buffer.from(jpeg, 'base64'));
       return key;
     },
     screenshot: (key) => unlessMissing(readFile(screenshotFile(key), 'base64')),
-  };
-}
-
-/** A line that is still being written, or that a crash tore, is left for later. The header is no entry, so it drops out. */
-function following(file: string): () => Promise<Entry[]> {
-  let start = 0;
-  return async () => {
-    const bytes = (await unlessMissing(buffer(createReadStream(file, { start })))) ?? Buffer.of();
-    const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
-    start += whole.length;
-    return whole
-      .toString()
-      .split('\n')
-      .flatMap((line) => parseJson(line, entrySchema) ?? []);
   };
 }
 

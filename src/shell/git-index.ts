@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
+import { gitIn, records } from '../base/git';
 import { type Repository, repositoryOf } from '../base/git-directory';
 import { readText } from '../base/storage/read-text';
 import { signatureAt } from '../base/storage/signature';
@@ -25,14 +25,11 @@ export function createGitIndex(repository: Repository | undefined): GitIndex {
   let blobs: Map<string, string> | undefined;
   let excludesFile: string | undefined;
 
-  function git({ top, gitDir }: Repository, ...args: string[]): string {
-    const options = ['--git-dir', gitDir, '--work-tree', top, '-c', 'core.fsmonitor=false'];
-    return execFileSync('git', [...options, ...args], { cwd: top, stdio: 'pipe', maxBuffer: Infinity }).toString();
-  }
+  const git = ({ top, gitDir }: Repository, ...args: string[]): string => gitIn(top, { gitDir }).sync(args);
 
   /** Git before 2.36 cannot list blobs and enter submodules at once. */
   function read(from = repository, prefix = '', found = new Map<string, string>()): Map<string, string> {
-    for (const row of from ? git(from, 'ls-files', '-z', '--stage').split('\0').filter(Boolean) : []) {
+    for (const row of from ? records(git(from, 'ls-files', '-z', '--stage')) : []) {
       const name = prefix + row.slice(row.indexOf('\t') + 1);
       found.set(name, row.slice(7, row.indexOf(' ', 7)));
       for (let folder = posix.dirname(name); !found.has(folder); folder = posix.dirname(folder)) found.set(folder, '');
@@ -60,7 +57,7 @@ export function createGitIndex(repository: Repository | undefined): GitIndex {
     excludes() {
       if (!repository) return '';
       const usual = join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'git/ignore');
-      excludesFile ??= git(repository, 'config', '--path', '--default', usual, 'core.excludesFile').trimEnd();
+      excludesFile ??= git(repository, 'config', '--path', '--default', usual, 'core.excludesFile');
       return `${readText(excludesFile)}\n${readText(join(repository.commonDir, 'info/exclude'))}`;
     },
   };

@@ -64,6 +64,8 @@ export interface SearchResult {
 /** The user's files as they are now, unsaved buffers included. Only `resolve` takes a path from outside. */
 export interface Workspace {
   rootNames(): string[];
+  /** The real path of each root. */
+  rootPaths(): string[];
   /** The path guard. It refuses whatever lies outside the roots or inside `.git`, judged after links. */
   resolve(path: string): Promise<Place>;
   nameOf(file: string): string;

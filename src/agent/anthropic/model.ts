@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { Endpoint } from '../../base/connections/endpoint';
 import { NO_SPEND, type Price, type Spend, spendOf, type Usage } from '../../base/cost';
 import { Failure } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { untilAborted } from '../../base/waiting';
 import type { Delta, Message, Model, ModelRequest, Reply } from '../model';
 import { assumedFacts, lookUpModel, type ModelFacts } from './catalog';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import type { ModelFacts } from './catalog';
 
 const FRESH_MS = 24 * 60 * 60 * 1000;

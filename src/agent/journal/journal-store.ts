@@ -1,21 +1,18 @@
-import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
-import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { sha256 } from '../../base/digest';
 import { Failure } from '../../base/failure';
-import { parseJson } from '../../base/json';
 import { makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing, writing } from '../../base/storage/files';
 import { takeLock } from '../../base/storage/process-lock';
-import { parseStored, type Stored } from '../../base/storage/stored-json';
 import { writePrivateFileSync } from '../../base/storage/whole-files';
-import { type Entry, entrySchema, type Header, headerSchema } from './entries';
-import type { JournalStore, OpenJournal } from './journal-store-type';
+import { type Entry, type Header } from './entries';
+import type { Journal } from './journal';
+import { type Contents, followJournal, readJournal } from './journal-file';
 
 const snapshotKeySchema = z.hash('sha256');
-const anyEntrySchema = z.object({ type: z.string() });
 
-const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
 const elsewhere = (): Failure => new Failure('conflict', 'This chat is open in another window. Close it there first.');
 const newer = (): Failure =>
   new Failure(
@@ -23,13 +20,23 @@ const newer = (): Failure =>
     'This chat was saved by a newer version, so it was left alone. Open it with a newer Throughline.',
   );
 
-interface Contents {
-  header: Header;
-  entries: Entry[];
-  /** The length of the whole lines. */
-  size: number;
-  /** Part of a line follows them, as a crash or a full disk leaves. */
-  isTorn: boolean;
+export interface OpenJournal extends Journal {
+  /** False while another window or process is the writer. Appending then throws. */
+  readonly writable: boolean;
+  close(): Promise<void>;
+}
+
+/** The conversations of one workspace. */
+export interface JournalStore {
+  create(header: Header): Promise<OpenJournal>;
+  open(id: string): Promise<OpenJournal>;
+  /** Takes no lock. */
+  read(id: string): Promise<Pick<Journal, 'header' | 'entries'>>;
+  /** Each call of the result gives the entries that have been added since the one before, by any process. */
+  follow(id: string): () => Promise<Entry[]>;
+  /** Most recently changed first. */
+  list(): Promise<{ id: string; updatedAt: number }[]>;
+  remove(id: string): Promise<void>;
 }
 
 interface Lock {
@@ -59,6 +66,7 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
 
   return {
     open,
+    follow: (id) => followJournal(fileOf(id)),
     async read(id) {
       const stored = await readJournal(fileOf(id));
       if (stored.state === 'known') return stored.value;
@@ -115,24 +123,6 @@ async function lockJournal(file: string): Promise<Lock> {
       await releasing?.release();
     },
   };
-}
-
-async function readJournal(file: string): Promise<Stored<Contents>> {
-  const bytes = await readFile(file);
-  const size = bytes.lastIndexOf('\n') + 1;
-  const [first = '', ...lines] = bytes.toString('utf8', 0, size).split('\n').slice(0, -1);
-  const header = parseStored(first, headerSchema);
-  if (header.state !== 'known') return header;
-
-  const entries: Entry[] = [];
-  for (const line of lines) {
-    const entry = parseJson(line, entrySchema);
-    if (entry) entries.push(entry);
-    // Damage does not leave a whole line of JSON with a type.
-    else if (parseJson(line, anyEntrySchema)) return { state: 'newer' };
-  }
-  if (entries.length < lines.length) return { state: 'damaged' };
-  return { state: 'known', value: { header: header.value, entries, size, isTorn: size < bytes.length } };
 }
 
 /** Only the holder of the lock sets a damaged journal aside, so none is ever renamed under its writer. */

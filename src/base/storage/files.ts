@@ -1,8 +1,8 @@
 import envPaths from 'env-paths';
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { sha256 } from '../digest';
 import { writeFailure } from '../failure';
 
 export const PRIVATE_FILE = 0o600;
@@ -13,8 +13,8 @@ export function dataFolder(): string {
   return envPaths('throughline', { suffix: '' }).data;
 }
 
-/** A folder's name for whatever belongs to a path. */
-export const shortKey = (path: string): string => createHash('sha256').update(path).digest('hex').slice(0, 16);
+/** A short file name that stands for a path or any other text. */
+export const shortKey = (path: string): string => sha256(path).slice(0, 16);
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -26,6 +26,15 @@ export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undef
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     throw error;
+  }
+}
+
+export function isWritable(file: string): boolean {
+  try {
+    accessSync(file, constants.W_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
 

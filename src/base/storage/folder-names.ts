@@ -1,9 +1,13 @@
 import { join, relative } from 'node:path';
 import { realFolder } from '../paths';
+import { shortKey } from './files';
+
+/** The name under which a project's chats, runs and caches are stored, however its folder was reached. */
+export const folderKey = (folder: string): string => shortKey(realFolder(folder));
 
 /**
- * A folder's real path, which is its one key in both hosts, and then the other spellings that earlier versions took for
- * its key: as it was opened, as the user's shell reached it, and with a drive letter in either case.
+ * A folder's real path, and then the other spellings under which earlier versions stored its data:
+ * as it was opened, as the user's shell reached it, and with a drive letter in either case.
  */
 export function namesOfFolder(folder: string): [string, ...string[]] {
   const real = realFolder(folder);

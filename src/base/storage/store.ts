@@ -1,25 +1,36 @@
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { lock } from 'proper-lockfile';
 import * as z from 'zod';
-import { Failure, writeFailure } from '../failure';
+import { Failure } from '../failure';
 import { parseJson } from '../json';
 import { createQueue } from '../waiting';
-import { hasCode, makeFolder, PRIVATE_FOLDER, setAside, unlessMissing } from './files';
-import type { Store } from './store-type';
+import { makeFolder, PRIVATE_FOLDER, setAside, unlessMissing } from './files';
+import { type ProcessLock, takeBriefLock } from './process-lock';
 import { parseStored, type Stored } from './stored-json';
 import { writePrivateFile } from './whole-files';
 
-// The wait outlasts the ten seconds after which a dead process's lock goes stale.
+// The wait outlasts the ten seconds after which a brief lock that has gone quiet is taken over.
 const LOCK_WAIT = { totalMs: 16_000, longestPauseMs: 300 };
 
 /** All that can be asked of a document whose own schema is not at hand. */
 const anyDocumentSchema = z.object({ version: z.literal(1).optional() });
 
-export interface DiskStore extends Store {
+/**
+ * Small JSON documents that belong to the user, named like `resources/<issue id>`. Every schema has a version. One that
+ * a newer version saved is never changed or removed, and the user is told of it.
+ */
+export interface Store {
+  /** A damaged document or a newer one reads as missing. The next write sets a damaged one aside. */
+  read<T>(name: string, schema: z.ZodType<T>): Promise<T | undefined>;
+  /** For what can be done without, such as a cache: over a newer document it writes nothing. */
+  write(name: string, value: unknown): Promise<void>;
+  /** Reads, changes and writes under a lock that other windows and processes respect. Refuses a newer document. */
+  update<T>(name: string, schema: z.ZodType<T>, change: (current: T | undefined) => T): Promise<T>;
   /** As `update`, with no lock: for a document that has one writer. */
   replace<T>(name: string, schema: z.ZodType<T>, value: T): Promise<void>;
+  /** Removes the document, or all documents whose names start with `name/`. */
+  remove(name: string): Promise<void>;
 }
 
 type Found<T> = Stored<T> & { text: string };
@@ -28,7 +39,7 @@ const savedByNewer = (file: string): Failure =>
   new Failure('refused', `${file} was saved by a newer version, so it was left alone. Use a newer Throughline for it.`);
 
 /** `onNewer` hears, once each, of the documents that a newer version saved. */
-export function createStore(folder: string, onNewer?: (failure: Failure) => void): DiskStore {
+export function createStore(folder: string, onNewer?: (failure: Failure) => void): Store {
   // Names can hold text from a service, which must not steer the path.
   const pathOf = (name: string): string =>
     join(folder, ...name.split('/').map((part) => encodeURIComponent(part).replaceAll('.', '%2E')));
@@ -78,15 +89,14 @@ export function createStore(folder: string, onNewer?: (failure: Failure) => void
       await change(fileOf(name), schema, () => value);
     },
     async update(name, schema, edit) {
-      const lost = new AbortController();
-      const release = await waitForLock(fileOf(name), (error) => lost.abort(error));
+      const lock = await waitForLock(fileOf(name));
       try {
         return await change(fileOf(name), schema, (current) => {
-          lost.signal.throwIfAborted();
+          lock.lost.throwIfAborted();
           return edit(current);
         });
       } finally {
-        if (!lost.signal.aborted) await release();
+        await lock.release();
       }
     },
     remove: (name) =>
@@ -114,16 +124,13 @@ function unknownFields({ text, value }: { text: string; value: unknown }): objec
   return Object.fromEntries(written.filter(([name]) => !Object.hasOwn(Object(value) as object, name)));
 }
 
-/** The library's own retries would also wait out a full or read-only disk. */
-async function waitForLock(file: string, onCompromised: (error: Error) => void): Promise<() => Promise<void>> {
+async function waitForLock(file: string): Promise<ProcessLock> {
   makeFolder(dirname(file), PRIVATE_FOLDER);
   const deadline = Date.now() + LOCK_WAIT.totalMs;
-  for (let pause = 10; ; pause = Math.min(pause * 2, LOCK_WAIT.longestPauseMs)) {
-    try {
-      return await lock(file, { realpath: false, onCompromised });
-    } catch (error) {
-      if (!hasCode(error, 'ELOCKED') || Date.now() > deadline) throw writeFailure(file, error);
-      await delay(pause * (1 + Math.random()));
-    }
+  for (let pause = 10; Date.now() < deadline; pause = Math.min(pause * 2, LOCK_WAIT.longestPauseMs)) {
+    const lock = await takeBriefLock(file);
+    if (lock) return lock;
+    await delay(pause * (1 + Math.random()));
   }
+  throw new Failure('unexpected', `${file} is locked by another Throughline process. Try again.`);
 }

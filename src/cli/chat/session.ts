@@ -1,6 +1,6 @@
 import { type ApprovalRequest, type Approver, refuseAll } from '../../agent/approval';
 import type { Header } from '../../agent/journal/entries';
-import type { OpenJournal } from '../../agent/journal/journal-store-type';
+import type { OpenJournal } from '../../agent/journal/journal-store';
 import { recover } from '../../agent/loop';
 import type { Model } from '../../agent/model';
 import type { Report } from '../../agent/tool';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Progress } from '../../agent/agent';
 import type { Entry, Header } from '../../agent/journal/entries';
-import type { JournalStore, OpenJournal } from '../../agent/journal/journal-store-type';
+import type { JournalStore, OpenJournal } from '../../agent/journal/journal-store';
 import { recover } from '../../agent/loop';
 import { describeFailure, Failure } from '../../base/failure';
 import { createQueue } from '../../base/waiting';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { JournalStore } from '../../agent/journal/journal-store-type';
+import type { JournalStore } from '../../agent/journal/journal-store';
 import { createChatSearch, exportChat, titleOf } from '../../chat/history';
 import { historyIntentSchema } from '../../protocol/chat';
 import type { Log } from '../log';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { describeFailure } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { createQueue } from '../../base/waiting';
 import { createLinearTracker } from '../../linear/client/tracker';
 import { clearIssueCache } from '../../linear/issues/cache';

@@ -1,7 +1,7 @@
 import { v4 as randomId } from 'uuid';
 import * as vscode from 'vscode';
 import { Failure } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { type Issue, MAX_TITLE_LENGTH, priorityName, type Team, teamCalled } from '../../linear/issue';
 import type { IssueSession } from '../../linear/issues/session';
 import type { Seed } from '../../linear/issues/todo';

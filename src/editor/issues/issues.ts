@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import type { Grouping, Issue, IssueDetail, Viewer } from '../../linear/issue';
 import { orCached } from '../../linear/issues/directory';
 import type { Outbox } from '../../linear/issues/outbox';

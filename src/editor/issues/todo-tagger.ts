@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { createQueue } from '../../base/waiting';
 import { type TodoFiles, type TodoTags, todoTags } from '../../linear/issues/todo-tags';
 import type { Log } from '../log';

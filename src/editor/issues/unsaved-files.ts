@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import { Failure } from '../../base/failure';
-import type { Repository } from '../../git/repository-type';
+import type { Repository } from '../../git/repository';
 import type { UnsavedFiles } from '../../linear/issues/issue-branch';
 import { realPathOf } from '../workspace';
 

@@ -1,4 +1,4 @@
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import type { Secrets } from '../../workspace/secrets/secrets';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';

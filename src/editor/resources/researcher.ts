@@ -1,7 +1,7 @@
 import { createAnthropicModel } from '../../agent/anthropic/model';
 import { NO_SPEND } from '../../base/cost';
 import { describeFailure } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import type { DescribedIssue } from '../../linear/issue';
 import type { AttemptView } from '../../protocol/resources';
 import { parseDomains } from '../../resources/domains';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { createAnthropicModel } from '../../agent/anthropic/model';
 import { Failure } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import type { IssueName } from '../../linear/issue';
 import type { BacklogHost } from '../../runs/host';
 import { createLocalServices } from '../../runs/local-host';

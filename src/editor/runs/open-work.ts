@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Entry } from '../../agent/journal/entries';
 import { extendTranscript, transcriptOf } from '../../agent/journal/transcript';
 import type { AttemptView, RunsState } from '../../protocol/runs';
-import type { RunStore } from '../../runs/run-store-type';
+import type { RunStore } from '../../runs/run-store';
 import { attemptView, type StoredAttempt } from './views';
 
 const PAGE_ITEMS = 100;
@@ -26,7 +26,7 @@ export function openWork(id: string): OpenAttempt {
     showEarlier: () => void (count += PAGE_ITEMS),
     async look(stored, store, isHere) {
       const { work, isLive } = stored;
-      if (work.journalId) newEntries ??= store.followJournal(work.journalId);
+      if (work.journalId) newEntries ??= store.journals.follow(work.journalId);
       for (const entry of (await newEntries?.()) ?? []) extendTranscript(transcript, entry);
 
       const source = { work, isLive, isHere };

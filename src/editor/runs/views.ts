@@ -1,7 +1,7 @@
 import type { AttemptRow, AttemptView, CheckView, RunView } from '../../protocol/runs';
 import { actionsFor, type StoredRun } from '../../runs/history';
 import type { Attempt, CheckRecord, Run } from '../../runs/records';
-import type { RunStore } from '../../runs/run-store-type';
+import type { RunStore } from '../../runs/run-store';
 import { checkTitle, OUTCOME_NAMES, STEP_NAMES } from '../../runs/text';
 
 export type StoredAttempt = StoredRun['works'][number];

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { storedPermissions } from '../../shell/commands/permissions';
 import { createRunner, type Runner } from '../../shell/commands/runner';
 import { createShell } from '../../shell/shell';
 import { runCommandTool } from '../../shell/tools/run-command';
-import type { DiskWorkspace } from '../../workspace/disk/workspace';
 import type { Toolbox } from '../../workspace/tools/toolbox';
+import type { Workspace } from '../../workspace/workspace';
 import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Log } from '../log';
@@ -19,7 +19,7 @@ interface ShellNeeds {
   keys: Keys;
   store: Store;
   log: Log;
-  workspace: DiskWorkspace;
+  workspace: Workspace;
 }
 
 export interface ShellFeature extends Feature<'shell'> {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { type IssueDetail, issueDetailSchema, issueSchema, stateSchema, teamSchema, viewerSchema } from '../issue';
 
 const ROOT = 'issue-cache';

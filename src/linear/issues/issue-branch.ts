@@ -1,4 +1,5 @@
-import type { Repository, Switched } from '../../git/repository-type';
+import type { Repository } from '../../git/repository';
+import type { Switched } from '../../git/switch-branch';
 import type { Issue } from '../issue';
 import { identifierInBranch } from './mentions';
 

@@ -1,7 +1,7 @@
 import { v4 as randomId } from 'uuid';
 import * as z from 'zod';
 import { describeFailure, type FailureInfo } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { createQueue } from '../../base/waiting';
 import type { Comment, DescribedIssue, Issue, IssueChanges, IssueName, NewIssue } from '../issue';
 import { valuesOf, withTextsRedacted } from '../issue';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { type Grouping, groupingSchema } from '../issue';
 
 const NAME = 'issue-list';

@@ -1,5 +1,5 @@
 import { describeFailure, type FailureInfo } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { createQueue } from '../../base/waiting';
 import { type Issue, type IssueDetail, issueSchema, type State, type Viewer } from '../issue';
 import { failedAs, type Tracker } from '../tracker';

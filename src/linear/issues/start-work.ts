@@ -1,5 +1,5 @@
 import type { FailureInfo } from '../../base/failure';
-import type { Repository } from '../../git/repository-type';
+import type { Repository } from '../../git/repository';
 import { changedFields, firstState, isClosed, type Issue, type IssueChanges, type State } from '../issue';
 import { unlessNotFound } from '../tracker';
 import { isOutOfReach, promptly } from './directory';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import { unlessNotFound } from '../tracker';
 import { derivedId } from '../writes';
 import type { IssueSession } from './session';

@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failure';
 import { clipToBytes } from '../../base/text';
-import type { Head, ProjectGit } from '../../git/project-git-type';
+import type { Head, ProjectGit } from '../../git/project-git';
 
 export const BRANCH_PREFIX = 'throughline/';
 

@@ -1,4 +1,4 @@
-import type { ProjectGit } from '../../git/project-git-type';
+import type { ProjectGit } from '../../git/project-git';
 import { isClosed, type IssueDetail, type IssueLink } from '../../linear/issue';
 import { type Backlog, isMeta } from '../backlog';
 import { reportedCommit } from '../reporting/report';

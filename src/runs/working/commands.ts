@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
-import type { ProjectGit } from '../../git/project-git-type';
+import type { ProjectGit } from '../../git/project-git';
 
 // How a project is prepared and checked, going by the files of a commit.
 

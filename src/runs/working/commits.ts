@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import { paragraphs } from '../../base/markdown';
-import type { ProjectGit } from '../../git/project-git-type';
+import type { ProjectGit } from '../../git/project-git';
 import { type Attempt, proofSchema, RECORD_VERSION } from '../records';
 import { attemptTitle } from '../text';
 

@@ -1,7 +1,7 @@
 import type { Agent } from '../../agent/agent';
 import type { Entry } from '../../agent/journal/entries';
 import { createMemoryJournal, type Journal, newHeader, note, observed } from '../../agent/journal/journal';
-import type { OpenJournal } from '../../agent/journal/journal-store-type';
+import type { OpenJournal } from '../../agent/journal/journal-store';
 import { recover, spendIn } from '../../agent/loop';
 import { textBlock } from '../../agent/model';
 import type { Tool } from '../../agent/tool';

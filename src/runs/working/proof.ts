@@ -1,6 +1,6 @@
 import { matchAnywhere } from '../../base/globs';
 import type { SavedCheck } from '../../browser/checks/check';
-import type { ChangedFile } from '../../git/project-git-type';
+import type { ChangedFile } from '../../git/project-git';
 import type { ActiveAttempt } from '../context';
 import type { CheckRecord, Proof } from '../records';
 import { allPassed, type Checkout, inCleanCheckout, pathOf, prepare, replay, runCommand } from './checks';

@@ -1,5 +1,5 @@
 import { Failure } from '../../base/failure';
-import type { ChangedFile, ProjectGit } from '../../git/project-git-type';
+import type { ChangedFile, ProjectGit } from '../../git/project-git';
 import { unlessNotFound } from '../../linear/tracker';
 import { moveTo } from '../backlog';
 import { askingOnce } from '../context';

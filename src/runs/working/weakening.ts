@@ -1,6 +1,6 @@
 import { matchAnywhere } from '../../base/globs';
 import { CHECKS_FOLDER } from '../../browser/checks/check';
-import type { ChangedFile, ProjectGit } from '../../git/project-git-type';
+import type { ChangedFile, ProjectGit } from '../../git/project-git';
 import { CHECK_SCRIPT, INIT_SCRIPT, type Manifest, manifestAt } from './commands';
 import { trailersIn } from './commits';
 

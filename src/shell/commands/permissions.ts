@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { sha256 } from '../../base/digest';
-import type { Store } from '../../base/storage/store-type';
+import type { Store } from '../../base/storage/store';
 import type { Openings } from '../shell-type';
 
 const grantsSchema = z.object({
@@ -26,12 +26,12 @@ export interface Permissions {
 
 /** They are kept with the user's own data, under the workspace's real paths, so a repository cannot add to them. */
 export function storedPermissions(store: Store, roots: () => readonly string[]): Permissions {
-  const name = async (): Promise<string> => `commands/${await sha256(JSON.stringify(roots().toSorted()))}`;
+  const name = (): string => `commands/${sha256(JSON.stringify(roots().toSorted()))}`;
 
   return {
-    read: async () => (await store.read(await name(), grantsSchema)) ?? NOTHING,
+    read: async () => (await store.read(name(), grantsSchema)) ?? NOTHING,
     async change(edit) {
-      await store.update(await name(), grantsSchema, (grants = NOTHING) => ({ ...grants, ...edit(grants) }));
+      await store.update(name(), grantsSchema, (grants = NOTHING) => ({ ...grants, ...edit(grants) }));
     },
   };
 }

@@ -47,13 +47,13 @@ export function endsWithItsCheck(command: string): boolean {
   return !programs.slice(0, -1).some((call) => CHECK.test(call)) && !/[^\d>&]>/.test(command);
 }
 
-async function fingerprint(state: FileState | undefined): Promise<string> {
-  return state ? `${await sha256(state.bytes)} ${String(state.isLink)} ${String(isExecutable(state))}` : '';
+function fingerprint(state: FileState | undefined): string {
+  return state ? `${sha256(state.bytes)} ${String(state.isLink)} ${String(isExecutable(state))}` : '';
 }
 
 /** Stores what the staged files held when a command ran, and gives the key for its record. */
-export async function saveTested(journal: Journal, files: FileStates): Promise<string> {
-  const prints = await Promise.all([...files].map(async ([file, state]) => [file, await fingerprint(state)]));
+export function saveTested(journal: Journal, files: FileStates): string {
+  const prints = [...files].map(([file, state]) => [file, fingerprint(state)]);
   return journal.saveSnapshot(JSON.stringify(Object.fromEntries(prints)));
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { dataFolder, makeFolder, PRIVATE_FOLDER, shortKey } from '../../base/storage/files';
+import { folderKey } from '../../base/storage/folder-names';
 import { takeLock } from '../../base/storage/process-lock';
 import type { SessionFolder } from '../session/session-folder';
 
@@ -14,7 +15,7 @@ export interface Caches {
 
 /** An overlay cannot share its upper folder, so sessions that run at once each take a set of their own. */
 export async function takeCaches(project: string, session: SessionFolder): Promise<Caches> {
-  const parent = join(dataFolder(), 'caches', shortKey(project));
+  const parent = join(dataFolder(), 'caches', folderKey(project));
   makeFolder(parent, PRIVATE_FOLDER);
   for (let number = 0; number < MAX_SETS; number++) {
     const set = join(parent, String(number));

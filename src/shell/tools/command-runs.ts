@@ -125,7 +125,7 @@ async function recordOf(
   const isSure = wasExact && changes.isWhole && !mayHideFailure(command);
   const outcome =
     exit?.type !== 'exited' || exit.code !== 0 ? 'failed' : exit.hadFailure || !isSure ? 'unclear' : 'passed';
-  const files = await saveTested(
+  const files = saveTested(
     scope.area.journal,
     new Map([...laid, ...(endsWithItsCheck(command) ? changes.states : [])]),
   );

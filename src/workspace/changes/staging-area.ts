@@ -5,20 +5,6 @@ import type { Workspace } from '../workspace';
 import { type Change, loadChange, saveChange } from './change';
 import { isSettled, type Review, reviewChange } from './review';
 
-/** A conversation's staged changes, each under the path that its file has on disk. The journal keeps them. */
-export interface StagingArea {
-  readonly journal: Journal;
-  readonly workspace: Workspace;
-  changes(): Change[];
-  /** Undefined when nothing is left to decide for the file. */
-  review(file: string): Promise<Review | undefined>;
-  reviews(): Promise<Review[]>;
-  /** A change with no hunks and no move clears the file's entry. */
-  put(change: Change): void;
-  /** The agent and the user both read a change, decide and put it back, so they take turns. */
-  exclusively: <T>(task: () => Promise<T>) => Promise<T>;
-}
-
 export function stagedRecords({ entries }: Pick<Journal, 'entries'>): ChangeRecord[] {
   const records = new Map<string, ChangeRecord>();
   for (const entry of entries) {
@@ -29,45 +15,59 @@ export function stagedRecords({ entries }: Pick<Journal, 'entries'>): ChangeReco
   return [...records.values()];
 }
 
-export function openStagingArea(journal: Journal, workspace: Workspace): StagingArea {
-  const saved = stagedRecords(journal).flatMap((record) => loadChange(journal, record) ?? []);
-  const changes = new Map(saved.map((change) => [change.file, change]));
+/** A conversation's staged changes, each under the path that its file has on disk. The journal keeps them. */
+export class StagingArea {
+  /** The agent and the user both read a change, decide and put it back, so they take turns. */
+  readonly exclusively = createQueue();
+  private readonly byFile = new Map<string, Change>();
 
-  function hold(file: string, change: Change | undefined): void {
-    if (change) changes.set(file, change);
-    else changes.delete(file);
+  constructor(
+    readonly journal: Journal,
+    readonly workspace: Workspace,
+  ) {
+    for (const record of stagedRecords(journal)) this.set(record.file, loadChange(journal, record));
   }
 
-  async function review(file: string): Promise<Review | undefined> {
-    const change = changes.get(file);
-    const result = change && (await reviewChange(change, workspace));
+  changes(): Change[] {
+    return [...this.byFile.values()];
+  }
+
+  /** Undefined when nothing is left to decide for the file. */
+  async review(file: string): Promise<Review | undefined> {
+    const change = this.byFile.get(file);
+    const result = change && (await reviewChange(change, this.workspace));
     return result && !isSettled(result) ? result : undefined;
   }
 
-  return {
-    journal,
-    workspace,
-    changes: () => [...changes.values()],
-    review,
-    reviews: async () => (await Promise.all([...changes.keys()].map(review))).filter((it) => it !== undefined),
-    put(change) {
-      const { file } = change;
-      const isEmpty = change.hunks.length === 0 && change.movedTo === undefined;
-      if (isEmpty && !changes.has(file)) return;
-      const record = isEmpty ? null : saveChange(journal, change);
-      const earlier = changes.get(file);
-      // The journal's listeners look here, so this comes first.
-      hold(file, isEmpty ? undefined : change);
-      try {
-        journal.append({ type: 'staged', file, change: record });
-      } catch (error) {
-        hold(file, earlier);
-        throw error;
-      }
-    },
-    exclusively: createQueue(),
-  };
+  async reviews(): Promise<Review[]> {
+    return (await Promise.all(this.changes().map(({ file }) => this.review(file)))).filter((it) => it !== undefined);
+  }
+
+  /** A change with no hunks and no move clears the file's entry. */
+  put(change: Change): void {
+    const { file } = change;
+    const earlier = this.byFile.get(file);
+    const isEmpty = change.hunks.length === 0 && change.movedTo === undefined;
+    if (isEmpty && !earlier) return;
+    const record = isEmpty ? null : saveChange(this.journal, change);
+    // The journal's listeners read the staged changes, so those are updated first.
+    this.set(file, isEmpty ? undefined : change);
+    try {
+      this.journal.append({ type: 'staged', file, change: record });
+    } catch (error) {
+      this.set(file, earlier);
+      throw error;
+    }
+  }
+
+  private set(file: string, change: Change | undefined): void {
+    if (change) this.byFile.set(file, change);
+    else this.byFile.delete(file);
+  }
 }
+
+export const openStagingArea = (journal: Journal, workspace: Workspace): StagingArea =>
+  new StagingArea(journal, workspace);
 
 /** Forgets changes that the user has made by hand, which would otherwise come back if that were undone. Gives the rest. */
 export async function dropSettled(area: StagingArea): Promise<Review[]> {

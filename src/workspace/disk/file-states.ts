@@ -3,19 +3,18 @@ import { basename, dirname, join } from 'node:path';
 import { Failure } from '../../base/failure';
 import { type FileState, sameState } from '../../base/file-state';
 import { MAX_FILE_BYTES } from '../../base/limits';
-import { unlessMissing } from '../../base/storage/files';
+import { isWritable, unlessMissing } from '../../base/storage/files';
 import { createUsersFile, writeLink, writeUsersFile } from '../../base/storage/whole-files';
 import type { Workspace } from '../workspace';
-import type { DiskCalls } from './calls';
 import type { Guard } from './guard';
 
 /** Reads and writes what commands make and text cannot express: binary files, links and modes. */
-export function createFileStates(guard: Guard, disk: DiskCalls): Pick<Workspace, 'readState' | 'writeState'> {
+export function createFileStates(guard: Guard): Pick<Workspace, 'readState' | 'writeState'> {
   const refuse = (file: string, why: string): Failure => new Failure('refused', `${guard.nameOf(file)} ${why}`);
 
   async function readState(file: string): Promise<FileState | undefined> {
     // The guard judges the folder, since it would follow the file itself if that is a link.
-    const { place } = await guard.resolve(dirname(file));
+    const { place } = guard.resolve(dirname(file));
     if (join(place.file, basename(file)) !== file) throw refuse(file, 'lies behind a link, so it was left alone.');
     if (/^\.git$/i.test(basename(file))) throw refuse(file, 'belongs to git, and is off limits.');
     const stats = await unlessMissing(lstat(file));
@@ -33,7 +32,7 @@ export function createFileStates(guard: Guard, disk: DiskCalls): Pick<Workspace,
       if (!sameState(await readState(file), before))
         throw new Failure('conflict', `${guard.nameOf(file)} changed just now, so nothing was written. Try again.`);
       const staysPlain = before?.isLink === false && after?.isLink === false;
-      if (staysPlain) await disk.checkWritable(file).catch(() => Promise.reject(refuse(file, 'is read-only.')));
+      if (staysPlain && !isWritable(file)) throw refuse(file, 'is read-only.');
       onReady();
       if (!after) await rm(file, { force: true });
       else if (after.isLink) await writeLink(file, after.bytes);

@@ -1,34 +1,19 @@
-import { execFile } from 'node:child_process';
 import { join, normalize, sep } from 'node:path';
-import { promisify } from 'node:util';
+import { gitIfRepository, records } from '../../base/git';
 import { filesNearTop, walkFolder, type Wanted } from './walk';
 
 /** The files under `folder`, by git's rules in a repository and by the ignore files under `root` elsewhere. */
 export async function listFiles(root: string, folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
-  const fromGit = await listWithGit(folder, wanted, signal).catch(() => undefined);
-  signal.throwIfAborted();
-  return fromGit ?? walkFolder(root, folder, wanted, signal);
-}
-
-async function git(folder: string, args: string[], signal: AbortSignal): Promise<string[]> {
-  // A repository's own config can name a program as its file monitor.
-  const options = { cwd: folder, signal, maxBuffer: 500_000_000, windowsHide: true };
-  const { stdout } = await promisify(execFile)(
-    'git',
-    ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--exclude-standard', ...args],
-    options,
-  );
-  return stdout.split('\0').filter(Boolean);
-}
-
-async function listWithGit(folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[] | undefined> {
-  const [rows, extra] = await Promise.all([
-    git(folder, ['-t', '--stage', '--cached', '--others'], signal),
-    // Looking for deleted files takes git longer than all the rest, so it is done beside that.
-    git(folder, wanted === 'all' ? ['--others', '--ignored', '--directory'] : ['--deleted'], signal),
-  ]);
-  // A repository further up may ignore this whole folder, as a dotfiles repository does.
-  if (rows.length === 0) return undefined;
+  const list = async (...args: string[]): Promise<string[]> =>
+    records((await gitIfRepository(folder, ['ls-files', '-z', '--exclude-standard', ...args], { signal })) ?? '');
+  // Looking for deleted files takes git longer than all the rest, so it is done beside that.
+  const listingExtra = wanted === 'all' ? list('--others', '--ignored', '--directory') : list('--deleted');
+  // It counts only once it is awaited: git fails at it deep inside an ignored folder, where it is not needed.
+  listingExtra.catch(() => undefined);
+  const rows = await list('-t', '--stage', '--cached', '--others').finally(() => signal.throwIfAborted());
+  // There is no repository, or one further up ignores this whole folder, as a dotfiles repository does.
+  if (rows.length === 0) return walkFolder(root, folder, wanted, signal);
+  const extra = await listingExtra.finally(() => signal.throwIfAborted());
   const [ignored, deleted] = wanted === 'all' ? [extra, new Set()] : [[], new Set(extra)];
 
   const files: string[] = [];

@@ -1,12 +1,11 @@
-import type { Stats } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import { rm, rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Failure } from '../../base/failure';
 import { MAX_FILE_BYTES } from '../../base/limits';
-import { hasCode, unlessMissing } from '../../base/storage/files';
-import { createUsersFile, moveFile } from '../../base/storage/whole-files';
+import { hasCode, isWritable, unlessMissing } from '../../base/storage/files';
+import { createUsersFile, moveFile, writeUsersFile } from '../../base/storage/whole-files';
 import type { FileFormat, SavedFile, Workspace } from '../workspace';
-import type { DiskCalls } from './calls';
 import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
 import type { Guard } from './guard';
 
@@ -29,21 +28,21 @@ const tooLarge = (name: string): Failure =>
   refuse(`${name} is past the limit of 10 MB for a file. Ask the user about it.`);
 
 /** The one writer of the agent's edits. */
-export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodings, buffers: Buffers): TextFiles {
-  /** A link may have taken the place of the file or a folder since the path was first judged. */
-  async function recheck(file: string): Promise<{ name: string; stats: Stats | undefined }> {
-    const { place, stats } = await guard.resolve(file);
+export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buffers): TextFiles {
+  /** A link may have taken the place of the file or a folder since the path was first checked. */
+  function recheck(file: string): { name: string; stats: Stats | undefined } {
+    const { place, stats } = guard.resolve(file);
     if (place.file !== file) throw refuse(`${place.givenName} has become a link, so it was left alone.`);
     return { name: place.name, stats };
   }
 
   async function readSaved(file: string): Promise<SavedFile | undefined> {
-    const { name, stats } = await recheck(file);
+    const { name, stats } = recheck(file);
     if (!stats) return undefined;
     if (!stats.isFile()) throw refuse(`${name} is not a regular file.`);
     if (stats.size > MAX_FILE_BYTES) throw tooLarge(name);
 
-    const bytes = await disk.readFile(file);
+    const bytes = readFileSync(file);
     const { text, encoding } = await decode(file, bytes).catch((cause: unknown) => {
       // The editor declines to decode what it takes for binary.
       throw Object.assign(binary(name), { cause });
@@ -73,7 +72,7 @@ export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodi
     if (saved) {
       const again = await encodeAs(saved.text, saved.format, encodings);
       if (Buffer.compare(again, saved.bytes) !== 0) throw undecodable(name, saved.text, saved.format);
-      await disk.checkWritable(file).catch(() => Promise.reject(refuse(`${name} is read-only. Tell the user.`)));
+      if (!isWritable(file)) throw refuse(`${name} is read-only. Tell the user.`);
     }
     if (text?.includes('\0')) throw refuse('A text file cannot hold a NUL character. Write it as an escape.');
     const bytes = await encodeExactly(name, text ?? '', saved?.format ?? format ?? (await newFormat(file)), encodings);
@@ -120,15 +119,15 @@ export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodi
       } else if (unsaved !== undefined) {
         if (!(await buffers.edit(file, unsaved, after))) throw changed();
       } else if (saved) {
-        await disk.replaceFile(file, bytes);
+        await writeUsersFile(file, bytes);
       } else {
         await createUsersFile(file, bytes, format?.mode);
       }
     },
 
     async move(file, target) {
-      await recheck(file);
-      const { name, stats } = await recheck(target);
+      recheck(file);
+      const { name, stats } = recheck(target);
       requireSaved(file);
       if (stats) throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
       await moveFile(file, target);
@@ -143,7 +142,7 @@ export function createTextFiles(guard: Guard, disk: DiskCalls, encodings: Encodi
 
     async removeIfEmpty(folder) {
       try {
-        await recheck(folder);
+        recheck(folder);
         await rmdir(folder);
       } catch (error) {
         if (!hasCode(error, 'ENOTEMPTY', 'ENOENT')) throw error;

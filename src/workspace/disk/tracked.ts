@@ -1,6 +1,5 @@
-import { execFile } from 'node:child_process';
 import { basename, dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { gitIn } from '../../base/git';
 import { repositoryOf } from '../../base/git-directory';
 import { signatureAt } from '../../base/storage/signature';
 
@@ -13,11 +12,8 @@ export function createTrackedTest(): (file: string) => Promise<boolean> {
     const index = signatureAt(join(repository.gitDir, 'index'));
     const earlier = answers.get(file);
     if (earlier?.index === index) return earlier.isTracked;
-    const args = ['-c', 'core.fsmonitor=false', '--literal-pathspecs', 'ls-files', '--', basename(file)];
-    const isTracked = promisify(execFile)('git', args, { cwd: dirname(file) }).then(
-      ({ stdout }) => stdout !== '',
-      () => false,
-    );
+    // A file that git cannot vouch for stays a secret.
+    const isTracked = gitIn(dirname(file))(['ls-files', '--', basename(file)]).then(Boolean, () => false);
     answers.set(file, { index, isTracked });
     return isTracked;
   };

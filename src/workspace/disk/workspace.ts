@@ -4,10 +4,9 @@ import { MAX_SECRET_FILE_BYTES } from '../../base/limits';
 import { isWithin } from '../../base/paths';
 import { unlessMissing } from '../../base/storage/files';
 import type { Workspace } from '../workspace';
-import { backgroundCalls, type DiskCalls } from './calls';
 import { type Encodings, unicodeEncodings } from './encodings';
 import { createFileStates } from './file-states';
-import { createGuard, type Root } from './guard';
+import { Guard, type Root } from './guard';
 import { listFiles } from './listing';
 import { searchInWorkers } from './search';
 import { type Buffers, createTextFiles } from './text-files';
@@ -21,20 +20,14 @@ interface DiskOptions {
   roots: () => readonly Root[];
   /** The built search-worker.js. */
   searchWorker: string;
-  calls?: DiskCalls;
   encodings?: Encodings;
   buffers?: Buffers;
 }
 
-export interface DiskWorkspace extends Workspace {
-  /** The real path of each root. */
-  rootPaths(): string[];
-}
-
 /** The workspace of both hosts. The editor adds its encodings and unsaved buffers. */
-export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
-  const { calls = backgroundCalls, encodings = unicodeEncodings, buffers = NO_BUFFERS } = options;
-  const guard = createGuard(options.roots, calls);
+export function createDiskWorkspace(options: DiskOptions): Workspace {
+  const { encodings = unicodeEncodings, buffers = NO_BUFFERS } = options;
+  const guard = new Guard(options.roots);
 
   async function list(folder: string | undefined, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
     if (folder !== undefined) {
@@ -48,13 +41,13 @@ export function createDiskWorkspace(options: DiskOptions): DiskWorkspace {
   }
 
   return {
-    ...createTextFiles(guard, calls, encodings, buffers),
-    ...createFileStates(guard, calls),
+    ...createTextFiles(guard, encodings, buffers),
+    ...createFileStates(guard),
     unsavedFiles: () =>
       [...buffers.unsaved().keys()].filter((file) => guard.roots().some(({ path }) => isWithin(path, file))),
     rootNames: () => guard.roots().map(({ name }) => name),
     rootPaths: () => guard.roots().map(({ path }) => path),
-    resolve: async (path) => (await guard.resolve(path)).place,
+    resolve: (path) => new Promise((resolve) => resolve(guard.resolve(path).place)),
     nameOf: (file) => guard.nameOf(file),
     list: (folder, signal) => list(folder, 'visible', signal),
     listWithIgnored: (signal) => list(undefined, 'all', signal),

@@ -10,7 +10,7 @@ describe('Following an issue’s journal', () => {
     const folder = tempFolder();
     const store = createRunStore(folder);
     const header = newHeader({ system: '', tools: [] });
-    const newEntries = store.followJournal(header.id);
+    const newEntries = store.journals.follow(header.id);
     const labels = async () => (await newEntries()).map(({ label }) => label);
     assert.deepEqual(await labels(), []);
 

@@ -8,7 +8,6 @@ import { proposeRevision } from '../../../src/workspace/changes/overlay';
 import { partsOf } from '../../../src/workspace/changes/review';
 import { openStagingArea } from '../../../src/workspace/changes/staging-area';
 import { undoTurn } from '../../../src/workspace/changes/undo';
-import { blockingCalls } from '../../../src/workspace/disk/calls';
 import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
 import { tempFolder } from '../../support/temp';
 
@@ -37,9 +36,7 @@ describe('Whatever the file and the proposal', () => {
   before(() => {
     folder = tempFolder();
     file = join(folder, 'f');
-    // Hundreds of flushes would take minutes on a busy disk, and nothing here is about a crash.
-    const calls = { ...blockingCalls, replaceFile: async (path, bytes) => writeFileSync(path, bytes) };
-    workspace = createDiskWorkspace({ roots: () => [{ name: 'folder', path: folder }], searchWorker: '', calls });
+    workspace = createDiskWorkspace({ roots: () => [{ name: 'folder', path: folder }], searchWorker: '' });
   });
 
   async function stage(bytes, proposal) {
