@@ -63,40 +63,37 @@ export async function writePrivateFile(file: string, data: Data): Promise<void> 
   await putInPlace(file, (temporary) => fill(temporary, data, PRIVATE_FILE));
 }
 
-/** The same at once, without waiting for the disk to flush. */
+/**
+ * The same at once, with no flush. It runs twice for each edit, so it leaves no note for the next start either: all
+ * that a crash can leave behind is a temporary file in a folder of our own.
+ */
 export function writePrivateFileSync(file: string, data: Data): void {
   makeFolder(dirname(file), PRIVATE_FOLDER);
   const temporary = temporaryBeside(file);
   try {
-    writing(file, () => {
-      writeFileSync(temporary.path, data, { flag: 'wx', mode: PRIVATE_FILE });
-      renameSync(temporary.path, file);
-    });
-  } finally {
-    temporary.remove();
+    writeFileSync(temporary, data, { flag: 'wx', mode: PRIVATE_FILE });
+    renameSync(temporary, file);
+  } catch (error) {
+    removeIfPossible(temporary);
+    throw writeFailure(file, error);
   }
 }
 
-function temporaryBeside(file: string): { path: string; remove(): void } {
-  const path = join(dirname(file), `.throughline-${randomBytes(6).toString('hex')}.tmp`);
-  const withdrawNote = noteTemporary('file', path);
-  return {
-    path,
-    remove() {
-      removeIfPossible(path);
-      withdrawNote();
-    },
-  };
-}
+const temporaryBeside = (file: string): string =>
+  join(dirname(file), `.throughline-${randomBytes(6).toString('hex')}.tmp`);
 
 function putInPlace(file: string, make: (temporary: string) => Promise<void>): Promise<void> {
   return inItsFolder(file, async () => {
     const temporary = temporaryBeside(file);
+    const withdrawNote = noteTemporary('file', temporary);
     try {
-      await make(temporary.path);
-      await renameWhenFree(temporary.path, file);
+      await make(temporary);
+      await renameWhenFree(temporary, file);
+    } catch (error) {
+      removeIfPossible(temporary);
+      throw error;
     } finally {
-      temporary.remove();
+      withdrawNote();
     }
   });
 }

@@ -103,21 +103,19 @@ async function runToEnd(scope: CommandScope, prepared: PreparedCommand, executio
 
   const { output, changes } = await resultOf(scope, job, request.background ? 'Started' : 'Ran', notes, status);
   const ran =
-    laid && changes && !signal.aborted
-      ? await recordOf(scope, job, seconds, laid, changes, gaps.length === 0)
-      : undefined;
+    laid && changes && !signal.aborted ? recordOf(scope, job, seconds, laid, changes, gaps.length === 0) : undefined;
   return { ...output, isError: isCut || output.isError, ran };
 }
 
 /** Undefined for a command that says nothing of whether the changes work. */
-async function recordOf(
+function recordOf(
   scope: CommandScope,
   job: Job,
   seconds: number,
   laid: FileStates,
   changes: StagedChanges,
   wasExact: boolean,
-): Promise<Ran | undefined> {
+): Ran | undefined {
   const { command, folder, background } = job.request;
   if (background || scope.secrets.redact(command) !== command || !isCheck(command, changes.summary !== ''))
     return undefined;

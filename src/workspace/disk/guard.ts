@@ -9,7 +9,7 @@ import type { Place } from '../workspace';
 export interface Root {
   name: string;
   path: string;
-  /** Where commands see the folder, if elsewhere. Their output gives the model paths that start so. */
+  /** Where commands see the folder, if elsewhere. The model copies such paths from their output. */
   seenAt?: string;
 }
 

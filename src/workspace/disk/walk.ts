@@ -91,7 +91,7 @@ async function walk(current: string, outer: Scope[], options: Walk): Promise<voi
   }
 }
 
-/** The deepest ignore file that has a word on the path decides. */
+/** The deepest ignore file with a rule for the path decides. */
 function ignoredBy(scopes: Scope[], path: string, isFolder: boolean): boolean {
   for (const { folder, rules } of scopes.toReversed()) {
     const name = relative(folder, path).replaceAll(sep, '/') + (isFolder ? '/' : '');
