@@ -1,5 +1,5 @@
 import { type FailureInfo, unlessNotFound } from '../../base/failure';
-import type { Repository } from '../../git/repository-type';
+import type { Repository } from '../../git/repository';
 import { changedFields, firstState, isClosed, type Issue, type IssueChanges, type State } from '../issue';
 import { failIfSlow, isOutOfReach } from './directory';
 import { type BranchOutcome, type BranchQuestions, checkOutIssue, type UnsavedFiles } from './issue-branch';

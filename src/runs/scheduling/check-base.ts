@@ -1,5 +1,5 @@
 import { unlessNotFound } from '../../base/failure';
-import type { ProjectGit } from '../../git/project-git-type';
+import type { ProjectGit } from '../../git/project-git';
 import type { IssueDetail } from '../../linear/issue';
 import { postOnce } from '../../linear/post-once';
 import { moveTo, nameOf } from '../backlog';

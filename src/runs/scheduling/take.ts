@@ -4,7 +4,7 @@ import { nameOf } from '../backlog';
 import { activateAttempt, type ActiveAttempt, type PreparedRun } from '../context';
 import { isUnfinished } from '../history';
 import { type Attempt, RECORD_VERSION } from '../records';
-import type { Records } from '../run-store-type';
+import type { Records } from '../run-store';
 import { issueBranch } from './branches';
 import { claim, claimIdAfter, claimsOn } from './claim';
 import { integrationOf } from './readiness';

@@ -4,7 +4,7 @@ import { sleep } from '../../base/waiting';
 import { CHECKS_FOLDER, type SavedCheck } from '../../browser/checks/check';
 import { explainResult, prepareSuite } from '../../browser/checks/suite';
 import { blockedOrigins } from '../../browser/tools/reports';
-import type { ProjectGit } from '../../git/project-git-type';
+import type { ProjectGit } from '../../git/project-git';
 import { explainDenial } from '../../shell/commands/denials';
 import type { Job } from '../../shell/commands/jobs';
 import type { Permissions } from '../../shell/commands/permissions';
@@ -12,7 +12,7 @@ import { createRunner, type Runner } from '../../shell/commands/runner';
 import type { CheckoutTools } from '../checkout';
 import type { PreparedRun } from '../context';
 import type { CheckRecord, RunOptions } from '../records';
-import type { RunStore } from '../run-store-type';
+import type { RunStore } from '../run-store';
 import { findSetUpCommand } from './commands';
 
 const COMMAND_MINUTES = 30;

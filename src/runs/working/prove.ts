@@ -3,7 +3,7 @@ import { note } from '../../agent/journal/journal';
 import { MAX_RESULT_BYTES } from '../../base/limits';
 import { quoted } from '../../base/quoted';
 import { shorten } from '../../base/text';
-import type { ProjectGit } from '../../git/project-git-type';
+import type { ProjectGit } from '../../git/project-git';
 import { type ActiveAttempt, conclude } from '../context';
 import type { Attempt, CheckRecord } from '../records';
 import { latestBase } from '../scheduling/branches';

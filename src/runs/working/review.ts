@@ -1,5 +1,5 @@
 import { Failure, unlessNotFound } from '../../base/failure';
-import type { ChangedFile, ProjectGit } from '../../git/project-git-type';
+import type { ChangedFile, ProjectGit } from '../../git/project-git';
 import { postOnce } from '../../linear/post-once';
 import { moveTo } from '../backlog';
 import { askingOnce } from '../context';

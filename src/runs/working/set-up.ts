@@ -8,7 +8,7 @@ import { type ActiveAttempt, type PreparedRun, remark, type RunContext } from '.
 import { Halt } from '../control';
 import { moneyCap } from '../limits';
 import type { Run } from '../records';
-import type { Records } from '../run-store-type';
+import type { Records } from '../run-store';
 import { assertFree, BRANCH_PREFIX, type Clone, latestBase } from '../scheduling/branches';
 import { claimsOn } from '../scheduling/claim';
 import { resumeOwn, take } from '../scheduling/take';
