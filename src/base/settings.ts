@@ -42,6 +42,13 @@ const settingSchemas = {
 
 export type Settings = { [Key in keyof typeof settingSchemas]: z.infer<(typeof settingSchemas)[Key]> };
 
+export type Setting = <Key extends keyof Settings>(key: Key) => Settings[Key];
+
+/** Reads `values` before the settings. An undefined value replaces nothing. */
+export function overriding(setting: Setting, values: Partial<Settings>): Setting {
+  return (key) => values[key] ?? setting(key);
+}
+
 /** A bad value is an error and not a silent default, since several of these are caps and guards. */
 export function checkSetting<Key extends keyof Settings>(key: Key, value: unknown): Settings[Key] {
   const parsed = settingSchemas[key].safeParse(value);

@@ -14,7 +14,7 @@ import { type Attachment, refuseIfSecret } from './attachment';
 import { watchEditFeedback } from './edit-feedback';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
-import { type ChatSetup, chatTools, createScope } from './setup';
+import { type ChatSetup, createScope } from './setup';
 
 const MAX_MESSAGE_BYTES = 200_000;
 
@@ -90,7 +90,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   async function prepareAgent(signal: AbortSignal, needsSecrets: boolean): Promise<Agent> {
     const [model, tools] = await Promise.all([
       setup.model(),
-      chatTools(scope, setup),
+      setup.tools(scope),
       needsSecrets && secrets.refresh(signal),
     ]);
     return {

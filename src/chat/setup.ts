@@ -3,7 +3,6 @@ import type { Approver } from '../agent/approval';
 import type { Header } from '../agent/journal/entries';
 import { createMemoryJournal, type Journal, newHeader } from '../agent/journal/journal';
 import type { Model, ToolDefinition } from '../agent/model';
-import type { Tool } from '../agent/tool';
 import type { Language } from '../base/language';
 import { sleep } from '../base/waiting';
 import type { DraftScope } from '../shell/tools/chat-draft';
@@ -11,10 +10,7 @@ import { createDraft } from '../shell/tools/chat-draft';
 import { runsCode } from '../workspace/changes/runs-code';
 import { openStagingArea } from '../workspace/changes/staging-area';
 import type { Secrets } from '../workspace/secrets/secrets';
-import { fileTools } from '../workspace/tools/file-tools';
 import type { Files } from '../workspace/tools/files';
-import { findSymbolTool } from '../workspace/tools/find-symbol';
-import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
 import type { Toolbox } from '../workspace/tools/toolbox';
 import type { Workspace } from '../workspace/workspace';
 import type { DescribeIssue } from './mentions';
@@ -28,10 +24,10 @@ export interface ChatSetup {
   secrets: Secrets;
   approver: Approver;
   language?: Language;
-  /** Tools beyond those for files and the language. */
-  toolboxes: Toolbox[];
+  tools: Toolbox;
   model(): Promise<Model>;
   limits(): Limits;
+  maxSearches(): number;
   /** With whatever resources have been found for it. */
   describeIssue: DescribeIssue;
 }
@@ -55,19 +51,11 @@ export function createScope(journal: Journal, setup: ChatSetup, autoTurn: () => 
   };
 }
 
-export async function chatTools(scope: DraftScope, { language, toolboxes }: ChatSetup): Promise<Tool[]> {
-  const languageTools = language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
-  const others = await Promise.all(toolboxes.map(async (toolbox) => toolbox(scope)));
-  return [...fileTools(scope), ...languageTools, ...others.flat()];
-}
-
 /** Fixes the prompt and tools of a new chat. */
-export async function chatHeader(setup: ChatSetup, maxSearches: number, issue?: Header['issue']): Promise<Header> {
+export async function chatHeader(setup: ChatSetup, issue?: Header['issue']): Promise<Header> {
   const header = newHeader({ system: chatPrompt(setup.workspace.rootNames()), tools: [], issue });
-  const tools = await chatTools(
-    createScope(createMemoryJournal(header), setup, () => undefined),
-    setup,
-  );
+  const tools = await setup.tools(createScope(createMemoryJournal(header), setup, () => undefined));
+  const maxSearches = setup.maxSearches();
   // This version searches directly. The later ones default to running code on Anthropic's servers.
   const webSearch: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: maxSearches };
   return { ...header, tools: [...tools.map(({ definition }) => definition), ...(maxSearches > 0 ? [webSearch] : [])] };

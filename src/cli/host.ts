@@ -1,47 +1,33 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
-import { createAnthropicModel } from '../agent/anthropic/model';
-import type { Model } from '../agent/model';
+import { basename, relative, resolve } from 'node:path';
+import { type App, createApp } from '../app/app';
 import { clearLeftovers } from '../app/clear-leftovers';
 import { GATEWAY_VARIABLES, WORKSPACES_PAGE } from '../base/connections/services';
 import { describeFailure, type Failure, type FailureInfo } from '../base/failure';
+import { overriding } from '../base/settings';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
-import type { Store } from '../base/storage/store-type';
-import { blockingCalls } from '../workspace/disk/calls';
-import { createDiskWorkspace } from '../workspace/disk/workspace';
-import { createSecrets, type Secrets } from '../workspace/secrets/secrets';
-import type { Workspace } from '../workspace/workspace';
 import { type CommonArgs, UsageError } from './arguments';
 import { type Keys, readKeys } from './keys';
 import type { Linear } from './linear';
-import { readSettings, type Setting } from './settings';
+import { readSettings } from './settings';
 import type { Dialog } from './terminal/choose';
 import { secondsUntil } from './terminal/format';
 import type { Screen } from './terminal/screen';
 
 /** What every command starts with. Making it sends nothing and needs no key. */
-export interface Host {
+export interface Host extends App {
   /** The project's folder as it was named, and its real path. */
   folder: string;
   root: string;
-  /** The folder with the built workers. */
-  dist: string;
   screen: Screen;
   /** Undefined with no terminal, where nothing may be asked. */
   dialog: Dialog | undefined;
   /** Aborts on Ctrl+C, and when the process is told to end. */
   signal: AbortSignal;
   keys: Keys;
-  setting: Setting;
-  store: Store;
   /** Tells the user of stored data that a newer version saved. */
   onNewer: (failure: Failure) => void;
-  workspace: Workspace;
-  secrets: Secrets;
-  /** The files that the user calls secret, besides the usual ones. */
-  secretGlobs: string[];
-  model(id: string): Model;
   linear(): Promise<Linear>;
   /** A fault's message, with what to do about it on the command line. */
   explain(error: unknown): string;
@@ -59,14 +45,20 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
   const cleared = clearLeftovers([root]);
   const setting = await readSettings(folder);
   const keys = await readKeys(args['env-file'], screen, setting);
+  const secretFiles = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
   const roots = [{ name: basename(folder), path: root }];
-  const workspace = createDiskWorkspace({
+  const onNewer = ({ message }: Failure): void => screen.warn(message);
+  const app = createApp({
+    settings: overriding(setting, { secretFiles }),
+    credentials: {
+      ...keys,
+      tracker: async () => (await host.linear()).tracker,
+      outbox: async () => (await host.linear()).outbox,
+    },
     roots: () => roots,
-    searchWorker: join(__dirname, 'search-worker.js'),
-    calls: blockingCalls,
+    store: createStore(dataFolder(), onNewer),
+    dist: __dirname,
   });
-  const secretGlobs = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
-  const secrets = createSecrets({ workspace, extraGlobs: () => secretGlobs, ownKeys: () => keys.seen() });
 
   const quit = (): void => stopping.abort();
   const keyboard =
@@ -74,27 +66,22 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
       ? (await import('./terminal/keyboard')).openKeyboard(screen, quit)
       : undefined;
   const releases: (() => unknown)[] = [() => keyboard?.close(), () => cleared];
-  const onNewer = ({ message }: Failure): void => screen.warn(message);
   let linear: Promise<Linear> | undefined;
 
   const host: Host = {
+    ...app,
     folder,
     root,
-    dist: __dirname,
     screen,
     dialog: keyboard && { screen, keyboard, quit },
     signal: stopping.signal,
     keys,
-    setting,
-    store: createStore(dataFolder(), onNewer),
     onNewer,
-    workspace,
-    secrets,
-    secretGlobs,
-    model: (id) => createAnthropicModel(keys.endpoint('anthropic'), id, setting('prices'), host.store),
-    linear: () => (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(host))),
+    linear: () =>
+      (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(app, keys, screen, stopping.signal))),
     explain: (error) => host.explainFailure(describeFailure(error)),
-    explainFailure: (failure) => secrets.redact([failure.message, adviceFor(failure, keys)].filter(Boolean).join(' ')),
+    explainFailure: (failure) =>
+      app.secrets.redact([failure.message, adviceFor(failure, keys)].filter(Boolean).join(' ')),
     onClose: (release) => void releases.unshift(release),
     async close() {
       for (const release of releases) {

@@ -3,8 +3,8 @@ import { anthropicHeaders, keyIn, secretsInHeaders } from '../base/connections/g
 import { createNetwork, type Network, NETWORK_VARIABLES } from '../base/connections/network';
 import { GATEWAY_VARIABLES, SERVICES } from '../base/connections/services';
 import { Failure, type Service } from '../base/failure';
+import type { Setting } from '../base/settings';
 import { UsageError } from './arguments';
-import type { Setting } from './settings';
 import type { Screen } from './terminal/screen';
 import { readUserFile } from './user-files';
 
@@ -14,9 +14,10 @@ export interface Keys {
   /** Where the key for a service comes from. */
   variableFor(service: Service): string;
   network: Network;
+  env(): NodeJS.ProcessEnv;
   /** Every key that this process was given, for redaction. */
   seen(): string[];
-  /** Throws likewise. */
+  /** Throws a `not_connected` failure too. */
   webhookSecret(): string;
   defaultTeam: string | undefined;
 }
@@ -62,6 +63,7 @@ export async function readKeys(envFile: string | undefined, screen: Screen, sett
 
   return {
     network,
+    env: () => ({ ...process.env, ...network.variables() }),
     variableFor: (service) => keyFor(service).variable,
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],

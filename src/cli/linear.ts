@@ -1,9 +1,11 @@
+import type { App } from '../app/app';
 import { createLinearTracker } from '../linear/client/tracker';
 import { createOutbox, type Outbox } from '../linear/issues/outbox';
 import type { Tracker } from '../linear/tracker';
 import { freshRedactor } from '../workspace/secrets/secrets';
-import type { Host } from './host';
+import type { Keys } from './keys';
 import { retryText } from './terminal/format';
+import type { Screen } from './terminal/screen';
 
 export interface Linear {
   tracker: Tracker;
@@ -11,7 +13,7 @@ export interface Linear {
   outbox: Outbox;
 }
 
-export function connectLinear({ keys, secrets, store, screen, signal }: Host): Linear {
+export function connectLinear({ secrets, store }: App, keys: Keys, screen: Screen, signal: AbortSignal): Linear {
   const { key, url, fetch } = keys.endpoint('linear');
   const redact = freshRedactor(secrets);
   const tracker = createLinearTracker({ credential: { kind: 'apiKey', token: key }, url, redact, fetch });

@@ -3,10 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { contributes } from '../../package.json';
 import { describeFailure, Failure } from '../base/failure';
-import { checkSetting, type Settings } from '../base/settings';
+import { checkSetting, type Setting, type Settings } from '../base/settings';
 import { readUserFile } from './user-files';
-
-export type Setting = <Key extends keyof Settings>(key: Key) => Settings[Key];
 
 const PREFIX = 'throughline.';
 const objectSchema = z.record(z.string(), z.unknown());

@@ -1,19 +1,21 @@
+import { join } from 'node:path';
 import type * as vscode from 'vscode';
+import { createApp } from '../app/app';
 import { clearLeftovers } from '../app/clear-leftovers';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
-import { createSecrets } from '../workspace/secrets/secrets';
 import type { ChatFeature } from './chat/chat';
 import type { Commands, FeatureName, Handler } from './commands';
 import { createKeys } from './connections/keys';
-import { createLog } from './log';
+import type { Issues } from './issues/issues';
+import { createLog, type Log } from './log';
 import { reportFailure } from './notify';
 import { createPanel } from './panel';
 import type { ReadOnlyFiles } from './read-only-files';
 import { setting } from './settings';
-import { createEditorWorkspace } from './workspace';
+import { editorFiles } from './workspace';
 
-/** The parts of the product, put together. Each is loaded and started when it is first needed. */
+/** The editor's features. Each is loaded and started when it is first needed. */
 export interface Features {
   followLinear(): Promise<void>;
   run(name: FeatureName, command: string, args: unknown[]): Promise<void>;
@@ -26,7 +28,7 @@ export interface Features {
 interface Started {
   /** Ends the work that is under way. */
   stop?(): unknown;
-  /** Puts away what the next window must find in order. */
+  /** Saves and unlocks what the next window will open. */
   close?(): Promise<void>;
   dispose(): void;
 }
@@ -34,16 +36,27 @@ interface Started {
 export function createFeatures(context: vscode.ExtensionContext, reviewFiles: ReadOnlyFiles): Features {
   const { extensionUri, subscriptions, workspaceState: memory } = context;
   const keys = createKeys(context.secrets);
-  const workspace = createEditorWorkspace(extensionUri);
-  const secrets = createSecrets({ workspace, extraGlobs: () => setting('secretFiles'), ownKeys: () => keys.seen() });
-  const log = createLog(secrets.redact);
-  const panel = createPanel(extensionUri, memory, log);
+  const files = editorFiles();
   const report = (error: unknown): void => void reportFailure(error, log);
-  const store = createStore(dataFolder(), report);
-  const shared = { extensionUri, memory, keys, workspace, secrets, log, panel, store };
+  const app = createApp({
+    ...files,
+    settings: setting,
+    credentials: {
+      ...keys,
+      env: () => keys.network.env(),
+      tracker: async () => (await issues()).tracker(),
+      outbox: async () => (await issues()).outbox(),
+      defaultTeam: process.env.LINEAR_TEAM_ID,
+    },
+    store: createStore(dataFolder(), report),
+    dist: join(extensionUri.fsPath, 'dist'),
+  });
+  const log: Log = createLog(app.secrets.redact);
+  const panel = createPanel(extensionUri, memory, log);
+  const shared = { ...app, memory, keys, log, panel };
   const started: Started[] = [];
-  subscriptions.push(keys, workspace, log);
-  void clearLeftovers(workspace.rootPaths());
+  subscriptions.push(keys, files, log);
+  void clearLeftovers(app.workspace.rootPaths());
 
   function onFirstUse<T extends Started>(start: () => Promise<T>): () => Promise<T> {
     let feature: Promise<T> | undefined;
@@ -56,36 +69,16 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   }
 
   const connections = onFirstUse(async () => (await import('./connections/connections')).startConnections(keys, panel));
-  const issues = onFirstUse(async () => (await import('./issues/issues')).startIssues(shared));
+  const issues: () => Promise<Issues> = onFirstUse(async () => (await import('./issues/issues')).startIssues(shared));
   const resources = onFirstUse(async () => {
     const addToChat = async (label: string, text: string): Promise<void> => (await chat()).addToChat(label, text);
     return (await import('./resources/resources')).startResources({ ...shared, issues: await issues(), addToChat });
   });
-  const shell = onFirstUse(async () => (await import('./shell/shell')).startShell(shared));
-  const browser = onFirstUse(async () =>
-    (await import('./browser/browser')).startBrowser({ workspace, secrets, runner: (await shell()).runner }),
-  );
-  const mcp = onFirstUse(async () => (await import('./mcp/mcp')).startMcp(log, keys.network));
-  const planning = onFirstUse(async () =>
-    (await import('./plan/plan')).startPlanning({ ...shared, issues: await issues() }),
-  );
+  const tools = onFirstUse(async () => (await import('./tools')).startTools(app, keys, log));
+  const planning = onFirstUse(async () => (await import('./plan/plan')).startPlanning(app));
   const runs = onFirstUse(async () => (await import('./runs/runs')).startRuns({ ...shared, issues: await issues() }));
   const chat: () => Promise<ChatFeature> = onFirstUse(async () =>
-    (await import('./chat/chat')).startChat({
-      ...shared,
-      issues: await issues(),
-      reviewFiles,
-      runner: async () => (await shell()).runner,
-      resourcesFor: (await resources()).contextFor,
-      toolboxes: [
-        async (scope) =>
-          (await import('../linear/issues/toolbox')).linearToolbox(await issues(), process.env.LINEAR_TEAM_ID)(scope),
-        async (scope) => (await shell()).toolbox(scope),
-        async () => (await import('./interpreter/interpreter')).interpreterTools(extensionUri),
-        async (scope) => (await browser()).toolbox(scope),
-        async (scope) => (await mcp()).toolbox(scope),
-      ],
-    }),
+    (await import('./chat/chat')).startChat({ ...shared, issues: await issues(), reviewFiles, tools }),
   );
 
   const commands: Commands<'general'> = {
@@ -93,7 +86,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
     showLog: () => log.show(),
   };
   const general = (): Promise<{ commands: typeof commands }> => Promise.resolve({ commands });
-  const byName = { connections, issues, resources, chat, shell, browser, planning, runs, general };
+  const byName = { connections, issues, resources, chat, tools, planning, runs, general };
 
   return {
     followLinear: () => resources().then(() => undefined, report),

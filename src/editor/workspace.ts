@@ -5,7 +5,7 @@ import { splitLines } from '../workspace/changes/lines';
 import type { Encodings } from '../workspace/disk/encodings';
 import type { Root } from '../workspace/disk/guard';
 import type { Buffers } from '../workspace/disk/text-files';
-import { createDiskWorkspace, type DiskWorkspace } from '../workspace/disk/workspace';
+import type { DiskOptions } from '../workspace/disk/workspace';
 
 /** The extension runs where the files are, so a remote workspace has `file` URIs too. */
 export function diskFolders(): vscode.WorkspaceFolder[] {
@@ -16,8 +16,8 @@ export function trustedFolders(): vscode.WorkspaceFolder[] {
   return vscode.workspace.isTrusted ? diskFolders() : [];
 }
 
-/** An untrusted workspace has no roots, and so no files. */
-export function createEditorWorkspace(extensionUri: vscode.Uri): DiskWorkspace & { dispose(): void } {
+/** The open folders, with the editor's encodings and unsaved text. An untrusted workspace has no roots, and so no files. */
+export function editorFiles(): Pick<DiskOptions, 'roots' | 'encodings' | 'buffers'> & { dispose(): void } {
   let roots: Root[] = [];
   function readRoots(): void {
     roots = trustedFolders().map(({ name, uri }) => ({ name, path: uri.fsPath }));
@@ -27,11 +27,7 @@ export function createEditorWorkspace(extensionUri: vscode.Uri): DiskWorkspace &
     vscode.workspace.onDidChangeWorkspaceFolders(readRoots),
     vscode.workspace.onDidGrantWorkspaceTrust(readRoots),
   );
-  const searchWorker = vscode.Uri.joinPath(extensionUri, 'dist', 'search-worker.js').fsPath;
-  return {
-    ...createDiskWorkspace({ roots: () => roots, searchWorker, encodings, buffers }),
-    dispose: () => void subscriptions.dispose(),
-  };
+  return { roots: () => roots, encodings, buffers, dispose: () => void subscriptions.dispose() };
 }
 
 export function realPathOf(uri: vscode.Uri): string {

@@ -6,7 +6,9 @@ import type { ProjectGit, Worktree } from '../git/project-git-type';
 import type { IssueName } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
 import type { ProjectFolder } from '../plan/project-file';
+import type { Runner } from '../shell/commands/runner';
 import type { Secrets } from '../workspace/secrets/secrets';
+import type { Toolbox } from '../workspace/tools/toolbox';
 import type { Workspace } from '../workspace/workspace';
 import type { CheckoutTools } from './checkout';
 import type { Attempt, Run } from './records';
@@ -25,6 +27,8 @@ export interface BacklogHost {
   createRepository(paths: string[]): Promise<void>;
   sandboxProblem(): Promise<string | undefined>;
   openCheckoutTools(worktree: Worktree): CheckoutTools;
+  /** The tools of an attempt, on its checkout's commands and browser. */
+  toolbox(runner: Runner, browser: Toolbox): Toolbox;
   /** These two are called for each use, so that a new key applies at once. They throw when there is none. */
   tracker(): Promise<Tracker>;
   model(id: string): Promise<Model>;
@@ -38,7 +42,7 @@ export interface RunListener {
   onRun?(run: Run): void;
   onAttempt?(attempt: Attempt): void;
   onEntry?(workId: string, entry: Entry): void;
-  /** With no work, it is about the run's own checks. */
+  /** With no attempt's id, it is about the run's own checks. */
   onProgress?(workId: string | undefined, progress: Progress): void;
 }
 

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { createMemoryJournal, newHeader } from '../../src/agent/journal/journal';
 import { editorLanguage } from '../../src/editor/language';
-import { createEditorWorkspace } from '../../src/editor/workspace';
+import { editorFiles } from '../../src/editor/workspace';
 import { accept } from '../../src/workspace/changes/decisions';
 import { partsOf } from '../../src/workspace/changes/review';
 import { openStagingArea } from '../../src/workspace/changes/staging-area';
 import { undoTurn } from '../../src/workspace/changes/undo';
+import { createDiskWorkspace } from '../../src/workspace/disk/workspace';
 import { createSecrets } from '../../src/workspace/secrets/secrets';
 import { fileTools } from '../../src/workspace/tools/file-tools';
 import { findSymbolTool } from '../../src/workspace/tools/find-symbol';
@@ -20,7 +21,7 @@ const configure = (key, value) =>
   vscode.workspace.getConfiguration().update(key, value, vscode.ConfigurationTarget.Global);
 
 describe('Files, through the real editor', () => {
-  let workspace, area, tools;
+  let files, workspace, area, tools;
   const pathOf = (name) => join(vscode.workspace.workspaceFolders[0].uri.fsPath, name);
   const create = (name, content) => (writeFileSync(pathOf(name), content), vscode.Uri.file(pathOf(name)));
 
@@ -33,10 +34,12 @@ describe('Files, through the real editor', () => {
     for (const review of await area.reviews()) await accept(area, review.change.file, partsOf(review), 1);
   }
 
-  before(
-    () => (workspace = createEditorWorkspace(vscode.extensions.getExtension('throughline.throughline').extensionUri)),
-  );
-  after(() => workspace.dispose());
+  before(() => {
+    const { extensionPath } = vscode.extensions.getExtension('throughline.throughline');
+    files = editorFiles();
+    workspace = createDiskWorkspace({ ...files, searchWorker: join(extensionPath, 'dist', 'search-worker.js') });
+  });
+  after(() => files.dispose());
   beforeEach(() => {
     area = openStagingArea(createMemoryJournal(newHeader({ system: '', tools: [] })), workspace);
     const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys: () => [] });

@@ -11,7 +11,7 @@ const ENOUGH_INPUT_BYTES = 1_000_000;
 export async function chat(args: ChatArgs, host: Host): Promise<Outcome> {
   if (args.continue && args.issue) throw new UsageError('A chat keeps its issue, so --continue takes no --issue.');
   const { dialog, signal } = host;
-  const model = host.model(args.model ?? host.setting('model'));
+  const model = await host.model(args.model ?? host.setting('model'));
   if (dialog && args.operands.length === 0) {
     const { converse } = await import('./conversation');
     return converse(await openSession(args, model, host), dialog, host);

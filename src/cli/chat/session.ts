@@ -4,6 +4,9 @@ import type { OpenJournal } from '../../agent/journal/journal-store-type';
 import { recover } from '../../agent/loop';
 import type { Model } from '../../agent/model';
 import type { Report } from '../../agent/tool';
+import { withSettings } from '../../app/app';
+import { chatSetupOf } from '../../app/options';
+import { startChatTools } from '../../app/tools';
 import { Failure } from '../../base/failure';
 import { type Chat, openChat } from '../../chat/chat';
 import { openChats } from '../../chat/chats';
@@ -14,7 +17,9 @@ import type { ChatArgs } from '../commands';
 import type { Host } from '../host';
 import { listChanges, reportRefused, reportStaged, reportUnsent } from './leftovers';
 import { createPrinter } from './printer';
-import { chatToolboxes, describeIssueWith } from './tools';
+
+// A script has no next chat in which a slow MCP server could be ready.
+const UNATTENDED_LISTING_MS = 60_000;
 
 /** One chat, as the terminal drives it. */
 export interface Session {
@@ -31,7 +36,7 @@ export interface Session {
 }
 
 export async function openSession(args: ChatArgs, model: Model, host: Host): Promise<Session> {
-  const { screen, dialog, setting, workspace, secrets } = host;
+  const { screen, dialog } = host;
   // Learns the model's limits while the chat is set up and the secret files are read.
   model.contextWindow(host.signal).catch(() => undefined);
   const refused: ApprovalRequest[] = [];
@@ -73,23 +78,13 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     throw new Failure('refused', `${message} Finish without it, and say what is left to check.`);
   }
 
-  const { toolboxes, runner } = chatToolboxes(host);
-  const limits = {
-    steps: args['max-steps'] ?? setting('limits.steps'),
-    usd: args.budget ?? setting('limits.usd'),
-    tokens: setting('limits.tokens'),
-  };
-  const setup: ChatSetup = {
-    workspace,
-    secrets,
-    approver,
-    toolboxes: toolboxes.map((toolbox) => (scope) => toolbox({ ...scope, untilReviewed })),
-    model: () => Promise.resolve(model),
-    limits: () => limits,
-    describeIssue: describeIssueWith(host),
-  };
+  const app = withSettings(host, { model: model.id, 'limits.steps': args['max-steps'], 'limits.usd': args.budget });
+  const listingMs = dialog ? undefined : UNATTENDED_LISTING_MS;
+  const { toolbox, runner, stopAll } = startChatTools(app, { warn: (message) => screen.warn(message), listingMs });
+  host.onClose(stopAll);
+  const setup = chatSetupOf(app, { approver, tools: (scope) => toolbox({ ...scope, untilReviewed }) });
 
-  const printer = createPrinter(host, limits, () => chat.transcript);
+  const printer = createPrinter(host, setup.limits(), () => chat.transcript);
   const chat = openChat(await openJournal(args, setup, host), setup, printer);
   printer.skipEarlier();
   const acceptsEdits = args['accept-edits'] ?? false;
@@ -140,7 +135,7 @@ async function openJournal(args: ChatArgs, setup: ChatSetup, host: Host): Promis
   const journals = openChats([host.folder]);
   if (!args.continue) {
     const issue = args.issue === undefined ? undefined : await issueNamed(args.issue, host);
-    const journal = await journals.create(await chatHeader(setup, host.setting('chat.maxSearches'), issue));
+    const journal = await journals.create(await chatHeader(setup, issue));
     host.onClose(async () => {
       await journal.close();
       if (!journal.entries.some(({ type }) => type === 'message')) await journals.remove(journal.header.id);

@@ -1,3 +1,5 @@
+import { withSettings } from '../../app/app';
+import { plannerOf } from '../../app/options';
 import { describeFailure, Failure } from '../../base/failure';
 import type { Team } from '../../linear/issue';
 import type { PlannedIssue } from '../../linear/project';
@@ -23,13 +25,9 @@ export async function plan(args: PlanArgs, host: Host): Promise<Outcome> {
     throw kind === 'not_found' ? new UsageError(message) : error;
   });
 
+  const app = withSettings(host, { model: args.model, 'limits.usd': args.budget });
   const planner: Planner = {
-    tracker: async () => (await host.linear()).tracker,
-    model: () => Promise.resolve(host.model(args.model ?? setting('model'))),
-    folder: openProjectFolder(host.folder),
-    store: host.store,
-    secrets: host.secrets,
-    limits: { usd: args.budget ?? setting('limits.usd'), tokens: setting('limits.tokens') },
+    ...plannerOf(app, openProjectFolder(host.folder)),
     onProgress: ({ text }) => screen.progress(text),
   };
   const request = {

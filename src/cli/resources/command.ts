@@ -1,3 +1,4 @@
+import { withSettings } from '../../app/app';
 import { Failure } from '../../base/failure';
 import { parseIdentifier } from '../../linear/issue';
 import { type Findings, findingsHere, isStale, readSaved } from '../../resources/saved';
@@ -31,7 +32,8 @@ export async function resources(args: ResourcesArgs, host: Host): Promise<Outcom
   if (findings?.links.length && !isStale(findings, issue) && !args.refresh) {
     screen.note(`Found on ${new Date(findings.at).toISOString().slice(0, 10)}. --refresh searches again.`);
   } else {
-    const { answer } = await research(issue, args.budget ?? host.setting('limits.usd'), args, host);
+    const flags = { 'resources.model': args.model, 'limits.usd': args.budget };
+    const { answer } = await research(issue, withSettings(host, flags));
     if (answer.status === 'failed') throw new Failure(answer.failure.kind, answer.failure.message, answer.failure);
     signal.throwIfAborted();
     findings = await saved();

@@ -1,36 +1,19 @@
+import { finderOf } from '../../app/options';
 import { totalTokens } from '../../base/cost';
 import type { DescribedIssue, IssueName } from '../../linear/issue';
 import type { TopicComment } from '../../linear/issues/deliver';
 import type { Delivery } from '../../linear/tracker';
-import { parseDomains } from '../../resources/domains';
 import { type Finder, findResources, type Outcome } from '../../resources/find';
-import type { ResearchSettings } from '../../resources/research';
 import type { Resource } from '../../resources/submit-resources';
-import type { ResourcesArgs } from '../commands';
 import type { Host } from '../host';
 import { costText, retryText } from '../terminal/format';
 import type { Paint } from '../terminal/screen';
 import { plainLine } from '../terminal/text';
 
-/** Throws when the key or a setting is wrong. */
-export function researchSettings(args: ResourcesArgs, host: Host): Omit<ResearchSettings, 'limits'> {
-  const { setting } = host;
-  return {
-    model: host.model(args.model ?? setting('resources.model')),
-    maxSearches: setting('resources.maxSearches'),
-    domains: parseDomains(setting('resources.allowedDomains'), setting('resources.blockedDomains')),
-  };
-}
-
-export async function research(issue: DescribedIssue, usd: number, args: ResourcesArgs, host: Host): Promise<Outcome> {
-  const { screen, setting, store, workspace, secrets } = host;
+export async function research(issue: DescribedIssue, host: Host, usd?: number): Promise<Outcome> {
+  const { screen } = host;
   const finder: Finder = {
-    store,
-    workspace,
-    secrets,
-    tracker: (await host.linear()).tracker,
-    ...researchSettings(args, host),
-    limits: { usd, tokens: setting('limits.tokens') },
+    ...(await finderOf(host, usd)),
     onActivity: ({ text, retry }) =>
       retry ? screen.warn(retryText(retry)) : screen.progress(`${issue.identifier}: ${text}`),
   };

@@ -1,6 +1,9 @@
+import { basename } from 'node:path';
+import { withSettings } from '../../app/app';
+import { backlogHostOf } from '../../app/backlog';
+import { runOptionsOf } from '../../app/options';
 import type { IssueName } from '../../linear/issue';
 import type { BacklogHost } from '../../runs/host';
-import { createLocalServices } from '../../runs/local-host';
 import type { Attempt, Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
 import { listReady } from '../../runs/scheduling/pick';
@@ -15,7 +18,8 @@ import { printResult } from './result';
 
 export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   if (args.list && args.issue) throw new UsageError('--list shows the whole backlog, so it takes no --issue.');
-  const backlog = backlogHost(host);
+  const root = { name: basename(host.folder), path: host.root };
+  const backlog = backlogHostOf(host, root, { onNewer: host.onNewer, offerResume: (it) => offerResume(host, it) });
   if (args.list) return list(args, host, backlog);
 
   const printer = createPrinter(host);
@@ -35,36 +39,11 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   return wentWell(ended, printer.attempts()) ? 'done' : 'unfinished';
 }
 
-function backlogHost(host: Host): BacklogHost {
-  const { root, dist, workspace, secrets, store, setting, keys, onNewer } = host;
-  const env = { ...process.env, ...keys.network.variables() };
-  return {
-    ...createLocalServices({ root, dist, env, secrets, setting, ownKeys: () => keys.seen(), onNewer }),
-    workspace,
-    secrets,
-    store,
-    tracker: async () => (await host.linear()).tracker,
-    model: (id) => Promise.resolve(id).then((it) => host.model(it)),
-    offerResume: (issues) => offerResume(host, issues),
-  };
-}
-
-function optionsOf(args: RunArgs, { setting }: Host): RunOptions {
-  return {
-    issue: args.issue,
-    check: args.check,
-    setup: args.setup,
-    model: args.model ?? setting('model'),
-    maxIterations: args['max-iterations'],
-    parallel: args.parallel ?? setting('runs.parallel'),
-    caps: {
-      issueUsd: args['issue-budget'] ?? setting('runs.issueBudget'),
-      runUsd: args.budget ?? setting('runs.budget'),
-      issueTokens: setting('limits.tokens'),
-    },
-    push: args.push ?? false,
-    isolated: args.isolated ?? false,
-  };
+function optionsOf(args: RunArgs, host: Host): RunOptions {
+  const { issue, check, setup, model, parallel, budget, push = false, isolated = false } = args;
+  const flags = { model, 'runs.parallel': parallel, 'runs.issueBudget': args['issue-budget'], 'runs.budget': budget };
+  const options = runOptionsOf(withSettings(host, flags));
+  return { ...options, issue, check, setup, push, isolated, maxIterations: args['max-iterations'] };
 }
 
 async function offerResume({ screen, dialog, signal }: Host, issues: IssueName[]): Promise<IssueName[]> {

@@ -1,19 +1,19 @@
 import * as vscode from 'vscode';
+import type { App } from '../../app/app';
+import { chatSetupOf } from '../../app/options';
+import type { ChatTools } from '../../app/tools';
 import { describeFailure } from '../../base/failure';
 import { createQueue } from '../../base/waiting';
 import type { Attachment } from '../../chat/attachment';
 import type { Chat } from '../../chat/chat';
 import { openChats } from '../../chat/chats';
-import { issueForChat } from '../../chat/issue';
-import type { ChatSetup } from '../../chat/setup';
 import { chatIntentSchema, composerIntentSchema } from '../../protocol/chat';
-import type { Runner } from '../../shell/commands/runner';
 import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
 import { editorLanguage } from '../language';
 import type { Log } from '../log';
-import { chatModel, selectModel, turnLimits } from '../models';
+import { selectModel } from '../models';
 import { reportFailure } from '../notify';
 import type { Panel } from '../panel';
 import type { ReadOnlyFiles } from '../read-only-files';
@@ -28,15 +28,14 @@ import { createMentionSearch } from './mention-search';
 import { openReference } from './open-reference';
 import { handleUsersCommands } from './users-commands';
 
-interface Needs extends Pick<ChatSetup, 'workspace' | 'secrets' | 'toolboxes'> {
+interface Needs extends App {
   keys: Keys;
   panel: Panel;
   log: Log;
   memory: vscode.Memento;
   reviewFiles: ReadOnlyFiles;
-  runner: () => Promise<Runner>;
-  issues: Pick<Issues, 'assigned' | 'lookUp' | 'tracker'>;
-  resourcesFor: (issueId: string) => Promise<string | undefined>;
+  tools: () => Promise<ChatTools>;
+  issues: Pick<Issues, 'assigned' | 'lookUp'>;
 }
 
 export interface ChatFeature extends Feature<'chat'> {
@@ -47,18 +46,12 @@ export interface ChatFeature extends Feature<'chat'> {
 }
 
 export function startChat(needs: Needs): ChatFeature {
-  const { keys, panel, log, memory, issues, workspace, secrets, toolboxes } = needs;
-  const setup: ChatSetup = {
-    workspace,
-    secrets,
-    toolboxes,
+  const { keys, panel, log, memory, issues, workspace, secrets, tools } = needs;
+  const setup = chatSetupOf(needs, {
     language: editorLanguage,
     approver: createPanelApprover(panel),
-    model: chatModel(keys),
-    limits: turnLimits,
-    describeIssue: async (reference, signal) =>
-      issueForChat(await issues.tracker(), reference, ({ id }) => needs.resourcesFor(id), signal),
-  };
+    tools: async (scope) => (await tools()).toolbox(scope),
+  });
   const journals = openChats(diskFolders().map(({ uri }) => uri.fsPath));
   const current = createCurrentChat(setup, journals, memory, log);
   const view = showChat(current, panel);
@@ -66,7 +59,7 @@ export function startChat(needs: Needs): ChatFeature {
   const history = createHistory(journals, current, panel, log);
   const findMentions = createMentionSearch(workspace, secrets, () => issues.assigned());
   const review = startReview({ current, panel, log, files: needs.reviewFiles, tell: send });
-  const usersCommands = handleUsersCommands(current, panel, needs.runner);
+  const usersCommands = handleUsersCommands(current, panel, async () => (await tools()).runner);
   const inOrder = createQueue();
 
   async function run(chat: Chat): Promise<void> {

@@ -10,7 +10,6 @@ import { type Chat, openChat } from '../../chat/chat';
 import { chatHeader, type ChatSetup } from '../../chat/setup';
 import type { Log } from '../log';
 import { reportFailure } from '../notify';
-import { setting } from '../settings';
 
 const REMEMBERED = 'chat';
 const LOCK_POLL_MS = 1_500;
@@ -143,7 +142,7 @@ export function createCurrentChat(
     writable: () =>
       inTurn(async () => {
         if (!shown) {
-          const journal = await journals.create(await chatHeader(setup, setting('chat.maxSearches'), draft.issue));
+          const journal = await journals.create(await chatHeader(setup, draft.issue));
           if (draft.acceptsEdits) journal.append({ type: 'mode', acceptEdits: true });
           draft = { acceptsEdits: false };
           show(journal);

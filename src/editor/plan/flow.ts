@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import type { App } from '../../app/app';
+import { plannerOf } from '../../app/options';
 import { Failure } from '../../base/failure';
 import { untilAborted } from '../../base/waiting';
 import type { Project } from '../../linear/project';
@@ -7,38 +9,24 @@ import { draftPlan } from '../../plan/draft';
 import type { Created, Planner, PlanProgress, PlanRequest } from '../../plan/planner';
 import { openProjectFolder } from '../../plan/project-folder';
 import { createdSummary, planHeadline } from '../../plan/text';
-import { chatModel, turnLimits } from '../models';
-import { setting } from '../settings';
 import { plainText } from '../text';
 import { checkFolders, chooseFolder, chooseSpec, chooseTeam, loadSpec } from './choose';
-import type { PlanningNeeds } from './needs';
 import { preview } from './preview';
 
 const OPEN = 'Open in Linear';
 const RESUME = 'Plan the same spec again to finish: nothing will be created twice.';
 
-export async function planFromSpec(
-  needs: PlanningNeeds,
-  given: vscode.Uri | undefined,
-  signal: AbortSignal,
-): Promise<void> {
+export async function planFromSpec(app: App, given: vscode.Uri | undefined, signal: AbortSignal): Promise<void> {
   try {
     checkFolders();
     const uri = given ?? (await chooseSpec());
     const spec = await loadSpec(uri);
-    const planner = {
-      tracker: () => needs.issues.tracker(),
-      model: chatModel(needs.keys),
-      folder: openProjectFolder(await chooseFolder(uri)),
-      store: needs.store,
-      secrets: needs.secrets,
-      limits: turnLimits(),
-    };
+    const planner = plannerOf(app, openProjectFolder(await chooseFolder(uri)));
     const request = {
       spec,
-      team: process.env.LINEAR_TEAM_ID,
+      team: app.credentials.defaultTeam,
       pickTeam: chooseTeam,
-      issueCount: setting('plan.issueCount'),
+      issueCount: app.setting('plan.issueCount'),
     };
     await plan(planner, request, signal);
   } catch (error) {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import type { App } from '../../app/app';
 import type { Feature } from '../commands';
-import { type PlanningNeeds } from './needs';
 
-export function startPlanning(needs: PlanningNeeds): Feature<'planning'> & { stop(): void } {
+export function startPlanning(app: App): Feature<'planning'> & { stop(): void } {
   let running: { stop: AbortController; ended: Promise<unknown> } | undefined;
   const stop = (): void => running?.stop.abort();
 
@@ -12,7 +12,7 @@ export function startPlanning(needs: PlanningNeeds): Feature<'planning'> & { sto
     const before = running?.ended;
     const controller = new AbortController();
     const work = Promise.all([import('./flow'), before]).then(([{ planFromSpec }]) =>
-      planFromSpec(needs, target instanceof vscode.Uri ? target : undefined, controller.signal),
+      planFromSpec(app, target instanceof vscode.Uri ? target : undefined, controller.signal),
     );
     running = { stop: controller, ended: work.catch(() => undefined) };
     await work;

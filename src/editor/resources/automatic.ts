@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { dailyBudgetOf } from '../../app/options';
 import { describeFailure } from '../../base/failure';
 import { createQueue } from '../../base/waiting';
 import { automaticIntentSchema, type AutomaticView } from '../../protocol/resources';
 import { createArrivals, forgetArrivals } from '../../resources/arrivals';
 import { type Automation, coverArrivals, type Halt } from '../../resources/automatic';
-import { estimateUsd } from '../../resources/budget';
 import { closeOffer, isOfferOpen, makeOffer } from '../../resources/offer';
 import type { Panel } from '../panel';
 import { changeSetting, onSettingChange, setting } from '../settings';
@@ -45,12 +45,7 @@ export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, resear
     const automation: Automation = {
       tracker,
       outbox: posts ? await issues.outbox() : undefined,
-      budget: {
-        store,
-        now,
-        dailyUsd: setting('resources.dailyBudget'),
-        estimateUsd: estimateUsd(setting('resources.model'), setting('prices'), setting('resources.maxSearches')),
-      },
+      budget: dailyBudgetOf(needs),
       async find(issue, usd) {
         const outcome = await researcher.find(issue, usd);
         log.info(`Automatic resources for ${issue.identifier}: ${outcome.answer.status}`);

@@ -1,25 +1,18 @@
-import { createAnthropicModel } from '../../agent/anthropic/model';
+import type { App } from '../../app/app';
+import { finderOf } from '../../app/options';
 import { NO_SPEND } from '../../base/cost';
 import { describeFailure } from '../../base/failure';
-import type { Store } from '../../base/storage/store-type';
 import type { DescribedIssue } from '../../linear/issue';
 import type { AttemptView } from '../../protocol/resources';
-import { parseDomains } from '../../resources/domains';
 import type { Finder, Outcome } from '../../resources/find';
-import type { Secrets } from '../../workspace/secrets/secrets';
-import type { Workspace } from '../../workspace/workspace';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
 import type { Log } from '../log';
-import { setting } from '../settings';
 
-export interface ResearcherNeeds {
+export interface ResearcherNeeds extends App {
   keys: Keys;
-  store: Store;
   log: Log;
   issues: Issues;
-  workspace: Workspace;
-  secrets: Secrets;
 }
 
 /** This window's research: at most one for each issue, whoever asked for it. */
@@ -32,27 +25,12 @@ export interface Researcher {
 }
 
 export function createResearcher(needs: ResearcherNeeds, onChange: () => void): Researcher {
-  const { keys, store, log, issues, workspace, secrets } = needs;
   const running = new Map<string, { stop: AbortController; outcome: Promise<Outcome> }>();
   const attempts = new Map<string, AttemptView | undefined>();
 
   function show(issueId: string, attempt: AttemptView | undefined): void {
     attempts.set(issueId, attempt);
     onChange();
-  }
-
-  async function finderFor(issueId: string, usd: number): Promise<Finder> {
-    return {
-      store,
-      workspace,
-      secrets,
-      tracker: await issues.tracker(),
-      model: createAnthropicModel(await keys.endpoint('anthropic'), setting('resources.model'), setting('prices')),
-      maxSearches: setting('resources.maxSearches'),
-      domains: parseDomains(setting('resources.allowedDomains'), setting('resources.blockedDomains')),
-      limits: { usd: Math.min(usd, setting('limits.usd')), tokens: setting('limits.tokens') },
-      onActivity: (activity) => show(issueId, { status: 'running', ...activity }),
-    };
   }
 
   async function run(
@@ -64,11 +42,14 @@ export function createResearcher(needs: ResearcherNeeds, onChange: () => void): 
     show(id, { status: 'running', text: 'Reading the issue' });
     try {
       const { findResources } = await import('../../resources/find');
-      const finder = await finderFor(id, usd);
+      const finder: Finder = {
+        ...(await finderOf(needs, usd)),
+        onActivity: (it) => show(id, { status: 'running', ...it }),
+      };
       return await findResources(finder, known ?? (await finder.tracker.issue(id, signal)), signal);
     } catch (error) {
       if (signal.aborted) return { answer: { status: 'stopped' }, spend: NO_SPEND };
-      log.error(error);
+      needs.log.error(error);
       return { answer: { status: 'failed', failure: describeFailure(error) }, spend: NO_SPEND };
     }
   }

@@ -17,8 +17,6 @@ interface Needs extends ResearcherNeeds {
 }
 
 export interface Resources extends Feature<'resources'> {
-  /** The issue's resources as text, for a chat that is opened from it. */
-  contextFor: (issueId: string) => Promise<string | undefined>;
   /** Stops all research in this window. */
   stop: () => void;
 }
@@ -33,7 +31,6 @@ export function startResources(needs: Needs): Resources {
 
   const detailOf = (id: string): IssueDetail | undefined => (loaded?.id === id ? loaded : undefined);
   const nameOf = async (id: string): Promise<IssueName> => detailOf(id) ?? (await issues.tracker()).issue(id);
-  const contextFor = (id: string): Promise<string | undefined> => resourcesForChat(needs, id, detailOf(id));
 
   async function viewOf(issueId: string): Promise<ResourcesView> {
     // Taken first, so that finished research never shows beside the findings from before it.
@@ -93,7 +90,7 @@ export function startResources(needs: Needs): Resources {
     postResources: ({ id }) => post(id),
     openRelated: ({ id, item }) => openRelated(id, item),
     async addResourcesToChat({ id }) {
-      const text = await contextFor(id);
+      const text = await resourcesForChat(needs, id, detailOf(id));
       if (text) await addToChat(`Resources for ${(await nameOf(id)).identifier}`, text);
     },
     async dismissResource({ id, item }) {
@@ -132,7 +129,6 @@ export function startResources(needs: Needs): Resources {
 
   return {
     commands: { findResources: findCommand },
-    contextFor,
     stop: () => researcher.stopAll(),
     dispose: () => void subscriptions.dispose(),
   };

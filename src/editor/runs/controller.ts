@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import type { App } from '../../app/app';
+import { runOptionsOf } from '../../app/options';
 import { Failure } from '../../base/failure';
 import { plural } from '../../base/text';
 import type { AttemptAction } from '../../protocol/runs';
@@ -8,18 +10,21 @@ import { startRun } from '../../runs/run';
 import { listReady } from '../../runs/scheduling/pick';
 import { dollars, NO_CHECK_COMMAND } from '../../runs/text';
 import { approve, checkOut, discard, sendBack } from '../../runs/working/review';
+import type { Keys } from '../connections/keys';
+import type { Issues } from '../issues/issues';
 import type { Log } from '../log';
 import { reportFailure } from '../notify';
 import type { Panel } from '../panel';
-import { setting } from '../settings';
 import { plainText } from '../text';
 import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
-import { backlogHosts, type HostNeeds } from './hosts';
+import { backlogHosts } from './hosts';
 
 const MAX_NAMED = 8;
 
-export interface RunsNeeds extends HostNeeds {
+export interface RunsNeeds extends App {
+  keys: Keys;
+  issues: Pick<Issues, 'pick'>;
   panel: Panel;
   log: Log;
 }
@@ -33,20 +38,6 @@ export interface RunsController {
   note(workId: string, text: string): Promise<void>;
   decide(workId: string, action: AttemptAction): Promise<void>;
   dispose(): void;
-}
-
-function runOptions(): RunOptions {
-  return {
-    model: setting('model'),
-    parallel: setting('runs.parallel'),
-    caps: {
-      issueUsd: setting('runs.issueBudget'),
-      runUsd: setting('runs.budget'),
-      issueTokens: setting('limits.tokens'),
-    },
-    push: false,
-    isolated: false,
-  };
 }
 
 const confirm = async (question: string, detail: string, yes: string): Promise<boolean> =>
@@ -119,7 +110,7 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     async workOnBacklog() {
       const host = await hosts.choose();
       if (!host) return;
-      const options = runOptions();
+      const options = runOptionsOf(needs);
       const ready = await busy('Looking at the backlog', () => listReady(host, options, new AbortController().signal));
       const named = ready.slice(0, MAX_NAMED).map(({ identifier, title }) => `${identifier} ${title}`);
       const detail = [
@@ -132,7 +123,7 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     },
     async handToAgent(issue) {
       const host = await hosts.choose();
-      if (host) await start(host, { ...runOptions(), issue });
+      if (host) await start(host, { ...runOptionsOf(needs), issue });
     },
     async showChanges(id) {
       const { host, attempt } = board.find(id);

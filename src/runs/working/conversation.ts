@@ -6,16 +6,13 @@ import { recover, spendIn } from '../../agent/loop';
 import { textBlock } from '../../agent/model';
 import type { Tool } from '../../agent/tool';
 import { addSpend } from '../../base/cost';
-import { describeFailure, Failure } from '../../base/failure';
+import { describeFailure } from '../../base/failure';
 import { sleep } from '../../base/waiting';
 import { createBrowserToolbox } from '../../browser/checks/toolbox';
 import { instructionNotes } from '../../chat/instructions';
-import { linearToolbox } from '../../linear/issues/toolbox';
-import { runCommandTool } from '../../shell/tools/run-command';
 import { reject } from '../../workspace/changes/decisions';
 import { partsOf } from '../../workspace/changes/review';
 import { openStagingArea } from '../../workspace/changes/staging-area';
-import { fileTools } from '../../workspace/tools/file-tools';
 import type { ToolScope } from '../../workspace/tools/toolbox';
 import type { ActiveAttempt } from '../context';
 import { limitsOf } from '../limits';
@@ -44,19 +41,9 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   const browser = createBrowserToolbox({ ...checkout, launch: watchedLaunch(active, checkout) });
 
   async function toolsIn(scope: ToolScope): Promise<Tool[]> {
-    const linear = linearToolbox({
-      tracker: () => run.host.tracker(),
-      outbox: () => Promise.reject(new Failure('refused', 'Only Throughline writes to Linear during a run.')),
-    });
     const handIn = async (submission: Submission): Promise<void> =>
       active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
-    return [
-      ...fileTools(scope),
-      runCommandTool({ ...scope, runner: checkout.runner }),
-      ...(await browser.toolbox(scope)),
-      ...(await linear(scope)).filter(({ readOnly }) => readOnly),
-      finishIssueTool(handIn),
-    ];
+    return [...(await run.host.toolbox(checkout.runner, browser.toolbox)(scope)), finishIssueTool(handIn)];
   }
 
   async function create(): Promise<OpenJournal> {

@@ -16,7 +16,7 @@ import type { Wanted } from './walk';
 
 const NO_BUFFERS: Buffers = { unsaved: () => new Map(), edit: () => Promise.resolve(false) };
 
-interface DiskOptions {
+export interface DiskOptions {
   /** Returns the same array for as long as the roots stay the same. */
   roots: () => readonly Root[];
   /** The built search-worker.js. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { toolUse } from '../../stand-ins/anthropic';
 import { initRepository } from '../../support/temp';
 import { assertHarmless, describeOnTerminal, TRICKS, useCli } from '../cli/setup';
 import { command, feature, scripted, TINY } from './agent';
@@ -56,6 +57,18 @@ describe('throughline run', () => {
       expired.stderr,
       /Base ✓ Check command \(test -f ready\)[^]*Paused. Anthropic rejected your API key. Check ANTHROPIC_API_KEY/,
     );
+  });
+
+  it('withholds the file that --env-file names from the model, in the issue’s checkout too', async () => {
+    project([{}], { ...TINY, 'keys.txt': '# Nobody may read this line\n' });
+    const read = toolUse('read_file', { file_path: 'keys.txt' });
+    cli.anthropic.respondWith(scripted({ 'ENG-1': [read, feature('a')] }));
+
+    const { code, stderr } = await cli.run(['run', '--isolated', '--env-file', 'keys.txt'], { env: withoutSandbox() });
+
+    assert.equal(code, 0, stderr);
+    assert.match(cli.told(), /keys\.txt[^"]*secret/);
+    assert.doesNotMatch(cli.told(), /Nobody may read/);
   });
 
   it('does not start with no sandbox, unless the machine is said to be disposable', async function () {

@@ -1,15 +1,11 @@
-import { join } from 'node:path';
-import { createAnthropicModel } from '../../../src/agent/anthropic/model';
-import { createStore } from '../../../src/base/storage/store';
+import { basename } from 'node:path';
+import { backlogHostOf } from '../../../src/app/backlog';
 import type { ActiveRun, RunListener } from '../../../src/runs/host';
-import { createLocalServices } from '../../../src/runs/local-host';
 import type { Run, RunOptions, Work } from '../../../src/runs/records';
 import { startRun } from '../../../src/runs/run';
-import { createSecrets } from '../../../src/workspace/secrets/secrets';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
-import { repositoryRoot } from '../../support/paths';
+import { testApp } from '../../support/app';
 import { cleanEnv, type Files, gitRepository, tempFolder } from '../../support/temp';
-import { diskWorkspace } from '../../unit/chat/fixture';
 import { useStandIns } from '../../unit/stand-ins/setup';
 import { scripted, subjectOf, TINY } from './agent';
 import { planned, withoutSandbox } from './project';
@@ -37,29 +33,16 @@ export function useRuns() {
 
   function open(folder: string, { settings = {}, sandbox = false, ...overrides } = {}) {
     const env = sandbox ? {} : withoutSandbox();
-    const workspace = diskWorkspace(folder);
-    const ownKeys = () => [t.anthropic.apiKey, t.linear.apiKey];
-    const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys });
-    const values = { secretFiles: [], 'commands.allowedHosts': [], 'browser.path': '', ...settings };
-    const dist = join(repositoryRoot, 'dist');
     const tracker = t.connect();
-    const host = {
-      ...createLocalServices({
-        root: folder,
-        dist,
-        env: cleanEnv(env),
-        secrets,
-        ownKeys,
-        setting: (key) => values[key],
-      }),
-      workspace,
-      secrets,
-      store: createStore(tempFolder()),
+    const app = testApp([folder], {
+      settings,
+      anthropic: t.anthropic,
       tracker: async () => tracker,
-      model: async (id: string) => createAnthropicModel({ key: t.anthropic.apiKey, url: t.anthropic.url }, id, {}),
-      offerResume: async () => [],
-      ...overrides,
-    };
+      seen: () => [t.anthropic.apiKey, t.linear.apiKey],
+      env: () => cleanEnv(env),
+    });
+    const [name, offerResume] = [basename(folder), async () => []];
+    const host = { ...backlogHostOf(app, { name, path: folder }, { offerResume }), ...overrides };
 
     function start(options: Partial<RunOptions> = {}, listener: RunListener = {}) {
       let record: Run | undefined;

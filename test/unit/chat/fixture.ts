@@ -1,28 +1,20 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { createAnthropicModel } from '../../../src/agent/anthropic/model';
+import { join } from 'node:path';
 import { refuseAll } from '../../../src/agent/approval';
 import { createJournalStore } from '../../../src/agent/journal/journal-store';
 import { recover } from '../../../src/agent/loop';
 import { textOf } from '../../../src/agent/model';
-import { Failure } from '../../../src/base/failure';
+import { chatSetupOf } from '../../../src/app/options';
+import { startChatTools } from '../../../src/app/tools';
 import { openChat } from '../../../src/chat/chat';
 import { chatHeader } from '../../../src/chat/setup';
 import { accept, reject } from '../../../src/workspace/changes/decisions';
 import { partsOf } from '../../../src/workspace/changes/review';
 import { undoTurn } from '../../../src/workspace/changes/undo';
-import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
-import { createSecrets } from '../../../src/workspace/secrets/secrets';
 import { type AnthropicStandIn, startAnthropic, toolUse } from '../../stand-ins/anthropic';
+import { testApp } from '../../support/app';
 import { type Files, tempFolder } from '../../support/temp';
-
-export const searchWorker = join(__dirname, '../../../dist/search-worker.js');
-
-export function diskWorkspace(...folders: string[]) {
-  const roots = folders.map((path) => ({ name: basename(path), path }));
-  return createDiskWorkspace({ roots: () => roots, searchWorker });
-}
 
 /** Real chats on real folders, talking to the Anthropic stand-in. Every test fails if the stand-in refused a request. */
 export function useChats() {
@@ -33,34 +25,35 @@ export function useChats() {
   afterEach(async () => {
     const rejections = [...anthropic.rejections];
     anthropic.reset();
-    await Promise.all(open.splice(0).map((journal) => journal.close()));
+    await Promise.all(open.splice(0).map((it) => it.close()));
     assert.deepEqual(rejections, []);
   });
 
   async function start(files: Files = {}, options = {}) {
     const { folder = tempFolder(files), roots = [folder], model = 'claude-sonnet-5-6', prices, limits } = options;
-    const workspace = diskWorkspace(...roots);
-    const secrets = createSecrets({
-      workspace,
-      extraGlobs: () => options.secretFiles ?? [],
-      ownKeys: () => [anthropic.apiKey],
+    const app = testApp(roots, {
+      settings: {
+        model,
+        prices,
+        secretFiles: options.secretFiles,
+        'chat.maxSearches': 3,
+        'limits.steps': limits?.steps ?? 50,
+        'limits.usd': limits?.usd ?? 5,
+        'limits.tokens': limits?.tokens ?? 2_000_000,
+      },
+      anthropic: { apiKey: options.key ?? anthropic.apiKey, url: anthropic.url },
+      seen: () => [anthropic.apiKey],
     });
-    const setup = {
-      workspace,
-      secrets,
-      approver: refuseAll,
-      toolboxes: [],
-      model: async () =>
-        createAnthropicModel({ key: options.key ?? anthropic.apiKey, url: anthropic.url }, model, prices),
-      limits: () => ({ steps: 50, usd: 5, tokens: 2_000_000, ...limits }),
-      describeIssue: () => Promise.reject(new Failure('not_connected', 'Linear is not connected yet.')),
-      ...options.setup,
-    };
+    const { toolboxes = [], language, ...overrides } = options.setup ?? {};
+    const { toolbox, stopAll } = startChatTools(app, { warn: assert.fail, language });
+    open.push({ close: stopAll });
+    const tools = async (scope) => [...(await toolbox(scope)), ...toolboxes.flatMap((more) => more(scope))];
+    const setup = { ...chatSetupOf(app, { approver: refuseAll, tools, language }), ...overrides };
     const storage = options.storage ?? tempFolder();
     const journals = createJournalStore(storage);
     const journal = await (options.id
       ? journals.open(options.id)
-      : journals.create(await chatHeader(setup, 3, options.issue)));
+      : journals.create(await chatHeader(setup, options.issue)));
     open.push(journal);
     recover(journal);
     const progress = [];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createAnthropicModel } from '../../../src/agent/anthropic/model';
+import { plannerOf } from '../../../src/app/options';
 import { createStore } from '../../../src/base/storage/store';
 import { META_TITLE } from '../../../src/linear/project';
 import { createPlan } from '../../../src/plan/create';
@@ -11,9 +11,8 @@ import type { Planner, PlanProgress, PlanRequest } from '../../../src/plan/plann
 import { openProjectFolder, readSpec } from '../../../src/plan/project-folder';
 import { parseSpec } from '../../../src/plan/spec/spec';
 import { tickedIssues } from '../../../src/plan/ticks';
-import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
-import { createSecrets } from '../../../src/workspace/secrets/secrets';
 import { toolUse } from '../../stand-ins/anthropic';
+import { testApp } from '../../support/app';
 import { type Files, tempFolder } from '../../support/temp';
 import { useStandIns } from '../stand-ins/setup';
 
@@ -62,18 +61,12 @@ export function usePlanning() {
 
     function planner(): Planner {
       // Looking for secret files starts git, which would take most of these tests' time.
-      const roots = readdirSync(path).some((name) => name.startsWith('.env')) ? [{ name: 'project', path }] : [];
-      const workspace = createDiskWorkspace({ roots: () => roots, searchWorker: '' });
-      const secrets = createSecrets({ workspace, extraGlobs: () => [], ownKeys: () => [] });
-      const tracker = t.connect({ redact: async (text) => secrets.redact(text) });
+      const roots = readdirSync(path).some((name) => name.startsWith('.env')) ? [path] : [];
+      const settings = { model: 'claude-sonnet-5-6', 'limits.usd': 5, 'limits.tokens': 1e6 };
+      const app = testApp(roots, { settings, store, anthropic: t.anthropic, tracker: async () => tracker });
+      const tracker = t.connect({ redact: async (text) => app.secrets.redact(text) });
       return {
-        tracker: async () => tracker,
-        model: async () =>
-          createAnthropicModel({ key: t.anthropic.apiKey, url: t.anthropic.url }, 'claude-sonnet-5-6', {}),
-        folder: openProjectFolder(path),
-        store,
-        secrets,
-        limits: { usd: 5, tokens: 1e6 },
+        ...plannerOf(app, openProjectFolder(path)),
         onProgress: (step) => progress.push(step),
         ...overrides,
       };

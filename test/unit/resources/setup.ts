@@ -1,14 +1,11 @@
-import { buildSync } from 'esbuild';
-import { join } from 'node:path';
 import { createAnthropicModel } from '../../../src/agent/anthropic/model';
 import { createStore } from '../../../src/base/storage/store';
 import { createOutbox } from '../../../src/linear/issues/outbox';
 import { type Activity, type Finder, findResources } from '../../../src/resources/find';
 import { readSaved } from '../../../src/resources/saved';
-import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
-import { createSecrets } from '../../../src/workspace/secrets/secrets';
 import { type Page, toolUse, webSearch } from '../../stand-ins/anthropic';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
+import { testApp } from '../../support/app';
 import { type Files, tempFolder } from '../../support/temp';
 import { useStandIns } from '../stand-ins/setup';
 
@@ -22,19 +19,11 @@ export const submit = (...pages: (Page & { description?: string })[]) =>
 export const finds = (...pages: Page[]) => [search(...pages), submit(...pages)];
 export const never = new AbortController().signal;
 
-let searchWorker: string | undefined;
-
 /** With no files given there is no root, as in an untrusted window. */
 export function openRepository(files?: Files, extraGlobs: string[] = []) {
-  if (!searchWorker) {
-    searchWorker = join(tempFolder(), 'search-worker.js');
-    const entryPoints = ['src/workspace/disk/search-worker.ts'];
-    buildSync({ entryPoints, outfile: searchWorker, bundle: true, platform: 'node' });
-  }
-  const roots = files ? [{ name: 'project', path: tempFolder(files) }] : [];
-  const workspace = createDiskWorkspace({ roots: () => roots, searchWorker });
-  const secrets = createSecrets({ workspace, extraGlobs: () => extraGlobs, ownKeys: () => [] });
-  return { workspace, secrets, folder: roots[0]?.path };
+  const folder = files && tempFolder(files);
+  const { workspace, secrets } = testApp(folder ? [folder] : [], { settings: { secretFiles: extraGlobs } });
+  return { workspace, secrets, folder };
 }
 
 export function useServices() {

@@ -1,0 +1,64 @@
+import type { Limits } from '../agent/agent';
+import { issueForChat } from '../chat/issue';
+import type { ChatSetup } from '../chat/setup';
+import type { Planner } from '../plan/planner';
+import type { ProjectFolder } from '../plan/project-file';
+import { type Budget, estimateUsd } from '../resources/budget';
+import { parseDomains } from '../resources/domains';
+import type { Finder } from '../resources/find';
+import type { RunOptions } from '../runs/records';
+import type { App } from './app';
+
+// Turns the settings into what each feature takes.
+
+export function limitsOf({ setting }: App): Limits {
+  return { steps: setting('limits.steps'), usd: setting('limits.usd'), tokens: setting('limits.tokens') };
+}
+
+export function chatSetupOf(app: App, host: Pick<ChatSetup, 'approver' | 'tools' | 'language'>): ChatSetup {
+  const { credentials, setting, workspace, secrets } = app;
+  return {
+    ...host,
+    workspace,
+    secrets,
+    model: () => app.model(setting('model')),
+    limits: () => limitsOf(app),
+    maxSearches: () => setting('chat.maxSearches'),
+    async describeIssue(reference, signal) {
+      const [tracker, { resourcesForChat }] = await Promise.all([credentials.tracker(), import('../resources/share')]);
+      return issueForChat(tracker, reference, (issue) => resourcesForChat(app, issue.id, issue), signal);
+    },
+  };
+}
+
+export function plannerOf(app: App, folder: ProjectFolder): Omit<Planner, 'onProgress'> {
+  const { credentials, setting, store, secrets } = app;
+  const model: Planner['model'] = () => app.model(setting('model'));
+  return { tracker: credentials.tracker, model, folder, store, secrets, limits: limitsOf(app) };
+}
+
+/** `usd` can lower the spending limit. Throws when a key or a setting is wrong. */
+export async function finderOf(app: App, usd = Infinity): Promise<Omit<Finder, 'onActivity'>> {
+  const { credentials, setting, store, workspace, secrets } = app;
+  return {
+    store,
+    workspace,
+    secrets,
+    tracker: await credentials.tracker(),
+    model: await app.model(setting('resources.model')),
+    maxSearches: setting('resources.maxSearches'),
+    domains: parseDomains(setting('resources.allowedDomains'), setting('resources.blockedDomains')),
+    limits: { usd: Math.min(usd, setting('limits.usd')), tokens: setting('limits.tokens') },
+  };
+}
+
+export function dailyBudgetOf({ setting, store }: App): Budget {
+  const estimate = estimateUsd(setting('resources.model'), setting('prices'), setting('resources.maxSearches'));
+  return { store, dailyUsd: setting('resources.dailyBudget'), estimateUsd: estimate, now: () => new Date() };
+}
+
+export function runOptionsOf({ setting }: App): RunOptions {
+  const [issueUsd, runUsd] = [setting('runs.issueBudget'), setting('runs.budget')];
+  const caps = { issueUsd, runUsd, issueTokens: setting('limits.tokens') };
+  return { model: setting('model'), parallel: setting('runs.parallel'), caps, push: false, isolated: false };
+}

@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { version } from '../../package.json';
+import type { Language } from '../base/language';
+import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
+import { createBrowserServices } from '../browser/create-browser';
+import { codeInterpreterTool } from '../interpreter/code-interpreter';
+import { createInterpreter } from '../interpreter/interpreter';
+import { linearToolbox } from '../linear/issues/toolbox';
+import { createMcpServers, type RunningMcpServers } from '../mcp/servers';
+import { mcpToolbox } from '../mcp/tools/mcp';
+import type { Job } from '../shell/commands/jobs';
+import { type Permissions, storedPermissions } from '../shell/commands/permissions';
+import { createRunner, type Runner } from '../shell/commands/runner';
+import { createShell } from '../shell/shell';
+import type { Shell } from '../shell/shell-type';
+import { runCommandTool } from '../shell/tools/run-command';
+import { fileTools } from '../workspace/tools/file-tools';
+import { findSymbolTool } from '../workspace/tools/find-symbol';
+import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
+import type { Toolbox } from '../workspace/tools/toolbox';
+import type { App } from './app';
+
+interface Services {
+  runner: Runner;
+  browser: Toolbox;
+  mcp?: Toolbox;
+  language?: Language;
+}
+
+/** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
+export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, services: Services): Toolbox {
+  const { runner, browser, mcp = () => [], language } = services;
+  const symbols: Toolbox = (scope) =>
+    language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
+  const linear = linearToolbox(credentials, credentials.defaultTeam);
+  const linearReads: Toolbox = async (scope) => (await linear(scope)).filter(({ readOnly }) => readOnly);
+  const command: Toolbox = (scope) => [runCommandTool({ ...scope, runner })];
+  const interpreter: Toolbox = () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))];
+  const lists = {
+    chat: [fileTools, symbols, linear, command, interpreter, browser, mcp],
+    attempt: [fileTools, command, browser, linearReads],
+  };
+  return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();
+}
+
+/** `standsFor` is the top of the user's checkout, where the one root is a run's. */
+export function shellIn({ credentials, dist, setting }: App, roots: () => string[], standsFor?: string): Shell {
+  return createShell({
+    roots,
+    dist,
+    standsFor,
+    env: credentials.env(),
+    ownKeys: () => credentials.seen(),
+    allowedHosts: () => setting('commands.allowedHosts'),
+    secretGlobs: () => setting('secretFiles'),
+  });
+}
+
+interface ChatToolOptions {
+  /** Tells the user why a new chat lacks an MCP server's tools. */
+  warn: (message: string) => void;
+  language?: Language;
+  onJob?: (job: Job, what: 'output' | 'state') => void;
+  /** How long a new chat waits for an MCP server's tools. */
+  listingMs?: number;
+}
+
+/** A chat's tools, and the parts behind them that a host also shows or uses itself. */
+export interface ChatTools extends BrowserSetup {
+  toolbox: Toolbox;
+  permissions: Permissions;
+  servers: RunningMcpServers;
+  /** Ends the commands, the browser and the MCP servers. */
+  stopAll: () => Promise<unknown>;
+}
+
+export function startChatTools(app: App, { warn, language, onJob, listingMs }: ChatToolOptions): ChatTools {
+  const { credentials, dist, secrets, setting, workspace } = app;
+  // A workspace can list a folder that is gone.
+  const roots = (): string[] => workspace.rootPaths().filter((path) => existsSync(path));
+  const shell = shellIn(app, roots);
+  const permissions = storedPermissions(app.store, roots);
+  const asking = (): 'all' | 'real_files' => (setting('commands.askFirst') ? 'all' : 'real_files');
+  const runner = createRunner({ shell, permissions, asking, onChange: onJob });
+  const setup = { runner, workspace, secrets, ...createBrowserServices(workspace, () => setting('browser.path')) };
+  const browser = createBrowserToolbox(setup);
+  const { network } = credentials;
+  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist, listingMs, network });
+  const toolbox = toolsFor('chat', app, { runner, language, browser: browser.toolbox, mcp: mcpToolbox(servers, warn) });
+  const stopAll = (): Promise<unknown> => Promise.all([shell.close(), browser.close(), servers.close()]);
+  return { ...setup, toolbox, permissions, servers, stopAll };
+}
