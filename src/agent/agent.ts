@@ -18,7 +18,7 @@ export type Progress =
   | { type: 'working'; activity?: string; output?: string }
   | { type: 'retrying'; failure: FailureInfo; at: number };
 
-/** Chat, research, planning and backlog runs differ only in these. */
+/** What the loop runs. `buildAgent` makes one from a definition. */
 export interface Agent {
   model: Model;
   journal: Journal;

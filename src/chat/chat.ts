@@ -1,4 +1,5 @@
 import type { Agent, Progress } from '../agent/agent';
+import { buildAgent } from '../agent/definition';
 import type { Ending, Entry, EntryOf } from '../agent/journal/entries';
 import { waitingInputs } from '../agent/journal/history';
 import { type Journal, observed } from '../agent/journal/journal';
@@ -14,7 +15,7 @@ import { type Attachment, refuseIfSecret } from './attachment';
 import { watchEditFeedback } from './edit-feedback';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
-import { type ChatSetup, createScope } from './setup';
+import { chatAgent, type ChatSetup, createScope } from './setup';
 
 const MAX_MESSAGE_BYTES = 200_000;
 
@@ -88,21 +89,14 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   }
 
   async function prepareAgent(signal: AbortSignal, needsSecrets: boolean): Promise<Agent> {
-    const [model, tools] = await Promise.all([
-      setup.model(),
-      setup.tools(scope),
-      needsSecrets && secrets.refresh(signal),
-    ]);
-    return {
-      model,
-      tools,
-      journal,
-      approver: setup.approver,
-      limits: setup.limits(),
-      redact: secrets.redact,
-      onProgress: (progress) => listener.onProgress?.(progress),
-      gatherNotes: () => gatherNotes(signal),
-    };
+    const onProgress = (progress: Progress): void => listener.onProgress?.(progress);
+    const building = buildAgent(
+      chatAgent(setup),
+      { journal, onProgress, gatherNotes: () => gatherNotes(signal) },
+      scope,
+    );
+    const [agent] = await Promise.all([building, needsSecrets && secrets.refresh(signal)]);
+    return agent;
   }
 
   async function work(signal: AbortSignal): Promise<Ending> {

@@ -1,8 +1,7 @@
-import type { Limits } from '../agent/agent';
-import type { Approver } from '../agent/approval';
+import { type AgentDefinition, headerFor } from '../agent/definition';
 import type { Header } from '../agent/journal/entries';
-import { createMemoryJournal, type Journal, newHeader } from '../agent/journal/journal';
-import type { Model, ToolDefinition } from '../agent/model';
+import { type Journal } from '../agent/journal/journal';
+import type { ToolDefinition } from '../agent/model';
 import type { Language } from '../base/language';
 import { sleep } from '../base/waiting';
 import type { DraftScope } from '../shell/tools/chat-draft';
@@ -18,17 +17,14 @@ import { chatPrompt } from './prompt';
 
 const REVIEW_POLL_MS = 100;
 
-/** What a host gives its chats. The functions are called for each run, so new keys and settings apply at once. */
-export interface ChatSetup {
+/** What a host gives its chats. */
+export interface ChatSetup extends Pick<AgentDefinition, 'approver' | 'model' | 'limits'> {
   workspace: Workspace;
   secrets: Secrets;
-  approver: Approver;
   language?: Language;
   tools: Toolbox;
-  model(): Promise<Model>;
-  limits(): Limits;
   maxSearches(): number;
-  /** With whatever resources have been found for it. */
+  /** Gives an issue as text, with the resources that were found for it. */
   describeIssue: DescribeIssue;
 }
 
@@ -51,12 +47,20 @@ export function createScope(journal: Journal, setup: ChatSetup, autoTurn: () => 
   };
 }
 
-/** Fixes the prompt and tools of a new chat. */
-export async function chatHeader(setup: ChatSetup, issue?: Header['issue']): Promise<Header> {
-  const header = newHeader({ system: chatPrompt(setup.workspace.rootNames()), tools: [], issue });
-  const tools = await setup.tools(createScope(createMemoryJournal(header), setup, () => undefined));
-  const maxSearches = setup.maxSearches();
-  // This version searches directly. The later ones default to running code on Anthropic's servers.
-  const webSearch: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: maxSearches };
-  return { ...header, tools: [...tools.map(({ definition }) => definition), ...(maxSearches > 0 ? [webSearch] : [])] };
+export function chatAgent(setup: ChatSetup): AgentDefinition<DraftScope> {
+  return {
+    ...setup,
+    prompt: chatPrompt(setup.workspace.rootNames()),
+    redact: setup.secrets.redact,
+    async tools(scope) {
+      const searches = setup.maxSearches();
+      // This version searches directly. The later ones default to running code on Anthropic's servers.
+      const webSearch: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: searches };
+      return [...(await setup.tools(scope)), ...(searches > 0 ? [webSearch] : [])];
+    },
+  };
+}
+
+export function chatHeader(setup: ChatSetup, issue?: Header['issue']): Promise<Header> {
+  return headerFor(chatAgent(setup), (journal) => createScope(journal, setup, () => undefined), issue);
 }

@@ -78,7 +78,9 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     keys,
     onNewer,
     linear: () =>
-      (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(app, keys, screen, stopping.signal))),
+      (linear ??= import('./linear').then(({ connectLinear }) =>
+        connectLinear(app, keys.endpoint('linear'), screen, stopping.signal),
+      )),
     explain: (error) => host.explainFailure(describeFailure(error)),
     explainFailure: (failure) =>
       app.secrets.redact([failure.message, adviceFor(failure, keys)].filter(Boolean).join(' ')),

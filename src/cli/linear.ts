@@ -1,9 +1,9 @@
 import type { App } from '../app/app';
+import type { Endpoint } from '../base/connections/endpoint';
 import { createLinearTracker } from '../linear/client/tracker';
 import { createOutbox, type Outbox } from '../linear/issues/outbox';
 import type { Tracker } from '../linear/tracker';
 import { freshRedactor } from '../workspace/secrets/secrets';
-import type { Keys } from './keys';
 import { retryText } from './terminal/format';
 import type { Screen } from './terminal/screen';
 
@@ -13,8 +13,12 @@ export interface Linear {
   outbox: Outbox;
 }
 
-export function connectLinear({ secrets, store }: App, keys: Keys, screen: Screen, signal: AbortSignal): Linear {
-  const { key, url, fetch } = keys.endpoint('linear');
+export function connectLinear(
+  { secrets, store }: App,
+  { key, url, fetch }: Endpoint,
+  screen: Screen,
+  signal: AbortSignal,
+): Linear {
   const redact = freshRedactor(secrets);
   const tracker = createLinearTracker({ credential: { kind: 'apiKey', token: key }, url, redact, fetch });
   tracker.onWait((at) => {

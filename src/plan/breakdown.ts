@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { Progress } from '../agent/agent';
 import { refuseAll } from '../agent/approval';
+import { type AgentDefinition, buildAgent, taskJournal } from '../agent/definition';
 import type { Ending } from '../agent/journal/entries';
-import { createMemoryJournal, entriesSince, newHeader, note } from '../agent/journal/journal';
+import { endedInProse, entriesSince, note } from '../agent/journal/journal';
 import { runAgent, spendIn } from '../agent/loop';
-import { textBlock } from '../agent/model';
 import { NO_SPEND, type Spend, totalTokens } from '../base/cost';
 import { Failure, type FailureInfo } from '../base/failure';
 import { plural } from '../base/text';
@@ -83,21 +83,26 @@ async function askModel(
     submitted.push(...issues);
     return { content: `Received. That makes ${plural(submitted.length, 'issue')}.`, finishes: !more };
   });
-  const task = redact(taskText(spec.text, known, declined, issueCount));
-  const journal = createMemoryJournal(newHeader({ system: SYSTEM, tools: [submit.definition] }));
-  journal.append({ type: 'message', text: task, attachments: [], content: [textBlock(task)] });
+  const agent: AgentDefinition = {
+    prompt: SYSTEM,
+    tools: () => [submit],
+    approver: refuseAll,
+    limits: () => ({ ...planner.limits, steps: MAX_STEPS }),
+    model: () => planner.model(),
+    redact,
+  };
+  const journal = await taskJournal(agent, redact(taskText(spec.text, known, declined, issueCount)));
 
-  // No current model can be forced to call a tool, so one that answers in prose is asked again.
   function gatherNotes(): Promise<void> {
     const last = journal.entries.at(-1);
-    const endedInProse = last?.type === 'reply' && last.stopReason === 'end_turn';
-    if ((endedInProse || (last?.type === 'result' && last.isError)) && ++corrections > MAX_CORRECTIONS) {
+    const isProse = endedInProse(journal);
+    if ((isProse || (last?.type === 'result' && last.isError)) && ++corrections > MAX_CORRECTIONS) {
       throw new Failure(
         'refused',
         'The model gave no usable list of issues in three tries. Try again, or tag the features.',
       );
     }
-    if (endedInProse) journal.append(note('Finish by calling submit_plan, with `more` false.', { wakes: true }));
+    if (isProse) journal.append(note('Finish by calling submit_plan, with `more` false.', { wakes: true }));
     return Promise.resolve();
   }
 
@@ -111,12 +116,7 @@ async function askModel(
     if (progress.type === 'call') planner.onProgress({ text: `The model is writing issues${soFar}` });
   }
 
-  const limits = { ...planner.limits, steps: MAX_STEPS };
-  const model = await planner.model();
-  const ending = await runAgent(
-    { model, journal, tools: [submit], approver: refuseAll, limits, redact, onProgress, gatherNotes },
-    signal,
-  );
+  const ending = await runAgent(await buildAgent(agent, { journal, onProgress, gatherNotes }, undefined), signal);
   signal.throwIfAborted();
   const spend = spendIn(journal.entries);
   if (ending.reason === 'finished') return { submitted, spend };

@@ -1,10 +1,11 @@
 import type { Progress } from '../agent/agent';
 import { refuseAll } from '../agent/approval';
+import { type AgentDefinition, buildAgent, taskJournal } from '../agent/definition';
 import type { Ending } from '../agent/journal/entries';
 import { historyOf } from '../agent/journal/history';
-import { createMemoryJournal, newHeader, note } from '../agent/journal/journal';
+import { endedInProse, note } from '../agent/journal/journal';
 import { runAgent, spendIn } from '../agent/loop';
-import { type Model, textBlock } from '../agent/model';
+import { type Model } from '../agent/model';
 import type { Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
 import type { Domains } from './domains';
@@ -76,24 +77,25 @@ export async function research(job: Research, signal: AbortSignal): Promise<{ an
     const correction = judge(submission);
     return correction ? { content: correction, isError: true } : { content: 'Received.', finishes: true };
   });
-  const tools = [searchTool(job.maxSearches, job.domains), submit.definition];
-  const journal = createMemoryJournal(newHeader({ system: SYSTEM, tools }));
-  journal.append({ type: 'message', text: job.task, attachments: [], content: [textBlock(job.task)] });
+  const agent: AgentDefinition = {
+    prompt: SYSTEM,
+    tools: () => [searchTool(job.maxSearches, job.domains), submit],
+    requiredTools: ['web_search'],
+    approver: refuseAll,
+    limits: () => ({ ...job.limits, steps: MAX_STEPS }),
+    model: () => withSearchCap(job.model, job.maxSearches),
+    redact: job.redact,
+  };
+  const journal = await taskJournal(agent, job.task);
 
-  // No current model can be forced to call a tool, so one that answers in prose is asked again.
   function gatherNotes(): Promise<void> {
-    const last = journal.entries.at(-1);
-    const endedInProse = last?.type === 'reply' && last.stopReason === 'end_turn';
-    const correction = endedInProse && judge({ problem: 'Hand in your choice by calling submit_resources.' });
+    const correction = endedInProse(journal) && judge({ problem: 'Hand in your choice by calling submit_resources.' });
     if (correction) journal.append(note(correction, { wakes: true }));
     return Promise.resolve();
   }
 
-  const { redact, onProgress } = job;
-  const model = withSearchCap(job.model, job.maxSearches);
-  const limits = { ...job.limits, steps: MAX_STEPS };
-  const agent = { model, journal, tools: [submit], approver: refuseAll, limits, redact, onProgress, gatherNotes };
-  const ending = await runAgent({ ...agent, requiredTools: ['web_search'] }, signal);
+  const conversation = { journal, onProgress: job.onProgress, gatherNotes };
+  const ending = await runAgent(await buildAgent(agent, conversation, undefined), signal);
   return { answer: answer ?? unanswered(ending), spend: spendIn(journal.entries) };
 }
 

@@ -45,6 +45,12 @@ export function note(text: string, options: Omit<EntryOf<'note'>, 'type' | 'cont
   return { type: 'note', content: [textBlock(`<note>${withoutTags(text)}</note>`)], ...options };
 }
 
+/** No current model can be forced to call a tool, so a task that ends with a call has to look out for this. */
+export function endedInProse({ entries }: Journal): boolean {
+  const last = entries.at(-1);
+  return last?.type === 'reply' && last.stopReason === 'end_turn';
+}
+
 export function entriesSince(entries: readonly Entry[], type: Entry['type']): Entry[] {
   return entries.slice(entries.findLastIndex((entry) => entry.type === type) + 1);
 }

@@ -1,10 +1,10 @@
-import type { Agent } from '../../agent/agent';
+import type { Agent, Progress } from '../../agent/agent';
+import { type AgentDefinition, buildAgent, headerFor } from '../../agent/definition';
 import type { Entry } from '../../agent/journal/entries';
-import { createMemoryJournal, type Journal, newHeader, note, observed } from '../../agent/journal/journal';
+import { type Journal, note, observed } from '../../agent/journal/journal';
 import type { OpenJournal } from '../../agent/journal/journal-store-type';
 import { recover, spendIn } from '../../agent/loop';
 import { textBlock } from '../../agent/model';
-import type { Tool } from '../../agent/tool';
 import { addSpend } from '../../base/cost';
 import { describeFailure } from '../../base/failure';
 import { sleep } from '../../base/waiting';
@@ -13,7 +13,7 @@ import { instructionNotes } from '../../chat/instructions';
 import { reject } from '../../workspace/changes/decisions';
 import { partsOf } from '../../workspace/changes/review';
 import { openStagingArea } from '../../workspace/changes/staging-area';
-import type { ToolScope } from '../../workspace/tools/toolbox';
+import type { Toolbox, ToolScope } from '../../workspace/tools/toolbox';
 import type { ActiveAttempt } from '../context';
 import { limitsOf } from '../limits';
 import type { Submission } from '../records';
@@ -27,7 +27,7 @@ import { checkSubmission } from './submission';
 const LOCK_POLL_MS = 200;
 const REFUSAL = 'Nobody is here to approve it. Find a way within the sandbox, or say what blocks you.';
 
-/** The model's side of one work. */
+/** An attempt's conversation with the model. */
 export interface Conversation {
   journal: Journal;
   agent(): Promise<Agent>;
@@ -40,22 +40,12 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   const { run, attempt, signal } = active;
   const browser = createBrowserToolbox({ ...checkout, launch: watchedLaunch(active, checkout) });
 
-  async function toolsIn(scope: ToolScope): Promise<Tool[]> {
-    const handIn = async (submission: Submission): Promise<void> =>
-      active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
-    return [...(await run.host.toolbox(checkout.runner, browser.toolbox)(scope)), finishIssueTool(handIn)];
-  }
-
-  async function create(): Promise<OpenJournal> {
-    const header = newHeader({ system: SYSTEM, tools: [], issue: attempt.issue });
-    const tools = await toolsIn(scopeOf(createMemoryJournal(header), checkout));
-    return run.host.runs.journals.create({ ...header, tools: tools.map(({ definition }) => definition) });
-  }
-
-  const stored = attempt.journalId ? await reopen(active, attempt.journalId) : await create();
+  const definition = attemptAgent(active, checkout, run.host.toolbox(checkout.runner, browser.toolbox));
+  const stored = attempt.journalId
+    ? await reopen(active, attempt.journalId)
+    : await run.host.runs.journals.create(await headerFor(definition, (it) => scopeOf(it, checkout), attempt.issue));
   const journal = observed(stored, (entry) => record(active, entry));
   const scope = scopeOf(journal, checkout);
-  const tools = await toolsIn(scope);
   const isOpened = (): boolean => journal.entries.some((entry) => entry.type === 'note' && entry.pinned);
   const post = (typed: string): void => {
     const text = checkout.secrets.redact(typed.toWellFormed());
@@ -82,30 +72,37 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
           `${attempt.kind === 'set_up' ? attemptTitle(attempt) : `Work on ${attempt.issue.identifier}`}.${fromPerson}`,
         );
       }
-      return {
-        journal,
-        tools,
-        model: await run.host.model(run.options.model),
-        limits: limitsOf(active),
-        caps: [run.cap],
-        redact: checkout.secrets.redact,
-        approver: {
-          decide(request) {
-            const consent = checkout.consentTo(request);
-            return Promise.resolve(consent ? { approved: true, ...consent } : { approved: false, note: REFUSAL });
-          },
-        },
-        onProgress: (progress) => run.listener.onProgress?.(attempt.id, progress),
-        async gatherNotes() {
-          await run.control.proceed(signal);
-          await scope.untilReviewed(signal);
-        },
-      };
+      const onProgress = (progress: Progress): void => run.listener.onProgress?.(attempt.id, progress);
+      async function gatherNotes(): Promise<void> {
+        await run.control.proceed(signal);
+        await scope.untilReviewed(signal);
+      }
+      return buildAgent(definition, { journal, onProgress, gatherNotes }, scope);
     },
     async close() {
       run.inboxes.delete(attempt.id);
       await rest().finally(() => stored.close());
     },
+  };
+}
+
+function attemptAgent(active: ActiveAttempt, checkout: IssueCheckout, toolbox: Toolbox): AgentDefinition<ToolScope> {
+  const { run } = active;
+  const handIn = async (submission: Submission): Promise<void> =>
+    active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
+  return {
+    prompt: SYSTEM,
+    tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn)],
+    approver: {
+      decide(request) {
+        const consent = checkout.consentTo(request);
+        return Promise.resolve(consent ? { approved: true, ...consent } : { approved: false, note: REFUSAL });
+      },
+    },
+    limits: () => limitsOf(active),
+    caps: [run.cap],
+    model: () => run.host.model(run.options.model),
+    redact: checkout.secrets.redact,
   };
 }
 
@@ -123,7 +120,7 @@ function scopeOf(journal: Journal, { workspace, secrets }: IssueCheckout): ToolS
   };
 }
 
-/** The work is ours, so a lock on its journal is that of a dead process, and soon goes stale. */
+/** This run has claimed the attempt, so only a dead process can hold its journal, and that lock soon goes stale. */
 async function reopen({ run, signal }: ActiveAttempt, id: string): Promise<OpenJournal> {
   for (;;) {
     const journal = await run.host.runs.journals.open(id);
@@ -142,7 +139,7 @@ function record(active: ActiveAttempt, entry: Entry): void {
   ]).catch((error: unknown) => run.control.halt(error));
 }
 
-/** A model that wanted a browser and had none has not seen its work, whatever it says. */
+/** Records whether the browser failed to start, since the model has then not seen its pages, whatever it says. */
 function watchedLaunch(active: ActiveAttempt, { launch }: IssueCheckout): IssueCheckout['launch'] {
   return async (options) => {
     try {
