@@ -1,9 +1,7 @@
-import type { Limits } from '../agent/agent';
-import type { Approver } from '../agent/approval';
+import { type AgentDefinition, headerFor } from '../agent/definition';
 import type { Header } from '../agent/journal/entries';
-import { createMemoryJournal, type Journal, newHeader } from '../agent/journal/journal';
-import type { Model, ToolDefinition } from '../agent/model';
-import type { Tool } from '../agent/tool';
+import { type Journal } from '../agent/journal/journal';
+import type { ToolDefinition } from '../agent/model';
 import type { Language } from '../base/language';
 import { sleep } from '../base/waiting';
 import type { DraftScope } from '../shell/tools/chat-draft';
@@ -11,10 +9,7 @@ import { createDraft } from '../shell/tools/chat-draft';
 import { runsCode } from '../workspace/changes/runs-code';
 import { openStagingArea } from '../workspace/changes/staging-area';
 import type { Secrets } from '../workspace/secrets/secrets';
-import { fileTools } from '../workspace/tools/file-tools';
 import type { Files } from '../workspace/tools/files';
-import { findSymbolTool } from '../workspace/tools/find-symbol';
-import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
 import type { Toolbox } from '../workspace/tools/toolbox';
 import type { Workspace } from '../workspace/workspace';
 import type { DescribeIssue } from './mentions';
@@ -22,17 +17,14 @@ import { chatPrompt } from './prompt';
 
 const REVIEW_POLL_MS = 100;
 
-/** What a host gives its chats. The functions are called for each run, so new keys and settings apply at once. */
-export interface ChatSetup {
+/** What a host gives its chats. */
+export interface ChatSetup extends Pick<AgentDefinition, 'approver' | 'model' | 'limits'> {
   workspace: Workspace;
   secrets: Secrets;
-  approver: Approver;
   language?: Language;
-  /** Tools beyond those for files and the language. */
-  toolboxes: Toolbox[];
-  model(): Promise<Model>;
-  limits(): Limits;
-  /** With whatever resources have been found for it. */
+  tools: Toolbox;
+  maxSearches(): number;
+  /** Gives an issue as text, with the resources that were found for it. */
   describeIssue: DescribeIssue;
 }
 
@@ -55,20 +47,20 @@ export function createScope(journal: Journal, setup: ChatSetup, autoTurn: () => 
   };
 }
 
-export async function chatTools(scope: DraftScope, { language, toolboxes }: ChatSetup): Promise<Tool[]> {
-  const languageTools = language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
-  const others = await Promise.all(toolboxes.map(async (toolbox) => toolbox(scope)));
-  return [...fileTools(scope), ...languageTools, ...others.flat()];
+export function chatAgent(setup: ChatSetup): AgentDefinition<DraftScope> {
+  return {
+    ...setup,
+    prompt: chatPrompt(setup.workspace.rootNames()),
+    redact: setup.secrets.redact,
+    async tools(scope) {
+      const searches = setup.maxSearches();
+      // This version searches directly. The later ones default to running code on Anthropic's servers.
+      const webSearch: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: searches };
+      return [...(await setup.tools(scope)), ...(searches > 0 ? [webSearch] : [])];
+    },
+  };
 }
 
-/** Fixes the prompt and tools of a new chat. */
-export async function chatHeader(setup: ChatSetup, maxSearches: number, issue?: Header['issue']): Promise<Header> {
-  const header = newHeader({ system: chatPrompt(setup.workspace.rootNames()), tools: [], issue });
-  const tools = await chatTools(
-    createScope(createMemoryJournal(header), setup, () => undefined),
-    setup,
-  );
-  // This version searches directly. The later ones default to running code on Anthropic's servers.
-  const webSearch: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: maxSearches };
-  return { ...header, tools: [...tools.map(({ definition }) => definition), ...(maxSearches > 0 ? [webSearch] : [])] };
+export function chatHeader(setup: ChatSetup, issue?: Header['issue']): Promise<Header> {
+  return headerFor(chatAgent(setup), (journal) => createScope(journal, setup, () => undefined), issue);
 }

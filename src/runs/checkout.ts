@@ -1,7 +1,7 @@
 import type { ClaimPort, SavedCheck } from '../browser/checks/check';
 import type { LaunchBrowser } from '../browser/chrome';
 import type { Permissions } from '../shell/commands/permissions';
-import type { Shell } from '../shell/shell-type';
+import type { Shell } from '../shell/types';
 import type { Secrets } from '../workspace/secrets/secrets';
 import type { Workspace } from '../workspace/workspace';
 

@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import which from 'which';
 import { signalGroup } from '../base/processes';
 import type { DraftKind } from './session/session-protocol';
-import type { Shell } from './shell-type';
+import type { Shell } from './types';
 
 /** Everything that differs between operating systems. */
 export interface Platform {

@@ -6,7 +6,7 @@ import { watchPrintedPorts } from './printed-ports';
 import { grantable } from './sandbox/credentials';
 import { startSession } from './session/session';
 import type { DraftKind, Rules } from './session/session-protocol';
-import type { CommandSpec, Process, Session, Shell, Syntax } from './shell-type';
+import type { CommandSpec, Process, Session, Shell, Syntax } from './types';
 
 export interface ShellOptions {
   /** The real paths of the folders that commands may change. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Node, Parser } from 'web-tree-sitter';
-import type { Invocation } from './shell-type';
+import type { Invocation } from './types';
 
 const GROUPS = new Set(['program', 'list', 'pipeline', 'subshell', 'negated_command', 'redirected_statement']);
 const SUBSTITUTIONS = new Set(['command_substitution', 'process_substitution']);

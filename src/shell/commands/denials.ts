@@ -1,6 +1,6 @@
 import { escapeRegExp } from '../../base/regexp';
 import { isEnvFile } from '../../workspace/secrets/names';
-import type { Denied } from '../shell-type';
+import type { Denied } from '../types';
 import { hasFailed, type Job } from './jobs';
 
 const OUTSIDE = 'If it cannot be done another way, run it again with access "unsandboxed", which asks the user.';

@@ -2,7 +2,7 @@ import type { ApprovalField, ApprovalRequest, Consent } from '../../agent/approv
 import { Failure } from '../../base/failure';
 import { countPlaceholders } from '../../base/redaction/redaction';
 import { byteLength, shorten } from '../../base/text';
-import type { CommandSpec, Shell, Target } from '../shell-type';
+import type { CommandSpec, Shell, Target } from '../types';
 import { changesGit } from './git-calls';
 import { type Grants, openingsIn, type Permissions } from './permissions';
 import { destroys, missingPrefixes, type Prefix, showPrefix } from './prefixes';

@@ -1,4 +1,4 @@
-import type { Invocation } from '../shell-type';
+import type { Invocation } from '../types';
 
 const VARIABLE = /^\w+=/;
 const TAKES_A_VALUE = /^(-C|-c|--git-dir|--work-tree|--namespace)$/;

@@ -1,6 +1,6 @@
 import { describeFailure } from '../../base/failure';
 import type { Secrets } from '../../workspace/secrets/secrets';
-import type { Denied, Exit, Session, Target } from '../shell-type';
+import type { Denied, Exit, Session, Target } from '../types';
 import type { CommandRequest, Rights } from './gate';
 import { createOutput } from './output';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { sha256 } from '../../base/digest';
 import type { Store } from '../../base/storage/store';
-import type { Openings } from '../shell-type';
+import type { Openings } from '../types';
 
 const grantsSchema = z.object({
   version: z.literal(1),

@@ -1,4 +1,4 @@
-import type { Invocation } from '../shell-type';
+import type { Invocation } from '../types';
 import { discardsWork } from './git-calls';
 
 /** The first words of a call, such as `npm test`. */

@@ -1,7 +1,7 @@
 import type { ApprovalRequest, Consent } from '../../agent/approval';
 import { Failure } from '../../base/failure';
 import type { Secrets } from '../../workspace/secrets/secrets';
-import type { Openings, Session, Shell, Target } from '../shell-type';
+import type { Openings, Session, Shell, Target } from '../types';
 import { type Asking, type CommandRequest, judge, targetOf } from './gate';
 import { type Job, startJob } from './jobs';
 import { openingsIn, type Permissions } from './permissions';

@@ -3,7 +3,7 @@ import { type FileState, sameState } from '../../base/file-state';
 import { MAX_COLLECTED } from '../../base/limits';
 import { signatureOf, statsOf } from '../../base/storage/signature';
 import type { Project } from '../project';
-import type { DraftChange, Laid } from '../shell-type';
+import type { DraftChange, Laid } from '../types';
 import { createIgnoreRules } from './ignore-rules';
 import { namesDependencies } from './installs';
 import { type Ignores, type Layer, walk } from './layer';

@@ -9,7 +9,7 @@ import type { DraftsInUse, Sandbox } from '../sandbox/sandbox';
 import { createSecretFiles } from '../secret-files';
 import type { SessionFolder } from '../session/session-folder';
 import type { DraftKind, Rules } from '../session/session-protocol';
-import type { DraftChange, FileStates, Laid, Openings } from '../shell-type';
+import type { DraftChange, FileStates, Laid, Openings } from '../types';
 import { copyLayer } from './copy-layer';
 import { createDraft } from './draft';
 import { type Placement } from './layer';

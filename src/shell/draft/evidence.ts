@@ -7,7 +7,7 @@ import { parseJson } from '../../base/json';
 import { stagedState } from '../../workspace/changes/overlay';
 import type { Review } from '../../workspace/changes/review';
 import type { StagingArea } from '../../workspace/changes/staging-area';
-import type { FileStates } from '../shell-type';
+import type { FileStates } from '../types';
 import { stagedStates } from './staged-files';
 
 const MAX_SHOWN = 5;

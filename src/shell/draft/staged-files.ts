@@ -1,7 +1,7 @@
 import { stagedState } from '../../workspace/changes/overlay';
 import { partsOf, type Review } from '../../workspace/changes/review';
 import type { StagingArea } from '../../workspace/changes/staging-area';
-import type { FileStates } from '../shell-type';
+import type { FileStates } from '../types';
 
 /**
  * Each file that a staged change makes, alters or takes away, as it would be once that is accepted. A file

@@ -6,7 +6,7 @@ import { isIP, type Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { connect as connectTls, TLSSocket } from 'node:tls';
 import { isLoopback } from '../../base/connections/endpoint';
-import type { Denied } from '../shell-type';
+import type { Denied } from '../types';
 import type { Authority } from './authority';
 import type { Logins } from './logins';
 import { relay } from './relay';

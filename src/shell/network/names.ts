@@ -5,7 +5,7 @@ import {
 import { decode, encode, type Packet } from 'dns-packet';
 import { hostname } from 'node:os';
 import { readText } from '../../base/storage/read-text';
-import type { Denied } from '../shell-type';
+import type { Denied } from '../types';
 import type { Gateway } from './gateway';
 import type { Namespace } from './namespace';
 import { linesOf } from './registries';

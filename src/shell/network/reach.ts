@@ -3,7 +3,7 @@ import { readText } from '../../base/storage/read-text';
 import { type Env, withoutCredentials } from '../environment';
 import { words } from '../sandbox/paths';
 import type { Rules } from '../session/session-protocol';
-import type { Openings } from '../shell-type';
+import type { Openings } from '../types';
 import type { SettingsFile } from '../user-settings';
 import { createLogins, type Logins, withoutLogins } from './logins';
 import { originsIn, PUBLIC_REGISTRIES, registriesIn, registryVariables } from './registries';

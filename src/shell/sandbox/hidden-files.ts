@@ -11,7 +11,7 @@ import { linesOf } from '../network/registries';
 import type { Project } from '../project';
 import { isGitConfig } from '../secret-files';
 import type { Rules } from '../session/session-protocol';
-import type { Openings } from '../shell-type';
+import type { Openings } from '../types';
 import { isPackageSettings } from '../user-settings';
 
 const NOTICE = '# Throughline hides this file from commands.';

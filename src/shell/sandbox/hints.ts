@@ -4,7 +4,7 @@ import { repositoryOf } from '../../base/git-directory';
 import { isWithin } from '../../base/paths';
 import { statsOf } from '../../base/storage/signature';
 import { entriesIn } from '../draft/tree';
-import type { Denied } from '../shell-type';
+import type { Denied } from '../types';
 import { existing, isInAny } from './paths';
 
 const MISSING =

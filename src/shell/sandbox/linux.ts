@@ -8,7 +8,7 @@ import { openNamespace } from '../network/namespace';
 import { proxyEnv } from '../network/reach';
 import { launchProgram } from '../platform';
 import type { SessionFolder } from '../session/session-folder';
-import type { Denied } from '../shell-type';
+import type { Denied } from '../types';
 import type { Confiner } from './confiner';
 import { overlaysIn } from './linux-overlays';
 import { createRoot } from './linux-root';

@@ -12,7 +12,7 @@ import { openTree } from '../draft/tree';
 import { createGateway, type Reach } from '../network/gateway';
 import { platformOf } from '../platform';
 import type { SessionFolder } from '../session/session-folder';
-import type { Denied } from '../shell-type';
+import type { Denied } from '../types';
 import type { Confiner, View } from './confiner';
 import { existing, isInAny } from './paths';
 

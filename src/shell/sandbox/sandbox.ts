@@ -14,7 +14,7 @@ import { type Project, projectAt } from '../project';
 import type { SessionFolder } from '../session/session-folder';
 import type { Command, Rules, SessionSetup, Tell } from '../session/session-protocol';
 import type { Started } from '../session/supervise';
-import type { Denied, Exit, Openings } from '../shell-type';
+import type { Denied, Exit, Openings } from '../types';
 import { pathsNamedIn, readUserSettings } from '../user-settings';
 import { watchForAutoRunFiles } from './auto-run-files';
 import { type Confiner, readOnly, type View, writable } from './confiner';

@@ -1,5 +1,5 @@
 import type { Env } from '../environment';
-import type { CommandEvent, CommandSpec, FileStates, Openings, Target } from '../shell-type';
+import type { CommandEvent, CommandSpec, FileStates, Openings, Target } from '../types';
 
 /**
  * `overlay` keeps only what differs from the workspace. `copy` is a whole one, mounted at the workspace's path.

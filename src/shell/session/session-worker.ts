@@ -5,7 +5,7 @@ import { createDrafts, type Drafts } from '../draft/drafts';
 import { platformOf } from '../platform';
 import { projectsOf } from '../project';
 import type { Sandbox } from '../sandbox/sandbox';
-import type { Exit } from '../shell-type';
+import type { Exit } from '../types';
 import { savedLogins } from '../user-settings';
 import { openSessionFolder } from './session-folder';
 import type { Command, FromWorker, Request, Rules, SessionSetup, Tell, ToWorker } from './session-protocol';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Failure } from '../../base/failure';
 import type { SecretValue } from '../../base/redaction/redaction';
 import { AS_PLAIN_NODE, type Env, trustedPath } from '../environment';
-import type { DraftChange, Exit, Laid, Session } from '../shell-type';
+import type { DraftChange, Exit, Laid, Session } from '../types';
 import type { FromWorker, Request, Rules, SessionSetup, Tell, ToWorker } from './session-protocol';
 
 interface Pending {

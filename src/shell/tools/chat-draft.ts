@@ -8,7 +8,7 @@ import type { Job } from '../commands/jobs';
 import type { DraftOwner, Runner } from '../commands/runner';
 import { namesDependencies } from '../draft/installs';
 import { stagedStates } from '../draft/staged-files';
-import type { FileStates, Openings, Session } from '../shell-type';
+import type { FileStates, Openings, Session } from '../types';
 import { stageCommandChanges, type StagedChanges } from './command-changes';
 
 /** A chat's side of its draft: it lays the staged changes over the workspace, and stages what commands change there. */

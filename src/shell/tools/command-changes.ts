@@ -16,7 +16,7 @@ import type { StagingArea } from '../../workspace/changes/staging-area';
 import { type Files, isWithheld, printable } from '../../workspace/tools/files';
 import { stageOrWrite, WRITTEN } from '../../workspace/tools/propose';
 import type { Place } from '../../workspace/workspace';
-import type { DraftChange, FileStates } from '../shell-type';
+import type { DraftChange, FileStates } from '../types';
 
 const MAX_LISTED = 20;
 

@@ -10,7 +10,7 @@ import type { CommandRequest } from '../commands/gate';
 import { describeJob, type Job } from '../commands/jobs';
 import type { PreparedCommand, Runner } from '../commands/runner';
 import { endsWithItsCheck, isCheck, mayHideFailure, saveTested } from '../draft/evidence';
-import type { FileStates } from '../shell-type';
+import type { FileStates } from '../types';
 import type { DraftScope } from './chat-draft';
 import type { StagedChanges } from './command-changes';
 
