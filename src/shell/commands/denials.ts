@@ -23,6 +23,9 @@ const DENIALS: Record<Exclude<Denied['kind'], 'secret_file'>, (names: string, fi
     'The sandbox gave it a copy of the git directory, so the user’s branches and commits are unchanged. Only a command that calls git itself, with access "workspace", can change them.',
 };
 
+/** What an overlay answers when a folder from below it is renamed, or another user's file is changed. */
+export const OVERLAY_REFUSAL = /\bEXDEV\b|cross-device link|\bEOVERFLOW\b|too large for defined data type/i;
+
 /** What programs say when they meet the sandbox, though they may say it for other reasons too. */
 const SIGNS: [RegExp, string][] = [
   [
@@ -30,8 +33,8 @@ const SIGNS: [RegExp, string][] = [
     `It allows writes only to the workspace, the home folder and $TMPDIR, and not to git's or the editor's real settings. ${OUTSIDE}`,
   ],
   [
-    /\bEXDEV\b|cross-device link|\bEOVERFLOW\b|too large for defined data type/i,
-    'A draft cannot rename a folder that came from the workspace, or change another user’s file. Use mv, which copies, or run it again with access "workspace".',
+    OVERLAY_REFUSAL,
+    'Run it again, with no background command running: the draft then becomes a full copy, without what you installed or built in it. If that fails too, use access "workspace".',
   ],
   [
     /permission denied \(publickey|could not read Username|unable to locate credentials|failed to sign|couldn't load public key/i,

@@ -1,6 +1,7 @@
 // Runs one session's commands and keeps its draft. It ends them and cleans up when the host says so or is gone.
 import { describeFailure } from '../../base/failure';
 import { createQueue } from '../../base/waiting';
+import { OVERLAY_REFUSAL } from '../commands/denials';
 import { createDrafts, type Drafts } from '../draft/drafts';
 import { platformOf } from '../platform';
 import { projectsOf } from '../project';
@@ -25,6 +26,8 @@ function serve(setup: SessionSetup): void {
   const answers = new Set<Promise<void>>();
   let sandbox: Sandbox | undefined;
   let drafts: Drafts | undefined;
+  let { draftKind } = setup;
+  let needsCopy = false;
   let isClosing = false;
 
   async function sandboxFor(rules: Rules): Promise<Sandbox> {
@@ -45,7 +48,12 @@ function serve(setup: SessionSetup): void {
     const draft = command.target === 'draft' ? drafts : undefined;
     if (command.target === 'draft' && !draft) throw new Error('Its draft is gone. Run it again.');
     const started = await inTurn(async () => (await sandboxFor(rules)).start({ ...command, env }, rules, draft, tell));
-    const code = await supervise(started, stopAsked, (text) => passOn(started.observe(text)));
+    const seen = { refusal: false };
+    const code = await supervise(started, stopAsked, (text) => {
+      seen.refusal ||= OVERLAY_REFUSAL.test(text);
+      return passOn(started.observe(text));
+    });
+    needsCopy ||= draft !== undefined && seen.refusal && (code !== 0 || command.serves);
     return started.finish(code);
   }
 
@@ -58,7 +66,8 @@ function serve(setup: SessionSetup): void {
       case 'lay':
         return inTurn(async () => {
           const opened = await sandboxFor(rules);
-          drafts ??= await createDrafts(projects, opened, await opening, setup.draftKind);
+          if (needsCopy && draftKind === 'overlay' && stoppers.size === 0) [drafts, draftKind] = [undefined, 'copy'];
+          drafts ??= await createDrafts(projects, opened, await opening, draftKind);
           return drafts.lay(request, rules);
         });
       case 'secretValues': {

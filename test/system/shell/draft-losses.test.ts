@@ -92,6 +92,18 @@ for (const draftKind of DRAFT_KINDS) {
   });
 }
 
+describe('An overlay that cannot rename a folder', () => {
+  afterEach(closeShells);
+
+  it('gives way to a copy that has the staged changes', async () => {
+    const { write, run, printed } = project({ roots: [gitRepository(BASE)], draftKind: 'overlay' });
+    await write('a.txt', 'staged\n');
+    assert.match((await run('git mv src lib')).text, /Run it again.*full copy/);
+    assert.match((await run('git mv src lib')).text, /exit code 0[^]*created.*lib\/c\.txt/);
+    assert.equal(await printed('cat a.txt lib/c.txt; ls'), 'staged\nc\na.txt\nlib');
+  });
+});
+
 describe('A check is no pass on these changes', () => {
   afterEach(closeShells);
   const open = (files = {}) => project({ roots: [gitRepository({ ...BASE, 'test.sh': 'true\n', ...files })] });
