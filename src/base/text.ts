@@ -23,5 +23,6 @@ export function dollars(usd: number, { inCents = false } = {}): string {
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? noun : nouns}`;
+  // The first use of a locale takes about 15 ms, so small numbers do without.
+  return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? noun : nouns}`;
 }

@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { get } from 'node:http';
 import { join } from 'node:path';
 import { Failure } from '../base/failure';
 import { freePort, isListening } from '../base/ports';
@@ -13,6 +12,7 @@ const ANSWER_TIMEOUT_MS = 30_000;
 
 /** An HTTP answer, since a port that is passed through to a sandbox takes connections before the app does. */
 async function answers(port: number, signal: AbortSignal): Promise<boolean> {
+  const { get } = await import('node:http');
   const either = AbortSignal.any([signal, timeLimit(ANSWER_TIMEOUT_MS)]);
   const request = get({ host: 'localhost', port, agent: false, signal: either }).on('error', () => undefined);
   return once(request, 'response')

@@ -4,7 +4,6 @@ import { X509Certificate } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import tls from 'node:tls';
 import { describeFailure } from '../failure';
 import { hasCode, PRIVATE_FOLDER, shortKey } from '../storage/files';
 import { needsFix } from './failures';
@@ -42,6 +41,8 @@ function ifReadable(file: string): string[] {
 
 /** Node's authorities, the system's and the user's. Any list that is given to a program replaces its own. */
 export function trustedCertificates(setting: string, inVariables: readonly string[]): string[] {
+  // It is slow to load, and only needed with a certificate of the user's.
+  const tls = process.getBuiltinModule('node:tls');
   const system = (tls as { getCACertificates?: (kind: 'system') => string[] }).getCACertificates?.('system') ?? [];
   const own = [...[...SYSTEM_LISTS, ...inVariables].flatMap(ifReadable), ...(setting ? namedInSetting(setting) : [])];
   // The lists overlap, with their lines broken in different places.

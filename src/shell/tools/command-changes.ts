@@ -1,7 +1,6 @@
 import { describeFailure, Failure } from '../../base/failure';
 import { type FileState, isExecutable, sameState, textIn } from '../../base/file-state';
 import { groupByFolder } from '../../base/folders';
-import { MAX_COLLECTED } from '../../base/limits';
 import { plural } from '../../base/text';
 import { changeBetween } from '../../workspace/changes/change';
 import { applySplices } from '../../workspace/changes/hunks';
@@ -22,7 +21,7 @@ const MAX_LISTED = 20;
 
 const PROBLEMS: Record<Extract<DraftChange, { problem: string }>['problem'], string> = {
   too_large: 'it is past the limit of 10 MB for a file. Have git ignore it, or write it to $TMPDIR',
-  too_many: `that is past the limit of ${plural(MAX_COLLECTED.files, 'file')} and 200 MB for one command. Have git ignore them, or use access "workspace"`,
+  too_many: `that is past the limit of 5,000 files and 200 MB for one command. Have git ignore them, or use access "workspace"`,
   changed_meanwhile: 'the user changed it while the command ran. Run the command again',
   hidden: 'it may hold the user’s secrets',
 };
