@@ -175,6 +175,8 @@ export async function openSandbox(
       aliases: home.aliases,
       cwd: seen(command.folder),
       env: {
+        // In a new home, npm would announce its latest version at the end of every chat's first output.
+        npm_config_update_notifier: 'false',
         ...Object.fromEntries(passed),
         ...trust,
         ...gitEnv(shown, hidden, network, changesGit),
