@@ -9,7 +9,7 @@ import { namesDependencies } from './installs';
 import { type Ignores, type Layer, walk } from './layer';
 import { holdsPackages, trackIgnoredOutput } from './output';
 import { changedInPlace } from './recent';
-import { entriesIn, openTree } from './tree';
+import { entriesIn, liesIn, openTree } from './tree';
 
 /** Files by their names in the project. Undefined means no file. */
 export type Wanted = Map<string, FileState | undefined>;
@@ -120,9 +120,7 @@ export async function createDraft(
   async function revert(names: string[]): Promise<void> {
     if (names.length === 0) return;
     const reverted = new Set(names);
-    for (const name of known.keys()) {
-      for (let path = name; path !== '.'; path = posix.dirname(path)) if (reverted.has(path)) known.delete(name);
-    }
+    for (const name of known.keys()) if (liesIn(name, reverted)) known.delete(name);
     await layer.revert([...reverted]);
     const ignores = currentIgnores();
     for (const folder of layer.showsThrough ? [] : reverted) {

@@ -1,7 +1,7 @@
-import { basename, join, posix } from 'node:path';
+import { basename, join } from 'node:path';
 import { signatureOf, statsOf } from '../../base/storage/signature';
 import { DEPENDENCY_FOLDERS } from '../../workspace/disk/walk';
-import { entriesIn } from './tree';
+import { entriesIn, liesIn } from './tree';
 
 const MAX_SAMPLED = 100;
 /** Where tools keep their notes as they run, which is no new install or build. */
@@ -24,14 +24,13 @@ export const holdsPackages = (name: string): boolean => DEPENDENCY_FOLDERS.has(b
 
 export function trackIgnoredOutput(top: string): IgnoredOutput {
   const samples = new Map<string, string | undefined>();
-  const covers = (name: string): boolean => name !== '.' && (samples.has(name) || covers(posix.dirname(name)));
   return {
     notice(names, isStale = false) {
       for (const name of names)
         if (!samples.has(name)) samples.set(name, isStale ? undefined : sample(join(top, name)));
     },
     names: () => [...samples.keys()],
-    covers,
+    covers: (name) => liesIn(name, samples),
     dropInstalls() {
       for (const name of samples.keys()) if (holdsPackages(name)) samples.set(name, undefined);
     },

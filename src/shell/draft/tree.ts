@@ -9,6 +9,10 @@ const { O_CREAT, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_TRUNC, O_WRONL
 
 export const nameIn = (folder: string, entry: string): string => (folder ? `${folder}/${entry}` : entry);
 
+/** Whether the name is one of these, or lies in one. */
+export const liesIn = (name: string, names: Pick<Set<string>, 'has'>): boolean =>
+  name !== '.' && (names.has(name) || liesIn(posix.dirname(name), names));
+
 /** A folder's entries, or none if it is no folder or cannot be read. */
 export function entriesIn(folder: string): fs.Dirent[] {
   try {

@@ -1,6 +1,7 @@
 import { describeFailure, Failure } from '../../base/failure';
 import { type FileState, isExecutable, sameState, textIn } from '../../base/file-state';
 import { groupByFolder } from '../../base/folders';
+import { MAX_COLLECTED } from '../../base/limits';
 import { plural } from '../../base/text';
 import { changeBetween } from '../../workspace/changes/change';
 import { applySplices } from '../../workspace/changes/hunks';
@@ -19,12 +20,18 @@ import type { DraftChange, FileStates } from '../types';
 
 const MAX_LISTED = 20;
 
-const PROBLEMS: Record<Extract<DraftChange, { problem: string }>['problem'], string> = {
-  too_large: 'it is past the limit of 10 MB for a file. Have git ignore it, or write it to $TMPDIR',
-  too_many: `that is past the limit of 5,000 files and 200 MB for one command. Have git ignore them, or use access "workspace"`,
-  changed_meanwhile: 'the user changed it while the command ran. Run the command again',
-  hidden: 'it may hold the user’s secrets',
-};
+function explain(problem: Extract<DraftChange, { problem: string }>['problem']): string {
+  switch (problem) {
+    case 'too_large':
+      return 'it is past the limit of 10 MB for a file. Have git ignore it, or write it to $TMPDIR';
+    case 'too_many':
+      return `that is past the limit of ${plural(MAX_COLLECTED.files, 'file')} and 200 MB for one command. Have git ignore them, or use access "workspace"`;
+    case 'changed_meanwhile':
+      return 'the user changed it while the command ran. Run the command again';
+    case 'hidden':
+      return 'it may hold the user’s secrets';
+  }
+}
 
 export interface StagedChanges {
   /** The files that were staged or written, as they now are. */
@@ -81,15 +88,15 @@ export async function stageCommandChanges(files: Files, changes: DraftChange[]):
 type CheckedChange = Extract<DraftChange, { after: unknown }> & { place: Place; onDisk: FileState | undefined };
 
 async function check(files: Files, change: DraftChange): Promise<CheckedChange> {
-  if ('problem' in change) throw new Failure('refused', PROBLEMS[change.problem]);
+  if ('problem' in change) throw new Failure('refused', explain(change.problem));
   const { area } = files;
   const { file, before } = change;
   const name = area.workspace.nameOf(file);
   if (name === file) throw new Failure('refused', 'it is outside the workspace. Ask the user to open the folder above');
   const onDisk = await area.workspace.readState(file);
   const place: Place = { file, name, givenName: name, isLink: false, kind: onDisk ? 'file' : 'missing' };
-  if (isWithheld(files, place)) throw new Failure('refused', PROBLEMS.hidden);
-  if (!sameState(before, await stagedState(area, file))) throw new Failure('conflict', PROBLEMS.changed_meanwhile);
+  if (isWithheld(files, place)) throw new Failure('refused', explain('hidden'));
+  if (!sameState(before, await stagedState(area, file))) throw new Failure('conflict', explain('changed_meanwhile'));
   return { ...change, place, onDisk };
 }
 
