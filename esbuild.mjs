@@ -1,49 +1,54 @@
 import { copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as esbuild from 'esbuild';
+import { joinChunks } from './scripts/join-chunks.mjs';
 import { thirdPartyNotices } from './scripts/notices.mjs';
 
 const production = process.argv.includes('--production');
-const shared = { bundle: true, outdir: 'dist', minify: production, metafile: production, logLevel: 'warning' };
+const shared = { bundle: true, outdir: 'dist', minify: production, metafile: true, logLevel: 'warning' };
+const sourcemap = production ? false : 'inline';
+const forNode = { ...shared, platform: 'node', target: 'node20', format: 'esm', sourcemap, write: false };
+
+// What the command line loads for a chat, in that order.
+const CLI_START = ['src/cli/cli.ts', 'src/cli/main.ts', 'src/cli/host.ts', 'src/cli/chat/command.ts'];
+
+const IMPORT_META_URL = 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;';
 
 // esbuild splits only ES modules, and the extension host loads CommonJS fastest. Splitting first and converting each
 // chunk afterwards keeps whatever is behind an import() out of activation.
 const chunksAsCommonJs = {
   name: 'chunks-as-commonjs',
   setup(build) {
-    build.onEnd(async ({ outputFiles = [] }) => {
-      for (const file of outputFiles) {
+    build.onEnd(async ({ outputFiles, metafile }) => {
+      if (!metafile) return;
+      const texts = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+      await joinChunks(CLI_START, texts, metafile, forNode);
+      for (const [name, chunk] of texts) {
         // web-tree-sitter declares a `require` of its own beside this import, which would shadow the one it becomes.
-        const text = file.text.replaceAll('import("module")', 'module.require("module")');
+        const text = chunk.replaceAll('import("module")', 'module.require("module")');
         const { code } = await esbuild.transform(text, {
           format: 'cjs',
           platform: 'node',
           minify: production,
-          sourcemap: production ? false : 'inline',
+          sourcemap,
           supported: { 'dynamic-import': false },
           define: { 'import.meta.url': 'importMetaUrl' },
-          banner: 'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;',
+          banner: text.includes('import.meta.url') ? IMPORT_META_URL : '',
         });
-        await mkdir(dirname(file.path), { recursive: true });
-        await writeFile(file.path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+        await writeFile(join('dist', name), code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
       }
     });
   },
 };
 
 const host = {
-  ...shared,
+  ...forNode,
   entryPoints: ['src/editor/extension.ts', 'src/cli/cli.ts', 'src/**/*-worker.ts'],
   entryNames: '[name]',
-  platform: 'node',
-  target: 'node20',
-  format: 'esm',
   splitting: true,
   external: ['vscode'],
   // Libraries look at it to tell where they run, and the extension host logs an error for each look.
   define: { navigator: 'undefined' },
-  sourcemap: production ? false : 'inline',
-  write: false,
   plugins: [chunksAsCommonJs],
 };
 

@@ -1,3 +1,4 @@
+import { remembered } from '../base/remembered';
 import { byteLength } from '../base/text';
 import type { Block, ModelRequest } from './model';
 
@@ -7,13 +8,7 @@ const TOKENS_PER_IMAGE = 5_400;
 const TOKENS_PER_WRAPPER = 30;
 
 /** The history is counted before every request, and its blocks never change. */
-const counted = new WeakMap<object, number>();
-
-function tokensOf(part: object): number {
-  const tokens = counted.get(part) ?? Math.ceil(byteLength(JSON.stringify(part)) / BYTES_PER_TOKEN);
-  counted.set(part, tokens);
-  return tokens;
-}
+const tokensOf = remembered((part: object) => Math.ceil(byteLength(JSON.stringify(part)) / BYTES_PER_TOKEN));
 
 function tokensOfBlock(block: { type: string }): number {
   if (block.type === 'image') return TOKENS_PER_IMAGE;

@@ -2,6 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { Endpoint } from '../../base/connections/endpoint';
 import { NO_SPEND, type Price, type Spend, spendOf, type Usage } from '../../base/cost';
 import { Failure } from '../../base/failure';
+import { remembered } from '../../base/remembered';
 import type { Store } from '../../base/storage/store';
 import { untilAborted } from '../../base/waiting';
 import type { Delta, Message, Model, ModelRequest, Reply } from '../model';
@@ -12,8 +13,11 @@ import { remedyFor } from './refusals';
 import { savedFactsOr } from './saved-facts';
 import { followStream, usageOf } from './stream';
 
+type Body = Omit<Anthropic.MessageStreamParams, 'messages'> & { messages: Message[] };
+
 const MAX_OUTPUT_TOKENS = 64_000;
 const CACHE = { type: 'ephemeral' } as const;
+const AS_JSON = { 'content-type': 'application/json' };
 /** How long a stream may bring nothing but pings. */
 const QUIET_MS = 300_000;
 
@@ -47,7 +51,7 @@ export function createAnthropicModel(
     let quiet: NodeJS.Timeout | undefined;
     try {
       const body = bodyOf(request, id, await facts(signal));
-      const stream = (await connect()).messages.stream(body, { signal });
+      const stream = (await connect()).messages.stream(body, { signal, body: jsonOf(body), headers: AS_JSON });
       // The SDK's own limit takes a ping for a sign of life.
       quiet = setTimeout(() => stream.abort(), QUIET_MS);
       stream.on('streamEvent', (event, snapshot) => {
@@ -84,7 +88,7 @@ export function createAnthropicModel(
   };
 }
 
-function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Anthropic.MessageStreamParams {
+function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Body {
   const { system, messages, maxTokens = MAX_OUTPUT_TOKENS } = request;
   const common = { model, max_tokens: Math.min(facts.maxOutput, maxTokens) };
   const tools = request.tools.length > 0 ? request.tools : undefined;
@@ -102,6 +106,14 @@ function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Anthro
     cache_control: CACHE,
     thinking: facts.adaptiveThinking ? { type: 'adaptive', display: 'summarized' } : undefined,
   };
+}
+
+const jsonOfBlock = remembered((block: object) => JSON.stringify(block));
+
+/** Each request carries the whole history, which the SDK would turn into JSON anew. */
+function jsonOf({ messages, ...rest }: Body): string {
+  const history = messages.map(({ role, content }) => `{"role":"${role}","content":[${content.map(jsonOfBlock).join()}]}`);
+  return `${JSON.stringify({ ...rest, stream: true }).slice(0, -1)},"messages":[${history.join()}]}`;
 }
 
 /** The cache looks back only 20 blocks from a marker, which a reply with many calls would outrun. */

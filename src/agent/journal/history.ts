@@ -1,4 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { remembered } from '../../base/remembered';
 import { limitBlocks, limitMessages } from '../limitations';
 import { type Block, type InputBlock, type Message, textBlock } from '../model';
 import type { Ending, Entry, EntryOf } from './entries';
@@ -63,7 +64,7 @@ export function historyOf(entries: readonly Entry[]): Message[] {
 const FAILED = textBlock('This call failed.');
 
 /** The API takes only text in a result that is marked as an error, so one with an image says so in words. */
-function resultBlock({ id, content, isError }: EntryOf<'result'>): Block {
+const resultBlock = remembered(({ id, content, isError }: EntryOf<'result'>): Block => {
   const isText = !isError || content.every(({ type }) => type === 'text');
   return {
     type: 'tool_result',
@@ -71,7 +72,7 @@ function resultBlock({ id, content, isError }: EntryOf<'result'>): Block {
     content: isText ? content : [FAILED, ...content],
     is_error: isError && isText,
   };
-}
+});
 
 /** What would make every later request fail in the same way. Retry sends it again; a new message leaves it out. */
 function blamedFor({ reason, failure }: Ending, unanswered: Input[]): InputBlock[] {

@@ -1,11 +1,12 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import envPaths from 'env-paths';
 import { X509Certificate } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { describeFailure } from '../failure';
-import { hasCode, PRIVATE_FOLDER, shortKey } from '../storage/files';
+import { hasCode, shortKey } from '../storage/files';
+import { writePrivateFileSync } from '../storage/whole-files';
 import { needsFix } from './failures';
 
 const SYSTEM_LISTS = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
@@ -54,20 +55,12 @@ export function trustedCertificates(setting: string, inVariables: readonly strin
 /** Gives the path of a file with these certificates. It is among the caches, as commands cannot see the data folder. */
 export function bundleOf(certificates: readonly string[]): string {
   const text = `${certificates.join('\n')}\n`;
-  const { cache } = envPaths('throughline', { suffix: '' });
-  const file = join(cache, `authorities-${shortKey(text)}.crt`);
+  const file = join(envPaths('throughline', { suffix: '' }).cache, `authorities-${shortKey(text)}.crt`);
   if (existsSync(file)) return file;
-  const partial = `${file}.${process.pid}`;
   try {
-    mkdirSync(cache, { recursive: true, mode: PRIVATE_FOLDER });
-    writeFileSync(partial, text, { flush: true });
-    renameSync(partial, file);
+    writePrivateFileSync(file, text, { flush: true });
   } catch (error) {
-    if (existsSync(partial)) rmSync(partial);
-    throw needsFix(
-      'certificate',
-      `Your certificates could not be saved in ${cache}. ${describeFailure(error).message}`,
-    );
+    throw needsFix('certificate', `Your certificates could not be saved. ${describeFailure(error).message}`);
   }
   return file;
 }

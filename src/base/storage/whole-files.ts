@@ -32,12 +32,18 @@ const RENAME_RETRY = { retries: process.platform === 'win32' ? 30 : 0, minTimeou
 const flush = promisify(fsync);
 const entryAt = (file: string): Stats | undefined => lstatSync(file, { throwIfNoEntry: false });
 
-/** Creates or replaces a file of the user's. It keeps its owner, its other names and, unless one is given, its mode. */
-export async function writeUsersFile(file: string, data: Data, mode?: number): Promise<void> {
+/**
+ * Creates or replaces a file of the user's. It keeps its owner, its other names and, unless one is given, its mode.
+ * `onReady` runs while the disk is busy and before the file changes. If it throws, the file stays as it is.
+ */
+export async function writeUsersFile(file: string, data: Data, mode?: number, onReady?: () => void): Promise<void> {
   const old = writing(file, () => entryAt(file));
   const kept = old?.isFile() ? old : undefined;
-  if (kept && kept.nlink > 1) return overwrite(file, Buffer.from(data), mode);
-  await putInPlace(file, (temporary) => fill(temporary, data, mode ?? (kept && kept.mode & 0o7777), kept));
+  if (kept && kept.nlink > 1) {
+    onReady?.();
+    return overwrite(file, Buffer.from(data), mode);
+  }
+  await putInPlace(file, (temporary) => fill(temporary, data, mode ?? (kept && kept.mode & 0o7777), kept, onReady));
 }
 
 /** The same, but refuses if something is there. */
@@ -64,14 +70,14 @@ export async function writePrivateFile(file: string, data: Data): Promise<void> 
 }
 
 /**
- * The same at once, with no flush. It runs twice for each edit, so it leaves no note for the next start either: all
- * that a crash can leave behind is a temporary file in a folder of our own.
+ * The same at once, with no flush unless asked. It runs twice for each edit, so it leaves no note for the next start:
+ * all that a crash can leave behind is a temporary file in a folder of our own.
  */
-export function writePrivateFileSync(file: string, data: Data): void {
+export function writePrivateFileSync(file: string, data: Data, options?: { flush: true }): void {
   makeFolder(dirname(file), PRIVATE_FOLDER);
   const temporary = temporaryBeside(file);
   try {
-    writeFileSync(temporary, data, { flag: 'wx', mode: PRIVATE_FILE });
+    writeFileSync(temporary, data, { ...options, flag: 'wx', mode: PRIVATE_FILE });
     renameSync(temporary, file);
   } catch (error) {
     removeIfPossible(temporary);
@@ -114,14 +120,19 @@ async function inItsFolder(file: string, write: () => Promise<void>): Promise<vo
   }
 }
 
-async function fill(temporary: string, data: Data, mode: number | undefined, owner?: Stats): Promise<void> {
+async function fill(temporary: string, data: Data, mode?: number, owner?: Stats, meanwhile?: () => void): Promise<void> {
   const descriptor = openSync(temporary, 'wx', mode === undefined ? undefined : PRIVATE_FILE);
   try {
     writeFileSync(descriptor, data);
     if (owner) unlessImpossible(() => fchownSync(descriptor, owner.uid, owner.gid));
     if (mode !== undefined) unlessImpossible(() => fchmodSync(descriptor, mode));
     // Some file systems admit only now that they had no room.
-    await flush(descriptor);
+    const flushing = flush(descriptor);
+    try {
+      meanwhile?.();
+    } finally {
+      await flushing;
+    }
   } finally {
     closeSync(descriptor);
   }

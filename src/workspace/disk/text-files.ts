@@ -113,13 +113,12 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
       if (after === undefined) requireSaved(file);
       const unsaved = buffers.unsaved().get(file);
       if ((unsaved ?? saved?.text) !== before) throw changed();
+      if (saved && after !== undefined && unsaved === undefined) return writeUsersFile(file, bytes, undefined, onReady);
       onReady?.();
       if (after === undefined) {
         await rm(file);
       } else if (unsaved !== undefined) {
         if (!(await buffers.edit(file, unsaved, after))) throw changed();
-      } else if (saved) {
-        await writeUsersFile(file, bytes);
       } else {
         await createUsersFile(file, bytes, format?.mode);
       }
