@@ -1,7 +1,18 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Endpoint } from '../../base/connections/endpoint';
+import type { Endpoint, Fetch } from '../../base/connections/endpoint';
 
 export type Client = Pick<Anthropic, 'messages' | 'models'>;
+
+/** `fetch` copies each body in case of a redirect. An address that gave none is spared that, until a request fails. */
+function withoutSpareCopies(send: Fetch): typeof fetch {
+  const direct = new Set<string>();
+  return async (address, init) => {
+    const url = address instanceof Request ? address.url : String(address);
+    const response = await send(url, direct.delete(url) ? { ...init, redirect: 'error', window: null } : init);
+    if (!response.redirected) direct.add(url);
+    return response;
+  };
+}
 
 /** Makes the SDK's client. The SDK is large, so it loads with the first request. */
 export async function createClient({ key, url, headers = {}, fetch }: Endpoint): Promise<Client> {
@@ -11,7 +22,7 @@ export async function createClient({ key, url, headers = {}, fetch }: Endpoint):
     baseURL: url,
     // No custom header replaces the key. A gateway that takes it as x-api-key gets it only there.
     defaultHeaders: { ...headers, Authorization: headers['x-api-key'] === key ? null : `Bearer ${key}` },
-    fetch: fetch && ((address, init) => fetch(address instanceof Request ? address.url : address, init)),
+    fetch: withoutSpareCopies(fetch ?? globalThis.fetch),
     // The loop retries, where the user can see the wait and stop it.
     maxRetries: 0,
     logLevel: 'off',

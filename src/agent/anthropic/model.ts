@@ -59,8 +59,10 @@ export function createAnthropicModel(
         const delta = progress.add(event, snapshot);
         if (delta) onDelta(delta);
       });
-      const { content, stop_reason, stop_details, usage } = await stream.finalMessage().catch((error: unknown) => {
-        throw stream.aborted
+      // Where `fetch` may not redirect, it can miss an abort once the headers have come.
+      const whole = untilAborted(stream.finalMessage(), stream.controller.signal);
+      const { content, stop_reason, stop_details, usage } = await whole.catch((error: unknown) => {
+        throw stream.controller.signal.aborted
           ? new Failure('unavailable', 'Anthropic stopped answering.', { service: 'anthropic' })
           : error;
       });
@@ -110,10 +112,17 @@ function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Body {
 
 const jsonOfBlock = remembered((block: object) => JSON.stringify(block));
 
+/** Adding strings copies nothing until the whole is read, where `join` would copy at each level. */
+const listOf = <T>(items: T[], json: (item: T) => string): string =>
+  `[${items.reduce((text, item) => `${text}${text && ','}${json(item)}`, '')}]`;
+
 /** Each request carries the whole history, which the SDK would turn into JSON anew. */
 function jsonOf({ messages, ...rest }: Body): string {
-  const history = messages.map(({ role, content }) => `{"role":"${role}","content":[${content.map(jsonOfBlock).join()}]}`);
-  return `${JSON.stringify({ ...rest, stream: true }).slice(0, -1)},"messages":[${history.join()}]}`;
+  const history = listOf(
+    messages,
+    ({ role, content }) => `{"role":"${role}","content":${listOf(content, jsonOfBlock)}}`,
+  );
+  return `${JSON.stringify({ ...rest, stream: true }).slice(0, -1)},"messages":${history}}`;
 }
 
 /** The cache looks back only 20 blocks from a marker, which a reply with many calls would outrun. */

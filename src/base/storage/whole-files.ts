@@ -120,7 +120,13 @@ async function inItsFolder(file: string, write: () => Promise<void>): Promise<vo
   }
 }
 
-async function fill(temporary: string, data: Data, mode?: number, owner?: Stats, meanwhile?: () => void): Promise<void> {
+async function fill(
+  temporary: string,
+  data: Data,
+  mode?: number,
+  owner?: Stats,
+  meanwhile?: () => void,
+): Promise<void> {
   const descriptor = openSync(temporary, 'wx', mode === undefined ? undefined : PRIVATE_FILE);
   try {
     writeFileSync(descriptor, data);
