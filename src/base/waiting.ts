@@ -10,11 +10,8 @@ export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promi
 
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  try {
-    await untilAborted(new Promise((resolve) => (timer = setTimeout(resolve, ms))), signal);
-  } finally {
-    clearTimeout(timer);
-  }
+  const elapsed = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
+  await untilAborted(elapsed, signal).finally(() => clearTimeout(timer));
 }
 
 /** Aborts after `ms`, also as a part of `AbortSignal.any`. */

@@ -17,14 +17,15 @@ const modelSchema = z.object({
     .catch(null),
 });
 
-export interface ModelFacts {
-  id: string;
-  name: string;
-  deprecated: boolean;
-  contextWindow: number;
-  maxOutput: number;
-  adaptiveThinking: boolean;
-}
+export const factsSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  deprecated: z.boolean(),
+  contextWindow: z.number(),
+  maxOutput: z.number(),
+  adaptiveThinking: z.boolean(),
+});
+export type ModelFacts = z.infer<typeof factsSchema>;
 
 // These think by default, and show nothing of it unless asked.
 const ADAPTIVE_MODELS = ['claude-sonnet-5-6', 'claude-opus-5-6', 'claude-fable-5-2', 'claude-haiku-5-5'];

@@ -118,11 +118,9 @@ const listOf = <T>(items: T[], json: (item: T) => string): string =>
 
 /** Each request carries the whole history, which the SDK would turn into JSON anew. */
 function jsonOf({ messages, ...rest }: Body): string {
-  const history = listOf(
-    messages,
-    ({ role, content }) => `{"role":"${role}","content":${listOf(content, jsonOfBlock)}}`,
-  );
-  return `${JSON.stringify({ ...rest, stream: true }).slice(0, -1)},"messages":${history}}`;
+  const jsonOfMessage = ({ role, content }: Message): string =>
+    `{"role":"${role}","content":${listOf(content, jsonOfBlock)}}`;
+  return `${JSON.stringify({ ...rest, stream: true }).slice(0, -1)},"messages":${listOf(messages, jsonOfMessage)}}`;
 }
 
 /** The cache looks back only 20 blocks from a marker, which a reply with many calls would outrun. */

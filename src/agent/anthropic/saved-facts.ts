@@ -1,22 +1,10 @@
 import * as z from 'zod';
 import type { Store } from '../../base/storage/store';
-import type { ModelFacts } from './catalog';
+import { factsSchema, type ModelFacts } from './catalog';
 
 const FRESH_MS = 24 * 60 * 60 * 1000;
 
-const savedSchema = z.object({
-  version: z.literal(1),
-  url: z.string(),
-  at: z.number(),
-  facts: z.object({
-    id: z.string(),
-    name: z.string(),
-    deprecated: z.boolean(),
-    contextWindow: z.number(),
-    maxOutput: z.number(),
-    adaptiveThinking: z.boolean(),
-  }),
-});
+const savedSchema = z.object({ version: z.literal(1), url: z.string(), at: z.number(), facts: factsSchema });
 
 /** A model's limits from the store, if they are recent. Asking for them would delay each command's first request. */
 export async function savedFactsOr(

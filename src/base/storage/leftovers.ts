@@ -1,14 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import {
-  existsSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  statSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, isAbsolute, join } from 'node:path';
 import * as z from 'zod';
@@ -92,7 +83,7 @@ export async function forEachAbandoned(clear: (leftover: Leftover) => Promise<vo
         if (leftover.kind === 'folder' && !isOwnerGone && existsSync(leftover.path)) return;
         await clear(leftover);
       }
-      rmSync(note, { force: true });
+      removeIfPossible(note);
     }),
   );
 }

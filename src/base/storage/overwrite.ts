@@ -1,13 +1,4 @@
-import {
-  closeSync,
-  constants,
-  fsyncSync,
-  ftruncateSync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, constants, ftruncateSync, lstatSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { open, readFile } from 'node:fs/promises';
 import { describeFailure, Failure, writeFailure } from '../failure';
 import { noteLeftover } from './leftovers';
@@ -63,8 +54,7 @@ function restore(file: string, before: Buffer): void {
   try {
     // Cutting first frees the room that the write took.
     if (now.length > before.length) ftruncateSync(descriptor, before.length);
-    writeFileSync(descriptor, before);
-    fsyncSync(descriptor);
+    writeFileSync(descriptor, before, { flush: true });
   } finally {
     closeSync(descriptor);
   }

@@ -120,14 +120,8 @@ async function inItsFolder(file: string, write: () => Promise<void>): Promise<vo
   }
 }
 
-async function fill(
-  temporary: string,
-  data: Data,
-  mode?: number,
-  owner?: Stats,
-  meanwhile?: () => void,
-): Promise<void> {
-  const descriptor = openSync(temporary, 'wx', mode === undefined ? undefined : PRIVATE_FILE);
+async function fill(file: string, data: Data, mode?: number, owner?: Stats, meanwhile?: () => void): Promise<void> {
+  const descriptor = openSync(file, 'wx', mode === undefined ? undefined : PRIVATE_FILE);
   try {
     writeFileSync(descriptor, data);
     if (owner) unlessImpossible(() => fchownSync(descriptor, owner.uid, owner.gid));
