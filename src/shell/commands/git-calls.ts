@@ -2,6 +2,21 @@ import type { Invocation } from '../types';
 
 const VARIABLE = /^\w+=/;
 const TAKES_A_VALUE = /^(-C|-c|--git-dir|--work-tree|--namespace)$/;
+const FORCE = /^(-[a-zA-Z]*f[a-zA-Z]*|--force.*|--discard-changes)$/;
+
+const has = (words: Invocation, option: RegExp): boolean => words.some((it) => it === undefined || option.test(it));
+const isForced = (words: Invocation): boolean => has(words, FORCE);
+
+/** The actions that can take uncommitted work out of the files, each with the arguments that lose it for good. */
+const REVERTS = new Map<string, (words: Invocation) => boolean>([
+  ...['clean', 'restore', 'checkout-index', 'read-tree'].map((action) => [action, () => true] as const),
+  // A branch's name and a file's look alike.
+  ['checkout', (words) => isForced(words) || words[0] !== '-b'],
+  ['reset', (words) => has(words, /^--(hard|merge|keep)$/)],
+  ['stash', (words) => has(words, /^(drop|clear)$/)],
+  ['switch', isForced],
+]);
+const NAMES_A_REVERT = new RegExp(`\\bgit\\b.*\\b(${[...REVERTS.keys()].join('|')})\\b`);
 
 /** The words after the program's name and git's own options, if the call is one of git. */
 function gitArguments(call: Invocation): Invocation | undefined {
@@ -17,36 +32,18 @@ export function changesGit(call: Invocation): boolean {
   return gitArguments(call) !== undefined || (/^(npm|pnpm|yarn)$/.test(call[0] ?? '') && call[1] === 'version');
 }
 
-/** Whether the call is one of git's ways to throw uncommitted work, or commits, away. */
+/** Whether the call can take uncommitted work out of the files, even if git keeps it, as in a stash. */
+export const revertsFiles = (call: Invocation): boolean => REVERTS.has(gitArguments(call)?.[0] ?? '');
+
+/** The same for a command's text. It errs towards yes, so as to see git behind `xargs` or `sh -c` too. */
+export const mayRevertFiles = (command: string): boolean => NAMES_A_REVERT.test(command);
+
+/** Whether the call is one of git's ways to throw uncommitted work, or commits, away for good. */
 export function discardsWork(call: Invocation): boolean {
   const words = gitArguments(call);
   if (!words?.length) return false;
   const [action, ...rest] = words;
-  const has = (option: RegExp): boolean => rest.some((word) => word === undefined || option.test(word));
-  const isForced = has(/^(-[a-zA-Z]*f[a-zA-Z]*|--force.*|--discard-changes)$/);
-  switch (action) {
-    case undefined:
-    case 'clean':
-    case 'restore':
-    case 'checkout-index':
-    case 'read-tree':
-      return true;
-    // A branch's name and a file's look alike.
-    case 'checkout':
-      return isForced || rest[0] !== '-b';
-    case 'reset':
-      return has(/^--(hard|merge|keep)$/);
-    case 'stash':
-      return has(/^(drop|clear)$/);
-    case 'branch':
-      return isForced || has(/^-[DM]$/);
-    case 'switch':
-    case 'rm':
-    case 'mv':
-    case 'worktree':
-    case 'submodule':
-      return isForced;
-    default:
-      return false;
-  }
+  if (action === undefined) return true;
+  if (action === 'branch') return isForced(rest) || has(rest, /^-[DM]$/);
+  return REVERTS.get(action)?.(rest) ?? (/^(rm|mv|worktree|submodule)$/.test(action) && isForced(rest));
 }

@@ -7,6 +7,7 @@ import { parseJson } from '../../base/json';
 import { stagedState } from '../../workspace/changes/overlay';
 import type { Review } from '../../workspace/changes/review';
 import type { StagingArea } from '../../workspace/changes/staging-area';
+import { revertsFiles } from '../commands/git-calls';
 import type { FileStates } from '../types';
 import { stagedStates } from './staged-files';
 
@@ -17,8 +18,8 @@ const NO_CHECK =
   /^(cd|ls|cat|head|tail|grep|rg|find|fd|wc|echo|printf|pwd|which|type|file|stat|du|tree|sed|awk|sort|uniq|cut|tr|xargs|jq|git|env|export|true|yes|seq|sleep|date|mkdir|touch|rm|mv|cp|chmod|ln|curl|ps|kill)$|^$/;
 const INSTALL =
   /^(npm|pnpm|yarn|bun|pip3?|uv|poetry|bundle|composer|cargo|go) (i|ci|install|add|remove|uninstall|sync|get|ls|view|info|show)\b|--version$/;
-/** With one of these, the other steps may not meet the changes as they are staged. */
-const ALTERS = /^(git (stash|checkout|reset|restore|switch|apply)|sed .*-i|mv|cp|patch)\b/;
+/** With one of these, or with git reverting files, the other steps may not meet the changes as they are staged. */
+const ALTERS = /^(git apply|sed .*-i|mv|cp|patch)\b/;
 const CHECK = /test|spec\b|check|lint|build|\btsc\b/;
 
 const STOPS_EARLY = /\|\s*(head|grep\s+(-\w+\s+)*-\w*[qm])\b/;
@@ -33,7 +34,8 @@ function stepsOf(command: string): { calls: string[]; programs: string[] } {
 /** Whether a command is worth showing as evidence, and safe to run again. A formatter or an install is neither. */
 export function isCheck(command: string, hasChangedFiles: boolean): boolean {
   const { calls, programs } = stepsOf(command);
-  return !calls.some((call) => ALTERS.test(call)) && programs.some((call) => !hasChangedFiles || CHECK.test(call));
+  const alters = calls.some((call) => ALTERS.test(call) || revertsFiles(call.split(/[\s<>]+/)));
+  return !alters && programs.some((call) => !hasChangedFiles || CHECK.test(call));
 }
 
 /** A reader that stops early can end a test before it fails, and an inner shell keeps its steps to itself. */

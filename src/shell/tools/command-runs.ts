@@ -7,6 +7,7 @@ import { plural, shorten } from '../../base/text';
 import { sleep } from '../../base/waiting';
 import { explainDenial } from '../commands/denials';
 import type { CommandRequest } from '../commands/gate';
+import { mayRevertFiles } from '../commands/git-calls';
 import { describeJob, type Job } from '../commands/jobs';
 import type { PreparedCommand, Runner } from '../commands/runner';
 import { endsWithItsCheck, isCheck, mayHideFailure, saveTested } from '../draft/evidence';
@@ -17,9 +18,6 @@ import type { StagedChanges } from './command-changes';
 // Running a command and saying how it went, for the agent's tool and for the user's buttons.
 
 const LIVE = { bytes: 8000, everyMs: 100 };
-
-/** What these take away may be the user's own uncommitted work. */
-const DISCARDS = /\bgit\b.*\b(stash|checkout|switch|reset|restore|clean)\b/;
 
 const ENDS_TOGETHER =
   'What it started with & has ended with it. To keep that running, use background "start" and no &.';
@@ -143,7 +141,8 @@ export async function resultOf(
   const state = status ?? describeJob(job);
   const printed = await job.newOutput();
   if (outcome?.type === 'failed') throw new Failure('unavailable', `${outcome.message}\n${printed}`.trim());
-  const changes = job.target === 'draft' ? await scope.draft?.collect(DISCARDS.test(job.request.command)) : undefined;
+  const draft = job.target === 'draft' ? scope.draft : undefined;
+  const changes = await draft?.collect(mayRevertFiles(job.request.command));
   const denial = explainDenial(job, printed, (file) => scope.area.workspace.nameOf(file));
 
   const hidesFailure = outcome?.type === 'exited' && outcome.code === 0 && outcome.hadFailure;
