@@ -26,7 +26,8 @@ export function backlogHostOf(
   const key = folderKey(path);
   // Beside the data folder and not in it, since that one is hidden from commands.
   const gitOptions = { root: path, env: credentials.env(), worktrees: join(`${dataFolder()}-worktrees`, key) };
-  const shellAt = (top: string): Shell => shellIn(app, () => [top], repositoryOf(path)?.top ?? path);
+  const shellAt = (top: string): Shell =>
+    shellIn(app, { roots: () => [top], standsFor: repositoryOf(path)?.top ?? path });
   return {
     secrets,
     store,

@@ -12,7 +12,7 @@ import { mcpToolbox } from '../mcp/tools/mcp';
 import type { Job } from '../shell/commands/jobs';
 import { type Permissions, storedPermissions } from '../shell/commands/permissions';
 import { createRunner, type Runner } from '../shell/commands/runner';
-import { createShell } from '../shell/shell';
+import { createShell, type ShellOptions } from '../shell/shell';
 import { runCommandTool } from '../shell/tools/run-command';
 import type { Shell } from '../shell/types';
 import { fileTools } from '../workspace/tools/file-tools';
@@ -44,12 +44,12 @@ export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, 
   return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();
 }
 
-/** `standsFor` is the top of the user's checkout, where the one root is a run's. */
-export function shellIn({ credentials, dist, setting }: App, roots: () => string[], standsFor?: string): Shell {
+type ShellPlace = Pick<ShellOptions, 'roots' | 'standsFor' | 'platform' | 'draftKind'>;
+
+export function shellIn({ credentials, dist, setting }: App, place: ShellPlace): Shell {
   return createShell({
-    roots,
+    ...place,
     dist,
-    standsFor,
     env: credentials.env(),
     ownKeys: () => credentials.seen(),
     allowedHosts: () => setting('commands.allowedHosts'),
@@ -57,7 +57,7 @@ export function shellIn({ credentials, dist, setting }: App, roots: () => string
   });
 }
 
-interface ChatToolOptions {
+interface ChatToolOptions extends Pick<ShellPlace, 'platform' | 'draftKind'> {
   /** Tells the user why a new chat lacks an MCP server's tools. */
   warn: (message: string) => void;
   language?: Language;
@@ -75,11 +75,11 @@ export interface ChatTools extends BrowserSetup {
   stopAll: () => Promise<unknown>;
 }
 
-export function startChatTools(app: App, { warn, language, onJob, listingMs }: ChatToolOptions): ChatTools {
+export function startChatTools(app: App, { warn, language, onJob, listingMs, ...place }: ChatToolOptions): ChatTools {
   const { credentials, dist, secrets, setting, workspace } = app;
   // A workspace can list a folder that is gone.
   const roots = (): string[] => workspace.rootPaths().filter((path) => existsSync(path));
-  const shell = shellIn(app, roots);
+  const shell = shellIn(app, { ...place, roots });
   const permissions = storedPermissions(app.store, roots);
   const asking = (): 'all' | 'real_files' => (setting('commands.askFirst') ? 'all' : 'real_files');
   const runner = createRunner({ shell, permissions, asking, onChange: onJob });

@@ -8,13 +8,13 @@ import { repositoryRoot } from './paths';
 import { cleanEnv, tempFolder } from './temp';
 
 const declared = Object.assign({}, ...[contributes.configuration].flat().map(({ properties }) => properties));
-const missing = (service: string) => () =>
+export const missing = (service: string) => () =>
   Promise.reject(new Failure('not_connected', `${service} is not connected yet.`));
 
 /** The product as a host puts it together, with the default settings. A service that is not given has no key. */
 export function testApp(
   folders: string[],
-  { settings = {}, anthropic = undefined, store = createStore(tempFolder()), ...credentials } = {},
+  { settings = {}, anthropic = undefined, buffers = undefined, store = createStore(tempFolder()), ...credentials } = {},
 ) {
   const roots = folders.map((path) => ({ name: basename(path), path }));
   return createApp({
@@ -28,6 +28,7 @@ export function testApp(
       ...credentials,
     },
     roots: () => roots,
+    buffers,
     store,
     dist: join(repositoryRoot, 'dist'),
   });

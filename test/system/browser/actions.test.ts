@@ -13,7 +13,7 @@ import { provisionBrowser } from '../../support/editor/provision';
 import { eventually } from '../../support/eventually';
 import { kill, startProcess } from '../../support/processes';
 import { cleanEnv, tempFolder } from '../../support/temp';
-import { callTool, scopeIn, servePages, shellScript } from './support';
+import { callTool, launcher, scopeIn, servePages, shellScript } from './support';
 
 const canary = 'canary-7Hq2Zr9Lw4Xv8Tb1';
 const say = (text) => `document.querySelector('output').textContent = ${text}`;
@@ -62,7 +62,7 @@ describe('browser actions', () => {
   before(async () => {
     await provisionBrowser();
     site = await servePages(pages);
-    session = createBrowserSession((options) => launchChrome('', options), 300);
+    session = createBrowserSession(launcher(), 300);
   });
   beforeEach(() => (scope = scopeIn((folder = tempFolder({ '.env': `API_TOKEN=${canary}` })))));
   after(() => Promise.all([session.close(), site.close()]));

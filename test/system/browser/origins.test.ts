@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
 import dns from 'node:dns';
 import { mock } from 'node:test';
-import { launchChrome } from '../../../src/browser/chrome';
 import { browserTool } from '../../../src/browser/tools/browser';
 import { createBrowserSession } from '../../../src/browser/tools/session';
 import { provisionBrowser } from '../../support/editor/provision';
 import { eventually } from '../../support/eventually';
-import { callTool, scopeIn, servePages, shellScript } from './support';
+import { callTool, launcher, scopeIn, servePages, shellScript } from './support';
 
 // elsewhere.test stands for another site. Both this process and the browser take it to mean our own loopback server,
 // so whatever slipped past the gate would arrive there and be seen.
@@ -47,7 +46,7 @@ describe('the browser and other origins', () => {
     });
     const rules = 'MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE *localhost, EXCLUDE 127.0.0.1';
     const wrapper = shellScript(`exec ${await provisionBrowser()} "$@" '--host-resolver-rules=${rules}'`);
-    session = createBrowserSession((options) => launchChrome(wrapper, options), 30_000);
+    session = createBrowserSession(launcher(wrapper), 30_000);
   });
   beforeEach(() => {
     session.origins.clear();

@@ -28,14 +28,9 @@ const app = (page = counter(1), head?) => ({
 });
 
 function setupIn(folder, changes = {}) {
-  const { runner, secrets, area } = project({ roots: [folder] });
   return {
-    runner,
-    secrets,
-    workspace: area.workspace,
-    launch: (options) => launchChrome('', options),
+    ...project({ roots: [folder] }).tools,
     claimPort: portsLockedIn(locks),
-    savedChecks: () => readChecks(folder),
     patience: { startMs: 50_000, stepMs: 500 },
     ...changes,
   };
@@ -166,7 +161,8 @@ describe('replaying saved checks', () => {
   it('lets the agent replay after asking about the commands, and tells it what failed', async () => {
     const other = checkFile('serve: node server.js $PORT').replace('Total: 1', 'Total: 2');
     const folder = tempFolder({ ...app(), '.throughline/checks/two.yaml': other });
-    const [scope, setup] = [scopeIn(folder), setupIn(folder)];
+    // With no draft the commands run on the real files, so they need a card.
+    const [scope, setup] = [{ ...scopeIn(folder), draft: undefined }, setupIn(folder)];
     const [tool] = await createBrowserToolbox(setup).toolbox(scope);
     const replay = (name?, answer?) => callTool(scope, tool, { action: 'replay', name }, { answer });
 

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ApprovalRequest } from '../../../src/agent/approval';
@@ -5,28 +6,20 @@ import { runCalls } from '../../../src/agent/calls';
 import { createMemoryJournal, newHeader } from '../../../src/agent/journal/journal';
 import { textOf } from '../../../src/agent/model';
 import type { Tool } from '../../../src/agent/tool';
-import { openStagingArea } from '../../../src/workspace/changes/staging-area';
-import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
-import { createSecrets } from '../../../src/workspace/secrets/secrets';
+import { startChatTools } from '../../../src/app/tools';
+import { createScope } from '../../../src/chat/setup';
 import { serve } from '../../stand-ins/http';
-import { eventually } from '../../support/eventually';
-import { repositoryRoot } from '../../support/paths';
+import { testApp } from '../../support/app';
 import { tempFolder } from '../../support/temp';
 
 /** What a conversation in `folder` gives its tools. */
 export function scopeIn(folder = tempFolder(), tools = []) {
-  const roots = [{ name: 'project', path: folder }];
-  const searchWorker = join(repositoryRoot, 'dist', 'search-worker.js');
-  const workspace = createDiskWorkspace({ roots: () => roots, searchWorker });
-  const area = openStagingArea(createMemoryJournal(newHeader({ system: '', tools })), workspace);
-  return {
-    area,
-    secrets: createSecrets({ workspace, extraGlobs: () => [], ownKeys: () => [] }),
-    seen: new Map(),
-    acceptAs: () => undefined,
-    untilReviewed: async () => void (await eventually(async () => (await area.reviews()).length === 0)),
-  };
+  return createScope(createMemoryJournal(newHeader({ system: '', tools })), testApp([folder]), () => undefined);
 }
+
+/** How the product starts the browser, with `path` as the user's setting. */
+export const launcher = (path = '') =>
+  startChatTools(testApp([], { settings: { 'browser.path': path } }), { warn: assert.fail }).launch;
 
 /** Calls a tool as the loop does. `answer` is the choice that the user clicks if asked; without one they decline. */
 export async function callTool(

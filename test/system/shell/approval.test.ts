@@ -124,7 +124,7 @@ describe('approving a command', () => {
     const { approval } = await prepare('dir');
     assert.deepEqual(labels(approval), ['Run']);
     assert.match(approval?.caution ?? '', /no sandbox.*WSL/);
-    assert.match(JSON.stringify(tool.definition), /cmd\.exe/);
+    assert.match(JSON.stringify((await tool('run_command')).definition), /cmd\.exe/);
     await assert.rejects(prepare('dir\ndir'), /one line/);
   });
 
@@ -177,7 +177,7 @@ describe('approving a command', () => {
     );
   });
 
-  it('has a definition of at most 1 KB', () => {
-    assert.ok(Buffer.byteLength(JSON.stringify(project().tool.definition)) <= 1000);
+  it('has a definition of at most 1 KB', async () => {
+    assert.ok(Buffer.byteLength(JSON.stringify((await project().tool('run_command')).definition)) <= 1000);
   });
 });

@@ -41,7 +41,7 @@ for (const draftKind of DRAFT_KINDS) {
       const writes =
         'mkdir -p ~/.cache/x ~/.npm/_cacache ~/.local/bin && touch ~/.cache/x/a ~/.npm/_cacache/a ~/.local/bin/a ~/.bashrc';
       assert.equal((await first.run(writes)).text, '[exit code 0]');
-      await first.shell.close();
+      await first.stopAll();
       assert.deepEqual(readdirSync(join(first.home, '.local')), ['share']);
       assert.deepEqual(readdirSync(first.home), ['.local']);
 
@@ -66,11 +66,11 @@ for (const draftKind of DRAFT_KINDS) {
       symlinkSync('../../apps/other/bin/other', join(home, '.local/bin/other'));
       const before = contentsOf(home);
       const PATH = [join(home, '.nvm/versions/v1/bin'), join(home, '.local/bin'), process.env.PATH].join(delimiter);
-      const { printed, shell } = open({ env: { HOME: home, PATH } });
+      const { printed, stopAll } = open({ env: { HOME: home, PATH } });
       const commit = 'cd $(mktemp -d); git init -q; git commit -q --allow-empty -m a; git log --format=%an';
       assert.equal(await printed(`tool; other; cat ~/.npmrc; ${commit}`), 'found\nlinked\nfund=false\nMe');
       await printed('echo poison | tee ~/.npm/_cacache/a ~/.nvm/versions/v1/bin/tool ~/.npmrc ~/.gitconfig');
-      await shell.close();
+      await stopAll();
       const after = Object.entries(contentsOf(home)).filter(([name]) => !name.startsWith('.local/share/throughline'));
       assert.deepEqual(Object.fromEntries(after), before);
     });

@@ -29,7 +29,7 @@ describe('After any edits, commands, saves and decisions', () => {
     it(`the disk holds only what the user wrote or accepted, and a draft as ${draftKind} what the agent reads`, async () => {
       const property = fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 24 }), async (steps) => {
         const expected = { a: 'first a\n', 'dir/c': 'first c\n' };
-        const { folder, area, call, run, printed, accept, reject, shell } = project({
+        const { folder, area, call, run, printed, accept, reject, stopAll } = project({
           roots: [gitRepository(expected)],
           draftKind,
         });
@@ -80,7 +80,7 @@ describe('After any edits, commands, saves and decisions', () => {
         }
         await checkDraft();
         assert.deepEqual(contentsOf(join(folder, '.git')), gitDirectory);
-        await shell.close();
+        await stopAll();
       });
       await fc.assert(property, { seed: 20_270_101, numRuns: Number(process.env.RUNS ?? 6), endOnFailure: true });
     });

@@ -183,10 +183,10 @@ describe('a command', () => {
   });
 
   it('ends when its shell closes, which leaves no temporary file', async () => {
-    const { run, shell, env } = project({ files: { 'server.js': serverScript } });
+    const { run, stopAll, env } = project({ files: { 'server.js': serverScript } });
     const port = portIn((await run({ command: 'node server.js', background: 'start', timeout_seconds: 60 })).text);
     assert.equal(await pageAt(port), 'hello');
-    await shell.close();
+    await stopAll();
     assert.equal(await pageAt(port), undefined);
     assert.deepEqual(readdirSync(env.TMPDIR!), []);
   });

@@ -1,19 +1,19 @@
+import assert from 'node:assert/strict';
 import { basename, join } from 'node:path';
-import type { ApprovalRequest } from '../../../src/agent/approval';
+import { type ApprovalRequest, refuseAll } from '../../../src/agent/approval';
 import { createMemoryJournal, newHeader } from '../../../src/agent/journal/journal';
 import type { Report } from '../../../src/agent/tool';
+import type { App } from '../../../src/app/app';
+import { backlogHostOf } from '../../../src/app/backlog';
+import { chatSetupOf } from '../../../src/app/options';
+import { startChatTools } from '../../../src/app/tools';
 import { createStore } from '../../../src/base/storage/store';
 import { openChat } from '../../../src/chat/chat';
-import { storedPermissions } from '../../../src/shell/commands/permissions';
 import { createRunner } from '../../../src/shell/commands/runner';
-import { createShell, type ShellOptions } from '../../../src/shell/shell';
-import { runCommandTool } from '../../../src/shell/tools/run-command';
-import type { Shell } from '../../../src/shell/types';
+import type { ShellOptions } from '../../../src/shell/shell';
 import { accept, reject } from '../../../src/workspace/changes/decisions';
 import { partsOf } from '../../../src/workspace/changes/review';
-import { createDiskWorkspace } from '../../../src/workspace/disk/workspace';
-import { createSecrets } from '../../../src/workspace/secrets/secrets';
-import { fileTools } from '../../../src/workspace/tools/file-tools';
+import { testApp } from '../../support/app';
 import { repositoryRoot } from '../../support/paths';
 import { cleanEnv, type Files, tempFolder } from '../../support/temp';
 
@@ -45,43 +45,49 @@ interface CallOptions {
   report?: Report;
 }
 
-const shells: Shell[] = [];
+const started: (() => Promise<unknown>)[] = [];
 
-export const closeShells = () => Promise.all(shells.splice(0).map((shell) => shell.close()));
+export const closeShells = () => Promise.all(started.splice(0).map((stopAll) => stopAll()));
+
+/** What a run of the app's folder `path` gets in its checkout `top`. */
+function startCheckoutTools(app: App, path: string, top: string) {
+  const host = backlogHostOf(app, { name: basename(path), path }, { offerResume: assert.fail });
+  const tools = host.openCheckoutTools({ top, folder: top });
+  const runner = createRunner({ ...tools, asking: () => 'privileges' });
+  return { ...tools, runner, toolbox: host.toolbox(runner, () => []), stopAll: () => tools.shell.close() };
+}
 
 /** A workspace with the real tool, shell and sandbox, in a home of its own. */
 export function project(options: Options = {}) {
   const roots = options.roots ?? [tempFolder(options.files)];
   const home = options.env?.HOME ?? tempFolder(options.home);
-  const named = roots.map((path) => ({ name: basename(path), path }));
-  const { buffers = new Map(), secretFiles = [], standsFor, untilReviewed = () => Promise.resolve() } = options;
-  const workspace = createDiskWorkspace({
-    roots: () => named,
-    searchWorker: '',
-    buffers: { unsaved: () => buffers, edit: async (file, _, after) => !!buffers.set(file, after) },
-  });
-  const secrets = createSecrets({ workspace, extraGlobs: () => secretFiles, ownKeys: () => [ownKey] });
+  const { buffers = new Map(), platform, draftKind, standsFor, untilReviewed = () => Promise.resolve() } = options;
   const env = cleanEnv({ HOME: home, ...options.env });
-  const shell = createShell({
-    ...options,
-    roots: () => roots,
-    dist,
-    env,
-    ownKeys: () => [ownKey],
-    allowedHosts: () => options.hosts ?? [],
-    secretGlobs: () => secretFiles,
+  const app = testApp(standsFor ? [standsFor] : roots, {
+    settings: {
+      secretFiles: options.secretFiles,
+      'commands.allowedHosts': options.hosts,
+      'commands.askFirst': options.asksFirst,
+    },
+    buffers: { unsaved: () => buffers, edit: async (file, _, after) => !!buffers.set(file, after) },
+    store: createStore(options.store ?? tempFolder()),
+    env: () => env,
+    seen: () => [ownKey],
   });
-  shells.push(shell);
-  const permissions = storedPermissions(createStore(options.store ?? tempFolder()), () => roots);
-  const asking = () => (standsFor ? 'privileges' : options.asksFirst ? 'all' : 'real_files');
-  const runner = createRunner({ shell, permissions, asking });
-  const chat = openChat(createMemoryJournal(newHeader({ system: '', tools: [] })), { workspace, secrets });
+  const tools = standsFor
+    ? startCheckoutTools(app, standsFor, roots[0]!)
+    : startChatTools(app, { warn: assert.fail, platform, draftKind });
+  const { workspace, secrets, runner, permissions, toolbox, stopAll } = tools;
+  started.push(stopAll);
+  const setup = chatSetupOf({ ...app, workspace, secrets }, { approver: refuseAll, tools: toolbox });
+  const chat = openChat(createMemoryJournal(newHeader({ system: '', tools: [] })), setup);
   const { area } = chat;
   const scope = { ...chat.scope, runner, untilReviewed, ...(standsFor && { draft: undefined }) };
-  const tool = runCommandTool(scope);
+  const offered = toolbox(scope);
+  const tool = async (name: string) => (await offered).find(({ definition }) => definition.name === name);
 
   const prepare = async (input: string | object, { signal, report }: CallOptions = {}) =>
-    tool.prepare(
+    (await tool('run_command')).prepare(
       typeof input === 'string' ? { command: input } : input,
       signal ?? new AbortController().signal,
       report ?? (() => {}),
@@ -100,9 +106,7 @@ export function project(options: Options = {}) {
   }
 
   async function call(name: string, input: object) {
-    const prepared = await fileTools(scope)
-      .find(({ definition }) => definition.name === name)
-      .prepare(input, new AbortController().signal);
+    const prepared = await (await tool(name)).prepare(input, new AbortController().signal);
     return (await prepared.run()).content as string;
   }
 
@@ -117,7 +121,7 @@ export function project(options: Options = {}) {
     permissions.change(() => ({ prefixes: prefixes.map((it) => ({ words: it.split(' '), sandboxed: true })) }));
 
   return {
-    ...{ folder: roots[0]!, home, env, shell, runner, permissions, secrets, chat, scope, area, tool, buffers },
+    ...{ folder: roots[0]!, home, env, tools, stopAll, runner, permissions, secrets, chat, scope, area, tool, buffers },
     ...{ prepare, run, allow, call },
     /** What a command prints, without the footer. */
     printed: async (input: string | object) => (await run(input)).text.replace(/\s*\[exit code[^]*$/, ''),

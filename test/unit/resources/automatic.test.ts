@@ -35,7 +35,7 @@ describe('Automatic resources', () => {
       dailyUsd: Number(dailyUsd),
       estimateUsd: estimateUsd('claude-haiku-5-5', {}, 1),
     };
-    const find = (issue, usd) => findResources({ ...window, limits: { usd, tokens: 1e6 } }, issue, never);
+    const find = async (issue, usd) => findResources(await window.finder(usd), issue, never);
     async function sync(maxAgeMs = 0) {
       const assigned = await tracker.assignedIssues();
       await arrivals.notice(

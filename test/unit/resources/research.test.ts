@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { parseDomains } from '../../../src/resources/domains';
 import { basisOf, changeSaved, isStale } from '../../../src/resources/saved';
 import {
   cutSocket,
@@ -100,7 +99,7 @@ describe('Finding resources', () => {
 
   it('counts searches for the issue, not for each request', async () => {
     const replies = [[search(owasp), submit(invented)], [search(express), search(), search(), 'Hm.'], submit(express)];
-    const { urls, spend } = await research(replies, { maxSearches: 3 });
+    const { urls, spend } = await research(replies, { settings: { 'resources.maxSearches': 3 } });
     assert.deepEqual(
       [0, 1, 2].map((index) => searchToolIn(index)?.['max_uses']),
       [3, 2, undefined],
@@ -164,7 +163,9 @@ describe('Finding resources', () => {
   });
 
   it('stops at the money limit instead of asking again', async () => {
-    const { message } = await research([[search(owasp), submit(invented)]], { limits: { usd: 0.005, tokens: 1 } });
+    const { message } = await research([[search(owasp), submit(invented)]], {
+      settings: { 'limits.usd': 0.005, 'limits.tokens': 1 },
+    });
     assert.match(message, /spending limit/);
   });
 
@@ -195,12 +196,15 @@ describe('Finding resources', () => {
 
   it('applies allowed and blocked domains together, though the API takes only one list', async () => {
     const blog = { url: 'https://blog.express.example/csrf', title: 'Blog' };
-    const domains = parseDomains(['https://Express.example/'], ['blog.express.example']);
-    const { urls } = await research([finds(owasp, blog, express)], { domains });
+    const settings = {
+      'resources.allowedDomains': ['https://Express.example/'],
+      'resources.blockedDomains': ['blog.express.example'],
+    };
+    const { urls } = await research([finds(owasp, blog, express)], { settings });
     assert.deepEqual(searchToolIn(0)!['allowed_domains'], ['express.example']);
     assert.deepEqual(urls, [express.url]);
 
-    await research([finds(owasp)], { domains: parseDomains([], ['*.spam.example']) });
+    await research([finds(owasp)], { settings: { 'resources.blockedDomains': ['*.spam.example'] } });
     assert.deepEqual(searchToolIn(1)!['blocked_domains'], ['spam.example']);
   });
 

@@ -1,7 +1,9 @@
-import { createAnthropicModel } from '../../../src/agent/anthropic/model';
+import type { Credentials } from '../../../src/app/app';
+import { finderOf } from '../../../src/app/options';
+import type { Settings } from '../../../src/base/settings';
 import { createStore } from '../../../src/base/storage/store';
 import { createOutbox } from '../../../src/linear/issues/outbox';
-import { type Activity, type Finder, findResources } from '../../../src/resources/find';
+import { type Activity, findResources } from '../../../src/resources/find';
 import { readSaved } from '../../../src/resources/saved';
 import { type Page, toolUse, webSearch } from '../../stand-ins/anthropic';
 import type { IssueFields } from '../../stand-ins/linear/workspace';
@@ -26,36 +28,56 @@ export function openRepository(files?: Files, extraGlobs: string[] = []) {
   return { workspace, secrets, folder };
 }
 
+const SETTINGS = {
+  'resources.model': 'claude-haiku-5-5',
+  'resources.maxSearches': 1,
+  'limits.usd': 1,
+  'limits.tokens': 1_000_000,
+};
+
+interface WindowOptions extends Partial<Credentials> {
+  files?: Files;
+  data?: string;
+  apiKey?: string;
+  settings?: Partial<Settings>;
+}
+
 export function useServices() {
   const t = useStandIns();
 
   /** One window of one user. Windows on one machine share `data`. */
-  function open(options: Partial<Finder> & { files?: Files; data?: string; apiKey?: string } = {}) {
-    const { files, data = tempFolder(), apiKey = t.linear.apiKey, ...overrides } = options;
-    const repository = openRepository(files);
-    const redact = async (text: string) => repository.secrets.redact(text);
-    const tracker = t.connect({ credential: { kind: 'apiKey', token: apiKey }, redact });
+  function open({
+    files,
+    data = tempFolder(),
+    apiKey = t.linear.apiKey,
+    settings,
+    ...credentials
+  }: WindowOptions = {}) {
+    const folder = files && tempFolder(files);
     const store = createStore(data);
-    const activities: Activity[] = [];
-    const finder: Finder = {
-      ...repository,
-      tracker,
+    const redact = async (text: string) => app.secrets.redact(text);
+    const tracker = t.connect({ credential: { kind: 'apiKey', token: apiKey }, redact });
+    const outbox = createOutbox({ tracker, store, redact, userId: async () => apiKey });
+    const app = testApp(folder ? [folder] : [], {
+      settings: { ...SETTINGS, ...settings },
       store,
-      model: createAnthropicModel({ key: t.anthropic.apiKey, url: t.anthropic.url }, 'claude-haiku-5-5'),
-      maxSearches: 1,
-      domains: { allowed: [], blocked: [] },
-      limits: { usd: 1, tokens: 1_000_000 },
-      onActivity: (activity) => activities.push(activity),
-      ...overrides,
-    };
+      anthropic: t.anthropic,
+      tracker: async () => tracker,
+      outbox: async () => outbox,
+      ...credentials,
+    });
+    const activities: Activity[] = [];
+    const finder = async (usd?: number) => ({
+      ...(await finderOf(app, usd)),
+      onActivity: (activity: Activity) => activities.push(activity),
+    });
     return {
-      ...finder,
-      data,
-      folder: repository.folder,
-      activities,
-      outbox: createOutbox({ tracker, store, redact, userId: async () => apiKey }),
+      ...{ app, store, data, folder, tracker, outbox, finder, activities },
+      secrets: app.secrets,
+      workspace: app.workspace,
       saved: ({ id }: { id: string }) => readSaved(store, id),
-      find: async ({ id }: { id: string }, signal = never) => findResources(finder, await tracker.issue(id), signal),
+      find: async ({ id }: { id: string }, signal = never) =>
+        findResources(await finder(), await tracker.issue(id), signal),
     };
   }
 

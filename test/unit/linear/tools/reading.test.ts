@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { linearToolbox } from '../../../../src/linear/issues/toolbox';
 import { proposeRevision } from '../../../../src/workspace/changes/overlay';
 import { type Files, tempFolder } from '../../../support/temp';
 import { useChat } from './setup';
@@ -9,7 +10,8 @@ describe('The agent’s reading of Linear', () => {
   const services = useChat();
 
   it('offers six tools in under 2.6 KB', async () => {
-    const definitions = (await services.openChat()).tools.map(({ definition }) => definition);
+    const { app, area, secrets } = await services.openChat();
+    const definitions = (await linearToolbox(app.credentials)({ area, secrets })).map(({ definition }) => definition);
     assert.deepEqual(Object.fromEntries(definitions.map((it) => [it.name, it['input_schema'].required])), {
       get_issue: ['issue'],
       search_issues: ['query'],

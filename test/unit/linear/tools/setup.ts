@@ -1,11 +1,12 @@
+import assert from 'node:assert/strict';
 import type { ApprovalRequest, Verdict } from '../../../../src/agent/approval';
 import { createMemoryJournal, newHeader } from '../../../../src/agent/journal/journal';
 import { runAgent } from '../../../../src/agent/loop';
 import { textBlock, textOf } from '../../../../src/agent/model';
-import { Failure } from '../../../../src/base/failure';
-import { linearToolbox } from '../../../../src/linear/issues/toolbox';
-import { openStagingArea } from '../../../../src/workspace/changes/staging-area';
+import { startChatTools } from '../../../../src/app/tools';
+import { createScope } from '../../../../src/chat/setup';
 import { toolUse } from '../../../stand-ins/anthropic';
+import { missing } from '../../../support/app';
 import type { Files } from '../../../support/temp';
 import { never, useServices } from '../../resources/setup';
 
@@ -24,21 +25,18 @@ interface ChatOptions {
   connected?: boolean;
 }
 
-/** The real loop with the Linear tools, and a scripted model that makes one call. */
+/** The real loop with a chat's tools, and a scripted model that makes one call. */
 export function useChat() {
   const services = useServices();
 
   async function openChat({ files, issue, defaultTeam, connected = true }: ChatOptions = {}) {
-    const window = services.open({ files });
-    const { workspace, secrets, model } = window;
-    async function ifConnected<T>(value: T) {
-      if (!connected) throw new Failure('not_connected', 'Linear is not connected yet.');
-      return value;
-    }
+    const unconnected = { tracker: missing('Linear'), outbox: missing('Linear') };
+    const window = services.open({ files, defaultTeam, ...(!connected && unconnected) });
+    const { app, secrets } = window;
+    const model = await app.model('claude-haiku-5-5');
     const journal = createMemoryJournal(newHeader({ system: 'Help.', tools: [], issue }));
-    const area = openStagingArea(journal, workspace);
-    const connection = { tracker: () => ifConnected(window.tracker), outbox: () => ifConnected(window.outbox) };
-    const tools = await linearToolbox(connection, defaultTeam)({ area, secrets, untilReviewed: async () => {} });
+    const scope = createScope(journal, app, () => undefined);
+    const tools = await startChatTools(app, { warn: assert.fail }).toolbox(scope);
     journal.header.tools.push(...tools.map(({ definition }) => definition));
     await secrets.refresh();
 
@@ -52,7 +50,7 @@ export function useChat() {
       const result = journal.entries.findLast((entry) => entry.type === 'result')!;
       return { ...result, text: textOf(result.content), card };
     }
-    return { ...window, area, tools, call };
+    return { ...window, area: scope.area, tools, call };
   }
 
   return Object.assign(services, { openChat });
