@@ -22,7 +22,22 @@ export const failureInfoSchema = z.object({
   /** What the user has to set, where that is not the key. One that only a newer version knows is left out. */
   fix: z.enum(['workspace', 'proxy', 'certificate']).optional().catch(undefined),
   /** Names a failure that a host handles in a way of its own. */
-  code: z.enum(['no_check_command']).optional().catch(undefined),
+  code: z
+    .enum([
+      'no_check_command',
+      'commit_refused',
+      'github_sign_in',
+      'github_read_only',
+      'github_rate_limit',
+      'protected_branch',
+      'branch_behind',
+      'push_rejected',
+      'no_commits',
+      'head_moved',
+      'not_mergeable',
+    ])
+    .optional()
+    .catch(undefined),
 });
 
 export type FailureInfo = z.infer<typeof failureInfoSchema>;

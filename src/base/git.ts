@@ -79,7 +79,7 @@ export function gitIn(folder: string, options: GitOptions = {}): Git {
   ];
   const common = { cwd: folder, env, timeout: TIMEOUT_MS, windowsHide: true };
   let found: string | undefined;
-  const program = (): string => (found ??= findProgram(given.PATH ?? given.Path ?? '', [folder, project]));
+  const program = (): string => (found ??= findGit(given, [folder, project]));
 
   async function runOnce(args: string[], call: Call): Promise<Answer> {
     const child = spawn(program(), [...flags, ...args], {
@@ -136,8 +136,15 @@ function checkoutsAround(folder: string): string[] {
   return existsSync(join(folder, '.git')) ? [folder, ...above] : above;
 }
 
-/** The first git on the PATH outside these folders and their repositories, where a clone or the model could put one. */
-function findProgram(path: string, folders: string[]): string {
+function findGit(env: NodeJS.ProcessEnv, folders: string[]): string {
+  const program = findProgram('git', env, folders);
+  if (program) return program;
+  throw new Failure('refused', 'Git is not on the PATH. Install it from https://git-scm.com, and start again.');
+}
+
+/** The first on the PATH outside these folders and their repositories, where a clone or the model could put one. */
+export function findProgram(name: string, env: NodeJS.ProcessEnv, folders: string[]): string | undefined {
+  const path = env.PATH ?? env.Path ?? '';
   const untrusted = folders
     .map(realFolder)
     .flatMap((folder) => [folder, ...checkoutsAround(folder)])
@@ -145,12 +152,12 @@ function findProgram(path: string, folders: string[]): string {
     .filter((folder) => !isWithin(folder, realFolder(homedir())));
   for (const entry of path.split(delimiter).map((it) => it.replace(/^"(.*)"$/, '$1'))) {
     // Given a bare name, Windows and `which` look in the current folder first.
-    const program = isAbsolute(entry) && which.sync(join(entry, 'git'), { nothrow: true });
+    const program = isAbsolute(entry) && which.sync(join(entry, name), { nothrow: true });
     if (!program) continue;
     const places = [realFolder(entry), realFolder(program)];
     if (!untrusted.some((folder) => places.some((place) => isWithin(folder, place)))) return program;
   }
-  throw new Failure('refused', 'Git is not on the PATH. Install it from https://git-scm.com, and start again.');
+  return undefined;
 }
 
 /** Runs one command, or gives undefined if the folder is in no repository. Any other failure is thrown. */

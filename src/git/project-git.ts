@@ -144,6 +144,14 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
   };
 }
 
+/** Reads what a diff prints with `-z --no-renames --name-status`. */
+export function changedFilesIn(output: string): ChangedFile[] {
+  return Array.from(output.matchAll(/(\w)\0([^\0]+)\0/g), ([, letter = '', path = '']) => ({
+    path,
+    status: STATUSES[letter] ?? 'changed',
+  }));
+}
+
 function historyOf(layout: Layout): History {
   const { git } = layout;
   return {
@@ -173,10 +181,7 @@ function historyOf(layout: Layout): History {
     },
     async changes(from, to) {
       const output = await git(['diff-tree', '-z', '-r', '--no-renames', '--name-status', from, to]);
-      return Array.from(output.matchAll(/(\w)\0([^\0]+)\0/g), ([, letter = '', path = '']) => ({
-        path: layout.fromTop(path),
-        status: STATUSES[letter] ?? 'changed',
-      }));
+      return changedFilesIn(output).map(({ path, status }) => ({ path: layout.fromTop(path), status }));
     },
     async log(tip, text, path) {
       const search = ['--topo-order', '--fixed-strings', '--regexp-ignore-case', `--grep=${text}`];

@@ -29,6 +29,8 @@ export interface Store {
   update<T>(name: string, schema: z.ZodType<T>, change: (current: T | undefined) => T): Promise<T>;
   /** As `update`, with no lock: for a document that has one writer. */
   replace<T>(name: string, schema: z.ZodType<T>, value: T): Promise<void>;
+  /** Runs a task while no other window or process runs one of that name. */
+  exclusively<T>(name: string, task: () => Promise<T>): Promise<T>;
   /** Removes the document, or all documents whose names start with `name/`. */
   remove(name: string): Promise<void>;
 }
@@ -88,17 +90,14 @@ export function createStore(folder: string, onNewer?: (failure: Failure) => void
     async replace(name, schema, value) {
       await change(fileOf(name), schema, () => value);
     },
-    async update(name, schema, edit) {
-      const lock = await waitForLock(fileOf(name));
-      try {
-        return await change(fileOf(name), schema, (current) => {
+    update: (name, schema, edit) =>
+      whileLocked(fileOf(name), (lock) =>
+        change(fileOf(name), schema, (current) => {
           lock.lost.throwIfAborted();
           return edit(current);
-        });
-      } finally {
-        await lock.release();
-      }
-    },
+        }),
+      ),
+    exclusively: (name, task) => whileLocked(pathOf(name), task),
     remove: (name) =>
       inOrder(async () => {
         const below = (await unlessMissing(readdir(pathOf(name), { recursive: true }))) ?? [];
@@ -122,6 +121,15 @@ async function save(file: string, found: Found<unknown> | undefined, value: unkn
 function unknownFields({ text, value }: { text: string; value: unknown }): object {
   const written = Object.entries(parseJson(text, z.looseObject({})) ?? {});
   return Object.fromEntries(written.filter(([name]) => !Object.hasOwn(Object(value) as object, name)));
+}
+
+async function whileLocked<T>(file: string, task: (lock: ProcessLock) => Promise<T>): Promise<T> {
+  const lock = await waitForLock(file);
+  try {
+    return await task(lock);
+  } finally {
+    await lock.release();
+  }
 }
 
 async function waitForLock(file: string): Promise<ProcessLock> {

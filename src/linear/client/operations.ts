@@ -39,7 +39,7 @@ export const page = <T>(node: z.ZodType<T>): z.ZodType<Page<T>> =>
 
 export const paged = (fields: string): string => `nodes { ${fields} } pageInfo { hasNextPage endCursor }`;
 
-const STATE = 'id name type color position';
+export const STATE = 'id name type color position';
 export const LINK = `id identifier title state { ${STATE} }`;
 const ISSUE = `${LINK} url branchName priority createdAt updatedAt archivedAt
   team { id key name } assignee { id name } project { id name url } cycle { id name number startsAt }`;

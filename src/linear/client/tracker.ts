@@ -20,6 +20,7 @@ import {
 } from '../issue';
 import { createClient } from './client';
 import { linearFailure } from './failures';
+import { linearLinks } from './links';
 import { type Operation, operations, type Page } from './operations';
 import { linearProjects } from './projects';
 import { createRateLimit } from './rate-limit';
@@ -125,6 +126,7 @@ export function createLinearTracker(options: LinearOptions) {
 
   return {
     ...linearProjects({ read, write, all, redact }),
+    ...linearLinks({ read, write }, redact),
     viewer: (signal?: AbortSignal) => read(operations.viewer, {}, signal),
     async teams(signal?: AbortSignal): Promise<(Team & { isMine: boolean })[]> {
       const [teams, mine] = await Promise.all([all(operations.teams, {}, signal), all(operations.myTeams, {}, signal)]);

@@ -108,6 +108,7 @@ const issueResolvers = {
 const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Context>>> = {
   Issue: issueResolvers,
   IssueSearchResult: issueResolvers,
+  Team: { gitAutomationStates: (team, _, { workspace }) => workspace.gitRules.filter((rule) => rule.team === team) },
   User: {
     isMe: (self, _, { user }) => self === user,
     organization: (_, __, { workspace }) => workspace.organization,
@@ -129,6 +130,13 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
     searchDocuments: (_, { term }, { workspace }) => search(workspace.documents, term, ({ content }) => content),
   },
   Mutation: {
+    attachmentLinkURL(_, { id, issueId, url, title = url }, { workspace }) {
+      checkNewId('Attachment', id, workspace);
+      const issue = found('Issue', workspace.findIssue(issueId));
+      if (issue.attachments.some((it) => it.url === url)) throw inputError('This URL has already been linked.');
+      const sourceType = workspace.hasGitHubIntegration && /\/pull\/\d+$/.test(url) ? 'github' : 'api';
+      return { success: true, attachment: workspace.addAttachment(issue, { id, url, title, sourceType }) };
+    },
     issueCreate: (_, { input }, context) => ({
       success: true,
       issue: context.workspace.addIssue(newIssue(input, context)),

@@ -13,7 +13,7 @@ const issueFields = `
   relations(${paging}): IssueRelationConnection!
   inverseRelations(${paging}): IssueRelationConnection!`;
 
-const connections = ['Issue', 'IssueLabel', 'Comment', 'Attachment', 'IssueRelation', 'Team', 'WorkflowState']
+const connections = ['Issue', 'IssueLabel', 'Comment', 'Attachment', 'IssueRelation', 'Team', 'WorkflowState', 'GitAutomationState']
   .map((type) => `type ${type}Connection { nodes: [${type}!]!  pageInfo: PageInfo! }`)
   .join('\n');
 
@@ -29,12 +29,19 @@ export const schema = buildSchema(`
   type User { id: ID!  name: String!  isMe: Boolean!  organization: Organization!  teams(${paging}): TeamConnection! }
   type ActorBot { name: String }
   type ExternalUser { name: String! }
-  type Team { id: ID!  key: String!  name: String!  states(${paging}): WorkflowStateConnection! }
+  type Team {
+    id: ID!  key: String!  name: String!  states(${paging}): WorkflowStateConnection!
+    gitAutomationStates(${paging}): GitAutomationStateConnection!
+  }
+  enum GitAutomationStates { draft start review mergeable merge }
+  type GitAutomationTargetBranch { branchPattern: String!  isRegex: Boolean! }
+  type GitAutomationState { event: GitAutomationStates!  state: WorkflowState  targetBranch: GitAutomationTargetBranch }
   type WorkflowState { id: ID!  name: String!  type: String!  color: String!  position: Float! }
   type IssueLabel { id: ID!  name: String!  color: String!  isGroup: Boolean!  retiredBy: User }
   type Project { id: ID!  name: String!  url: String!  trashed: Boolean  teams(${paging}): TeamConnection! }
   type Cycle { id: ID!  name: String  number: Float!  startsAt: DateTime! }
-  type Attachment { id: ID!  title: String!  subtitle: String  url: String! }
+  type Attachment { id: ID!  title: String!  subtitle: String  url: String!  sourceType: String }
+  type AttachmentPayload { success: Boolean!  attachment: Attachment! }
   type IssueRelation { id: ID!  type: String!  issue: Issue!  relatedIssue: Issue! }
   type Issue { ${issueFields} }
   type IssueSearchResult { ${issueFields} }
@@ -101,6 +108,7 @@ export const schema = buildSchema(`
   type IssueRelationPayload { success: Boolean! }
 
   type Mutation {
+    attachmentLinkURL(id: String, issueId: String!, url: String!, title: String): AttachmentPayload!
     issueBatchCreate(input: IssueBatchCreateInput!): IssueBatchPayload!
     projectCreate(input: ProjectCreateInput!): ProjectPayload!
     issueLabelCreate(input: IssueLabelCreateInput!): IssueLabelPayload!

@@ -21,7 +21,8 @@ export type Project = Entity & {
   trashed: true | null;
 };
 export type Cycle = Entity & { name: string | null; number: number; startsAt: string };
-export type Attachment = Entity & { title: string; subtitle: string | null; url: string };
+export type Attachment = Entity & { title: string; subtitle: string | null; url: string; sourceType?: string };
+type GitRule = Entity & { team: Team; event: string; state: State | null; targetBranch: object | null };
 type Relation = Entity & { type: string; issue: Issue; relatedIssue: Issue };
 export type Document = Entity & { title: string; content: string; url: string };
 export type Comment = Entity & {
@@ -98,6 +99,9 @@ export class Workspace {
   labels: Label[] = [];
   projects: Project[] = [];
   cycles: Cycle[] = [];
+  gitRules: GitRule[] = [];
+  /** With it, a link to a pull request is the integration's. Tests move the issue for it, with `updateIssue`. */
+  hasGitHubIntegration = false;
   /** Every id ever given out: Linear does not free one when its record is deleted. */
   usedIds = new Set<string>();
   viewer: User;
@@ -193,8 +197,15 @@ export class Workspace {
     comment.issue.comments = comment.issue.comments.filter((other) => other !== comment);
   }
 
-  addAttachment(issue: Issue, fields: { title: string; url: string; subtitle?: string }): Attachment {
+  addAttachment(issue: Issue, fields: Pick<Attachment, 'title' | 'url'> & Partial<Attachment>): Attachment {
     return this.add(issue.attachments, { subtitle: null, ...fields });
+  }
+
+  /** Says where a pull request's event moves the team's issues. A null state means nowhere. */
+  addGitRule(team: Team, event: string, stateName: string | null, branchPattern?: string): GitRule {
+    const state = team.states.find(({ name }) => name === stateName) ?? null;
+    const targetBranch = branchPattern ? { branchPattern, isRegex: /[*^$]/.test(branchPattern) } : null;
+    return this.add(this.gitRules, { team, event, state, targetBranch });
   }
 
   addRelation(issue: Issue, type: 'blocks' | 'related' | 'duplicate', relatedIssue: Issue, id?: string): Relation {

@@ -2,6 +2,7 @@ import { getNamedType, isInputObjectType, parse, TypeInfo, validate, visit, visi
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { linkOperations } from '../../../../src/linear/client/links';
 import { operations } from '../../../../src/linear/client/operations';
 import { createLabels, createRelations, projectOperations } from '../../../../src/linear/client/project-operations';
 import { uploadOperations } from '../../../../src/linear/client/uploads';
@@ -12,6 +13,7 @@ const all = {
   ...operations,
   ...projectOperations,
   ...uploadOperations,
+  ...linkOperations,
   createLabels: createLabels(1),
   createRelations: createRelations(1),
 };
@@ -42,6 +44,8 @@ describe('What the product says to Linear', () => {
         first,
         id: '',
         term: '',
+        issueId: '',
+        url: '',
         branch: '',
         filter: {},
         input: {},
