@@ -5,8 +5,11 @@ import type { Endpoint } from '../base/connections/endpoint';
 import type { Network } from '../base/connections/network';
 import { overriding, type Setting, type Settings } from '../base/settings';
 import type { Store } from '../base/storage/store';
+import { createGitHubAccess, type GitHubCredentials } from '../github/access';
+import type { PullRequests } from '../github/pull-requests';
 import type { Outbox } from '../linear/issues/outbox';
 import type { Tracker } from '../linear/tracker';
+import { commandEnv, type Env } from '../shell/environment';
 import type { Root } from '../workspace/disk/guard';
 import { createDiskWorkspace, type DiskOptions } from '../workspace/disk/workspace';
 import { createSecrets, type Secrets } from '../workspace/secrets/secrets';
@@ -17,6 +20,8 @@ export interface Credentials {
   endpoint(service: 'anthropic'): Endpoint | Promise<Endpoint>;
   tracker: () => Promise<Tracker>;
   outbox: () => Promise<Outbox>;
+  /** Without this, only the login of `gh` is used. */
+  github?: GitHubCredentials;
   /** Every key that the host has seen, for redaction. */
   seen(): string[];
   /** The user's environment, with the proxy and the certificates, for the programs that we start. */
@@ -40,10 +45,15 @@ export interface App extends Pick<AppOptions, 'credentials' | 'store' | 'dist'> 
   workspace: Workspace;
   secrets: Secrets;
   model: (id: string) => Promise<Model>;
+  /** Those of the git repository that holds this folder of the user's. */
+  pullRequests: (folder: string) => Promise<PullRequests>;
 }
 
 /** Puts the product together for the editor or the command line. It sends nothing, starts nothing and needs no key. */
-export function createApp({ settings: setting, credentials, store, dist, ...files }: AppOptions): App {
+export function createApp({ settings: setting, credentials: given, store, dist, ...files }: AppOptions): App {
+  const folders = (): string[] => files.roots().map(({ path }) => path);
+  const access = createGitHubAccess(given.github ?? { variable: () => undefined }, () => given.env(), folders);
+  const credentials = { ...given, seen: () => [...given.seen(), ...access.seen()] };
   const workspace = createDiskWorkspace({ ...files, searchWorker: join(dist, 'search-worker.js') });
   const extraGlobs = (): string[] => setting('secretFiles');
   const secrets = createSecrets({ workspace, extraGlobs, ownKeys: () => credentials.seen() });
@@ -57,8 +67,25 @@ export function createApp({ settings: setting, credentials, store, dist, ...file
     models.set(key, made);
     return made;
   }
-  return { setting, credentials, store, dist, workspace, secrets, model };
+
+  // These are kept too, for the replies that make polling free.
+  const repositories = new Map<string, PullRequests>();
+
+  async function pullRequests(folder: string): Promise<PullRequests> {
+    const { createPullRequests } = await import('../github/pull-requests');
+    const { tracker, network } = credentials;
+    const env = (): Env => keylessEnv(credentials);
+    const fetch = network?.fetch ?? globalThis.fetch;
+    const made =
+      repositories.get(folder) ?? createPullRequests({ folder, access, env, fetch, store, secrets, tracker });
+    repositories.set(folder, made);
+    return made;
+  }
+  return { setting, credentials, store, dist, workspace, secrets, model, pullRequests };
 }
+
+/** The user's environment for git, whose hooks may run code that the model wrote. */
+export const keylessEnv = (credentials: Credentials): Env => commandEnv(credentials.env(), credentials.seen());
 
 /** The same keys, settings and store, with one other folder as the workspace. */
 export function appIn({ setting, credentials, store, dist }: App, root: Root): App {

@@ -17,6 +17,7 @@ const LOADERS: Record<CommandName, () => Promise<(args: CommonArgs, host: Host) 
   chat: async () => (await import('./chat/command')).chat,
   plan: async () => (await import('./plan/command')).plan,
   run: async () => (await import('./run/command')).run,
+  pr: async () => (await import('./pr')).pr,
   serve: async () => (await import('./serve')).serve,
 };
 

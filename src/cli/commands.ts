@@ -59,6 +59,9 @@ const runOptions = {
 } satisfies Options;
 export type RunArgs = Args<typeof runOptions>;
 
+const prOptions = { draft: { type: 'flag', help: 'Make it a draft' } } satisfies Options;
+export type PrArgs = Args<typeof prOptions>;
+
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
   host: { type: 'text', placeholder: 'ADDRESS', help: 'Listen on this address (default: 127.0.0.1)' },
@@ -114,6 +117,16 @@ export const commands = {
       'without the change and to pass with it. Your checkout is never touched.',
     maxOperands: 0,
     options: runOptions,
+  },
+  pr: {
+    summary: 'Open or update this branch’s pull request',
+    usage: ['[--draft]'],
+    description:
+      'Pushes the current branch, opens its pull request or updates the open one, and\n' +
+      'links it on the issue that the branch names. It signs in with GH_TOKEN,\n' +
+      'GITHUB_TOKEN or the login of gh. If it is cut short, run it again.',
+    maxOperands: 0,
+    options: prOptions,
   },
   serve: {
     summary: 'Comment resources on new issues, by webhook',

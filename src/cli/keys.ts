@@ -4,6 +4,7 @@ import { createNetwork, type Network, NETWORK_VARIABLES } from '../base/connecti
 import { GATEWAY_VARIABLES, SERVICES } from '../base/connections/services';
 import { Failure, type Service } from '../base/failure';
 import type { Setting } from '../base/settings';
+import { GITHUB_VARIABLES, type GitHubCredentials } from '../github/access';
 import { UsageError } from './arguments';
 import type { Screen } from './terminal/screen';
 import { readUserFile } from './user-files';
@@ -14,6 +15,7 @@ export interface Keys {
   /** Where the key for a service comes from. */
   variableFor(service: Service): string;
   network: Network;
+  github: GitHubCredentials;
   env(): NodeJS.ProcessEnv;
   /** Every key that this process was given, for redaction. */
   seen(): string[];
@@ -34,6 +36,7 @@ const VARIABLES = [
   GATEWAY_VARIABLES.headers,
   GATEWAY_VARIABLES.workspaceId,
   ...NETWORK_VARIABLES,
+  ...GITHUB_VARIABLES,
   'LINEAR_TEAM_ID',
 ];
 
@@ -63,6 +66,7 @@ export async function readKeys(envFile: string | undefined, screen: Screen, sett
 
   return {
     network,
+    github: { variable },
     env: () => ({ ...process.env, ...network.variables() }),
     variableFor: (service) => keyFor(service).variable,
     seen: () => seen,

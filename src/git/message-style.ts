@@ -49,7 +49,10 @@ export async function messageStyleOf(git: Git, tip = 'HEAD'): Promise<MessageSty
 
 /** Words a subject in that style. A title that is in it already keeps its start. */
 export function subjectIn({ form, isLowerCase }: MessageStyle, { title, identifier, labels = [] }: Subject): string {
-  const line = title.replace(/\s+/g, ' ').trim().replace(/(?<!\.)\.$/, '');
+  const line = title
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/(?<!\.)\.$/, '');
   if (form !== 'plain' && FORMS[form].test(line)) return line;
   const isFix = /^fix/i.test(line) || labels.some((label) => /\b(bug|defect|regression)/i.test(label));
   const type = isFix ? 'fix' : 'feat';

@@ -6,7 +6,7 @@ import { findProgram } from '../base/git';
 
 const TOKEN_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN'];
 const ENTERPRISE_TOKEN_VARIABLES = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
-export const GITHUB_TOKEN_VARIABLES = [...TOKEN_VARIABLES, ...ENTERPRISE_TOKEN_VARIABLES];
+const GITHUB_TOKEN_VARIABLES = [...TOKEN_VARIABLES, ...ENTERPRISE_TOKEN_VARIABLES];
 export const GITHUB_VARIABLES = [...GITHUB_TOKEN_VARIABLES, 'GITHUB_API_URL', 'GITHUB_REPOSITORY', 'GH_HOST'];
 
 const GH_TIMEOUT_MS = 10_000;
@@ -15,7 +15,7 @@ const GH_TIMEOUT_MS = 10_000;
 export interface GitHubCredentials {
   /** Reads one of `GITHUB_VARIABLES`. */
   variable(name: string): string | undefined;
-  /** The token of the user's account on a site, such as `https://github.com`. It must not ask them to sign in. */
+  /** The token of the user's account on just that site, which can be any remote's. It must not ask them to sign in. */
   session?(site: string): Promise<string | undefined>;
   /** The origins of Enterprise servers that the user's settings name. */
   enterpriseSites?(): string[];

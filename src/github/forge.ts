@@ -4,7 +4,7 @@ import { type Address, type Remote, remotesOf } from '../git/remote-address';
 import type { GitHubAccess, Server } from './access';
 
 /** A repository on GitHub, and the remote that leads to it. */
-export interface Place {
+interface Place {
   /** `owner/name`. */
   repository: string;
   remote: Remote;
@@ -47,21 +47,10 @@ export async function findForge(git: Git, access: GitHubAccess): Promise<Forge> 
   const located = await locate(parent, parent.fetchesFrom);
   const base = located?.server.site === head.server.site ? located : head;
   const target = { ...base, repository: named ?? base.repository };
-  return { kind: 'github', server: head.server, base: target, head: base.repository === head.repository ? target : head };
-}
-
-/** The page on another forge at which a pushed branch becomes a request. Undefined for a remote that is a folder. */
-export function requestPage({ pushesTo, written }: Remote, branch: string, base: string | undefined): string | undefined {
-  const address = pushesTo ?? written;
-  if (!address) return undefined;
-  const page = `${address.site}/${address.path}`;
-  const query = (from: string, to: string): string =>
-    new URLSearchParams({ [from]: branch, ...(base && { [to]: base }) }).toString();
-  if (address.site.includes('gitlab')) {
-    return `${page}/-/merge_requests/new?${query('merge_request[source_branch]', 'merge_request[target_branch]')}`;
-  }
-  if (address.site.endsWith('//bitbucket.org')) return `${page}/pull-requests/new?${query('source', 'dest')}`;
-  if (address.path.includes('/_git/')) return `${page}/pullrequestcreate?${query('sourceRef', 'targetRef')}`;
-  if (!/codeberg|gitea|forgejo|github/.test(address.site)) return page;
-  return `${page}/compare/${[base ?? [], branch].flat().map(encodeURIComponent).join('...')}`;
+  return {
+    kind: 'github',
+    server: head.server,
+    base: target,
+    head: base.repository === head.repository ? target : head,
+  };
 }

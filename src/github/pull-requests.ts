@@ -3,7 +3,6 @@ import { describeFailure, Failure, type FailureInfo } from '../base/failure';
 import { commitOf, gitIn } from '../base/git';
 import type { Store } from '../base/storage/store';
 import { createQueue } from '../base/waiting';
-import type { Address } from '../git/remote-address';
 import type { AskLinear, Tracker } from '../linear/tracker';
 import type { Env } from '../shell/environment';
 import { freshRedactor, type Secrets } from '../workspace/secrets/secrets';
@@ -14,9 +13,10 @@ import { type Feedback, readFeedback } from './following/feedback';
 import { type MergeChoice, type MergeOutcome, mergePull } from './following/merge';
 import { commentOnce, replyOnce, type ThreadName } from './following/replies';
 import { createStatusReader } from './following/status';
-import { findForge, type Forge, type GitHubForge, type Place, requestPage } from './forge';
-import { openPullRequest, type Outcome, planOpening, type Preview, type Proposal, requireOwnBranch, type Target } from './opening/open';
-import { fetchBranch, pushBranch, type Route } from './opening/transfer';
+import { findForge, type Forge, type GitHubForge } from './forge';
+import { openPullRequest, type Outcome, planOpening, type Preview, type Proposal, type Target } from './opening/open';
+import { pushElsewhere } from './opening/other-forges';
+import { fetchBranch, pushBranch, type Route, trackIfNew } from './opening/transfer';
 import { type PullRequest, type Records, recordsIn } from './records';
 import { tellLinear } from './tell-linear';
 
@@ -83,7 +83,10 @@ export function createPullRequests(options: PullRequestOptions): PullRequests {
   async function reach(signal?: AbortSignal): Promise<{ client: Client; records: Records }> {
     const found = await forge();
     if (found.kind !== 'github') throw new Failure('refused', `The remote ${found.remote.name} is not on GitHub.`);
-    return { client: (await signIn(found.server)).connection(found.base.repository, signal), records: recordsOf(found) };
+    return {
+      client: (await signIn(found.server)).connection(found.base.repository, signal),
+      records: recordsOf(found),
+    };
   }
 
   async function targetOf(found: GitHubForge, signal?: AbortSignal): Promise<Target> {
@@ -99,7 +102,8 @@ export function createPullRequests(options: PullRequestOptions): PullRequests {
     if (found.kind !== 'github' || !address?.isHttp || address.site !== found.server.site) return route;
     const { token, connection } = await signIn(found.server);
     // Git may follow no redirect with the token, so a repository that has been renamed is reached by its new name.
-    const name = await presentName(address, found[side], connection(found[side].repository, signal));
+    const { path } = address;
+    const name = path === found[side].repository ? (await readRepository(connection(path, signal))).name : path;
     return { ...route, login: { url: `${address.site}/${name}.git`, token } };
   }
 
@@ -119,18 +123,19 @@ export function createPullRequests(options: PullRequestOptions): PullRequests {
     const commit = await commitOf(git, proposal.commit ?? `refs/heads/${branch}`);
     if (!commit) throw new Failure('refused', `${branch} has no commit to push.`, { code: 'no_commits' });
     const found = await forge();
-    const push = async (): Promise<string> => pushBranch(await routeTo(found, 'head', signal), commit, branch);
+    const push = async (): Promise<string> => {
+      const route = await routeTo(found, 'head', signal);
+      const printed = await pushBranch(route, commit, branch);
+      if (proposal.origin.kind !== 'run') await trackIfNew(route, branch);
+      return printed;
+    };
     if (found.kind === 'github') {
       const target = await targetOf(found, signal);
       const { outcome, pullRequest } = await openPullRequest(target, { ...proposal, commit }, push);
       return { outcome, ...(await withLinear(target.records, pullRequest, signal)) };
     }
-    const base = proposal.edited?.base ?? proposal.base;
-    const usual = await git(['for-each-ref', '--format=%(symref:lstrip=3)', `refs/remotes/${found.remote.name}/HEAD`]);
-    requireOwnBranch(branch, [base, ...(usual ? [usual] : ['main', 'master'])]);
-    // Most forges print the address themselves.
-    const printed = /^remote: +(https?:\/\/\S*(?:merge_requests|pull|compare)\S*)/m.exec(await push())?.[1];
-    return { outcome: 'pushed', remote: found.remote.name, url: printed ?? requestPage(found.remote, branch, base) };
+    const url = await pushElsewhere(git, found.remote, proposal, push);
+    return { outcome: 'pushed', remote: found.remote.name, url };
   }
 
   const refresh: PullRequests['refresh'] = async (number, { fresh = false, signal } = {}) => {
@@ -149,7 +154,8 @@ export function createPullRequests(options: PullRequestOptions): PullRequests {
     { number, text, signal }: { number: number; text: string; signal?: AbortSignal },
     send: (client: Client, text: string) => Promise<string>,
   ): Promise<string> {
-    const [{ client, records }, safe] = await Promise.all([reach(signal), redact(text)]);
+    const { client, records } = await reach(signal);
+    const safe = await redact(text);
     return inTurn(() => records.exclusively(number, () => send(client, safe)));
   }
 
@@ -184,8 +190,4 @@ export function createPullRequests(options: PullRequestOptions): PullRequests {
     },
     fetch: async (from, branch, signal) => fetchBranch(await routeTo(await forge(), from, signal), branch),
   };
-}
-
-async function presentName({ path }: Address, { repository }: Place, client: Client): Promise<string> {
-  return path === repository ? (await readRepository(client)).name : path;
 }

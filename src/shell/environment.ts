@@ -7,7 +7,8 @@ import { isEveryday, isWellKnown } from '../base/redaction/words';
 export type Env = Record<string, string>;
 
 // Besides our keys: the variables that make a program act as a part of the editor, or let it drive the editor.
-const NEVER_PASSED = /^(ANTHROPIC_|LINEAR_API_KEY$|(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|VSCODE_|ELECTRON_|NODE_CHANNEL_|GIT_ASKPASS$|BROWSER$)/i;
+const NEVER_PASSED = /^(ANTHROPIC_|LINEAR_API_KEY$|VSCODE_|ELECTRON_|NODE_CHANNEL_|GIT_ASKPASS$|BROWSER$)/i;
+const GITHUB_TOKEN = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/i;
 const CREDENTIAL = /secret|passw|passphrase|credential|apikey|token($|_)|_(key|auth|pat)$/i;
 
 // Any more would change what a test suite sees. With no terminal, nothing starts a pager or asks for a password.
@@ -29,9 +30,17 @@ export function commandEnv(env: NodeJS.ProcessEnv, ownKeys: readonly string[]): 
   const holds = (name: string, value: string, key: string): boolean =>
     isWellKnown(key) || isEveryday(key) ? value === key && isCredential(name, value) : value.includes(key);
   const passed = entriesOf(env).filter(
-    ([name, value]) => !NEVER_PASSED.test(name) && !ownKeys.some((key) => holds(name, value, key)),
+    ([name, value]) =>
+      !NEVER_PASSED.test(name) && !GITHUB_TOKEN.test(name) && !ownKeys.some((key) => holds(name, value, key)),
   );
   return { ...Object.fromEntries(passed), ...UNATTENDED };
+}
+
+/** No command gets GitHub's tokens. But they are also the login to GitHub Packages, which the gateway can put in. */
+export function gitHubTokensIn(env: NodeJS.ProcessEnv): Env {
+  const isToken = ([name, value]: [string, string]): boolean =>
+    GITHUB_TOKEN.test(name) || /^(gh[pousr]|github_pat)_\w+$/.test(value);
+  return Object.fromEntries(entriesOf(env).filter(isToken));
 }
 
 export function withoutCredentials(env: Env): Env {

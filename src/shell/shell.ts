@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { AS_PLAIN_NODE, commandEnv, credentialsIn, type Env, trustedPath } from './environment';
+import { AS_PLAIN_NODE, commandEnv, credentialsIn, type Env, gitHubTokensIn, trustedPath } from './environment';
 import { platformOf } from './platform';
 import { watchPrintedPorts } from './printed-ports';
 import { grantable } from './sandbox/credentials';
@@ -36,6 +36,7 @@ export function createShell(options: ShellOptions): Shell {
 
   const rules = (): Rules => ({
     env: userEnv(),
+    loginVariables: gitHubTokensIn(options.env),
     hosts: options.allowedHosts().map(hostIn),
     secretGlobs: options.secretGlobs(),
     agentPorts: [...served.values()].flat(),

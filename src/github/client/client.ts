@@ -48,10 +48,11 @@ function apiFetch(fetch: Fetch, origin: string, token: string): Fetch {
     if (known) headers.set('if-none-match', known.headers.get('etag') ?? '');
     const signal = AbortSignal.any([timeLimit(TIMEOUT_MS), ...(init.signal ? [init.signal] : [])]);
     const response = await fetch(url, { ...init, headers: Object.fromEntries(headers), signal });
-    if (response.status !== 200 && !(known && response.status === 304)) return response;
+    const isUnchanged = known && response.status === 304;
+    if (!response.ok && !isUnchanged) return response;
 
     // Read here, since Octokit takes a body that breaks off for an empty one.
-    const reply = response.ok || !known ? { body: await response.text(), headers: response.headers } : known;
+    const reply = isUnchanged ? known : { body: await response.text(), headers: response.headers };
     if (init.method === 'GET' && reply.headers.has('etag')) {
       replies.delete(key);
       replies.set(key, reply);
@@ -73,7 +74,12 @@ export function connect(api: string, token: Token, fetch: Fetch): Connection {
   return (repository, signal) => {
     const [owner, repo] = repository.split('/');
     const below = (route: string): string => route.replace(/ \/?(.*)/, ' /repos/{owner}/{repo}/$1').replace(/\/$/, '');
-    const given = (values: Values, request = {}): Values => ({ ...values, owner, repo, request: { signal, ...request } });
+    const given = (values: Values, request = {}): Values => ({
+      ...values,
+      owner,
+      repo,
+      request: { signal, ...request },
+    });
 
     async function sendOnce(quota: keyof typeof limitedUntil, request: () => Promise<unknown>): Promise<unknown> {
       if (Date.now() < limitedUntil[quota]) throw new Failure(...rateLimited(limitedUntil[quota]));

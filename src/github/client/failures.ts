@@ -97,7 +97,8 @@ export function gitHubFailure(error: unknown, { host }: URL, source: string): Fa
   if (retryAt) return failure(...rateLimited(retryAt));
   if (status === 401) return failure(...tokenRejected(source));
   if (status === 403 && !said) {
-    const message = 'A proxy or gateway on the way to GitHub blocked the request (HTTP 403). Ask its owner to allow it.';
+    const message =
+      'A proxy or gateway on the way to GitHub blocked the request (HTTP 403). Ask its owner to allow it.';
     return failure('unauthorized', message, { fix: 'proxy' });
   }
   if (status === 403) {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { failedAs, unlessNotFound } from '../../base/failure';
+import { failedAs } from '../../base/failure';
 import type { Client } from '../client/client';
 import { readPull } from '../client/pulls';
 import type { Check } from '../records';
@@ -63,19 +63,24 @@ function authorsIn(client: Client): Author {
     // GraphQL gives a bot's name without [bot], and a person can have the same name.
     if (!username || type !== 'User') return { author: username ?? 'ghost', canWrite: false };
     const route = 'GET /collaborators/{username}/permission';
-    const answer = asked.get(username) ?? unlessNotFound(client.rest(route, { username }, reply));
+    const answer = asked.get(username) ?? unlessRefused(client.rest(route, { username }, reply));
     asked.set(username, answer);
     return { author: username, canWrite: ['admin', 'write'].includes((await answer)?.permission ?? '') };
   };
 }
 
-export async function readFeedback(client: Client, number: number, redact: (text: string) => string): Promise<Feedback> {
+export async function readFeedback(
+  client: Client,
+  number: number,
+  redact: (text: string) => string,
+): Promise<Feedback> {
   const { commit } = await readPull(client, number);
   const failed = (await readChecks(client, commit)).filter(({ state }) => state === 'failed');
   const failures: Feedback['failures'] = [];
   for (const check of failed) {
     const isWanted = check.jobId !== undefined && failures.filter(({ log }) => log).length < MAX_LOGS;
-    const log = isWanted ? await readLog(client, check) : undefined;
+    const route = 'GET /actions/jobs/{job_id}/logs';
+    const log = isWanted ? await unlessRefused(client.download(route, { job_id: check.jobId })) : undefined;
     failures.push({ ...check, summary: check.summary && redact(check.summary), log: log && usefulTail(log, redact) });
   }
 
@@ -94,10 +99,10 @@ export async function readFeedback(client: Client, number: number, redact: (text
   return { commit, failures, threads, reviews };
 }
 
-/** A log can have expired, or be closed to this token or by a proxy. The failure is worth knowing without it. */
-async function readLog(client: Client, { jobId }: Check): Promise<string | undefined> {
+/** A log can have expired, and a token can be refused a log or a permission. The rest is worth knowing without it. */
+async function unlessRefused<T>(request: Promise<T>): Promise<T | undefined> {
   try {
-    return await client.download('GET /actions/jobs/{job_id}/logs', { job_id: jobId });
+    return await request;
   } catch (error) {
     if (failedAs(error, 'not_found', 'refused', 'unauthorized')) return undefined;
     throw error;

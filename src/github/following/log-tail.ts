@@ -18,6 +18,8 @@ export function usefulTail(log: string, redact: (text: string) => string): strin
   const whole = shown.map((line) => line.slice(0, TAIL.lineLength)).join('\n');
   const isCut = whole.length > TAIL.characters || shown.length < before.length - Math.max(step, 0);
   // The step's command is worth keeping, however much it printed.
-  const start = isCut ? [...(step >= 0 ? [before[step]?.slice(0, TAIL.lineLength)] : []), '[earlier lines left out]'] : [];
+  const start = isCut
+    ? [...(step >= 0 ? [before[step]?.slice(0, TAIL.lineLength)] : []), '[earlier lines left out]']
+    : [];
   return [...start, whole.slice(-TAIL.characters)].join('\n').toWellFormed();
 }

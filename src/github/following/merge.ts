@@ -34,7 +34,9 @@ export async function mergePull(
   signal = new AbortController().signal,
 ): Promise<MergeOutcome> {
   const notMerged = (why: string, code: 'head_moved' | 'not_mergeable' = 'not_mergeable'): Failure =>
-    new Failure(code === 'head_moved' ? 'conflict' : 'refused', `Pull request #${number} was not merged: ${why}`, { code });
+    new Failure(code === 'head_moved' ? 'conflict' : 'refused', `Pull request #${number} was not merged: ${why}`, {
+      code,
+    });
 
   /** Throws if the pull request is no longer what the user saw. */
   async function isMerged(): Promise<boolean> {

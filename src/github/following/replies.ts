@@ -50,7 +50,8 @@ export function replyOnce(client: Client, number: number, thread: ThreadName, te
       if (!now) throw new Failure('not_found', `That review thread has been deleted from pull request #${number}.`);
       return answerTo(lastCommentId, now.comments)?.url;
     },
-    async () => (await client.graphql(REPLY, { id, body: withMark(text, lastCommentId) }, postedSchema)).result.comment.url,
+    async () =>
+      (await client.graphql(REPLY, { id, body: withMark(text, lastCommentId) }, postedSchema)).result.comment.url,
   );
 }
 
@@ -66,8 +67,13 @@ const commentsSchema = z.object({
 });
 
 /** The pull request's conversation, outside its threads. */
-export async function listComments(client: Client, number: number, after?: string): Promise<z.infer<typeof commentSchema>[]> {
-  const { nodes, next } = (await client.graphql(COMMENTS, { number, after }, commentsSchema)).repository.pullRequest.comments;
+export async function listComments(
+  client: Client,
+  number: number,
+  after?: string,
+): Promise<z.infer<typeof commentSchema>[]> {
+  const { nodes, next } = (await client.graphql(COMMENTS, { number, after }, commentsSchema)).repository.pullRequest
+    .comments;
   return next ? [...nodes, ...(await listComments(client, number, next))] : nodes;
 }
 

@@ -74,7 +74,11 @@ function mergeabilityOf({ mergeable, mergeState, isDraft }: Pull, isQueued: bool
   return mergeable && mergeState !== 'unknown' ? 'mergeable' : 'unknown';
 }
 
-export type StatusReader = (client: Client, number: number, isFresh: boolean) => Promise<{ pull: Pull; status: Status }>;
+export type StatusReader = (
+  client: Client,
+  number: number,
+  isFresh: boolean,
+) => Promise<{ pull: Pull; status: Status }>;
 
 /** Reads what has an ETag each time, which is free while nothing changes, and GraphQL only after a change. */
 export function createStatusReader(): StatusReader {

@@ -37,7 +37,9 @@ const threadSchema = z.object({
   path: z.string(),
   line: z.number().nullable(),
   // The user sees the comments of a review that they have not yet submitted. Nobody else does.
-  comments: z.object({ nodes: z.array(commentSchema) }).transform((it) => it.nodes.filter(({ state }) => state !== 'PENDING')),
+  comments: z
+    .object({ nodes: z.array(commentSchema) })
+    .transform((it) => it.nodes.filter(({ state }) => state !== 'PENDING')),
 });
 export type RawThread = z.infer<typeof threadSchema>;
 

@@ -24,7 +24,9 @@ const digestsOf = (text: string): string => linesOf(text).map(digestOf).join('.'
 const marked = (part: Part, text: string): string =>
   `<!-- throughline:${part} ${digestsOf(text)} -->\n${text}\n\n<!-- /throughline:${part} -->`;
 const patternOf = (part: Part): RegExp =>
-  new RegExp(String.raw`<!-- throughline:${part} ([\da-f.]*) -->((?:(?!<!-- throughline:)[^])*?)<!-- /throughline:${part} -->`);
+  new RegExp(
+    String.raw`<!-- throughline:${part} ([\da-f.]*) -->((?:(?!<!-- throughline:)[^])*?)<!-- /throughline:${part} -->`,
+  );
 
 /** Why the work must be a draft, if it must. */
 export function whyUnproven({ unproven, checks }: Report): string | undefined {
@@ -60,7 +62,8 @@ function partsOf(report: Report, identifiers: string[]): Record<Part, string> {
 /** Puts text under the first heading that fits, after the template's hints. Undefined if none fits. */
 function underHeading(body: string, wanted: RegExp, text: string): string | undefined {
   // Headings in comments, in code and in our own parts are passed over.
-  const pieces = /<!-- throughline:[^]*?<!-- \/through.*|<!--[^]*?-->|^```[^]*?^```|^(#{1,6} .*|\*\*.+\*\*:?) *$(?:\s*<!--(?! through)[^]*?-->)*/gm;
+  const pieces =
+    /<!-- throughline:[^]*?<!-- \/through.*|<!--[^]*?-->|^```[^]*?^```|^(#{1,6} .*|\*\*.+\*\*:?) *$(?:\s*<!--(?! through)[^]*?-->)*/gm;
   const found = [...body.matchAll(pieces)].find(([, heading]) => heading && wanted.test(heading));
   if (!found) return undefined;
   const end = found.index + found[0].length;

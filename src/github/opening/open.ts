@@ -107,7 +107,7 @@ async function redacted(report: Report, redact: Target['redact']): Promise<Repor
   return { ...report, summary, unproven, checks: await Promise.all(checks) };
 }
 
-/** `ended`: these commits' pull request was merged or closed already, and nothing was pushed. */
+/** `ended`: the pull request has been merged or closed, and no other was opened. */
 export type Outcome = 'opened' | 'updated' | 'ended';
 
 /** Pushes, and opens or updates the branch's pull request. Any step can be repeated, by any process. */
@@ -143,7 +143,7 @@ export async function openPullRequest(
       status: hasEnded || current?.status?.commit === commit ? current?.status : undefined,
     };
   });
-  return { outcome: hasEnded ? 'ended' : last?.state === 'open' ? 'updated' : 'opened', pullRequest };
+  return { outcome: state !== 'open' ? 'ended' : last?.state === 'open' ? 'updated' : 'opened', pullRequest };
 }
 
 async function create({ client, headRepository }: Target, { preview, head }: Plan): Promise<Pull> {

@@ -50,7 +50,9 @@ function failureFor(said: string, { remote, login }: Route, branch: string): Fai
     return new Failure('refused', message, { code: 'protected_branch' });
   }
   if (said.includes('[remote rejected]')) {
-    return new Failure('refused', `${remote} rejected the push of ${branch}: ${reason} ${kept}`, { code: 'push_rejected' });
+    return new Failure('refused', `${remote} rejected the push of ${branch}: ${reason} ${kept}`, {
+      code: 'push_rejected',
+    });
   }
   if (/error: 429|rate limit/i.test(said)) return new Failure(...rateLimited());
   if (/error: 403|Permission to .* denied|marked as read only|Repository not found/i.test(said)) {
@@ -80,6 +82,14 @@ export async function pushBranch(route: Route, commit: string, branch: string): 
   });
   await route.git(['update-ref', tracking(route, branch), commit]);
   return said;
+}
+
+/** Lets the user's own `git push` and `git pull` work on a branch that we have pushed first. */
+export async function trackIfNew(route: Route, branch: string): Promise<void> {
+  const { git } = route;
+  if ((await git.attempt(['config', `branch.${branch}.merge`])).ok) return;
+  // It fails where there is no such local branch, or the clone follows only one.
+  await git.attempt(['branch', `--set-upstream-to=${tracking(route, branch)}`, '--', branch]);
 }
 
 /** Brings a branch of the remote here, and gives its commit. No local branch moves. */

@@ -33,7 +33,7 @@ export function userRegistries(settings: SettingsFile[], env: Env): string[] {
 export function networkFor(rules: Rules, openings: Openings, given: SettingsFile[], tops: readonly string[]): Network {
   const { env } = rules;
   const registries = userRegistries(given, env);
-  const logins = createLogins(env, registries);
+  const logins = createLogins({ ...rules.loginVariables, ...env }, registries);
 
   function masked({ text, tool }: SettingsFile): string {
     if (tool === 'netrc') return logins.maskNetrc(text);

@@ -20,6 +20,8 @@ export interface SessionSetup {
 export interface Rules {
   /** The user's, without our keys. */
   env: Env;
+  /** What a registry's settings may name as its login, besides `env`. Commands get only placeholders for these. */
+  loginVariables: Env;
   hosts: readonly string[];
   secretGlobs: readonly string[];
   /** Where the servers that the agent has started listen, also those of other sessions. */

@@ -85,7 +85,12 @@ export async function startGitHub() {
   async function handle(request: IncomingMessage, response: ServerResponse) {
     const url = new URL(request.url!, `http://127.0.0.1:${request.socket.localPort}`);
     const { answer, ...facts } = read(request, url, await buffer(request));
-    const seen: GitHubRequest = { body: undefined, ...facts, url: url.href, token: tokenIn(request.headers.authorization) };
+    const seen: GitHubRequest = {
+      body: undefined,
+      ...facts,
+      url: url.href,
+      token: tokenIn(request.headers.authorization),
+    };
     github.requests.push(seen);
     const tell = (moment: 'before' | 'after') => Promise.all([...listeners].map((listener) => listener(seen, moment)));
 

@@ -105,6 +105,9 @@ export class Repository {
     const paths = this.bare.git('ls-tree', '-r', '--name-only', this.defaultBranch).split('\n');
     return paths
       .filter((path) => /^(\.github\/|docs\/)?pull_request_template(\/[^/]+)?\.(md|txt)$/i.test(path))
-      .map((path) => ({ filename: path.split('/').pop(), body: this.bare.git('show', `${this.defaultBranch}:${path}`) }));
+      .map((path) => ({
+        filename: path.split('/').pop(),
+        body: this.bare.git('show', `${this.defaultBranch}:${path}`),
+      }));
   }
 }

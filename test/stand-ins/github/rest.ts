@@ -20,7 +20,8 @@ export const refusal = (status: number, message: string, more = {}): Answer => (
 });
 export const notFound = refusal(404, 'Not Found');
 export const notAllowed = refusal(403, 'Resource not accessible by personal access token');
-const invalid = (error: object) => refusal(422, 'Validation Failed', { errors: [{ resource: 'PullRequest', ...error }] });
+const invalid = (error: object) =>
+  refusal(422, 'Validation Failed', { errors: [{ resource: 'PullRequest', ...error }] });
 const custom = (message: string) => invalid({ code: 'custom', message });
 const tooLong = (body?: string | null) => (body?.length ?? 0) > 65_536 && custom('body is too long');
 
@@ -109,7 +110,11 @@ export const handlers: Record<string, Handler> = {
   'repos/get-collaborator-permission-level'({ username }, { repository }) {
     const role = repository.roleOf(username);
     if (!role || username.endsWith('[bot]')) return notFound;
-    return ok({ permission: { maintain: 'write', triage: 'read' }[role] ?? role, role_name: role, user: user(username) });
+    return ok({
+      permission: { maintain: 'write', triage: 'read' }[role] ?? role,
+      role_name: role,
+      user: user(username),
+    });
   },
 
   'pulls/list'(values, { repository, url }) {
@@ -137,7 +142,11 @@ export const handlers: Record<string, Handler> = {
     if (repository.pulls.some((it) => it.state === 'open' && isTwin(it))) {
       return custom(`A pull request already exists for ${owner}:${branch}.`);
     }
-    const pull = Object.assign(new Pull(repository, { repository: source, branch }, base, grant.login), { title, body, draft });
+    const pull = Object.assign(new Pull(repository, { repository: source, branch }, base, grant.login), {
+      title,
+      body,
+      draft,
+    });
     if (repository.bare.contains(baseTip, pull.commit)) return custom(`No commits between ${base} and ${branch}`);
     return tooLong(body) || (repository.pulls.push(pull), ok(pullJson(pull), 201));
   },
@@ -170,7 +179,9 @@ export const handlers: Record<string, Handler> = {
   'pulls/merge': onPull((pull, { sha = pull.commit, merge_method = 'merge' }, { repository, grant }) => {
     if (!repository.canWrite(grant.login)) return notAllowed;
     if (sha !== pull.commit) return refusal(409, headMoved);
-    const obstacle = repository.rules.queue ? 'Changes must be made through the merge queue' : pull.obstacle(merge_method);
+    const obstacle = repository.rules.queue
+      ? 'Changes must be made through the merge queue'
+      : pull.obstacle(merge_method);
     if (obstacle) return refusal(405, obstacle);
     pull.merge(merge_method, grant.login);
     return ok({ sha: pull.mergeCommit, merged: true, message: 'Pull Request successfully merged' });

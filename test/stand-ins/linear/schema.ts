@@ -13,7 +13,16 @@ const issueFields = `
   relations(${paging}): IssueRelationConnection!
   inverseRelations(${paging}): IssueRelationConnection!`;
 
-const connections = ['Issue', 'IssueLabel', 'Comment', 'Attachment', 'IssueRelation', 'Team', 'WorkflowState', 'GitAutomationState']
+const connections = [
+  'Issue',
+  'IssueLabel',
+  'Comment',
+  'Attachment',
+  'IssueRelation',
+  'Team',
+  'WorkflowState',
+  'GitAutomationState',
+]
   .map((type) => `type ${type}Connection { nodes: [${type}!]!  pageInfo: PageInfo! }`)
   .join('\n');
 

@@ -81,6 +81,8 @@ describe('a private registry', () => {
 
   it('installs with a token that is in a variable, or in the project’s own untracked .npmrc', async () => {
     const origin = `http://127.0.0.1:${await listen(http.createServer(serveTiny('http')))}`;
+    // No command gets this variable, and yet it is the usual login for GitHub Packages.
+    await installs({ home: { '.npmrc': npmrc(origin, '${GITHUB_TOKEN}') }, env: { GITHUB_TOKEN: token } });
     await installs({ home: { '.npmrc': npmrc(origin, '${NPM_TOKEN}') }, env: { NPM_TOKEN: token } });
     const ignored = app({ '.gitignore': 'node_modules\n.npmrc\n', '.npmrc': npmrc(origin) });
     await installs({ roots: [ignored], hosts: [origin] });

@@ -72,14 +72,15 @@ describe('files in the sandbox', () => {
 
   it('redacts the user’s own tokens when a command runs outside it', async () => {
     const env = {
-      GITHUB_TOKEN: canary,
+      DEPLOY_TOKEN: canary,
+      GH_TOKEN: 'never-passed-on',
       DB: 'pg://app:p4ss-w0rd@db/a',
       PGPASSWORD: 'postgres',
       TOKEN_URL: 'http://a/b',
     };
-    const command = 'echo $GITHUB_TOKEN $DB $PGPASSWORD $TOKEN_URL';
+    const command = 'echo $DEPLOY_TOKEN $GH_TOKEN $DB $PGPASSWORD $TOKEN_URL';
     const { text } = await project({ env }).run({ command, access: 'unsandboxed' });
-    assert.equal(text.split('\n')[0], '[redacted:GITHUB_TOKEN] pg://app:[redacted:DB]@db/a postgres http://a/b');
+    assert.equal(text.split('\n')[0], '[redacted:DEPLOY_TOKEN] pg://app:[redacted:DB]@db/a postgres http://a/b');
   });
 
   it('lets a command use sockets of its own, and not those of other programs', async () => {
