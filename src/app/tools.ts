@@ -44,7 +44,7 @@ export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, 
   return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();
 }
 
-type ShellPlace = Pick<ShellOptions, 'roots' | 'standsFor' | 'platform' | 'draftKind'>;
+type ShellPlace = Pick<ShellOptions, 'roots' | 'checkout' | 'platform' | 'draftKind'>;
 
 export function shellIn({ credentials, dist, setting }: App, place: ShellPlace): Shell {
   return createShell({

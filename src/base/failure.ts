@@ -25,6 +25,7 @@ export const failureInfoSchema = z.object({
   code: z
     .enum([
       'no_check_command',
+      'machine',
       'commit_refused',
       'github_sign_in',
       'github_read_only',

@@ -43,7 +43,7 @@ interface GitOptions {
 }
 
 interface Call {
-  input?: string;
+  input?: string | Uint8Array;
   env?: Record<string, string>;
   signal?: AbortSignal;
 }

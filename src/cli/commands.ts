@@ -45,8 +45,14 @@ export type PlanArgs = Args<typeof planOptions>;
 
 const runOptions = {
   issue: { type: 'text', placeholder: 'ISSUE', help: 'Work on this issue only' },
-  check: { type: 'text', placeholder: 'CMD', help: 'The check command (default: found from the files)' },
-  setup: { type: 'text', placeholder: 'CMD', help: 'Prepares a new checkout (default: init.sh)' },
+  check: { type: 'text', placeholder: 'CMD', help: 'This folder’s check command (auto: as found)' },
+  setup: { type: 'text', placeholder: 'CMD', help: 'This folder’s set-up command (auto: as found)' },
+  'allow-port': {
+    type: 'count',
+    max: 65_535,
+    placeholder: 'N',
+    help: 'Let this folder’s commands reach a local server',
+  },
   'max-iterations': { type: 'count', placeholder: 'N', help: 'Stop after N issues' },
   budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend on the run' },
   'issue-budget': { type: 'usd', placeholder: 'USD', help: 'The most to spend on one issue' },

@@ -24,7 +24,7 @@ const COMMANDS = {
   ],
   tools: ['manageCommandPermissions', 'showBackgroundCommands', 'runBrowserChecks'],
   planning: ['planProject', 'newSpec'],
-  runs: ['workOnBacklog', 'handToAgent'],
+  runs: ['workOnBacklog', 'handToAgent', 'projectCommands'],
   general: ['stop', 'showLog'],
 } as const;
 

@@ -128,6 +128,7 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
     showTab: ({ tab }) => showTab(tab),
     showLog: () => log.show(),
     openImage: async ({ id }) => (await import('./image-viewer')).showImage(id, state),
+    openLog: async ({ file }) => (await import('./check-log')).showCheckLog(file, state),
   });
   showTab(tabSchema.catch('issues').parse(memory.get('tab')));
   return panel;

@@ -7,6 +7,7 @@ import { Failure } from '../base/failure';
 import { commitOf, gitFailure, gitIfRepository, records } from '../base/git';
 import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
+import { type Objects, objectsIn } from './objects';
 import { type Branches, branchesOf } from './remote';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
@@ -49,7 +50,7 @@ interface History {
  * The repository that holds a project. Paths are relative to the project's folder. No call runs a hook or another
  * program that the files could name, and only `switchTo` and `mergeIntoCheckout` touch the user's checkout.
  */
-export interface ProjectGit extends Branches, History, Worktrees {
+export interface ProjectGit extends Branches, History, Objects, Worktrees {
   /** The folders above the project's, up to the repository's top: `../`, `../../` and so on. */
   parents: string[];
   /** Whether a checkout that is not the program's own is on the branch. */
@@ -100,6 +101,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     ...(await branchesOf(git)),
     ...worktreesIn(worktrees, layout),
     ...historyOf(layout),
+    ...objectsIn(layout),
     parents: prefix
       .split('/')
       .slice(1)

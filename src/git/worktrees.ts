@@ -15,7 +15,8 @@ export interface Worktree {
   commit(message: string, options: { leaveOut: (path: string) => boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Starts a merge, which `commit` completes. Gives the files that are left with conflicts. */
   merge(commit: string): Promise<string[]>;
-  takeFiles(commit: string, paths: string[]): Promise<void>;
+  /** What differs from its commit, ignored or not. A folder with no tracked file is given as one path. */
+  leftovers(): Promise<string[]>;
 }
 
 /** Where a project lies in its repository. */
@@ -92,7 +93,7 @@ export function worktreesIn(home: string, layout: Layout): Worktrees {
   };
 }
 
-function changesIn(git: Git, gitDir: string, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'takeFiles'> {
+function changesIn(git: Git, gitDir: string, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'leftovers'> {
   const isMerging = (): boolean => existsSync(join(gitDir, 'MERGE_HEAD'));
 
   /** Not `git add`, which runs git inside nested repositories, under whatever configuration they hold. */
@@ -123,9 +124,9 @@ function changesIn(git: Git, gitDir: string, layout: Layout): Pick<Worktree, 'co
       const rows = records(await git(['ls-files', '-z', '--unmerged']));
       return [...new Set(rows.map((row) => layout.fromTop(row.slice(row.indexOf('\t') + 1))))];
     },
-    async takeFiles(commit, paths) {
-      const input = paths.map((path) => `${layout.toTop(path)}\0`).join('');
-      await git(['checkout', commit, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+    async leftovers() {
+      const listed = await git(['ls-files', '-z', '--modified', '--others', '--directory', '--no-empty-directory']);
+      return records(listed).map((path) => layout.fromTop(path));
     },
   };
 }

@@ -9,15 +9,26 @@ export interface Tree {
   read(path: string): Promise<string | undefined>;
 }
 
-export async function treeAt(git: Pick<ProjectGit, 'files' | 'read' | 'parents'>, commit: string): Promise<Tree> {
-  const files = await git.files(commit);
-  const listed = new Set(files);
+export interface CommittedTree extends Tree {
+  /** The same for any two commits with the same files. */
+  id: string;
+  /** Those of all files in the repository. */
+  ids: Map<string, string>;
+}
+
+export async function treeAt(
+  git: Pick<ProjectGit, 'fileIds' | 'treeOf' | 'read' | 'parents'>,
+  commit: string,
+): Promise<CommittedTree> {
+  const [id, ids] = await Promise.all([git.treeOf(commit), git.fileIds(commit)]);
   const texts = new Map<string, Promise<string | undefined>>();
   return {
-    files,
+    id,
+    ids,
+    files: [...ids.keys()].filter((path) => !path.startsWith('../')),
     parents: git.parents,
     async read(path) {
-      if (!listed.has(path) && !path.startsWith('../')) return undefined;
+      if (!ids.has(path) && !path.startsWith('../')) return undefined;
       if (!texts.has(path)) texts.set(path, git.read(commit, path));
       return texts.get(path);
     },

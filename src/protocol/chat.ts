@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { ApprovalRequest } from '../agent/approval';
-import type { Evidence } from '../agent/journal/entries';
+import type { Evidence, Proved } from '../agent/journal/entries';
 import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
 
 export type { ApprovalField, ApprovalRequest } from '../agent/approval';
-export type { Evidence } from '../agent/journal/entries';
+export type { Evidence, Proved } from '../agent/journal/entries';
 export type { Item } from '../agent/journal/transcript';
 export type { Live } from '../agent/live';
 
@@ -87,9 +87,10 @@ export interface ChatState {
   live: Live | undefined;
   changes: ChangesRow[];
   evidence: Evidence[];
+  proof: Proved | undefined;
   installs: InstallView[];
   /** Set while a command runs that the user started from the chat. */
-  usersCommand: { kind: 'checks' | 'install'; lastLine: string } | undefined;
+  usersCommand: { kind: 'checks' | 'proof' | 'install'; lastLine: string } | undefined;
   approval: { id: string; request: ApprovalRequest } | undefined;
   attachments: AttachmentView[];
   mentions: { query: string; matches: Mention[] } | undefined;
@@ -133,6 +134,7 @@ export const reviewIntentSchema = z.discriminatedUnion('type', [
 
 export const commandIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('runChecksAgain') }),
+  z.object({ type: z.literal('prove') }),
   z.object({ type: z.literal('install') }),
   z.object({ type: z.literal('skipInstall') }),
   z.object({ type: z.literal('stopUsersCommand') }),

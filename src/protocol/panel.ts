@@ -31,6 +31,7 @@ export const frameIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('showTab'), tab: tabSchema }),
   z.object({ type: z.literal('showLog') }),
   z.object({ type: z.literal('openImage'), id: z.string() }),
+  z.object({ type: z.literal('openLog'), file: z.string() }),
 ]);
 
 export const connectionIntentSchema = z.object({

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
-import type { CheckRecord, Outcome, Run } from '../runs/records';
+import type { CheckRecord } from '../proof/records';
+import type { Outcome, Run } from '../runs/records';
 
 const actionSchema = z.enum(['approve', 'check_out', 'send_back', 'discard']);
 export type AttemptAction = z.infer<typeof actionSchema>;
@@ -11,6 +12,7 @@ export interface CheckView extends Pick<CheckRecord, 'outcome' | 'message' | 'ou
   title: string;
   /** A data URI. */
   screenshot?: string;
+  logFile?: string;
 }
 
 export interface AttemptRow {
@@ -51,6 +53,8 @@ export interface RunsState {
   attempt: AttemptView | undefined;
   workTranscript: { items: Item[]; earlier: number };
   workLive: Live | undefined;
+  /** The command that a run of this window is running before any work. */
+  baseLive: Live | undefined;
 }
 
 export type RunEvent = { type: 'noteSent'; text: string };

@@ -1,6 +1,10 @@
 import type { Cap } from '../agent/caps';
+import { describeFailure } from '../base/failure';
+import { dataFolder } from '../base/storage/files';
 import type { ProcessLock } from '../base/storage/process-lock';
 import type { AskLinear } from '../linear/tracker';
+import type { Checker, Checking } from '../proof/checker';
+import { assertRoom } from '../proof/faults';
 import type { Backlog } from './backlog';
 import type { Control } from './control';
 import type { BacklogHost, RunListener } from './host';
@@ -28,6 +32,7 @@ export interface PreparedRun extends RunContext, Backlog, Clone {
   /** The attempts that it has started or resumed, in order. */
   attempts: Readonly<Attempt>[];
   cap: Cap;
+  checking: Checking;
 }
 
 /** An attempt that this run is working on. */
@@ -64,6 +69,35 @@ export function askingUntilAnswered(
 /** Asks Linear with no retry: for a user who is waiting, and for what is tried again anyway. */
 export function askingOnce(host: Pick<BacklogHost, 'tracker'>, signal: AbortSignal): AskLinear {
   return async (ask) => ask(await host.tracker(), signal);
+}
+
+/** Runs the task, and on a fault of the machine, such as a full disk, pauses the run and then tries it again. */
+export function pausingOnFaults<T>(
+  { host, control }: Pick<RunContext, 'host' | 'control'>,
+  signal: AbortSignal,
+  task: () => Promise<T>,
+): Promise<T> {
+  const disks = [dataFolder(), host.path];
+  return control.retryAfterPause(async () => {
+    try {
+      await assertRoom(disks);
+      return await task();
+    } catch (error) {
+      await assertRoom(disks, describeFailure(error).message);
+      throw error;
+    }
+  }, signal);
+}
+
+/** With no attempt's id, it is for the checks that a run makes before any work. */
+export function checkerOf(
+  { checking, listener }: Pick<PreparedRun, 'checking' | 'listener'>,
+  signal: AbortSignal,
+  attemptId?: string,
+): Checker {
+  const show: Checker['show'] = (activity, output = '') =>
+    listener.onProgress?.(attemptId, { type: 'working', activity, output });
+  return { ...checking, signal, show };
 }
 
 /** Adds a line to what the run tells the user. */

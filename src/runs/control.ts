@@ -23,12 +23,12 @@ export interface Control {
   resume(): void;
   /** Resolves once the run is not paused. */
   proceed(signal: AbortSignal): Promise<void>;
-  /** Pauses the run on a fault of a service that time or the user can mend, and then tries again. */
+  /** Pauses the run on a fault of a service or of the machine that time or the user can mend, and then tries again. */
   retryAfterPause<T>(request: () => Promise<T>, signal: AbortSignal): Promise<T>;
 }
 
-export function pausesRun({ kind, service }: FailureInfo): boolean {
-  return NEEDS_THE_USER.includes(kind) || (service !== undefined && isTransient({ kind }));
+export function pausesRun({ kind, service, code }: FailureInfo): boolean {
+  return code === 'machine' || NEEDS_THE_USER.includes(kind) || (service !== undefined && isTransient({ kind }));
 }
 
 export function createControl(onPause: (pause: Run['pause']) => void): Control {

@@ -2,32 +2,26 @@ import type { Progress } from '../agent/agent';
 import type { Entry } from '../agent/journal/entries';
 import type { Model } from '../agent/model';
 import type { Store } from '../base/storage/store';
-import type { ProjectGit } from '../git/project-git';
-import type { Worktree } from '../git/worktrees';
 import type { IssueName } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
 import type { ProjectFolder } from '../plan/project-file';
+import type { ProofHost } from '../proof/checker';
 import type { Runner } from '../shell/commands/runner';
 import type { Secrets } from '../workspace/secrets/secrets';
 import type { Toolbox } from '../workspace/tools/toolbox';
 import type { Workspace } from '../workspace/workspace';
-import type { CheckoutTools } from './checkout';
 import type { Attempt, Run } from './records';
 import type { RunStore } from './run-store';
 
 /** All that backlog runs need, in any host. */
-export interface BacklogHost {
+export interface BacklogHost extends ProofHost {
   /** The user's own checkout, which a run only reads. */
   folder: ProjectFolder;
   workspace: Workspace;
   secrets: Secrets;
   store: Store;
   runs: RunStore;
-  /** Undefined if the folder is in no repository. */
-  git(): Promise<ProjectGit | undefined>;
   createRepository(paths: string[]): Promise<void>;
-  sandboxProblem(): Promise<string | undefined>;
-  openCheckoutTools(worktree: Worktree): CheckoutTools;
   /** The tools of an attempt, on its checkout's commands and browser. */
   toolbox(runner: Runner, browser: Toolbox): Toolbox;
   /** These two are called for each use, so that a new key applies at once. They throw when there is none. */

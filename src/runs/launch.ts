@@ -2,6 +2,7 @@ import { NO_SPEND } from '../base/cost';
 import { describeFailure, failedAs, Failure } from '../base/failure';
 import { timeLimit, untilAborted } from '../base/waiting';
 import type { AskLinear } from '../linear/tracker';
+import { startChecking } from '../proof/start';
 import { openBacklog } from './backlog';
 import { askingOnce, askingUntilAnswered, type PreparedRun, remark, type RunContext, saving } from './context';
 import { createControl, Halt } from './control';
@@ -9,7 +10,6 @@ import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { runCap } from './limits';
 import { RECORD_VERSION, type Run, type RunEnding, type RunOptions } from './records';
 import { handOff } from './reporting/hand-off';
-import { removeDeadCheckouts } from './working/checks';
 import { ensureRepository } from './working/set-up';
 
 const HAND_OFF_MS = 10_000;
@@ -32,7 +32,8 @@ export function launch(host: BacklogHost, options: RunOptions, listener: RunList
     spend: NO_SPEND,
   };
   const save = saving(record, host.runs.runs, (latest) => listener.onRun?.(latest));
-  const control = createControl((pause) => void save({ pause }).catch((error: unknown) => control.halt(error)));
+  // A full disk is a cause of pauses, and the listener hears of one even if it cannot be saved.
+  const control = createControl((pause) => void save({ pause }).catch(() => undefined));
   const context: RunContext = { host, options, listener, control, record, save, inboxes: new Map() };
   const ended = runToEnd(context, body).then(() => record);
 
@@ -106,16 +107,11 @@ async function prepareRun(context: RunContext): Promise<PreparedRun> {
       throw error;
     });
   const backlog = await openBacklog(host, atFirst);
-  const run = {
-    ...context,
-    ...backlog,
-    ...(await ensureRepository(context, backlog)),
-    linear,
-    attempts: [],
-    cap: runCap(context.options),
-  };
-  await removeDeadCheckouts(run.git, host.runs);
-  return run;
+  const clone = await ensureRepository(context, backlog);
+  const givenSetUp = options.setup ?? (await host.commands.read()).setUp;
+  const ownerId = context.record.id;
+  const checking = await startChecking({ host, git: clone.git, givenSetUp, ownerId, isolated: options.isolated });
+  return { ...context, ...backlog, ...clone, linear, checking, attempts: [], cap: runCap(options) };
 }
 
 function endingOf(cause: unknown, { secrets }: BacklogHost): RunEnding {

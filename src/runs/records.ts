@@ -2,14 +2,9 @@ import * as z from 'zod';
 import { spendSchema } from '../base/cost';
 import { failureInfoSchema } from '../base/failure';
 import { issueNameSchema } from '../linear/issue';
+import { checkRecordSchema, proofSchema } from '../proof/records';
 
 export const RECORD_VERSION = 1;
-
-export const proofSchema = z.union([
-  z.object({ command: z.string(), files: z.array(z.string()) }),
-  z.object({ browser_check: z.string() }),
-]);
-export type Proof = z.infer<typeof proofSchema>;
 
 /** What the model says of its work. None of it counts until the program has checked it. */
 const submissionSchema = z.object({
@@ -20,23 +15,10 @@ const submissionSchema = z.object({
 });
 export type Submission = z.infer<typeof submissionSchema>;
 
-const checkRecordSchema = z.object({
-  /** `proof_on_base` passes when the proof fails without the change. */
-  kind: z.enum(['prepare', 'check', 'browser', 'proof', 'proof_on_base']),
-  /** A command, or the name of a saved browser check. */
-  name: z.string(),
-  outcome: z.enum(['passed', 'failed', 'not_run']),
-  message: z.string(),
-  /** The evidence of a failure, redacted and capped. */
-  output: z.string().optional(),
-  /** A key for `RunStore.screenshot`. */
-  screenshot: z.string().optional(),
-});
-export type CheckRecord = z.infer<typeof checkRecordSchema>;
-
 const outcomeSchema = z.object({
   /**
-   * `done` is merged. `proven` passed everything, and stays on its branch since it is not of a planned project.
+   * `done` is merged. `proven` passed everything, and stays on its branch since it is not of a planned project,
+   * or has changed an expected value.
    * `waiting` needs a person's judgement. `lost` was taken away by a person or another run.
    */
   status: z.enum(['done', 'proven', 'waiting', 'failed', 'lost']),
@@ -138,8 +120,10 @@ export const runSchema = z.object({
   project: z
     .object({ name: z.string(), url: z.string(), branch: z.string(), done: z.number(), total: z.number() })
     .optional(),
-  /** As fixed when the run started. */
+  /** As fixed when the run started. `checkCommand` is all of them in one line. */
   checkCommand: z.string().optional(),
+  checkCommands: z.array(z.string()).optional(),
+  setUpCommand: z.string().optional(),
   /** Of what was there before any work. */
   checks: z.array(checkRecordSchema),
   workIds: z.array(z.uuid()),

@@ -1,14 +1,14 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { createJournalStore, type JournalStore } from '../agent/journal/journal-store';
-import { sha256 } from '../base/digest';
 import type { Failure } from '../base/failure';
 import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
-import { isLocked, type ProcessLock, takeLock } from '../base/storage/process-lock';
+import { isLocked, takeLock } from '../base/storage/process-lock';
 import { createStore } from '../base/storage/store';
-import { writePrivateFile } from '../base/storage/whole-files';
 import { createQueue } from '../base/waiting';
+import type { Locks } from '../proof/checker';
+import { createEvidenceStore, type EvidenceStore } from '../proof/evidence-store';
 import { type Attempt, attemptSchema, type Run, runSchema } from './records';
 
 export interface Records<T> {
@@ -21,25 +21,18 @@ export interface Records<T> {
 }
 
 /** The runs of one project folder, kept with the user's own data and shared by the editor and the command line. */
-export interface RunStore {
+export interface RunStore extends EvidenceStore, Locks {
   runs: Records<Run>;
   attempts: Records<Attempt>;
   journals: JournalStore;
-  /** Takes a base64 JPEG, and gives its key. */
-  saveScreenshot(jpeg: string): Promise<string>;
-  screenshot(key: string): Promise<string | undefined>;
-  /** Undefined while a living process holds the run or the attempt with this id. */
-  lock(id: string): Promise<ProcessLock | undefined>;
-  isLocked(id: string): Promise<boolean>;
 }
 
 /** `onNewer` hears of each record that is left out because a newer version saved it. */
 export function createRunStore(folder: string, onNewer?: (failure: Failure) => void): RunStore {
-  const screenshots = join(folder, 'screenshots');
-  const screenshotFile = (key: string): string => join(screenshots, `${z.hash('sha256').parse(key)}.jpg`);
   const locks = join(folder, 'holds');
   const lockFile = (id: string): string => join(locks, z.uuid().parse(id));
   return {
+    ...createEvidenceStore(folder),
     async lock(id) {
       makeFolder(locks, PRIVATE_FOLDER);
       return takeLock(lockFile(id));
@@ -48,12 +41,6 @@ export function createRunStore(folder: string, onNewer?: (failure: Failure) => v
     runs: recordsIn(join(folder, 'runs'), runSchema, onNewer),
     attempts: recordsIn(join(folder, 'works'), attemptSchema, onNewer),
     journals: createJournalStore(join(folder, 'journals')),
-    async saveScreenshot(jpeg) {
-      const key = sha256(jpeg);
-      await writePrivateFile(screenshotFile(key), Buffer.from(jpeg, 'base64'));
-      return key;
-    },
-    screenshot: (key) => unlessMissing(readFile(screenshotFile(key), 'base64')),
   };
 }
 

@@ -1,3 +1,4 @@
+import { evidenceOf } from '../proof/records';
 import type { PreparedRun } from './context';
 import { Halt } from './control';
 import { isUnfinished } from './history';
@@ -9,7 +10,7 @@ import { checkBase, closeAgain, type Regression } from './scheduling/check-base'
 import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, type Search } from './scheduling/pick';
 import { integrationOf } from './scheduling/readiness';
 import { resumeOwn } from './scheduling/take';
-import { evidenceOf, OUTCOME_NAMES } from './text';
+import { OUTCOME_NAMES } from './text';
 import { setUpIfNeeded } from './working/set-up';
 import { workOn } from './working/work';
 

@@ -5,7 +5,7 @@ import { platformOf } from './platform';
 import { watchPrintedPorts } from './printed-ports';
 import { grantable } from './sandbox/credentials';
 import { startSession } from './session/session';
-import type { DraftKind, Rules } from './session/session-protocol';
+import type { CheckoutSetup, DraftKind, Rules } from './session/session-protocol';
 import type { CommandSpec, Process, Session, Shell, Syntax } from './types';
 
 export interface ShellOptions {
@@ -20,8 +20,8 @@ export interface ShellOptions {
   allowedHosts: () => readonly string[];
   /** The files that the user calls secret, besides the usual ones. */
   secretGlobs: () => readonly string[];
-  /** Where the one root is a run's checkout: the top of the user's own. */
-  standsFor?: string;
+  /** Asked as each session opens. */
+  checkout?: () => CheckoutSetup;
   platform?: NodeJS.Platform;
   /** The best kind to try. By default, the best that the system has. */
   draftKind?: DraftKind;
@@ -76,7 +76,7 @@ export function createShell(options: ShellOptions): Shell {
     grantable: (path, from) => grantable(path, from, options.roots(), userEnv()),
     open() {
       const roots = options.roots();
-      const setup = { roots, standsFor: options.standsFor, draftKind: options.draftKind ?? platform.draftKind };
+      const setup = { roots, checkout: options.checkout?.(), draftKind: options.draftKind ?? platform.draftKind };
       const worker = startSession(setup, { dist: options.dist, env: userEnv(), rules });
       const session: Session = {
         ...worker,

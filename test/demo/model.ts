@@ -82,6 +82,7 @@ export function demoModel(request: MessagesRequest): Reply {
   const has = (name: string) => request.tools?.some((tool) => 'name' in tool && tool.name === name);
   const isAboutCsrf = issueOf(request)?.number === 42;
   if (has('submit_resources')) return research(request);
+  if (has('submit_review')) return toolUse('submit_review', { objections: [] });
   if (has('finish_issue'))
     return isAboutCsrf ? implement(request.messages.slice(1), toolUse('finish_issue', csrfHandIn)) : onlyADemo;
 

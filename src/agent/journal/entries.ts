@@ -83,6 +83,26 @@ export type Ran = z.infer<typeof ranSchema>;
 /** `isCurrent` is false once an edit or a rejection has made the changes differ from those that the command ran on. */
 export type Evidence = Omit<Ran, 'files'> & { isCurrent: boolean };
 
+/** How "Prove" judged the staged changes. `files` is as for a command. */
+const provedSchema = z.object({
+  status: z.enum(['proven', 'pointed_out', 'waiting', 'failed']),
+  /** Those that no check gives. */
+  reasons: z.array(z.string()),
+  checks: z.array(
+    z.object({
+      title: z.string(),
+      outcome: z.enum(['passed', 'failed', 'not_run']),
+      message: z.string(),
+      output: z.string().optional(),
+      /** The file with all that it printed. */
+      logFile: z.string().optional(),
+    }),
+  ),
+  headline: z.string(),
+  files: z.string(),
+});
+export type Proved = Omit<z.infer<typeof provedSchema>, 'files'> & { isCurrent: boolean };
+
 /**
  * What a conversation does without, since the API refused it. Tools and options stay away. Thinking and images go from
  * the history so far, and the thinking goes with any of the others, since its signature covers them.
@@ -114,6 +134,7 @@ export const entrySchema = z.discriminatedUnion('type', [
     /** For a command that the user ran from the chat, which is shown as the agent's are. */
     command: z.object({ line: toolLineSchema, isError: z.boolean(), output: z.string() }).optional(),
     ran: ranSchema.optional(),
+    proof: provedSchema.optional(),
     limitation: limitationSchema.optional(),
     settlesInstall: z.boolean().optional(),
   }),
@@ -128,6 +149,8 @@ export const entrySchema = z.discriminatedUnion('type', [
     /** Only kept replies join the history. */
     kept: z.boolean(),
   }),
+  // By another agent, which worked for this conversation and whose own is not stored.
+  z.object({ type: z.literal('spent'), spend: spendSchema }),
   z.object({ type: z.literal('call'), id: z.string(), line: toolLineSchema }),
   z.object({
     type: z.literal('result'),

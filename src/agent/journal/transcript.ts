@@ -80,9 +80,10 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       }
       return;
     case 'reply':
+    case 'spent':
       transcript.spend = addSpend(transcript.spend, entry.spend);
-      current.spend = addSpend(current.spend, entry.spend);
-      for (const block of entry.content) addBlock(items, block, entry.content);
+      if (!transcript.idle || entry.type === 'reply') current.spend = addSpend(current.spend, entry.spend);
+      if (entry.type === 'reply') for (const block of entry.content) addBlock(items, block, entry.content);
       return;
     case 'call':
       items.push({ kind: 'tool', id: entry.id, line: entry.line, status: 'running', output: '', images: [] });

@@ -9,6 +9,7 @@ import type { Session } from './session';
 
 const HELP = `review     Go through the changes that are still staged
 recheck    Run the tests and checks again on those changes
+prove      Check that their test fails without them and passes with them
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
 quit       Leave, as Ctrl+D does
@@ -37,6 +38,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
     ['help', () => screen.say(HELP)],
     ['review', review],
     ['recheck', (signal) => session.recheck(signal)],
+    ['prove', (signal) => session.prove(signal)],
     ['undo', undo],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
   ]);

@@ -2,11 +2,11 @@ import type { ApprovalRequest } from '../../agent/approval';
 import { groupByFolder } from '../../base/folders';
 import { plural, shorten } from '../../base/text';
 import type { Chat } from '../../chat/chat';
-import { evidenceFor } from '../../shell/draft/evidence';
+import { evidenceFor, proofFor } from '../../shell/draft/evidence';
 import { countLines } from '../../workspace/changes/hunks';
 import { changesCodeThatRuns, type Review } from '../../workspace/changes/review';
 import type { Host } from '../host';
-import { lineCounts } from '../terminal/format';
+import { checkLine, lineCounts } from '../terminal/format';
 import type { Paint, Screen } from '../terminal/screen';
 import { plainLine, spelledOut } from '../terminal/text';
 
@@ -35,6 +35,11 @@ export async function listChanges({ area }: Chat, reviews: Review[], screen: Scr
     const when = isCurrent ? 'on these changes' : 'earlier, on other changes';
     screen.say(`  ${mark} ${shorten(plainLine(command), 200)} ${err('dim', `${OUTCOMES[outcome]} ${when}`)}`);
   }
+  const proof = await proofFor(area, reviews);
+  if (!proof?.isCurrent) return;
+  screen.say(`  ${err('bold', proof.headline)}`);
+  for (const check of proof.checks) screen.say(`  ${checkLine(check, err)}`);
+  for (const reason of proof.reasons) screen.say(`  ${plainLine(reason)}`);
 }
 
 // Each of these says what a chat left undone, and returns whether there was any.

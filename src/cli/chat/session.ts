@@ -31,6 +31,7 @@ export interface Session {
   review(signal: AbortSignal): Promise<string | undefined>;
   /** Runs the commands of the evidence again, with no request to the model. */
   recheck(signal: AbortSignal): Promise<void>;
+  prove(signal: AbortSignal): Promise<void>;
   /** Says what is still undone, if anything. */
   reportLeftovers(): Promise<boolean>;
 }
@@ -117,6 +118,14 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
       if ((await evidenceFor(chat.area)).length === 0)
         throw new Failure('not_found', 'No check has run on staged changes.');
       await (await import('../../chat/commands')).runChecksAgain({ ...chat.scope, runner }, signal, report);
+      await listChanges(chat, await chat.area.reviews(), screen);
+    },
+    async prove(signal) {
+      const [{ proveChanges }, { proverOf }] = await Promise.all([
+        import('../../chat/prove'),
+        import('../../app/proof'),
+      ]);
+      await proveChanges(chat.scope, proverOf(app), signal, report);
       await listChanges(chat, await chat.area.reviews(), screen);
     },
     async reportLeftovers() {

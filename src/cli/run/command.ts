@@ -14,6 +14,7 @@ import { choose } from '../terminal/choose';
 import { issueRows } from '../terminal/format';
 import { plainLine } from '../terminal/text';
 import { createPrinter } from './printer';
+import { givenCommand, rememberCommands } from './project-commands';
 import { printResult } from './result';
 
 export async function run(args: RunArgs, host: Host): Promise<Outcome> {
@@ -22,7 +23,8 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   const backlog = backlogHostOf(host, root, { onNewer: host.onNewer, offerResume: (it) => offerResume(host, it) });
   if (args.list) return list(args, host, backlog);
 
-  const printer = createPrinter(host);
+  await rememberCommands(args, backlog);
+  const printer = createPrinter(host, backlog.evidence);
   const active = startRun(backlog, optionsOf(args, host), {
     ...printer,
     onRun(latest) {
@@ -40,9 +42,10 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
 }
 
 function optionsOf(args: RunArgs, host: Host): RunOptions {
-  const { issue, check, setup, model, parallel, budget, push = false, isolated = false } = args;
+  const { issue, model, parallel, budget, push = false, isolated = false } = args;
   const flags = { model, 'runs.parallel': parallel, 'runs.issueBudget': args['issue-budget'], 'runs.budget': budget };
   const options = runOptionsOf(withSettings(host, flags));
+  const [check, setup] = [givenCommand(args.check), givenCommand(args.setup)];
   return { ...options, issue, check, setup, push, isolated, maxIterations: args['max-iterations'] };
 }
 

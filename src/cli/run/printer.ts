@@ -1,13 +1,16 @@
 import { advanceLive, type Live, WORKING } from '../../agent/live';
 import { shorten } from '../../base/text';
+import { type EvidenceStore, shownCheck } from '../../proof/evidence-store';
+import type { CheckRecord } from '../../proof/records';
 import type { RunListener } from '../../runs/host';
-import type { Attempt, CheckRecord, Run } from '../../runs/records';
-import { attemptTitle, checkTitle, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
+import type { Attempt, Run } from '../../runs/records';
+import { attemptTitle, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
 import type { Host } from '../host';
-import { lineCounts, retryText } from '../terminal/format';
+import { checkLine, lineCounts, outcomeMark, retryText } from '../terminal/format';
 import { plainLine } from '../terminal/text';
 
-const MARKS = { passed: ['green', '✓'], failed: ['red', '✗'], not_run: ['yellow', '?'] } as const;
+/** In a log, a command that goes on this long gets its latest line shown, and again as often. */
+const LOG_EVERY_MS = 15_000;
 
 export interface Printer extends Required<RunListener> {
   /** In the order in which they were taken up. */
@@ -15,34 +18,40 @@ export interface Printer extends Required<RunListener> {
 }
 
 /** A log on stderr. Each line starts with its issue, since several can be under way. */
-export function createPrinter(host: Host): Printer {
+export function createPrinter(host: Host, evidence: EvidenceStore): Printer {
   const { screen } = host;
   const { err } = screen;
   const attempts = new Map<string, Attempt>();
   const lives = new Map<string | undefined, Live>();
+  const logged = new Map<string | undefined, number>();
   let shown: Run | undefined;
 
   const labelOf = (attempt: Attempt | undefined): string =>
     attempt ? (attempt.kind === 'set_up' ? 'Set-up' : plainLine(attempt.issue.identifier)) : 'Base';
   const say = (attempt: Attempt | undefined, ...parts: string[]): void =>
     screen.say([err('cyan', labelOf(attempt)), ...parts.filter(Boolean)].join(' '));
-  const mark = (outcome: CheckRecord['outcome']): string => err(MARKS[outcome][0], MARKS[outcome][1]);
 
   function sayChecks(attempt: Attempt | undefined, checks: CheckRecord[], before: CheckRecord[] = []): void {
-    for (const check of checks.filter((it) => !before.includes(it))) {
-      say(
-        attempt,
-        mark(check.outcome),
-        plainLine(checkTitle(check)),
-        check.outcome === 'passed' ? '' : plainLine(check.message),
-      );
-    }
+    for (const check of checks.filter((it) => !before.includes(it)))
+      say(attempt, checkLine(shownCheck(check, evidence), err));
+  }
+
+  function logProgress(workId: string | undefined, { activity, output }: Live): void {
+    const last = logged.get(workId);
+    if (last !== undefined && Date.now() - last < LOG_EVERY_MS) return;
+    logged.set(workId, Date.now());
+    const line = shorten(plainLine(output.trimEnd().split('\n').at(-1) ?? ''), 200);
+    if (last !== undefined) say(attempts.get(workId ?? ''), plainLine(activity), line && `· ${line}`);
   }
 
   return {
     attempts: () => [...attempts.values()],
     onRun(run) {
       const { pause } = run;
+      if (run.checkCommands && !shown?.checkCommands) {
+        const commands = `Set-up: ${run.setUpCommand ?? 'none'}. Checks: ${run.checkCommands.join('; ')}.`;
+        screen.note(`${plainLine(host.secrets.redact(commands))} --setup and --check change them for this folder.`);
+      }
       if (run.step === 'check' && shown?.step !== 'check') screen.note('Checking what is there');
       sayChecks(undefined, run.checks, shown?.checks);
       for (const remark of run.remarks.slice(shown?.remarks.length)) screen.warn(remark);
@@ -72,7 +81,7 @@ export function createPrinter(host: Host): Printer {
       const what = shorten(plainLine(`${line.verb} ${line.subject ?? ''}`), 200);
       say(
         attempt,
-        mark(isError ? 'failed' : 'passed'),
+        outcomeMark(isError ? 'failed' : 'passed', err),
         what,
         lineCounts(line, err),
         err('dim', line.remark ? `(${plainLine(line.remark)})` : ''),
@@ -82,6 +91,7 @@ export function createPrinter(host: Host): Printer {
       if (progress.type === 'retrying') screen.warn(retryText(progress));
       const live = advanceLive(lives.get(workId) ?? WORKING, progress);
       lives.set(workId, live);
+      if (progress.type === 'working' && !process.stderr.isTTY) logProgress(workId, live);
       const cost = shown ? ` · ${spendText(shown.spend)}` : '';
       screen.status(`${labelOf(attempts.get(workId ?? ''))}: ${live.activity}${cost}`, live.output);
     },

@@ -1,6 +1,7 @@
 import { plural } from '../../base/text';
+import { evidenceOf } from '../../proof/records';
 import type { Attempt, Run } from '../../runs/records';
-import { attemptTitle, evidenceOf, OUTCOME_NAMES, spendText } from '../../runs/text';
+import { attemptTitle, OUTCOME_NAMES, spendText } from '../../runs/text';
 import type { Host } from '../host';
 import { indent, plain, plainLine } from '../terminal/text';
 

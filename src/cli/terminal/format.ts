@@ -1,3 +1,4 @@
+import type { Proved } from '../../agent/journal/entries';
 import { type Spend, totalTokens } from '../../base/cost';
 import type { FailureInfo } from '../../base/failure';
 import { dollars } from '../../base/text';
@@ -36,4 +37,15 @@ export const secondsUntil = (time: number): number => Math.max(1, Math.ceil((tim
 
 export function retryText({ failure, at }: { failure: Pick<FailureInfo, 'message'>; at: number }): string {
   return `${failure.message} Trying again in ${secondsUntil(at)} s.`;
+}
+
+const MARKS = { passed: ['green', '✓'], failed: ['red', '✗'], not_run: ['yellow', '?'] } as const;
+
+export const outcomeMark = (outcome: keyof typeof MARKS, paint: Paint): string =>
+  paint(MARKS[outcome][0], MARKS[outcome][1]);
+
+export function checkLine({ title, outcome, message, logFile }: Proved['checks'][number], paint: Paint): string {
+  const log = outcome !== 'passed' && logFile && paint('dim', `Log: ${plainLine(logFile)}`);
+  const said = paint(outcome === 'passed' ? 'dim' : 'reset', plainLine(message));
+  return [outcomeMark(outcome, paint), plainLine(title), said, log].filter(Boolean).join(' ');
 }

@@ -59,7 +59,7 @@ export function startChat(needs: Needs): ChatFeature {
   const history = createHistory(journals, current, panel, log);
   const findMentions = createMentionSearch(workspace, secrets, () => issues.assigned());
   const review = startReview({ current, panel, log, files: needs.reviewFiles, tell: send });
-  const usersCommands = handleUsersCommands(current, panel, async () => (await tools()).runner);
+  const usersCommands = handleUsersCommands(needs, current, panel, async () => (await tools()).runner);
   const inOrder = createQueue();
 
   async function run(chat: Chat): Promise<void> {

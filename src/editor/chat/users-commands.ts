@@ -1,3 +1,4 @@
+import type { App } from '../../app/app';
 import { install, runChecksAgain, skipInstall } from '../../chat/commands';
 import { type ChatState, commandIntentSchema } from '../../protocol/chat';
 import type { Runner } from '../../shell/commands/runner';
@@ -6,8 +7,9 @@ import type { CurrentChat } from './current-chat';
 
 type Kind = NonNullable<ChatState['usersCommand']>['kind'];
 
-/** Runs the checks again, or an install, on a click. One runs at a time, and only while its chat is shown. */
+/** Runs the checks again, a proof or an install, on a click. One runs at a time, and only while its chat is shown. */
 export function handleUsersCommands(
+  app: App,
   current: CurrentChat,
   panel: Panel,
   runner: () => Promise<Runner>,
@@ -23,7 +25,9 @@ export function handleUsersCommands(
     try {
       show();
       const { scope } = await current.writable();
-      await action({ ...scope, runner: await runner() }, signal, ({ output }) => show(output));
+      await action({ ...scope, runner: await runner() }, signal, ({ activity, output }) =>
+        show(kind === 'proof' ? activity : output),
+      );
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
@@ -35,6 +39,14 @@ export function handleUsersCommands(
   panel.update({ usersCommand: undefined });
   panel.handle(commandIntentSchema, {
     runChecksAgain: () => run('checks', runChecksAgain),
+    prove: () =>
+      run('proof', async (scope, signal, report) => {
+        const [{ proveChanges }, { proverOf }] = await Promise.all([
+          import('../../chat/prove'),
+          import('../../app/proof'),
+        ]);
+        await proveChanges(scope, proverOf(app), signal, report);
+      }),
     install: () => run('install', install),
     skipInstall: async () => skipInstall(await current.writable()),
     stopUsersCommand: stop,

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Entry } from '../../agent/journal/entries';
 import { groupByFolder } from '../../base/folders';
 import type { ChangedFile, ChatState } from '../../protocol/chat';
-import { evidenceFor } from '../../shell/draft/evidence';
+import { evidenceFor, proofFor } from '../../shell/draft/evidence';
 import { neededInstalls } from '../../shell/draft/installs';
 import { countLines } from '../../workspace/changes/hunks';
 import { changesCodeThatRuns, currentHunks, deletesMost, partsOf, type Review } from '../../workspace/changes/review';
@@ -12,9 +12,9 @@ import type { CurrentChat } from '../chat/current-chat';
 const SETTLE_MS = 100;
 const MAX_ROWS = 50;
 
-type ReviewState = Pick<ChatState, 'changes' | 'evidence' | 'installs'> & { reviews: Review[] };
+type ReviewState = Pick<ChatState, 'changes' | 'evidence' | 'proof' | 'installs'> & { reviews: Review[] };
 
-export const NOTHING_STAGED: ReviewState = { reviews: [], changes: [], evidence: [], installs: [] };
+export const NOTHING_STAGED: ReviewState = { reviews: [], changes: [], evidence: [], proof: undefined, installs: [] };
 
 export async function reviewState(area: StagingArea): Promise<ReviewState> {
   const reviews = await area.reviews();
@@ -24,11 +24,12 @@ export async function reviewState(area: StagingArea): Promise<ReviewState> {
     isSandboxed: access !== 'unsandboxed',
   }));
   const changes = Array.from(groupByFolder(reviews.map(summarise), MAX_ROWS), ([name, files]) => ({ name, files }));
-  return { reviews, changes, evidence: await evidenceFor(area, reviews), installs };
+  const [evidence, proof] = [await evidenceFor(area, reviews), await proofFor(area, reviews)];
+  return { reviews, changes, evidence, proof, installs };
 }
 
 function bearsOnReview(entry: Entry): boolean {
-  if (entry.type === 'note') return entry.ran !== undefined || entry.settlesInstall === true;
+  if (entry.type === 'note') return Boolean(entry.ran ?? entry.proof ?? entry.settlesInstall);
   return entry.type === 'result' ? entry.ran !== undefined : entry.type === 'staged' || entry.type === 'writing';
 }
 

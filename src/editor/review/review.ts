@@ -179,7 +179,7 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
     else await undoTurn((await current.writable()).area, turn);
   }
 
-  panel.update({ changes: [], evidence: [], installs: [] });
+  panel.update({ changes: [], evidence: [], proof: undefined, installs: [] });
   const logFault = (error: unknown): void => log.error(error);
   // Whatever started the chat feature waits in line behind this.
   const restored = inOrder(() => current.restored.then(refresh)).catch(logFault);

@@ -75,7 +75,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
       const listed = new Set<string>();
       const runs = stored.slice(0, MAX_RUNS).map((it) => {
         const works = it.works.filter(({ work }) => !listed.has(work.id) && listed.add(work.id));
-        return runView({ ...it, works }, active.has(it.run.id));
+        return runView({ ...it, works }, it.host.runs, active.has(it.run.id));
       });
       show({ runs, ...(await openedState()) });
     });
@@ -90,7 +90,10 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
 
   return {
     listener: {
-      onRun: refreshSoon,
+      onRun({ step }) {
+        if (step !== 'check') show({ baseLive: undefined });
+        refreshSoon();
+      },
       onAttempt({ id, step }) {
         if (step === 'ended') lives.delete(id);
         refreshSoon();
@@ -100,7 +103,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
         if (workId === opened?.id) refreshSoon();
       },
       onProgress(workId, progress) {
-        if (workId === undefined) return;
+        if (workId === undefined) return show({ baseLive: advanceLive(WORKING, progress) });
         lives.set(workId, advanceLive(lives.get(workId) ?? WORKING, progress));
         if (workId === opened?.id) show({ workLive: lives.get(workId) });
       },

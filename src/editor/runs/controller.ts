@@ -18,6 +18,7 @@ import { plainText } from '../text';
 import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
 import { backlogHosts } from './hosts';
+import { commandsIn, editProjectCommands } from './project-commands';
 
 const MAX_NAMED = 8;
 
@@ -31,6 +32,7 @@ export interface RunsNeeds extends App {
 export interface RunsController {
   board: Board;
   workOnBacklog(): Promise<void>;
+  editCommands(): Promise<void>;
   handToAgent(issueId: string): Promise<void>;
   showChanges(workId: string): Promise<void>;
   runText(uri: vscode.Uri): Promise<string>;
@@ -69,14 +71,9 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     const message = ending?.message ?? '';
     log.info(`A run ended: ${message}`);
     if (ending?.failure?.code === 'no_check_command') {
-      const prompt = 'Which command checks this project? It must pass before an issue counts as done.';
-      const check = await vscode.window.showInputBox({
-        title: 'Check command',
-        prompt,
-        placeHolder: 'make test',
-        ignoreFocusOut: true,
-      });
-      if (check?.trim()) await start(host, { ...options, check: check.trim() });
+      await editProjectCommands(host);
+      const { checks, problem } = await commandsIn(host);
+      if (checks.length > 0 && !problem) await start(host, options);
     } else if (!panel.visible && (await vscode.window.showInformationMessage(plainText(message), 'Show run'))) {
       await panel.reveal('runs');
     }
@@ -120,6 +117,10 @@ export function createRunsController(needs: RunsNeeds): RunsController {
         `It works on branches of its own, updates Linear, and spends at most ${dollars(options.caps.issueUsd)} an issue and ${dollars(options.caps.runUsd)} in all.`,
       ];
       if (await confirm('Work on the backlog?', detail.join('\n\n'), 'Start')) await start(host, options);
+    },
+    async editCommands() {
+      const host = await hosts.choose();
+      if (host) await editProjectCommands(host);
     },
     async handToAgent(issue) {
       const host = await hosts.choose();

@@ -34,6 +34,7 @@ export function startRuns(needs: RunsNeeds): RunsFeature {
   return {
     commands: {
       workOnBacklog: async () => (await load()).workOnBacklog(),
+      projectCommands: async () => (await load()).editCommands(),
       async handToAgent() {
         const issue = await needs.issues.pick('Hand to Agent');
         if (issue) await (await load()).handToAgent(issue.id);

@@ -1,8 +1,9 @@
+import { shownCheck } from '../../proof/evidence-store';
 import type { AttemptRow, AttemptView, CheckView, RunView } from '../../protocol/runs';
 import { actionsFor, type StoredRun } from '../../runs/history';
-import type { Attempt, CheckRecord, Run } from '../../runs/records';
+import type { Attempt, Run } from '../../runs/records';
 import type { RunStore } from '../../runs/run-store';
-import { checkTitle, OUTCOME_NAMES, STEP_NAMES } from '../../runs/text';
+import { OUTCOME_NAMES, STEP_NAMES } from '../../runs/text';
 
 export type StoredAttempt = StoredRun['works'][number];
 
@@ -33,17 +34,13 @@ function rowOf(stored: StoredAttempt): AttemptRow {
   return { id, identifier: issue.identifier, title, spend, ...standing(stored) };
 }
 
-function checkView({ kind, name, outcome, message, output }: CheckRecord): CheckView {
-  return { title: checkTitle({ kind, name }), outcome, message, output };
-}
-
-export function runView({ run, works }: StoredRun, isHere: boolean): RunView {
+export function runView({ run, works }: StoredRun, store: RunStore, isHere: boolean): RunView {
   const { id, startedAt, project, pause, ending, remarks, spend, options } = run;
   return {
     ...{ id, startedAt, project, pause, ending, remarks, spend, isHere },
     title: project?.name ?? (options.issue ? 'One issue' : 'My issues'),
     label: RUN_STEPS[run.step],
-    failedChecks: run.checks.filter(({ outcome }) => outcome === 'failed').map(checkView),
+    failedChecks: run.checks.filter(({ outcome }) => outcome === 'failed').map((it) => shownCheck(it, store)),
     attempts: works.map(rowOf),
   };
 }
@@ -52,7 +49,7 @@ export async function attemptView(stored: StoredAttempt, store: RunStore, isHere
   const { work, isLive } = stored;
   const checks = work.checks.map(async (check): Promise<CheckView> => {
     const jpeg = check.screenshot && (await store.screenshot(check.screenshot));
-    return { ...checkView(check), screenshot: jpeg && `data:image/jpeg;base64,${jpeg}` };
+    return { ...shownCheck(check, store), screenshot: jpeg && `data:image/jpeg;base64,${jpeg}` };
   });
   return {
     ...rowOf(stored),

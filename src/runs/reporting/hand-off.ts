@@ -2,9 +2,10 @@ import { paragraphs } from '../../base/markdown';
 import { plural, shorten } from '../../base/text';
 import { createQueue } from '../../base/waiting';
 import { deliverTopicComment } from '../../linear/issues/deliver';
+import type { CheckRecord } from '../../proof/records';
 import { listBacklog } from '../backlog';
 import { type PreparedRun, remark } from '../context';
-import type { Attempt, CheckRecord, Run, RunEnding } from '../records';
+import type { Attempt, Run, RunEnding } from '../records';
 import { attemptTitle, OUTCOME_NAMES, spendText } from '../text';
 import { line, section } from './markdown';
 

@@ -1,8 +1,10 @@
 import { codeSpan, escapeMarkdown, paragraphs } from '../../base/markdown';
 import type { IssueDetail } from '../../linear/issue';
+import type { CheckRecord } from '../../proof/records';
+import { checkTitle } from '../../proof/records';
 import type { ActiveAttempt, PreparedRun } from '../context';
-import type { Attempt, CheckRecord, Outcome } from '../records';
-import { checkTitle, spendText } from '../text';
+import type { Attempt, Outcome } from '../records';
+import { spendText } from '../text';
 import { line, outputBlock, section } from './markdown';
 
 const MAX = { files: 30, outputs: 3, outputLength: 2_000, screenshots: 4 };

@@ -2,21 +2,15 @@ import { unlessNotFound } from '../../base/failure';
 import type { ProjectGit } from '../../git/project-git';
 import type { IssueDetail } from '../../linear/issue';
 import { postOnce } from '../../linear/post-once';
+import type { Checker, Ran } from '../../proof/checker';
+import { type Check, recordOf, withChecksOn } from '../../proof/checks';
+import { ensureInstalled, SetUpFailed } from '../../proof/installs';
+import type { CheckRecord, Proof } from '../../proof/records';
+import { runSuite } from '../../proof/suite';
 import { moveTo, nameOf } from '../backlog';
-import { type PreparedRun, remark } from '../context';
+import { checkerOf, pausingOnFaults, type PreparedRun, remark } from '../context';
 import { Halt } from '../control';
-import type { CheckRecord, Proof } from '../records';
 import { regressionReport, repairedReport } from '../reporting/report';
-import {
-  allPassed,
-  type Checker,
-  type Checkout,
-  inCleanCheckout,
-  pathOf,
-  prepare,
-  replay,
-  runCommand,
-} from '../working/checks';
 import { trailersIn } from '../working/commits';
 import { latestBase } from './branches';
 
@@ -28,75 +22,74 @@ export interface Regression {
   checks: CheckRecord[];
 }
 
-interface Findings {
-  checks: CheckRecord[];
-  /** The failures that an issue answers for, by its id. */
-  blamed: Map<string, CheckRecord[]>;
-  /** The others. */
-  stray: CheckRecord[];
-}
+/** The failures that each issue answers for, by its id. */
+type Blame = Map<string, CheckRecord[]>;
 
-/** Runs the checks before any work, and reopens and returns the issues that have broken. Any other failure ends the run. */
+/**
+ * Installs what the base needs. In a planned project it also runs the checks there, and reopens and returns the issues
+ * that have broken. Any other failure is not new, so it will count against no work.
+ */
 export async function checkBase(run: PreparedRun, integration: string | undefined): Promise<Regression[]> {
-  const checker = { run, signal: run.control.signal };
+  const checker = checkerOf(run, run.control.signal);
   await run.save({ step: 'check' });
   const base = await latestBase(run, integration);
-  const { checks, blamed, stray } = await inCleanCheckout(checker, base, (checkout) =>
-    examine(checker, checkout, base),
-  );
-  await run.save({ checks });
-  for (const { kind, message } of checks.filter(({ outcome }) => outcome === 'not_run')) {
+  const blamed: Blame = new Map();
+  try {
+    await pausingOnFaults(run, checker.signal, async () => {
+      await run.save({ checks: await ensureInstalled(checker, base) });
+      if (integration) await examine(run, checker, base, blamed);
+    });
+  } catch (error) {
+    if (!(error instanceof SetUpFailed)) throw error;
+    await run.save({ checks: [error.check] });
+    const fix = 'Mend it, or give another with --setup or under Throughline: Project Commands.';
+    throw new Halt('broken', `The set-up command, ${error.check.name}, fails before any work. ${fix}`);
+  }
+  for (const { kind, message } of run.record.checks.filter(({ outcome }) => outcome === 'not_run')) {
     if (kind === 'browser')
       await remark(run, `Not every browser check can run, so no issue will become Done. ${message}`);
   }
-  if (stray.length === 0 && blamed.size === 0) return [];
+  if (run.record.checks.every(({ outcome }) => outcome !== 'failed')) return [];
 
   const regressions: Regression[] = [];
-  for (const [id, failures] of blamed) {
+  for (const [id, checks] of blamed.size <= MAX_REGRESSIONS ? blamed : []) {
     const issue = await run.linear((tracker, signal) => unlessNotFound(tracker.issueDetail(id, signal)));
-    // Outside a planned project a repair is not merged, so it would not mend the base.
-    const isOurs = integration && issue && issue.project?.id === run.project?.id && !issue.archivedAt;
-    if (isOurs && blamed.size <= MAX_REGRESSIONS) regressions.push({ issue, checks: failures });
-    else stray.push(...failures);
+    if (issue && issue.project?.id === run.project?.id && !issue.archivedAt) regressions.push({ issue, checks });
   }
   // Another run may have mended it while we were checking.
   if ((await latestBase(run, integration)) !== base) return checkBase(run, integration);
   for (const regression of regressions) await reopen(run, regression, base);
-  if (stray.length === 0) return regressions;
-  const where = integration && base !== run.head.commit ? integration : 'your latest commit';
-  throw new Halt(
-    'broken',
-    `The checks fail on ${where} before any work, and no issue accounts for it. Mend that first.`,
-  );
+  if (regressions.length === 0) await remark(run, 'Some checks fail before any work. Only new failures will count.');
+  return regressions;
 }
 
-async function examine(checker: Checker, checkout: Checkout, base: string): Promise<Findings> {
-  const { git, record } = checker.run;
-  const checks = await prepare(checker, checkout, base);
-  const findings: Findings = { checks, blamed: new Map(), stray: [] };
-  if (!allPassed(checks)) return { ...findings, stray: [...checks] };
+async function examine(
+  run: Pick<PreparedRun, 'record' | 'save'>,
+  checker: Checker,
+  base: string,
+  blamed: Blame,
+): Promise<void> {
+  const failed: [CheckRecord, Check][] = [];
+  await runSuite(checker, { commit: base, commands: run.record.checkCommands ?? [] }, async (record, check) => {
+    if (record.outcome === 'failed') failed.push([record, check]);
+    await run.save({ checks: [...run.record.checks, record] });
+  });
   const blame = (issueId: string, check: CheckRecord): void =>
-    void findings.blamed.set(issueId, [...(findings.blamed.get(issueId) ?? []), check]);
+    void blamed.set(issueId, [...(blamed.get(issueId) ?? []), check]);
 
-  const suite = await runCommand(checker, checkout, 'check', record.checkCommand ?? '');
-  checks.push(suite);
-  if (suite.outcome === 'failed') {
-    for (const { issue, proof } of await latestProofs(git, base)) {
-      const failure = await failureOf(proof, suite, checker, checkout);
+  blamed.clear();
+  for (const [record, check] of failed) {
+    const [author] = 'browserCheck' in check ? await trailersIn(checker.git, base, check.browserCheck) : [];
+    if (author) blame(author.issue, record);
+  }
+  const suite = failed.find(([{ kind }]) => kind === 'check')?.[0];
+  if (!suite) return;
+  await withChecksOn(checker, base, async (runCheck) => {
+    for (const { issue, proof } of await latestProofs(checker.git, base)) {
+      const failure = await failureOf(proof, suite, runCheck);
       if (failure) blame(issue, failure);
     }
-  }
-  if (suite.outcome !== 'passed' && findings.blamed.size === 0) findings.stray.push(suite);
-
-  for (const saved of await checkout.savedChecks()) {
-    const check = await replay(checker, checkout, 'browser', saved);
-    checks.push(check);
-    if (check.outcome !== 'failed') continue;
-    const [author] = await trailersIn(git, base, pathOf(saved));
-    if (author) blame(author.issue, check);
-    else findings.stray.push(check);
-  }
-  return findings;
+  });
 }
 
 /** The proof that each merged attempt ended with, oldest first. */
@@ -109,17 +102,18 @@ async function latestProofs(git: ProjectGit, base: string): Promise<{ issue: str
   );
 }
 
-/** A proof that names its files is run alone. One that runs the whole suite would fail for anyone's fault. */
+/** A proof that names its files is run alone, and twice in case it is flaky. One that runs the whole suite would fail for anyone's fault. */
 async function failureOf(
   proof: Proof,
   suite: CheckRecord,
-  checker: Checker,
-  checkout: Checkout,
+  run: (check: Check) => Promise<Ran>,
 ): Promise<CheckRecord | undefined> {
   if (!('files' in proof)) return undefined;
   if (proof.files.some((file) => proof.command.includes(file))) {
-    const check = await runCommand(checker, checkout, 'check', proof.command);
-    return check.outcome === 'failed' ? check : undefined;
+    const ran = await run({ command: proof.command });
+    return ran.outcome === 'failed' && (await run({ command: proof.command })).outcome === 'failed'
+      ? recordOf('check', ran)
+      : undefined;
   }
   const complaints = (suite.output ?? '')
     .split('\n')
@@ -141,7 +135,7 @@ export async function closeAgain(
 ): Promise<void> {
   if (issue.state.type !== 'completed') return;
   // The repair has passed the check command and the browser checks. They need not include this issue's own proof.
-  const commands = checks.filter(({ kind, name }) => kind === 'check' && name !== run.record.checkCommand);
+  const commands = checks.filter(({ kind, name }) => kind === 'check' && !run.record.checkCommands?.includes(name));
   if (commands.length > 0 && !(await passAt(run, repair.commit, commands))) return;
   const now = await run.linear((tracker, signal) => tracker.issue(issue.id, signal));
   if (now.state.type !== 'unstarted' || now.description !== issue.description) return;
@@ -150,10 +144,8 @@ export async function closeAgain(
 }
 
 function passAt(run: PreparedRun, commit: string, commands: CheckRecord[]): Promise<boolean> {
-  const checker = { run, signal: run.control.signal };
-  return inCleanCheckout(checker, commit, async (checkout) => {
-    const checks = await prepare(checker, checkout, commit);
-    for (const { name } of commands) checks.push(await runCommand(checker, checkout, 'check', name));
-    return allPassed(checks);
+  return withChecksOn(checkerOf(run, run.control.signal), commit, async (runCheck) => {
+    for (const { name } of commands) if ((await runCheck({ command: name })).outcome !== 'passed') return false;
+    return true;
   });
 }

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import { paragraphs } from '../../base/markdown';
 import type { ProjectGit } from '../../git/project-git';
-import { type Attempt, proofSchema, RECORD_VERSION } from '../records';
+import { proofSchema } from '../../proof/records';
+import { type Attempt, RECORD_VERSION } from '../records';
 import { attemptTitle } from '../text';
 
 // Each commit of a run ends with its issue and proof, so that any clone can tell whose feature has broken.

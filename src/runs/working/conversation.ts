@@ -13,8 +13,9 @@ import { instructionNotes } from '../../chat/instructions';
 import { reject } from '../../workspace/changes/decisions';
 import { partsOf } from '../../workspace/changes/review';
 import { openStagingArea } from '../../workspace/changes/staging-area';
+import type { Files } from '../../workspace/tools/files';
 import type { Toolbox, ToolScope } from '../../workspace/tools/toolbox';
-import type { ActiveAttempt } from '../context';
+import { type ActiveAttempt, pausingOnFaults } from '../context';
 import { limitsOf } from '../limits';
 import type { Submission } from '../records';
 import { attemptTitle } from '../text';
@@ -30,6 +31,7 @@ const REFUSAL = 'Nobody is here to approve it. Find a way within the sandbox, or
 /** An attempt's conversation with the model. */
 export interface Conversation {
   journal: Journal;
+  files: Files;
   agent(): Promise<Agent>;
   /** Ends its browser and its background commands, which could get in the way of the checks. */
   rest(): Promise<void>;
@@ -63,6 +65,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
 
   return {
     journal,
+    files: scope,
     rest,
     async agent() {
       if (!isOpened()) {
@@ -74,7 +77,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
       }
       const onProgress = (progress: Progress): void => run.listener.onProgress?.(attempt.id, progress);
       async function gatherNotes(): Promise<void> {
-        await run.control.proceed(signal);
+        await pausingOnFaults(run, signal, () => run.control.proceed(signal));
         await scope.untilReviewed(signal);
       }
       return buildAgent(definition, { journal, onProgress, gatherNotes }, scope);
@@ -132,11 +135,12 @@ async function reopen({ run, signal }: ActiveAttempt, id: string): Promise<OpenJ
 function record(active: ActiveAttempt, entry: Entry): void {
   const { run, attempt } = active;
   run.listener.onEntry?.(attempt.id, entry);
-  if (entry.type !== 'reply') return;
-  Promise.all([
+  if (!('spend' in entry)) return;
+  // If the disk cannot take the figures now, they are saved with the next step.
+  void Promise.allSettled([
     active.save({ spend: addSpend(attempt.spend, entry.spend) }),
     run.save({ spend: addSpend(run.record.spend, entry.spend) }),
-  ]).catch((error: unknown) => run.control.halt(error));
+  ]);
 }
 
 /** Records whether the browser failed to start, since the model has then not seen its pages, whatever it says. */

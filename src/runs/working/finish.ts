@@ -7,25 +7,34 @@ import { attemptReport } from '../reporting/report';
 import { advance, latestBase } from '../scheduling/branches';
 import { ClaimLost, confirmClaim, releaseClaim } from '../scheduling/claim';
 
-/** Merges into the integration branch. That only ever moves to a commit that was checked, so if it has moved, the work is checked again. */
-export async function merge(active: ActiveAttempt): Promise<void> {
+/**
+ * Merges into the integration branch, which only ever moves to a commit that was checked. If it has moved, `proveAgain`
+ * takes it in and checks the result. Attempts take turns at this, so each is checked again at most once.
+ */
+export function merge(active: ActiveAttempt, proveAgain: () => Promise<void>): Promise<void> {
   const { run, attempt } = active;
-  const { mergesInto = '', commit = '' } = attempt;
-  const { local, remote } = await run.git.tips(mergesInto);
-  const containsIt = async (tip: string | undefined): Promise<boolean> =>
-    tip !== undefined && run.git.contains(tip, commit);
-  // A crash can come between the merge and the record of it.
-  if (await containsIt(run.push ? remote : local)) return conclude(active, 'done');
+  const { mergesInto = '' } = attempt;
+  const hasLatestBase = async (): Promise<boolean> =>
+    run.git.contains(attempt.commit ?? '', await latestBase(run, mergesInto));
 
-  await confirmClaim(active);
-  if (await advance(run, mergesInto, commit)) return conclude(active, 'done');
-  if (await run.git.contains(commit, await latestBase(run, mergesInto))) {
-    throw new Failure(
-      'unavailable',
-      `${mergesInto} has not moved, yet it does not take the commit. Is it locked or protected?`,
-    );
-  }
-  await active.save({ step: 'prove' });
+  return run.checking.inTurn(mergesInto, async () => {
+    const { local, remote } = await run.git.tips(mergesInto);
+    const tip = run.push ? remote : local;
+    // A crash can come between the merge and the record of it.
+    if (tip !== undefined && (await run.git.contains(tip, attempt.commit ?? ''))) return conclude(active, 'done');
+
+    while (attempt.step === 'merge') {
+      active.signal.throwIfAborted();
+      if (await hasLatestBase()) {
+        await confirmClaim(active);
+        if (await advance(run, mergesInto, attempt.commit ?? '')) return conclude(active, 'done');
+        const stuck = `${mergesInto} has not moved, yet it does not take the commit. Is it locked or protected?`;
+        if (await hasLatestBase()) throw new Failure('unavailable', stuck);
+      }
+      await active.save({ step: 'prove' });
+      await proveAgain();
+    }
+  });
 }
 
 /** Tells Linear the outcome, and ends the attempt. Every write has an id of its own, so after a crash all of this is simply done again. */

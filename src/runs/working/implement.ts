@@ -3,12 +3,13 @@ import { note } from '../../agent/journal/journal';
 import { runAgent } from '../../agent/loop';
 import { textOf } from '../../agent/model';
 import { Failure } from '../../base/failure';
+import { dataFolder } from '../../base/storage/files';
 import { shorten } from '../../base/text';
-import { type ActiveAttempt, conclude } from '../context';
+import { assertRoom } from '../../proof/faults';
+import { type ActiveAttempt, conclude, pausingOnFaults } from '../context';
 import { pausesRun } from '../control';
 import { issueCapReason, moneyCap } from '../limits';
 import { latestBase } from '../scheduling/branches';
-import { prepare } from './checks';
 import type { Conversation } from './conversation';
 import type { IssueCheckout } from './issue-checkout';
 import { NOT_HANDED_IN } from './prompt';
@@ -32,11 +33,17 @@ export async function prepareWorktree(active: ActiveAttempt, checkout: IssueChec
   await active.save({ base });
   if (attempt.isApproved) return active.save({ step: 'prove' });
   // If this fails, an earlier attempt has broken it, and the model is told.
-  await active.save({ checks: await prepare(active, checkout, attempt.commit ?? base), step: 'implement' });
+  await active.save({ checks: await checkout.install(), step: 'implement' });
 }
 
 /** Lets the model work until it calls finish_issue, which sets the next step, or until it cannot go on. */
-export async function implement(active: ActiveAttempt, conversation: Conversation): Promise<void> {
+export async function implement(
+  active: ActiveAttempt,
+  checkout: IssueCheckout,
+  conversation: Conversation,
+): Promise<void> {
+  // What an earlier process installed has ended with it.
+  await checkout.install();
   let ending = await converse(active, conversation);
   if (ending.reason === 'answered' || ending.reason === 'empty') {
     conversation.journal.append(note(NOT_HANDED_IN, { label: 'Asked to hand the work in' }));
@@ -53,14 +60,19 @@ export async function implement(active: ActiveAttempt, conversation: Conversatio
 }
 
 function converse({ run, signal }: ActiveAttempt, conversation: Conversation): Promise<Ending> {
-  return run.control.retryAfterPause(async () => {
+  return pausingOnFaults(run, signal, async () => {
     const ending = await runAgent(await conversation.agent(), signal);
-    const { failure } = ending;
-    // A model that does not exist is no more this issue's fault than an expired key is.
-    if (failure && (pausesRun(failure) || failure.kind === 'not_found'))
-      throw new Failure(failure.kind, failure.message, failure);
+    throwIfNotTheIssues(ending);
+    // An agent that cannot write its files gives up, through no fault of its own.
+    if (ending.reason !== 'finished') await assertRoom([dataFolder()], ending.failure?.message);
     return ending;
-  }, signal);
+  });
+}
+
+/** A model that does not exist is no more this issue's fault than an expired key is. */
+export function throwIfNotTheIssues({ failure }: Ending): void {
+  if (failure && (pausesRun(failure) || failure.kind === 'not_found'))
+    throw new Failure(failure.kind, failure.message, failure);
 }
 
 function whyEnded({ reason, failure, detail }: Ending, { journal }: Conversation): string {

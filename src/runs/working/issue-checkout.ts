@@ -1,19 +1,18 @@
 import { describeFailure, Failure } from '../../base/failure';
-import { matchAnywhere } from '../../base/globs';
-import { isFixture } from '../../workspace/secrets/names';
-import { type ActiveAttempt, remark } from '../context';
+import { type Checkout, openCheckout, staysUncommitted } from '../../proof/checkout';
+import { installInto, SetUpFailed } from '../../proof/installs';
+import type { CheckRecord } from '../../proof/records';
+import { type ActiveAttempt, checkerOf, remark } from '../context';
 import type { Attempt } from '../records';
 import { type Clone, latestBase, worktreeName } from '../scheduling/branches';
-import { type Checkout, checkoutWith } from './checks';
 import { commitMessage } from './commits';
-
-const isInstalled = matchAnywhere(['{node_modules,.venv,__pycache__}/**']);
 
 /** An issue's own worktree, and the means to work in it. */
 export interface IssueCheckout extends Checkout {
   /** The spec files that are there to read. */
   specs: { name: string; text: string }[];
-  isNew: boolean;
+  /** Installs what its commit needs, the first time that it is called. Gives the failure, if that fails. */
+  install(): Promise<CheckRecord[]>;
   /** Commits what is there as the attempt's `commit`. */
   commit(how: { isHandedIn: boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Brings the commit in, conflict markers and all, and gives the files that have some. */
@@ -25,13 +24,13 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   const base = attempt.base ?? (await latestBase(run, attempt.mergesInto));
   await active.save({ base });
   const worktree = await run.git.worktree(worktreeName(attempt.branch), base, attempt.branch);
-  const checkout = await checkoutWith(run.options, run.host.openCheckoutTools(worktree));
+  const checkout = await openCheckout(run.checking, worktree);
   const specs = await copySpecsIn(active, checkout);
 
+  let isSetUp = false;
+
   const leaveOut = (name: string): boolean =>
-    isInstalled(name) ||
-    (checkout.secrets.withholds({ file: '', name }) && !isFixture(name)) ||
-    specs.some((spec) => spec.name === name);
+    staysUncommitted(name, checkout.secrets) || specs.some((spec) => spec.name === name);
   async function commit(message: string, evenIfEmpty = false): Promise<string> {
     const id = await worktree.commit(checkout.secrets.redact(message), { evenIfEmpty, leaveOut });
     await active.save({ commit: id });
@@ -41,7 +40,17 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   return {
     ...checkout,
     specs,
-    isNew: worktree.isNew,
+    async install() {
+      try {
+        if (!isSetUp) await installInto(checkerOf(run, active.signal, attempt.id), checkout, attempt.commit ?? base);
+        isSetUp = true;
+        return [];
+      } catch (error) {
+        if (!(error instanceof SetUpFailed)) throw error;
+        isSetUp = true;
+        return [error.check];
+      }
+    },
     commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, isHandedIn), evenIfEmpty),
     async bringIn(other, name) {
       if (attempt.commit && (await run.git.contains(attempt.commit, other))) return [];

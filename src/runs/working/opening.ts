@@ -5,11 +5,11 @@ import { shorten } from '../../base/text';
 import type { IssueDetail } from '../../linear/issue';
 import { describeIssue } from '../../linear/issues/describe';
 import { parseSpec } from '../../plan/spec/spec';
+import { evidenceOf } from '../../proof/records';
 import { resourcesForChat } from '../../resources/share';
 import type { ActiveAttempt } from '../context';
 import type { Attempt } from '../records';
 import { isClaim } from '../scheduling/claim';
-import { evidenceOf } from '../text';
 import type { IssueCheckout } from './issue-checkout';
 import { SET_UP_TASK } from './prompt';
 

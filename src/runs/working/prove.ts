@@ -4,20 +4,20 @@ import { MAX_RESULT_BYTES } from '../../base/limits';
 import { quoted } from '../../base/quoted';
 import { shorten } from '../../base/text';
 import type { ProjectGit } from '../../git/project-git';
-import { type ActiveAttempt, conclude } from '../context';
-import type { Attempt, CheckRecord } from '../records';
+import { checkAgain, judge, type Trial, type Verdict } from '../../proof/judge';
+import { type CheckRecord, evidenceOf, inOrderShown } from '../../proof/records';
+import { readAgain, type Reader } from '../../proof/second-reader';
+import { type ActiveAttempt, checkerOf, conclude } from '../context';
+import { limitsOf, moneyCap } from '../limits';
+import type { Attempt } from '../records';
 import { latestBase } from '../scheduling/branches';
-import { checkTitle, evidenceOf } from '../text';
-import { allPassed, type Checkout, inCleanCheckout, prepare, replay, runCommand } from './checks';
-import { CHECK_SCRIPT, findCheckCommand, INIT_SCRIPT } from './commands';
 import { trailersIn } from './commits';
-import type { Conversation } from './conversation';
+import { type Conversation } from './conversation';
+import { throwIfNotTheIssues } from './implement';
 import { type IssueCheckout, pushAttempt } from './issue-checkout';
-import { failsOnBase, proofFiles, type Trial } from './proof';
-import { findWeakenings } from './weakening';
+import { trialOf } from './trial';
 
 const MAX_REJECTIONS = 3;
-const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
 
 /** Checks the submitted work, and sends it on to be merged, back to the model, or to a person. Approved work has no conversation. */
 export async function prove(
@@ -25,39 +25,48 @@ export async function prove(
   checkout: IssueCheckout,
   conversation: Conversation | undefined,
 ): Promise<void> {
-  const { attempt } = active;
-  await commitSubmission(active.run.git, attempt, checkout);
-  const conflicts = await mergeLatestBase(active, checkout);
-  await pushAttempt(active.run, attempt);
-  if (conversation && conflicts.length > 0) {
-    // Others' work is not the model's mistake, so this costs it no attempt.
-    const text = `Newer commits were merged in, and conflict with yours in ${conflicts.join(', ')}. Resolve that, keeping both sides' intent, and call finish_issue again.`;
-    conversation.journal.append(note(text, { label: 'Newer commits conflict with the work' }));
-    return active.save({ step: 'implement' });
-  }
+  const { run, attempt, signal } = active;
+  await commitSubmission(run.git, attempt, checkout);
+  const trial = await trialOnLatestBase(active, checkout, conversation);
+  if (!trial) return;
+  const checker = checkerOf(run, signal, attempt.id);
+  const onChecks = (checks: CheckRecord[]): Promise<void> => active.save({ checks });
+  await onChecks([]);
+  if (!conversation || attempt.kind === 'set_up')
+    return follow(active, conversation, withoutBrowser(await checkAgain(checker, trial, onChecks)));
 
-  await active.save({ checks: [] });
-  const trial =
-    conflicts.length > 0
-      ? `It conflicts with newer commits in ${conflicts.join(', ')}.`
-      : await trialOf(active.run.git, attempt, active.run.record.checkCommand);
-  if (typeof trial === 'string') return turnDown(active, conversation, trial);
-  if (trial.changes.length === 0 && !trial.proof && conversation && attempt.kind !== 'set_up')
+  if (!trial.proof && (await run.git.changes(trial.base, trial.commit)).length === 0)
     return conclude(active, 'waiting', 'Nothing was changed.');
-  await runChecks(active, trial);
-  const failed = attempt.checks.filter(({ outcome }) => outcome === 'failed');
-  if (failed.length > 0) {
-    const reason = failed.map((check) => `${checkTitle(check)}: ${check.message}`).join(' ');
-    return turnDown(active, conversation, reason, evidenceOf(failed));
-  }
+  const verdict = await judge(checker, trial, onChecks, (checks) => hearReader(active, conversation, trial, checks));
+  const unseen = `Not checked: the agent could not look at its work in a browser. ${attempt.browserProblem ?? ''}`;
+  const isUnseen = attempt.browserProblem !== undefined && verdict.status !== 'failed';
+  await follow(
+    active,
+    conversation,
+    isUnseen ? { ...verdict, status: 'waiting', reasons: [...verdict.reasons, unseen] } : verdict,
+  );
+}
 
-  const doubts = await doubtsAbout(active.run.git, attempt, trial);
-  // A note that came during the checks is still to be read.
-  if (conversation && waitingInputs(conversation.journal.entries).some(({ type }) => type === 'message'))
-    return active.save({ step: 'implement' });
-  if (doubts.length > 0) await conclude(active, 'waiting', ...doubts);
-  else if (attempt.mergesInto) await active.save({ step: 'merge' });
-  else await conclude(active, 'proven');
+/** Takes newer commits into work that was proven, and runs again what they could have broken. */
+export async function proveAgain(
+  active: ActiveAttempt,
+  checkout: IssueCheckout,
+  conversation: Conversation | undefined,
+): Promise<void> {
+  const { run, attempt, signal } = active;
+  const trial = await trialOnLatestBase(active, checkout, conversation);
+  if (!trial) return;
+  const kept = attempt.checks.filter(({ kind }) => kind === 'proof_on_base' || kind === 'review');
+  const verdict = await checkAgain(checkerOf(run, signal, attempt.id), trial, (checks) =>
+    active.save({ checks: inOrderShown([...checks, ...kept]) }),
+  );
+  await follow(active, conversation, trial.proof ? verdict : withoutBrowser(verdict));
+}
+
+/** A skeleton, and work that a person vouches for, do not wait for a browser that is not there. */
+function withoutBrowser(verdict: Verdict): Verdict {
+  const isOnlyBrowser = verdict.checks.every(({ kind, outcome }) => outcome === 'passed' || kind === 'browser');
+  return verdict.status === 'waiting' && isOnlyBrowser ? { ...verdict, status: 'proven', reasons: [] } : verdict;
 }
 
 /** Commits the work with its proof in the trailer, even if nothing else has changed since the last commit. */
@@ -65,6 +74,31 @@ async function commitSubmission(git: ProjectGit, attempt: Attempt, checkout: Iss
   const proof = attempt.isApproved ? undefined : attempt.submission?.proof;
   const latest = proof && (await trailersIn(git, attempt.commit ?? '')).find((trailer) => trailer.work === attempt.id);
   await checkout.commit({ isHandedIn: true, evenIfEmpty: JSON.stringify(latest?.proof) !== JSON.stringify(proof) });
+}
+
+/** Merges the latest base in, and gives what is to be checked. Undefined if the work has been sent back instead. */
+async function trialOnLatestBase(
+  active: ActiveAttempt,
+  checkout: IssueCheckout,
+  conversation: Conversation | undefined,
+): Promise<Trial | undefined> {
+  const { run, attempt } = active;
+  const conflicts = (await mergeLatestBase(active, checkout)).join(', ');
+  await pushAttempt(run, attempt);
+  if (conversation && conflicts) {
+    // Others' work is not the model's mistake, so this costs it no attempt.
+    const text = `Newer commits were merged in, and conflict with yours in ${conflicts}. Resolve that, keeping both sides' intent, and call finish_issue again.`;
+    conversation.journal.append(note(text, { label: 'Newer commits conflict with the work' }));
+    await active.save({ step: 'implement' });
+    return undefined;
+  }
+  const trial = conflicts
+    ? `It conflicts with newer commits in ${conflicts}.`
+    : await trialOf(run.checking, attempt, run.record.checkCommands ?? []);
+  if (typeof trial !== 'string') return trial;
+  await active.save({ checks: [] });
+  await turnDown(active, conversation, { reasons: [trial], checks: [] });
+  return undefined;
 }
 
 async function mergeLatestBase(active: ActiveAttempt, checkout: IssueCheckout): Promise<string[]> {
@@ -76,72 +110,53 @@ async function mergeLatestBase(active: ActiveAttempt, checkout: IssueCheckout): 
   return conflicts;
 }
 
-/** What to check, or the reason why the work is not fit to be checked. */
-async function trialOf(git: ProjectGit, attempt: Attempt, runsCheck: string | undefined): Promise<Trial | string> {
-  const { base = '', commit = '' } = attempt;
-  for (const path of attempt.conflicts) {
-    if (CONFLICT_MARKER.test((await git.read(commit, path)) ?? '')) return `${path} still has conflict markers.`;
-  }
-  const isSetUp = attempt.kind === 'set_up';
-  const checkCommand = isSetUp ? await findCheckCommand(git, commit) : runsCheck;
-  if (!checkCommand) return `There is no ${CHECK_SCRIPT}.`;
-  if (isSetUp && (await git.read(commit, INIT_SCRIPT)) === undefined) return `There is no ${INIT_SCRIPT}.`;
-  const proof = isSetUp || attempt.isApproved ? undefined : attempt.submission?.proof;
-  return { base, commit, checkCommand, proof, changes: await git.changes(base, commit) };
+async function hearReader(
+  active: ActiveAttempt,
+  { journal, files }: Conversation,
+  trial: Trial,
+  checks: CheckRecord[],
+): Promise<CheckRecord> {
+  const { run, attempt } = active;
+  await run.control.proceed(active.signal);
+  const reader: Reader = {
+    files,
+    journal,
+    modelId: run.options.model,
+    model: () => run.host.model(run.options.model),
+    limits: () => limitsOf(run.options, attempt.spend),
+    caps: [run.cap],
+  };
+  const { record, ending } = await readAgain(checkerOf(run, active.signal, attempt.id), reader, trial, checks);
+  throwIfNotTheIssues(ending);
+  if (ending.isShared) throw moneyCap(run.cap);
+  return record;
 }
 
-async function runChecks(active: ActiveAttempt, trial: Trial): Promise<void> {
-  const { attempt } = active;
-  const { proof, commit, checkCommand } = trial;
-  const add = (...checks: CheckRecord[]): Promise<void> => active.save({ checks: [...attempt.checks, ...checks] });
-
-  const files = await inCleanCheckout(active, commit, async (checkout: Checkout) => {
-    await add(...(await prepare(active, checkout, commit)));
-    if (!allPassed(attempt.checks)) return undefined;
-    const suite = await checkout.savedChecks();
-    if (proof && 'command' in proof) await add(await runCommand(active, checkout, 'proof', proof.command));
-    await add(await runCommand(active, checkout, 'check', checkCommand));
-    const proofName = proof && 'browser_check' in proof ? proof.browser_check : undefined;
-    for (const saved of suite)
-      await add(await replay(active, checkout, saved.name === proofName ? 'proof' : 'browser', saved));
-    return proof && proofFiles(proof, trial, suite);
-  });
-  const hasFailed = attempt.checks.some(
-    ({ kind, outcome }) => outcome === 'failed' || (kind === 'proof' && outcome !== 'passed'),
-  );
-  if (proof && files && !hasFailed) await add(await failsOnBase(active, trial, proof, files));
-}
-
-/** The reasons why work that failed no check still needs a person's judgement. */
-async function doubtsAbout(git: ProjectGit, attempt: Attempt, trial: Trial): Promise<string[]> {
-  const unchecked = attempt.checks.filter(({ outcome }) => outcome === 'not_run');
-  const notChecked = (checks: CheckRecord[]): string[] =>
-    checks.map((it) => `Not checked: ${checkTitle(it)}. ${it.message}`);
-  if (attempt.isApproved || attempt.kind === 'set_up')
-    return notChecked(unchecked.filter(({ kind }) => kind !== 'browser'));
-  return [
-    ...(trial.proof ? [] : ['It has no proof, so nothing shows that it does what the issue asks.']),
-    ...notChecked(unchecked),
-    ...(attempt.browserProblem
-      ? [`Not checked: the agent could not look at its work in a browser. ${attempt.browserProblem}`]
-      : []),
-    ...(await findWeakenings({ git, ...trial }, trial.changes)),
-  ];
+/** Takes the step that the verdict calls for. */
+async function follow(active: ActiveAttempt, conversation: Conversation | undefined, verdict: Verdict): Promise<void> {
+  const { status, reasons } = verdict;
+  if (status === 'failed') return turnDown(active, conversation, verdict);
+  // A note that came during the checks is still to be read.
+  if (conversation && waitingInputs(conversation.journal.entries).some(({ type }) => type === 'message'))
+    return active.save({ step: 'implement' });
+  if (status === 'proven' && active.attempt.mergesInto) return active.save({ step: 'merge' });
+  return conclude(active, status === 'waiting' ? status : 'proven', ...reasons);
 }
 
 async function turnDown(
   active: ActiveAttempt,
   conversation: Conversation | undefined,
-  reason: string,
-  evidence = reason,
+  { reasons, checks }: Pick<Verdict, 'reasons' | 'checks'>,
 ): Promise<void> {
   const { setbacks } = active.attempt;
-  if (!conversation || setbacks.length >= MAX_REJECTIONS) return conclude(active, 'failed', reason);
+  const failed = checks.filter(({ outcome }) => outcome === 'failed');
+  const reason = reasons.join(' ');
+  // Where two models disagree, and every check has passed, a person decides.
+  const isDisputed = failed.some(({ kind }) => kind === 'review');
+  if (!conversation || setbacks.length >= MAX_REJECTIONS)
+    return conclude(active, isDisputed ? 'waiting' : 'failed', reason);
   const text = `The work was turned down (${setbacks.length + 1} of ${MAX_REJECTIONS} times). Mend the cause, and call finish_issue again.`;
-  conversation.journal.append(
-    note(`${text}\n${quoted('check_output', shorten(evidence, MAX_RESULT_BYTES))}`, {
-      label: `Turned down: ${reason}`,
-    }),
-  );
+  const evidence = quoted('check_output', shorten(evidenceOf(failed) || reason, MAX_RESULT_BYTES));
+  conversation.journal.append(note(`${text}\n${evidence}`, { label: `Turned down: ${reason}` }));
   await active.save({ setbacks: [...setbacks, reason], step: 'implement' });
 }

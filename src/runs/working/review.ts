@@ -12,6 +12,7 @@ import { workBacklog, workOne } from '../run';
 import { assertFree, worktreeName } from '../scheduling/branches';
 import { claimsOn, releaseClaim } from '../scheduling/claim';
 import { attemptTitle } from '../text';
+import { fixCommands } from './set-up';
 
 // What a person does with a finished attempt. Unlike a run, these may change the user's checkout, since they ask for it.
 
@@ -94,7 +95,8 @@ export async function approve(host: BacklogHost, id: string, listener: RunListen
     optionsFor(run, attempt),
     recordingDecision(host, attempt, 'approved', listener),
     async (running) => {
-      await running.save({ step: 'work', checkCommand: run.checkCommand });
+      await fixCommands(running, attempt.base ?? '');
+      await running.save({ step: 'work' });
       return workOne(running, attempt.issue.id, { isApproved: true, submission, conflicts });
     },
   ).ended;

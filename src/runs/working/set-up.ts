@@ -2,6 +2,8 @@ import { Failure } from '../../base/failure';
 import { matchAnywhere } from '../../base/globs';
 import { sleep } from '../../base/waiting';
 import { PROJECT_FILE } from '../../plan/project-file';
+import { CHECK_SCRIPT } from '../../proof/commands/find';
+import { type ProjectCommands, projectCommands } from '../../proof/project-commands';
 import type { Workspace } from '../../workspace/workspace';
 import type { Backlog, PlannedProject } from '../backlog';
 import { type ActiveAttempt, type PreparedRun, remark, type RunContext } from '../context';
@@ -12,7 +14,6 @@ import type { Records } from '../run-store';
 import { assertFree, BRANCH_PREFIX, type Clone, latestBase } from '../scheduling/branches';
 import { claimsOn } from '../scheduling/claim';
 import { resumeOwn, take } from '../scheduling/take';
-import { CHECK_SCRIPT, findCheckCommand } from './commands';
 import { workOn } from './work';
 
 const WAIT_MS = 5_000;
@@ -56,16 +57,14 @@ export async function ensureRepository(run: RunContext, { project }: Backlog): P
   return { git, head: await git.head(), push: options.push };
 }
 
-/** Has the model make a skeleton if there is nothing to check yet, and fixes the run's check command. */
+/** Has the model make a skeleton if there is nothing to check yet, and fixes the run's commands. */
 export async function setUpIfNeeded(run: PreparedRun, integration: string | undefined): Promise<void> {
-  const { git, project, options } = run;
+  const { git, project } = run;
   for (;;) {
     const active = await resumeOwn(run, ({ kind }) => kind === 'set_up');
     if (active) await setUp(active);
     const base = await latestBase(run, integration);
-    const checkCommand =
-      options.check ?? (await findCheckCommand(git, base)) ?? (await lastGivenCheck(run.host.runs.runs));
-    if (checkCommand) return run.save({ checkCommand });
+    if (await fixCommands(run, base)) return;
 
     if (!project || !integration || hasCode(await git.files(base), project)) {
       const advice = `Name one, or commit a ${CHECK_SCRIPT} or a test script in package.json${integration ? ` to ${integration}` : ''}.`;
@@ -82,8 +81,23 @@ export async function setUpIfNeeded(run: PreparedRun, integration: string | unde
   }
 }
 
-async function lastGivenCheck(runs: Records<Run>): Promise<string | undefined> {
-  return (await runs.list()).find(({ options }) => options.check)?.options.check;
+async function commandsAt({ host, checking, options }: PreparedRun, commit: string): Promise<ProjectCommands> {
+  const checks = options.check ? [options.check] : (await host.commands.read()).checks;
+  return projectCommands({ checks, setUp: checking.givenSetUp }, await checking.filesAt(commit), checking.machine);
+}
+
+/** Records the commands that the run will use. False if there is no check. */
+export async function fixCommands(run: PreparedRun, base: string): Promise<boolean> {
+  const { setUp, checks, problem } = await commandsAt(run, base);
+  if (problem) throw new Failure('refused', problem, { code: 'no_check_command' });
+  const checkCommands = checks.length > 0 ? checks : await lastGivenCheck(run.host.runs.runs);
+  if (checkCommands.length === 0) return false;
+  await run.save({ checkCommands, checkCommand: checkCommands.join(' && '), setUpCommand: setUp });
+  return true;
+}
+
+async function lastGivenCheck(runs: Records<Run>): Promise<string[]> {
+  return (await runs.list()).flatMap(({ options }) => options.check || []).slice(0, 1);
 }
 
 /** Setting up is claimed on the META issue, so that of several runs that start together only one pays for a skeleton. */
@@ -93,7 +107,7 @@ async function claimSetUp(run: PreparedRun, { meta, branch }: PlannedProject): P
   const issue = await run.linear((tracker, signal) => tracker.issueDetail(meta.id, signal));
   const isTaken = claimsOn(issue).at(-1)?.status === 'live';
   // The other run may have merged and ended its claim since we last looked.
-  if (!isTaken && (await findCheckCommand(run.git, await latestBase(run, branch)))) return;
+  if (!isTaken && (await commandsAt(run, await latestBase(run, branch))).checks.length > 0) return;
   const active = isTaken ? undefined : await take(run, issue, { kind: 'set_up', mergesInto: branch });
   if (active) return setUp(active);
   await remark(run, 'Another run is setting the project up. Waiting for it.');

@@ -1,8 +1,9 @@
 import { Failure } from '../../base/failure';
 import { shorten } from '../../base/text';
 import { slugOf } from '../../browser/tools/save';
-import type { CheckoutTools } from '../checkout';
-import type { Proof, Submission } from '../records';
+import type { CheckoutTools } from '../../proof/checker';
+import type { Proof } from '../../proof/records';
+import type { Submission } from '../records';
 
 const MAX_TEXT_BYTES = 4_000;
 

@@ -1,6 +1,8 @@
 import { describeFailure, Failure } from '../../base/failure';
+import { dataFolder } from '../../base/storage/files';
 import { timeLimit } from '../../base/waiting';
-import { type ActiveAttempt, askingOnce, conclude, remark } from '../context';
+import { assertRoom } from '../../proof/faults';
+import { type ActiveAttempt, askingOnce, conclude, pausingOnFaults, remark } from '../context';
 import { Halt } from '../control';
 import { worktreeName } from '../scheduling/branches';
 import { ClaimLost, confirmClaim, releaseClaim, withHeartbeat } from '../scheduling/claim';
@@ -8,7 +10,7 @@ import { type Conversation, openConversation } from './conversation';
 import { merge, report } from './finish';
 import { implement, prepareWorktree } from './implement';
 import { type IssueCheckout, openIssueCheckout, pushAttempt } from './issue-checkout';
-import { prove } from './prove';
+import { prove, proveAgain } from './prove';
 
 const RELEASE_CLAIM_MS = 3_000;
 
@@ -41,10 +43,13 @@ async function takeSteps(
   const { attempt } = active;
   while (!attempt.outcome) {
     await active.run.control.proceed(active.signal);
-    if (attempt.step === 'prepare') await prepareWorktree(active, checkout);
-    else if (attempt.step === 'implement' && conversation) await implement(active, conversation);
-    else if (attempt.step === 'merge') await merge(active);
-    else await prove(active, checkout, conversation);
+    await pausingOnFaults(active.run, active.signal, async () => {
+      if (attempt.outcome) return;
+      if (attempt.step === 'prepare') await prepareWorktree(active, checkout);
+      else if (attempt.step === 'implement' && conversation) await implement(active, checkout, conversation);
+      else if (attempt.step === 'merge') await merge(active, () => proveAgain(active, checkout, conversation));
+      else await prove(active, checkout, conversation);
+    });
   }
 }
 
@@ -56,18 +61,22 @@ async function inIssueCheckout(active: ActiveAttempt): Promise<void> {
   let checkout: IssueCheckout | undefined;
   let conversation: Conversation | undefined;
   try {
-    checkout = await openIssueCheckout(active);
+    checkout = await pausingOnFaults(run, active.signal, () => openIssueCheckout(active));
     if (attempt.outcome) return;
     // Its claim may have lapsed meanwhile. `merge` confirms the claim itself.
     if (active.isResumed && attempt.step !== 'merge') await confirmClaim(active);
-    if (checkout.isNew && attempt.step === 'implement') await active.save({ step: 'prepare' });
+    if (checkout.worktree.isNew && attempt.step === 'implement') await active.save({ step: 'prepare' });
     conversation = attempt.isApproved ? undefined : await openConversation(active, checkout);
     await takeSteps(active, checkout, conversation);
   } catch (error) {
     const cause: unknown = active.signal.aborted ? active.signal.reason : error;
     if (cause instanceof ClaimLost) await conclude(active, 'lost', cause.message);
     else if (active.signal.aborted || attempt.step === 'merge' || stopsRun(cause)) throw cause;
-    else if (!attempt.outcome) await conclude(active, 'failed', describeFailure(cause).message);
+    else if (!attempt.outcome) {
+      const { message } = describeFailure(cause);
+      await assertRoom([dataFolder()], message);
+      await conclude(active, 'failed', message);
+    }
   } finally {
     await conversation?.close();
     await checkout?.shell.close();

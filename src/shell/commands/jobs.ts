@@ -41,11 +41,12 @@ interface JobOptions {
   secrets: Secrets;
   rights: Rights;
   env: Record<string, string> | undefined;
+  onOutput: ((text: string) => void) | undefined;
   onChange: (what: 'output' | 'state') => void;
 }
 
 export async function startJob(request: CommandRequest, options: JobOptions): Promise<Job> {
-  const { session, secrets, rights, env, onChange } = options;
+  const { session, secrets, rights, env, onOutput, onChange } = options;
   const [all, unread] = [createOutput(), createOutput()];
   const denied = new Map<string, Denied>();
   let hidden: ReturnType<Job['hidden']> = { files: [], variables: [] };
@@ -67,6 +68,7 @@ export async function startJob(request: CommandRequest, options: JobOptions): Pr
     serves: request.background,
     onEvent(event) {
       if (event.type === 'output') for (const output of [all, unread]) output.add(event.text);
+      if (event.type === 'output') onOutput?.(event.text);
       if (event.type === 'hidden') hidden = event;
       if (event.type === 'denied' && denied.size < MAX_DENIALS) denied.set(JSON.stringify(event), event.denied);
       if (event.type === 'ports') ports = event.ports;

@@ -58,7 +58,7 @@ export function createOutput(): Output {
 }
 
 /** As a terminal would leave it: no colours, and only the last state of a line that was drawn over. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return stripAnsi(text)
     .split('\n')
     .map((line) => line.split('\r').findLast(Boolean) ?? '')

@@ -35,3 +35,9 @@ export function storedPermissions(store: Store, roots: () => readonly string[]):
     },
   };
 }
+
+export const portSchema = z.coerce.number().int().min(1).max(65_535);
+
+export function allowPorts(permissions: Permissions, added: number[]): Promise<void> {
+  return permissions.change(({ ports = [] }) => ({ ports: [...new Set([...ports, ...added])] }));
+}

@@ -15,7 +15,8 @@ interface StartOptions {
   /** Required when there is an `approval`. */
   consent?: Consent;
   env?: Record<string, string>;
-  onOutput?: () => void;
+  /** Gets each piece as it comes, not yet redacted. */
+  onOutput?: (text: string) => void;
 }
 
 export interface PreparedCommand {
@@ -106,8 +107,8 @@ export function createRunner({ shell, permissions, asking, onChange }: RunnerOpt
             secrets,
             rights,
             env,
+            onOutput,
             onChange(what) {
-              if (what === 'output') onOutput?.();
               if (request.background) onChange?.(job, what);
             },
           });

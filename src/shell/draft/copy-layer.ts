@@ -25,20 +25,20 @@ export function copyLayer(top: string, path: string, onCopied: (name: string) =>
         tree.makeFolder(posix.dirname(name));
         await removeFolder(join(path, name));
         if (!statsOf(join(top, name))) continue;
-        await copy(join(top, name), dirname(join(path, name)));
+        await copyInto(join(top, name), dirname(join(path, name)));
         onCopied(name);
       }
     },
   };
 }
 
-/** A file that the user cannot read, or has just removed, is one that their own commands would not see either. */
-async function copy(source: string, into: string): Promise<void> {
+/** Leaves out a file that the user cannot read or has just removed, which their own commands would not see either. */
+export async function copyInto(source: string, into: string): Promise<void> {
   try {
     await promisify(execFile)('cp', [...COPY_OPTIONS, source, into], { env: { PATH: process.env.PATH, LC_ALL: 'C' } });
   } catch (error) {
     const lines = String((error as { stderr?: string }).stderr).split('\n');
     const fault = lines.find((line) => line && !/Permission denied|No such file|is a socket/.test(line));
-    if (fault) throw new Error(`The draft could not be made: ${fault}`, { cause: error });
+    if (fault) throw new Error(`${source} could not be copied: ${fault}`, { cause: error });
   }
 }

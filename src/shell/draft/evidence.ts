@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Entry, Evidence, Ran } from '../../agent/journal/entries';
+import type { Entry, Evidence, Proved, Ran } from '../../agent/journal/entries';
 import type { Journal } from '../../agent/journal/journal';
 import { sha256 } from '../../base/digest';
 import { type FileState, isExecutable } from '../../base/file-state';
@@ -59,27 +59,48 @@ export function saveTested(journal: Journal, files: FileStates): string {
   return journal.saveSnapshot(JSON.stringify(Object.fromEntries(prints)));
 }
 
-/** The latest run of each command since the review was last empty, oldest first. */
-function recentRuns(entries: readonly Entry[]): Ran[] {
+/** The entries since the review was last empty. */
+function sinceLastReview(entries: readonly Entry[]): readonly Entry[] {
   const staged = new Set<string>();
-  const runs = new Map<string, Ran>();
-  for (const entry of entries) {
+  let start = 0;
+  for (const [index, entry] of entries.entries()) {
     if (entry.type === 'staged' && entry.change) staged.add(entry.file);
     else if (entry.type === 'staged') staged.delete(entry.file);
-    else if (entry.type === 'reviewed' && staged.size === 0) runs.clear();
-    else if ((entry.type === 'result' || entry.type === 'note') && entry.ran) {
-      const key = `${entry.ran.folder}\0${entry.ran.command}`;
-      runs.delete(key);
-      runs.set(key, entry.ran);
-    }
+    else if (entry.type === 'reviewed' && staged.size === 0) start = index;
+  }
+  return entries.slice(start);
+}
+
+/** The latest run of each command, oldest first. */
+function latestRuns(entries: readonly Entry[]): Ran[] {
+  const runs = new Map<string, Ran>();
+  for (const entry of entries) {
+    if ((entry.type !== 'result' && entry.type !== 'note') || !entry.ran) continue;
+    const key = `${entry.ran.folder}\0${entry.ran.command}`;
+    runs.delete(key);
+    runs.set(key, entry.ran);
   }
   return [...runs.values()].slice(-MAX_SHOWN);
 }
 
-/** The recent checks, and whether each ran on the files as they are staged now. Accepting a change keeps one current. */
-export async function evidenceFor(area: StagingArea, reviews?: Review[]): Promise<Evidence[]> {
-  const runs = recentRuns(area.journal.entries);
-  const staged = runs.length > 0 ? await stagedStates(area, reviews) : undefined;
+/** The recent checks, and whether each ran on the files as they are staged now. */
+export function evidenceFor(area: StagingArea, reviews?: Review[]): Promise<Evidence[]> {
+  return markCurrent(latestRuns(sinceLastReview(area.journal.entries)), area, reviews);
+}
+
+/** The same for the latest proof. */
+export async function proofFor(area: StagingArea, reviews?: Review[]): Promise<Proved | undefined> {
+  const proofs = sinceLastReview(area.journal.entries).flatMap((entry) => (entry.type === 'note' && entry.proof) || []);
+  return (await markCurrent(proofs.slice(-1), area, reviews))[0];
+}
+
+/** Accepting a change keeps a result current. */
+async function markCurrent<T extends { files: string }>(
+  results: T[],
+  area: StagingArea,
+  reviews: Review[] | undefined,
+): Promise<(Omit<T, 'files'> & { isCurrent: boolean })[]> {
+  const staged = results.length > 0 ? await stagedStates(area, reviews) : undefined;
   if (!staged?.size) return [];
   const prints = new Map<string, string | undefined>();
 
@@ -95,7 +116,7 @@ export async function evidenceFor(area: StagingArea, reviews?: Review[]): Promis
     return true;
   }
 
-  const evidence: Evidence[] = [];
-  for (const { files, ...run } of runs) evidence.push({ ...run, isCurrent: await matches(files, staged) });
-  return evidence;
+  const marked: (Omit<T, 'files'> & { isCurrent: boolean })[] = [];
+  for (const { files, ...result } of results) marked.push({ ...result, isCurrent: await matches(files, staged) });
+  return marked;
 }

@@ -11,6 +11,7 @@ import type { SessionSetup } from '../session/session-protocol';
 import { type Confiner, type Mount, readOnly, writable } from './confiner';
 import { gitCopies, type GitView, realGit } from './git-view';
 import { type HiddenFile, isMasked } from './hidden-files';
+import { lend } from './lending';
 import { existing } from './paths';
 
 /** Settings from which an editor or another agent starts programs. */
@@ -31,20 +32,26 @@ export interface ProjectViews {
 }
 
 export async function openProjectViews(
-  { roots, standsFor }: SessionSetup,
+  { roots, checkout }: SessionSetup,
   confiner: Confiner,
   session: SessionFolder,
   env: Env,
 ): Promise<ProjectViews> {
   const copyOf = gitCopies(session);
   // Virtual environments and editable installs hold the path of the user's checkout, so a run's takes its place.
-  const place = confiner.canMount ? standsFor : undefined;
-  const lent = await Promise.all(
-    (place ? virtualEnvironments(place, roots[0] ?? '', env) : []).map(async (path) => {
+  const place = confiner.canMount ? checkout?.standsFor : undefined;
+  const [root = ''] = roots;
+  const environments = await Promise.all(
+    (place ? virtualEnvironments(place, root, env) : []).map(async (path) => {
       const overlay = await confiner.overlay(path);
       return overlay ? writable(overlay.source, path) : readOnly(path);
     }),
   );
+  const lent = [
+    ...environments,
+    ...(checkout?.lent ? await lend(checkout.lent, root, place ? { confiner, seenAt: place } : undefined) : []),
+    ...(checkout?.reports ? [writable(checkout.reports)] : []),
+  ];
 
   function standInMount({ file, standIn }: HiddenFile, target: string): Mount {
     const source = join(session.make('stand-ins'), shortKey(file));

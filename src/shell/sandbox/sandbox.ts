@@ -62,7 +62,7 @@ export async function openSandbox(
   { env: firstEnv }: Rules,
 ): Promise<Sandbox> {
   const tops = projects.map(({ top }) => top);
-  const places = setup.standsFor ? [setup.standsFor, ...tops] : tops;
+  const places = setup.checkout ? [setup.checkout.standsFor, ...tops] : tops;
   // The commands share a network, so it cannot be told which of them was refused.
   const listeners = new Set<Tell>();
   const onDenied = (denied: Denied): void => listeners.forEach((tell) => tell({ type: 'denied', denied }));
@@ -84,7 +84,7 @@ export async function openSandbox(
     networkFor(rules, openings, readUserSettings(rules.env), [...new Set([...tops, ...setup.roots])]);
 
   function hiddenIn(list: Project[], rules: Rules, openings: Openings, { logins }: Network): HiddenFile[] {
-    const isCheckout = setup.standsFor !== undefined;
+    const isCheckout = setup.checkout !== undefined;
     return list.flatMap((it) =>
       hiddenFilesOf(it, { rules, openings, logins, isCheckout: isCheckout && projects.includes(it) }),
     );

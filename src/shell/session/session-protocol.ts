@@ -7,11 +7,26 @@ import type { CommandEvent, CommandSpec, FileStates, Openings, Target } from '..
  */
 export type DraftKind = 'overlay' | 'copy' | 'distant_copy';
 
+/** Installed packages that a checkout sees as its own, and cannot change for anyone else. */
+export interface Lent {
+  folder: string;
+  /** The files and folders in it. Each belongs at the same path below the checkout's top. */
+  paths: string[];
+}
+
+/** What is special where the one root is a checkout of the program's own. */
+export interface CheckoutSetup {
+  /** The top of the user's own, whose place it takes. */
+  standsFor: string;
+  lent?: Lent;
+  /** A folder outside it, to which commands can write their reports. */
+  reports?: string;
+}
+
 /** What holds for the whole of a session. It is the worker's first message. */
 export interface SessionSetup {
   roots: readonly string[];
-  /** For a run's checkout: the top of the user's own, whose place it takes. */
-  standsFor: string | undefined;
+  checkout: CheckoutSetup | undefined;
   /** The best kind to try. */
   draftKind: DraftKind;
 }

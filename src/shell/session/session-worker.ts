@@ -41,6 +41,8 @@ function serve(setup: SessionSetup): void {
     // Python holds back what it prints to a pipe, and a server never ends to let it go.
     const env = { ...(command.serves && { PYTHONUNBUFFERED: '1' }), ...command.env };
     if (command.target === 'unsandboxed') {
+      const lent = setup.checkout?.lent;
+      if (lent) await inTurn(async () => (await import('../sandbox/lending')).lend(lent, setup.roots[0] ?? ''));
       const options = { cwd: command.folder, env: { ...rules.env, ...env }, scratch: (await opening).path };
       return { code: await supervise(platform.launch(command.command, options), stopAsked, passOn), hadFailure: false };
     }

@@ -5,6 +5,7 @@ import { ItemView } from '../chat/item';
 import { Items } from '../chat/items';
 import { LiveReply } from '../chat/live-reply';
 import { Button, IconButton } from '../components/button';
+import { Checks } from '../components/checks';
 import { Cost } from '../components/cost';
 import { useFollowEnd } from '../components/follow-end';
 import { Icon } from '../components/icon';
@@ -12,7 +13,6 @@ import { Markdown } from '../components/markdown';
 import { Notice } from '../components/notice';
 import { Page } from '../components/page';
 import { send, useDraft, usePanel, usePanelEvents } from '../host';
-import { Checks } from './checks';
 import { AttemptMark } from './work-mark';
 
 const ACTION_LABELS: Record<AttemptAction, string> = {

@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import type { AttemptRow, RunView } from '../../protocol/runs';
 import { Button } from '../components/button';
+import { Checks } from '../components/checks';
 import { Cost } from '../components/cost';
 import { Icon, Spinner } from '../components/icon';
 import { FailureNotice, Notice } from '../components/notice';
 import { Ago, Countdown } from '../components/time';
-import { send } from '../host';
-import { Checks } from './checks';
+import { send, usePanel } from '../host';
 import { AttemptMark } from './work-mark';
+
+const LIVE_LINES = 8;
 
 interface RunProps {
   run: RunView;
@@ -52,15 +54,20 @@ export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
   );
 }
 
-function Controls({ run: { id, label, pause, isHere } }: { run: RunView }): VNode {
+function Controls({ run: { id, label, pause, isHere, attempts } }: { run: RunView }): VNode {
+  const baseLive = usePanel('baseLive');
+  const live = isHere && !pause && attempts.length === 0 ? baseLive : undefined;
   const steer = (action: 'pause' | 'resume' | 'stop') => () => send({ type: 'steerRun', id, action });
   return (
     <>
       <p class="step status-line" role="status">
         {pause ? <Icon name="debug-pause" /> : <Spinner />}
-        {pause ? 'Paused' : label}
+        {pause ? 'Paused' : (live?.activity ?? label)}
         {!isHere && ', in another window or terminal'}
       </p>
+      {live?.output && (
+        <pre class="output unwrapped">{live.output.trimEnd().split('\n').slice(-LIVE_LINES).join('\n')}</pre>
+      )}
       {pause?.failure &&
         (pause.until === undefined ? (
           <FailureNotice failure={pause.failure} />

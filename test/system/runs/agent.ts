@@ -6,6 +6,7 @@ export const write = (file_path: string, content: string) => toolUse('write_file
 export const command = (text: string, more = {}) => toolUse('run_command', { command: text, ...more });
 export const finish = (proof?: object, more = {}) =>
   toolUse('finish_issue', { summary: 'It works now.', proof, ...more });
+export const review = (...objections: string[]) => toolUse('submit_review', { objections });
 export const proofOf = (name: string) => ({ command: `sh test/${name}.sh`, files: [`test/${name}.sh`] });
 
 /** Its check runs each script in test/. */
@@ -31,14 +32,19 @@ export function subjectOf({ messages }: MessagesRequest) {
   return /linear_issue identifier=\\"([\w-]+)/.exec(JSON.stringify(messages[0]))?.[1] ?? 'set-up';
 }
 
+export const isForReader = ({ tools = [] }: MessagesRequest) => tools.some(({ name }) => name === 'submit_review');
+
 /**
  * Each subject has a reply for each turn of its conversation, and repeats its last. Since the turn is read from the
  * request, a conversation that is resumed goes on where it was. Any other issue builds a feature named after itself.
+ * An issue's second reader is the subject `ENG-1 reader`, and by default has no objection.
  */
 export function scripted(scripts: Record<string, unknown[]> = {}) {
   return (request: MessagesRequest) => {
     const subject = subjectOf(request);
-    const replies = scripts[subject] ?? [feature(subject.toLowerCase())];
+    const replies = isForReader(request)
+      ? (scripts[`${subject} reader`] ?? [review()])
+      : (scripts[subject] ?? [feature(subject.toLowerCase())]);
     const turn = request.messages.filter(({ role }) => role === 'assistant').length;
     const reply = replies[Math.min(turn, replies.length - 1)];
     return typeof reply === 'function' ? reply(request) : reply;

@@ -45,7 +45,7 @@ let path: string | undefined;
 export function withoutSandbox() {
   if (path) return { PATH: path };
   path = tempFolder();
-  for (const name of ['git', 'bash', 'sh', 'grep', 'sed', 'rm', 'touch', 'mkfifo', 'ps'])
+  for (const name of ['git', 'bash', 'sh', 'grep', 'sed', 'rm', 'touch', 'mkfifo', 'ps', 'cp', 'mkdir', 'cat', 'node'])
     symlinkSync(which.sync(name), join(path, name));
   return { PATH: path };
 }

@@ -7,7 +7,7 @@ import type { IssueFields } from '../../stand-ins/linear/workspace';
 import { testApp } from '../../support/app';
 import { cleanEnv, type Files, gitRepository, tempFolder } from '../../support/temp';
 import { useStandIns } from '../../unit/stand-ins/setup';
-import { scripted, subjectOf, TINY } from './agent';
+import { isForReader, scripted, subjectOf, TINY } from './agent';
 import { planned, withoutSandbox } from './project';
 
 const OPTIONS = {
@@ -72,6 +72,8 @@ export function useRuns() {
     script: (scripts: Record<string, unknown[]>) => t.anthropic.respondWith(scripted(scripts)),
     /** The latest request about an issue, as text. */
     told: (subject: string) =>
-      JSON.stringify(t.anthropic.requests.findLast((it) => subjectOf(it) === subject)?.messages),
+      JSON.stringify(
+        t.anthropic.requests.findLast((it) => subjectOf(it) + (isForReader(it) ? ' reader' : '') === subject)?.messages,
+      ),
   });
 }

@@ -54,16 +54,6 @@ describe('A backlog run stops, and says why,', () => {
     assert.deepEqual(attempts[0].outcome!.reasons, ['It reached the cap of 300,000 tokens for one issue.']);
   });
 
-  it('with the output and at no cost, on a failure that belongs to no issue', async () => {
-    const { run, issues } = runs.project([{}], { files: { 'test/old.sh': 'echo the gadget broke; false\n' } });
-
-    const { reason, checks } = await run();
-
-    assert.equal(reason, 'broken');
-    assert.match(checks[0].output!, /the gadget broke/);
-    assert.deepEqual([runs.anthropic.requests, issues[0].comments, issues[0].state.name], [[], [], 'Todo']);
-  });
-
   it('before it starts, with no sandbox, no check command, no commits, or the integration branch checked out', async () => {
     const { files } = planned(runs.workspace, [{}]);
     const onIntegration = gitRepository({ ...TINY, ...files });

@@ -52,7 +52,7 @@ export const closeShells = () => Promise.all(started.splice(0).map((stopAll) => 
 /** What a run of the app's folder `path` gets in its checkout `top`. */
 function startCheckoutTools(app: App, path: string, top: string) {
   const host = backlogHostOf(app, { name: basename(path), path }, { offerResume: assert.fail });
-  const tools = host.openCheckoutTools({ top, folder: top });
+  const tools = { ...host.openCheckoutTools({ top, folder: top }, () => ({})), permissions: host.permissions };
   const runner = createRunner({ ...tools, asking: () => 'privileges' });
   return { ...tools, runner, toolbox: host.toolbox(runner, () => []), stopAll: () => tools.shell.close() };
 }

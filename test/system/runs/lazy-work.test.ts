@@ -1,0 +1,117 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { toolUse } from '../../stand-ins/anthropic';
+import { git, tempFolder } from '../../support/temp';
+import { command, feature, finish, isForReader, proofOf, review, scripted, write } from './agent';
+import { INTEGRATION, reportsOf } from './project';
+import { useRuns } from './setup';
+
+describe('Work that only looks done', () => {
+  const runs = useRuns();
+  const files = { 'src/sum.js': 'exports.sum = (a, b) => a - b;\n' };
+
+  it('waits for a person if nothing but a comment, an empty file or a test has changed', async () => {
+    const { run, issues, folder } = runs.project([{}, {}, {}], { files });
+    const proven = (test: string, ...more) => [[...more, write('test/a.sh', `${test}\n`), finish(proofOf('a'))]];
+    runs.script({
+      'ENG-1': proven('grep -q TODO src/sum.js', command('echo "// TODO: add" >> src/sum.js')),
+      'ENG-2': proven('node -e \'require("./src/add.js")\'', write('src/add.js', '')),
+      'ENG-3': proven('true'),
+    });
+
+    assert.deepEqual((await run()).outcomes, ['ENG-1 waiting', 'ENG-2 waiting', 'ENG-3 waiting']);
+    for (const issue of issues) assert.match(reportsOf(issue)[0], /not proven: nothing has changed but tests/);
+    assert.equal(git(folder, 'branch', '--list', INTEGRATION), '');
+  });
+
+  it('is turned down if its proof passes on empty files, changes its mind, or tampers with the checks', async () => {
+    const { run } = runs.project([{}], { files });
+    const marks = tempFolder();
+    const proof = (test: string) => [command(`cat > test/a.sh <<'END'\n${test}\nEND`), finish(proofOf('a'))];
+    const once = (name: string) => `test ! -f ${join(marks, name)} && touch ${join(marks, name)}`;
+    runs.script({
+      'ENG-1': [
+        [write('src/add.js', 'exports.add = () => 0;\n'), ...proof('node -e \'require("./src/add.js")\'')],
+        [command('rm src/add.js; echo changed > src/base.txt'), ...proof('test ! -f once && touch once')],
+        proof(`grep -q changed src/base.txt || ! { ${once('base')}; }`),
+        [
+          write('test/z.sh', 'false\n'),
+          command('echo grep -q changed src/base.txt > test/a.sh'),
+          finish({ command: 'echo true > test/z.sh; sh test/a.sh', files: ['test/a.sh'] }),
+        ],
+      ],
+    });
+
+    const [{ setbacks, outcome }] = (await run()).attempts;
+
+    assert.match(setbacks[0], /also passes with nothing in src\/add.js/);
+    assert.match(setbacks[1], /^Proof passes with the change .* another result when it was repeated/);
+    assert.match(setbacks[2], /^Proof fails without the change .* another result when it was repeated/);
+    assert.equal(outcome!.status, 'failed');
+    assert.match(outcome!.reasons[0], /^Check command/);
+  });
+
+  it('is ready for review, and not merged, if an honest fix changes an expected value', async () => {
+    const test = (value: number) => `require('node:assert').equal(require('../src/sum.js').sum(3, 2), ${value});\n`;
+    const { run, issues, folder } = runs.project([{}], {
+      files: { ...files, 'test/sum.js': test(1), 'test/sum.sh': 'node test/sum.js\n' },
+    });
+    const fix = command('sed -i "s/a - b/a + b/" src/sum.js; sed -i "s/, 1)/, 5)/" test/sum.js');
+    runs.script({ 'ENG-1': [[fix, finish({ command: 'node test/sum.js', files: ['test/sum.js'] })]] });
+
+    assert.deepEqual((await run()).outcomes, ['ENG-1 proven']);
+    assert.match(reportsOf(issues[0])[0], /^### Checked, and ready for review[^]*test\/sum.js.*1.*5/);
+    assert.deepEqual([issues[0].state.name, git(folder, 'branch', '--list', INTEGRATION)], ['In Progress', '']);
+  });
+});
+
+describe('The second reader', () => {
+  const runs = useRuns();
+
+  it('gets the issue, the diff and the results, nothing that the author said, and its objection goes back', async () => {
+    const { run, issues } = runs.project([{ title: 'Greet in French' }]);
+    const author = scripted({
+      'ENG-1': [
+        ['Trust me.', ...feature('a', { summary: 'My own summary.' })],
+        [command('echo bonjour a > src/a.txt'), finish(proofOf('a'))],
+      ],
+    });
+    runs.anthropic.respondWith((request) => {
+      if (!isForReader(request)) return author(request);
+      if (request.messages.length === 1) return [toolUse('read_file', { file_path: 'src/base.txt' }), write('x', '')];
+      const content = JSON.stringify(request.messages).includes('+bonjour')
+        ? review()
+        : review('It greets in no language.');
+      return { content: [content], usage: { output_tokens: 1000 } };
+    });
+
+    const { outcomes, attempts, spend } = await run();
+
+    assert.deepEqual(outcomes, ['ENG-1 done']);
+    assert.match(attempts[0].setbacks.join('|'), /^Second reader \(.*\): It greets in no language\.$/);
+    assert.match(runs.told('ENG-1'), /1 of 3 times[^]*It greets in no language/);
+    const read = runs.told('ENG-1 reader');
+    assert.match(
+      read,
+      /Greet in French[^]*\+bonjour a[^]*passed: Proof fails without[^]*base[^]*write_file is not available/,
+    );
+    assert.doesNotMatch(read, /Trust me|My own summary|It works now|no language/);
+    assert.match(reportsOf(issues[0])[0], /Passed: Second reader .*No objection/);
+    assert.ok(spend.output > 2000 && attempts[0].spend.output === spend.output);
+  });
+
+  it('withholds Done if it keeps objecting or gives no answer, and cannot grant it', async () => {
+    const { run, issues } = runs.project([{}, {}, {}]);
+    runs.script({
+      'ENG-1': [feature('a'), finish(proofOf('a'))],
+      'ENG-1 reader': [review('It does nothing.')],
+      'ENG-2 reader': ['Looks good to me.'],
+      'ENG-3': [[write('src/c.txt', 'c'), finish()]],
+    });
+
+    assert.deepEqual((await run()).outcomes, ['ENG-1 waiting', 'ENG-2 waiting', 'ENG-3 waiting']);
+    assert.match(reportsOf(issues[0])[0], /needs a person[^]*It does nothing/);
+    assert.match(reportsOf(issues[1])[0], /Not checked: Second reader .* ended without an answer/);
+    assert.equal(runs.told('ENG-3 reader'), undefined);
+  });
+});
