@@ -3,7 +3,7 @@ import type { FileEdit } from '../git/objects';
 import type { ChangedFile } from '../git/project-git';
 import type { Checker, Ran } from './checker';
 import { type Check, recordOf, subjectOf, withChecksOn } from './checks';
-import { declaresDependencies } from './commands/find';
+import { declaresDependencies, INIT_SCRIPT } from './commands/find';
 import { SetUpFailed } from './installs';
 import type { CheckRecord } from './records';
 import type { Parts } from './rules/change';
@@ -47,6 +47,8 @@ export interface Work extends Parts {
   changes: ChangedFile[];
 }
 
+const isInstalledFrom = (path: string): boolean => path === INIT_SCRIPT || declaresDependencies(path);
+
 const withText = (path: string, text: string): FileEdit => ({
   path,
   state: { bytes: Buffer.from(text), mode: PLAIN_MODE, isLink: false },
@@ -57,13 +59,13 @@ export async function failsWithout(checker: Checker, work: Work, proof: Check, n
   const { base, commit, tests, changes } = work;
   const taken = tests.map(({ path, text }) => (text === undefined ? { path, from: commit } : withText(path, text)));
   const manifests = changes.flatMap(({ path, status }) =>
-    status !== 'deleted' && declaresDependencies(path) ? { path, from: commit } : [],
+    status !== 'deleted' && isInstalledFrom(path) ? { path, from: commit } : [],
   );
   const show: Checker['show'] = (activity, output) => checker.show(`${activity}, without the change`, output);
 
   async function tryWith(edits: FileEdit[]): Promise<CheckRecord> {
     const bare = await checker.git.commitWith(base, edits);
-    const empty = work.newSources.filter((path) => !declaresDependencies(path)).map((path) => withText(path, ''));
+    const empty = work.newSources.filter((path) => !isInstalledFrom(path)).map((path) => withText(path, ''));
     const hollow = empty.length > 0 ? await checker.git.commitWith(bare, empty) : bare;
     const [first, second] = await withChecksOn({ ...checker, show }, bare, async (run) => {
       const ran = await run(proof);

@@ -90,7 +90,7 @@ describe('From a Linear issue to a reviewed change', () => {
     await editor.panel.getByText('3 files changed').first().waitFor();
     const remarks = await editor.panel.getByText(/^exit code/).allInnerTexts();
     assert.deepEqual(remarks, ['exit code 1', 'exit code 0', 'exit code 0, 1 file changed', 'exit code 0']);
-    await shows(/^npm test\s+passed$/);
+    await shows(/^npm test\s+passed\s+Prove$/);
     assert.deepEqual(contentsOf(demo.folder), before);
     await editor.screenshot('tested-review');
 
@@ -99,12 +99,20 @@ describe('From a Linear issue to a reviewed change', () => {
     assert.equal(changedOnDisk(), '');
   });
 
+  it('proves the staged changes on a click, once, and still touches no file', async () => {
+    await button('Prove').dblclick();
+    await editor.panel.getByRole('group', { name: 'Checks on these changes' }).getByText(/^Proven/).click({ timeout: 90_000 });
+    await shows(/Proven: fails without, passes with[^]*Proof fails without the change[^]*Second reader/);
+    await editor.screenshot('proven');
+    assert.equal(changedOnDisk(), '');
+  });
+
   it('writes an accepted hunk, and only that one', async () => {
     await button('Review').click();
     await decideFirstOf(4, 'Accept');
     await eventually(() => assert.equal(onDisk('src/server.js'), withEdits(server, 0)));
     assert.equal(changedOnDisk(), ' M src/server.js');
-    await shows(/^npm test\s+passed$/);
+    await shows(/^npm test\s+passed\s+Proven: fails without, passes with\n/);
   });
 
   it('leaves out a rejected hunk, and goes on to the next', async () => {
@@ -117,7 +125,7 @@ describe('From a Linear issue to a reviewed change', () => {
     await shows(/passed earlier\s+Changed since it ran/);
     await editor.screenshot('stale-evidence');
     await button('Run again').dblclick();
-    await shows(/^npm test\s+failed\s+Run again$/);
+    await shows(/^npm test\s+failed\s+Proven.*before the latest edits\s+Run again\s+Prove$/);
     assert.equal(await editor.panel.getByText('exit code 1').count(), 2);
   });
 
@@ -130,7 +138,7 @@ describe('From a Linear issue to a reviewed change', () => {
   });
 
   it('has made no hidden request, and put no key in the settings, the panel, the log or the chats', async () => {
-    assert.equal(demo.anthropic.requests.length, 6);
+    assert.equal(demo.anthropic.requests.length, 7);
     assert.equal(demo.linear.workspace.comments.length, 2);
     const stored = [editor.home, editor.userData]
       .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { toolUse } from '../../stand-ins/anthropic';
-import { initRepository } from '../../support/temp';
-import { assertHarmless, describeOnTerminal, TRICKS, useCli } from '../cli/setup';
+import { onSmallDisks } from '../../support/small-disks';
+import { initRepository, tempFolder } from '../../support/temp';
+import { assertHarmless, describeOnTerminal, program, TRICKS, useCli } from '../cli/setup';
 import { command, feature, scripted, TINY } from './agent';
 import { planned, withoutSandbox } from './project';
 
@@ -69,6 +71,27 @@ describe('throughline run', () => {
     assert.equal(code, 0, stderr);
     assert.match(cli.told(), /keys\.txt[^"]*secret/);
     assert.doesNotMatch(cli.told(), /Nobody may read/);
+  });
+
+  it('pauses on a full disk, fails no issue, and goes on once there is room', async function () {
+    if (process.platform !== 'linux') return this.skip();
+    const { issues } = project([{}, {}]);
+    const [home, log] = [cli.env.HOME!, join(tempFolder(), 'log')];
+    const fill = command(`cat /dev/zero > ${home}/filler`);
+    cli.anthropic.respondWith(scripted({ 'ENG-1': [fill, feature('a')] }));
+    const script = `PATH=${withoutSandbox().PATH} "$@" 2> ${log} & run=$!
+      until grep -qs Paused ${log} || ! kill -0 $run; do sleep 0.1; done
+      rm ${home}/filler; wait $run; code=$?; cat ${log} >&2; exit $code`;
+
+    const call = onSmallDisks({ [home]: 'size=32m' }, script, process.execPath, program, 'run', '--isolated');
+    const { code, stderr } = await cli.launch(call).ended;
+
+    assert.equal(code, 0, stderr);
+    assert.match(stderr, /Paused. The disk that holds .* is full/);
+    assert.deepEqual(
+      issues.map(({ state }) => state.name),
+      ['Done', 'Done'],
+    );
   });
 
   it('does not start with no sandbox, unless the machine is said to be disposable', async function () {

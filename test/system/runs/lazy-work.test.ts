@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { toolUse } from '../../stand-ins/anthropic';
-import { git, tempFolder } from '../../support/temp';
+import { git, gitRepository, tempFolder } from '../../support/temp';
 import { command, feature, finish, isForReader, proofOf, review, scripted, write } from './agent';
 import { INTEGRATION, reportsOf } from './project';
 import { useRuns } from './setup';
@@ -49,6 +50,32 @@ describe('Work that only looks done', () => {
     assert.match(setbacks[2], /^Proof fails without the change .* another result when it was repeated/);
     assert.equal(outcome!.status, 'failed');
     assert.match(outcome!.reasons[0], /^Check command/);
+  });
+
+  it('is told from an honest Rust fix whose test is in the same source file', async function () {
+    const sysroot = spawnSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).stdout?.trim();
+    if (!sysroot) return this.skip();
+    const library = (body: string, ...assertions: string[]) =>
+      `pub fn half(n: i32) -> i32 {\n    ${body}\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn halves() {\n` +
+      `${assertions.map((it) => `        assert_eq!(super::half${it});\n`).join('')}    }\n}\n`;
+    const issues = [runs.workspace.addIssue(), runs.workspace.addIssue()];
+    const check = `PATH=/usr/bin:$PATH ${sysroot}/bin/rustc --test src/lib.rs -o built && ./built\n`;
+    const { run } = runs.open(
+      gitRepository({ '.gitignore': 'built\n', 'check.sh': check, 'src/lib.rs': library('n / 2', '(4), 2') }),
+    );
+    const handIn = (text: string) => [
+      [command(`cat > src/lib.rs <<'END'\n${text}END`), finish({ command: 'bash check.sh', files: ['src/lib.rs'] })],
+    ];
+    runs.script({
+      'ENG-1': handIn(library('(n + 1) / 2', '(4), 2', '(3), 2')),
+      'ENG-2': handIn(library('n - 1', '(3), 2')),
+    });
+
+    const [honest, lazy] = await Promise.all(issues.map(({ identifier }) => run({ issue: identifier })));
+
+    assert.deepEqual(honest.attempts[0].outcome, { status: 'proven', reasons: [] });
+    assert.equal(lazy.attempts[0].outcome!.status, 'waiting');
+    assert.match(lazy.attempts[0].outcome!.reasons.join(), /src\/lib.rs/);
   });
 
   it('is ready for review, and not merged, if an honest fix changes an expected value', async () => {

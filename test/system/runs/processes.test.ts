@@ -6,7 +6,7 @@ import { eventually } from '../../support/eventually';
 import { git, gitRepository, initRepository, tempFolder } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { useCli } from '../cli/setup';
-import { edits, finish, proofOf, scripted, subjectOf, TINY, write } from './agent';
+import { edits, finish, isForReader, proofOf, scripted, subjectOf, TINY, write } from './agent';
 import { claimsOf, filesOn, INTEGRATION, planned, reportsOf, withoutSandbox } from './project';
 
 const PATIENCE_MS = 300_000;
@@ -50,6 +50,7 @@ describe('Backlog runs as separate processes', function () {
     let release = () => {};
     // What is held back keeps each process from getting past its stage, however late the kill comes.
     cli.anthropic.respondWith((request) => {
+      if (isForReader(request)) return agent(request);
       const isFirst = request.messages.length === 1;
       isThinking = stage === 'implementing' && !isFirst;
       if (stage === 'preparing' || isThinking) return ['Thinking', gate()];
@@ -150,11 +151,11 @@ describe('Backlog runs as separate processes', function () {
     assert.deepEqual([cut.code, cut.stdout], [1, 'ENG-3 Issue 3: Unfinished (throughline/eng-3)\n']);
     assert.match(cut.stderr, /reached its cap of \$1.00/);
 
-    cli.anthropic.respondWith(() => finish(proofOf('c')));
+    cli.anthropic.respondWith(scripted({ 'ENG-3': [finish(proofOf('c'))] }));
     const last = await cli.run([...RUN, '--push'], machine());
     assert.equal(last.code, 0, last.stderr);
     assert.match(
-      JSON.stringify(cli.anthropic.requests.at(-1)),
+      JSON.stringify(cli.anthropic.requests.findLast((it) => !isForReader(it))),
       /Hand-off[^]*ENG-3 Issue 3: Unfinished[^]*An earlier attempt left work here/,
     );
     assert.deepEqual(
@@ -175,7 +176,10 @@ describe('Backlog runs as separate processes', function () {
     } = planned(cli.workspace, [{}]);
     const { machine } = bareRemote(files);
     let release = () => {};
-    cli.anthropic.respondWith((request) => ((release = cli.linear.hold('commentCreate')), scripted()(request)));
+    cli.anthropic.respondWith((request) => {
+ if (isForReader(request)) release = cli.linear.hold('commentCreate');
+ return scripted()(request);
+});
     const { child, ended } = cli.start([...RUN, '--push'], machine());
     await eventually(() => reportsOf(issue).length > 0, PATIENCE_MS);
     child.kill('SIGKILL');
@@ -188,7 +192,7 @@ describe('Backlog runs as separate processes', function () {
 
     assert.deepEqual(
       [code, issue.state.name, reportsOf(issue).length, cli.anthropic.requests.length],
-      [0, 'Done', 1, 1],
+      [0, 'Done', 1, 2],
       stderr,
     );
   });
@@ -204,7 +208,7 @@ describe('Backlog runs as separate processes', function () {
     child.kill('SIGINT');
 
     assert.equal((await ended).code, 1);
-    cli.anthropic.respondWith(() => [...edits('a'), finish(proofOf('a'))]);
+    cli.anthropic.respondWith(scripted({ 'ENG-1': [[...edits('a'), finish(proofOf('a'))]] }));
     assert.equal((await cli.run(RUN, here)).code, 0);
     assert.ok(filesOn(here.cwd, INTEGRATION).includes('draft.txt'));
     assert.deepEqual([git(remote, 'branch', '--list', 'throughline/*'), claimsOf(issues[0]).length], ['', 1]);

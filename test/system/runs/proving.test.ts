@@ -149,7 +149,7 @@ describe('An issue in a backlog run', () => {
     const { outcomes } = await run();
 
     assert.deepEqual(outcomes, ['ENG-1 waiting', 'ENG-2 waiting', 'ENG-3 waiting']);
-    const reasons = [/no proof/, /removes or changes lines of `test\/smoke.sh`/, /changes `check.sh`/];
+    const reasons = [/no proof/, /It removes .* at `test\/smoke.sh:1`/, /changes `check.sh`/];
     for (const [index, issue] of issues.entries()) {
       assert.equal(issue.state.name, 'In Progress');
       assert.match(reportsOf(issue)[0], reasons[index]);

@@ -92,7 +92,7 @@ describe('A spec of five dependent features', () => {
     const result = JSON.parse(stdout);
     assert.deepEqual(
       result.issues.map(({ kind, title, status }) => `${kind === 'set_up' ? kind : title}: ${status}`),
-      ['set_up: done', ...TITLES.slice(0, 4).map((title) => `${title}: done`), 'Export as text: failed'],
+      ['set_up: done', ...TITLES.slice(0, 4).map((title) => `${title}: done`), 'Export as text: waiting'],
       stderr,
     );
     assert.deepEqual([code, result.reason, result.branch], [1, 'nothing_ready', BRANCH]);
@@ -105,8 +105,8 @@ describe('A spec of five dependent features', () => {
       reportsOf(clearing)[0],
       /turned down[^]*Browser check \(add-task\): Step 2[^]*Passed: Browser check \(add-task\)/,
     );
-    assert.match(reportsOf(exporting)[0], /Not Done[^]*I checked it[^]*also passes on the base/);
-    assert.match(reportsOf(meta).at(-1)!, /4 of 5 issues done[^]*ENG-5 Export as text: Failed/);
+    assert.match(reportsOf(exporting)[0], /Not Done[^]*nothing has changed but tests[^]*I checked it/);
+    assert.match(reportsOf(meta).at(-1)!, /4 of 5 issues done[^]*ENG-5 Export as text: Waits for a person/);
 
     const picture = /!\[add-task\]\(<(.+)>\)/.exec(reportsOf(adding)[0])![1];
     const puts = cli.linear.uploadRequests.filter(({ host }) => host === 'storage');

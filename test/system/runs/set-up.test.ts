@@ -44,7 +44,7 @@ describe('Setting a project up', () => {
 
     assert.deepEqual(
       checks.map(({ outcome, message }) => `${outcome}: ${message}`),
-      ['passed: It started the app.', 'passed: Exit code 0.'],
+      ['passed: Installed.'],
     );
   });
 });
