@@ -1,0 +1,160 @@
+import * as z from 'zod';
+import { parseJson } from '../../base/json';
+import type { Tree } from '../tree';
+import { type Ecosystem, lacking, shellPaths, textOf } from './ecosystem';
+import type { Machine } from './machine';
+
+const names = z.record(z.string(), z.string()).catch({});
+const manifestSchema = z.object({
+  scripts: names,
+  dependencies: names,
+  devDependencies: names,
+  workspaces: z.unknown().optional(),
+  packageManager: z.string().catch(''),
+});
+type Manifest = z.infer<typeof manifestSchema>;
+
+const LOCKFILES = {
+  pnpm: ['pnpm-lock.yaml'],
+  yarn: ['yarn.lock'],
+  bun: ['bun.lock', 'bun.lockb'],
+  npm: ['package-lock.json', 'npm-shrinkwrap.json'],
+};
+type Name = keyof typeof LOCKFILES;
+const NAMES = Object.keys(LOCKFILES) as Name[];
+
+const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'tests'];
+/** The first of each kind is run. */
+const LINT_SCRIPTS = [
+  ['lint', 'lint:check', 'lint:js', 'eslint'],
+  ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types', 'lint:types', 'types', 'tsc'],
+];
+const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
+const FIXES_OR_WATCHES = /\s(--(fix|write|apply|watch(All)?)(?![\w-]|=false)|-w(?=\s*($|[&;|])))/;
+const RUNNERS = /\b(vitest|jest|mocha|ava|tap|tape|jasmine|bun test|(?:node|tsx)(?= [^&|;]*--test\b))\b/;
+
+interface Manager {
+  name: Name;
+  /** How it is started. */
+  program: string;
+  install: string;
+  /** It has no use without a runtime, or there is none of it. */
+  missing?: string;
+}
+
+const manifestIn = async (tree: Tree, folder = ''): Promise<Manifest | undefined> =>
+  parseJson((await textOf(tree, `${folder}package.json`)).trim(), manifestSchema);
+
+const isWorkspace = async (tree: Tree, folder = ''): Promise<boolean> =>
+  Boolean((await manifestIn(tree, folder))?.workspaces) ||
+  (await tree.read(`${folder}pnpm-workspace.yaml`)) !== undefined;
+
+async function lockedBy(tree: Tree, folder: string): Promise<Name[]> {
+  const found: Name[] = [];
+  for (const name of NAMES) {
+    for (const file of LOCKFILES[name]) {
+      if (folder ? (await tree.read(folder + file)) !== undefined : tree.files.includes(file)) found.push(name);
+    }
+  }
+  return found;
+}
+
+/** The project's own folder, or the top of the workspace that it belongs to. */
+async function installFolder(tree: Tree): Promise<string> {
+  if ((await lockedBy(tree, '')).length > 0) return '';
+  for (const parent of tree.parents) if (await isWorkspace(tree, parent)) return parent;
+  return '';
+}
+
+async function managerOf(tree: Tree, machine: Machine): Promise<Manager> {
+  const folder = await installFolder(tree);
+  const locked = await lockedBy(tree, folder);
+  const [declared, version = ''] = ((await manifestIn(tree, folder))?.packageManager ?? '').split(/[@+]/);
+  const isPnpm = (await tree.read(`${folder}pnpm-workspace.yaml`)) !== undefined;
+  const name = NAMES.find((it) => it === declared) ?? locked[0] ?? (isPnpm ? 'pnpm' : 'npm');
+  const lockfile = name === 'yarn' ? await textOf(tree, `${folder}yarn.lock`) : '';
+  const isBerry = name === 'yarn' && (/^__metadata:/m.test(lockfile) || parseInt(version) > 1);
+
+  const byCorepack = !machine.has(name) && (name === 'pnpm' || name === 'yarn') && machine.has('corepack');
+  const program = byCorepack ? `corepack ${name}` : name;
+  const frozen = name === 'npm' ? 'ci' : `install ${isBerry ? '--immutable' : '--frozen-lockfile'}`;
+  const unlocked = name === 'npm' ? 'install --no-package-lock' : `install${isBerry ? ' --no-immutable' : ''}`;
+  const install = `${folder && `cd ${folder} && `}${program} ${locked.includes(name) ? frozen : unlocked}`;
+  return { name, program, install, missing: byCorepack ? undefined : lacking(machine, name) };
+}
+
+function run({ name, program }: Manager, script: string): string {
+  return script === 'test' && name !== 'bun' ? `${program} test` : `${program} run ${script}`;
+}
+
+/** A script's text, with that of the scripts that it calls. */
+function expanded(scripts: Manifest['scripts'], name: string, seen = new Set([name])): string {
+  const text = scripts[name] ?? '';
+  const calls = text.match(/\b(npm|pnpm|yarn|bun|npm-run-all|run-[sp]|node --run)\b[^&|;]*/g) ?? [];
+  const words = calls.flatMap((call) => call.split(/[\s"']+/));
+  const isCalled = (other: string): boolean =>
+    words.some((word) => word === other || (/.\*$/.test(word) && other.startsWith(word.replace(/\*+$/, ''))));
+  const called = Object.keys(scripts).filter((it) => !seen.has(it) && (isCalled(it) || it === `pre${name}`));
+  for (const it of called) seen.add(it);
+  return [text, ...called.map((it) => expanded(scripts, it, seen))].join(' ; ');
+}
+
+function lintScripts({ scripts }: Manifest, tests: string | undefined): string[] {
+  const inTests = new Set(tests ? [tests] : []);
+  if (tests) expanded(scripts, tests, inTests);
+  return LINT_SCRIPTS.flatMap(
+    (kind) => kind.find((name) => scripts[name] && !FIXES_OR_WATCHES.test(expanded(scripts, name))) ?? [],
+  ).filter((name) => !inTests.has(name));
+}
+
+/** For a workspace with no test script at its top. */
+async function testsOfPackages(tree: Tree, { name, program, install }: Manager): Promise<string | undefined> {
+  if (!(await isWorkspace(tree))) return undefined;
+  const folders = tree.files.flatMap((path) => /^(.+\/)package\.json$/.exec(path)?.[1] ?? []);
+  const manifests = await Promise.all(folders.map((folder) => manifestIn(tree, folder)));
+  if (!manifests.some((it) => it?.scripts.test)) return undefined;
+  return {
+    npm: 'npm test --workspaces --if-present',
+    pnpm: `${program} --recursive --no-bail run test`,
+    yarn: `${program} workspaces ${install.includes('immutable') ? 'foreach --all ' : ''}run test`,
+    bun: "bun run --filter '*' test",
+  }[name];
+}
+
+function testsIn(files: string[], { scripts }: Manifest, manager: Manager, script: string): string | undefined {
+  const runner = RUNNERS.exec(expanded(scripts, script))?.[1];
+  if (!runner) return undefined;
+  // The script's own options stay in force, where the files can be put after them.
+  if (/^([A-Z_]+=\S+ |cross-env )*(jest|vitest run)( --?[\w=.-]+)*$/.test(scripts[script] ?? ''))
+    return `${run(manager, script)}${manager.name === 'npm' ? ' --' : ''} ${shellPaths(files)}`;
+  const { name, program } = manager;
+  const exec = { npm: 'npx', pnpm: `${program} exec`, yarn: program, bun: 'bunx' }[name];
+  const special = { node: 'node --test', tsx: `${exec} tsx --test`, vitest: `${exec} vitest run`, 'bun test': runner };
+  return `${(special as Partial<Record<string, string>>)[runner] ?? `${exec} ${runner}`} ${shellPaths(files)}`;
+}
+
+export const javascript: Ecosystem = {
+  manifests: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
+  settings: /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|bunfig\.toml|\.pnpmfile\.[cm]js|(patches|\.yarn)\/.*|.*\.(tgz|prisma))$/,
+  packages: /(^|\/)(node_modules|\.pnp\.(c?js|loader\.mjs|data\.json)|\.yarn\/(cache|unplugged|install-state\.gz))$/,
+  sources: /\.[cm]?[jt]sx?$/,
+  async find(tree, machine) {
+    if (!tree.files.includes('package.json')) return undefined;
+    const manifest = (await manifestIn(tree)) ?? manifestSchema.parse({});
+    const { scripts, dependencies, devDependencies } = manifest;
+    const manager = await managerOf(tree, machine);
+    const script = TEST_SCRIPTS.find((name) => scripts[name] && !scripts[name].includes('no test specified'));
+    const isPart = (await isWorkspace(tree)) || manager.install.startsWith('cd ');
+    const isLocked = (await lockedBy(tree, '')).length > 0;
+    const needsInstall = isPart || isLocked || Object.keys({ ...dependencies, ...devDependencies }).length > 0;
+    const builds = INSTALL_SCRIPTS.filter((name) => scripts[name]).map((name) => run(manager, name));
+    return {
+      setUp: needsInstall ? manager.install : undefined,
+      rebuild: isPart || builds.length === 0 ? undefined : builds.join(' && '),
+      tests: script ? run(manager, script) : await testsOfPackages(tree, manager),
+      lints: lintScripts(manifest, script).map((name) => run(manager, name)),
+      missing: manager.missing,
+      testsIn: (files) => script && testsIn(files, manifest, manager, script),
+    };
+  },
+};
