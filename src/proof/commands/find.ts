@@ -53,7 +53,12 @@ export async function findSetUp(tree: Tree, machine: Machine): Promise<SetUp | u
     : setUpOfProjects(tree, machine);
 }
 
-const hasMakeTest = async (tree: Tree): Promise<boolean> => /^test\s*:/m.test(await textOf(tree, 'Makefile'));
+/** What a project of no known kind runs its tests with. */
+async function ownTestCommand(tree: Tree): Promise<string | undefined> {
+  if (/^test\s*:/m.test(await textOf(tree, 'Makefile'))) return 'make test';
+  const script = tree.files.find((path) => /^((scripts?|bin)\/)?(run[-_])?tests?\.sh$/.test(path));
+  return script && `bash ${script}`;
+}
 
 async function setUpOfProjects(tree: Tree, machine: Machine): Promise<SetUp | undefined> {
   const all = await projectsIn(tree, machine, false);
@@ -74,9 +79,9 @@ async function setUpOfProjects(tree: Tree, machine: Machine): Promise<SetUp | un
 
 export async function findChecks(tree: Tree, machine: Machine): Promise<Checks> {
   if (tree.files.includes(CHECK_SCRIPT)) return { commands: [`bash ${CHECK_SCRIPT}`] };
-  const usesMake = await hasMakeTest(tree);
-  const projects = (await projectsIn(tree, machine, usesMake)).filter(({ tests }) => tests);
-  if (projects.length === 0) return { commands: usesMake ? ['make test'] : [] };
+  const own = await ownTestCommand(tree);
+  const projects = (await projectsIn(tree, machine, own !== undefined)).filter(({ tests }) => tests);
+  if (projects.length === 0) return { commands: own ? [own] : [] };
   const commands = projects.flatMap(({ folder, tests = '', lints = [] }) =>
     [tests, ...lints].map((command) => inFolder(folder, command)),
   );

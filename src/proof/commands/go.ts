@@ -11,7 +11,7 @@ export const go: Ecosystem = {
       tests: 'go test ./...',
       lints: ['go vet ./...'],
       missing: lacking(machine, 'go'),
-      testsIn: (files) => `go test ${shellPaths([...new Set(files.map((file) => `./${posix.dirname(file)}`))])}`,
+      testsIn: (files) => `go test ${shellPaths([...new Set(files.map((file) => posix.dirname(`./${file}`)))])}`,
     };
   },
 };

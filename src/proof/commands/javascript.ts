@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import type { Tree } from '../tree';
-import { type Ecosystem, lacking, shellPaths, textOf } from './ecosystem';
+import { type Ecosystem, lacking, shellPaths, shellWord, textOf } from './ecosystem';
 import type { Machine } from './machine';
 
 const names = z.record(z.string(), z.string()).catch({});
@@ -24,21 +24,28 @@ type Name = keyof typeof LOCKFILES;
 const NAMES = Object.keys(LOCKFILES) as Name[];
 
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'tests'];
-/** The first of each kind is run. */
+/** One of each kind is run. */
 const LINT_SCRIPTS = [
-  ['lint', 'lint:check', 'lint:js', 'eslint'],
-  ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'test:types', 'lint:types', 'types', 'tsc'],
+  /^((check|test):lint|lint(:check|:js)?|eslint)$/,
+  /^(types?[-:]?(check|tests)|(check|test|lint)[-:]?(types?|typecheck)|types|tsc)$/,
 ];
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 const FIXES_OR_WATCHES = /\s(--(fix|write|apply|watch(All)?)(?![\w-]|=false)|-w(?=\s*($|[&;|])))/;
 const RUNNERS = /\b(vitest|jest|mocha|ava|tap|tape|jasmine|bun test|(?:node|tsx)(?= [^&|;]*--test\b))\b/;
+const LOADING_OPTIONS =
+  /(?<=\s)(--(experimental-\S+|(disable|allow-empty|no)-coverage)|(-[rc]|--(require|import|loader|config|ui|env|testEnvironment|timeout))[ =]\S+)/g;
+const FOR_SINGLE_FILES: Partial<Record<string, string[]>> = {
+  node: ['--test'],
+  tsx: ['--test'],
+  vitest: ['run', '--coverage.enabled=false'],
+  jest: ['--coverage=false'],
+};
 
 interface Manager {
   name: Name;
   /** How it is started. */
   program: string;
   install: string;
-  /** It has no use without a runtime, or there is none of it. */
   missing?: string;
 }
 
@@ -102,8 +109,9 @@ function expanded(scripts: Manifest['scripts'], name: string, seen = new Set([na
 function lintScripts({ scripts }: Manifest, tests: string | undefined): string[] {
   const inTests = new Set(tests ? [tests] : []);
   if (tests) expanded(scripts, tests, inTests);
+  const shortestFirst = Object.keys(scripts).sort((a, b) => a.length - b.length);
   return LINT_SCRIPTS.flatMap(
-    (kind) => kind.find((name) => scripts[name] && !FIXES_OR_WATCHES.test(expanded(scripts, name))) ?? [],
+    (kind) => shortestFirst.find((name) => kind.test(name) && !FIXES_OR_WATCHES.test(expanded(scripts, name))) ?? [],
   ).filter((name) => !inTests.has(name));
 }
 
@@ -121,16 +129,24 @@ async function testsOfPackages(tree: Tree, { name, program, install }: Manager):
   }[name];
 }
 
-function testsIn(files: string[], { scripts }: Manifest, manager: Manager, script: string): string | undefined {
-  const runner = RUNNERS.exec(expanded(scripts, script))?.[1];
-  if (!runner) return undefined;
-  // The script's own options stay in force, where the files can be put after them.
-  if (/^([A-Z_]+=\S+ |cross-env )*(jest|vitest run)( --?[\w=.-]+)*$/.test(scripts[script] ?? ''))
-    return `${run(manager, script)}${manager.name === 'npm' ? ' --' : ''} ${shellPaths(files)}`;
-  const { name, program } = manager;
+/** The runner as the script starts it, less the script's own choice of files and its demands on coverage. */
+function testsIn(files: string[], scriptText: string, { name, program }: Manager): string | undefined {
+  const step = scriptText.split(/&&|\|\||;/).find((it) => RUNNERS.test(it));
+  const runner = RUNNERS.exec(step ?? '')?.[1];
+  if (!step || !runner) return undefined;
   const exec = { npm: 'npx', pnpm: `${program} exec`, yarn: program, bun: 'bunx' }[name];
-  const special = { node: 'node --test', tsx: `${exec} tsx --test`, vitest: `${exec} vitest run`, 'bun test': runner };
-  return `${(special as Partial<Record<string, string>>)[runner] ?? `${exec} ${runner}`} ${shellPaths(files)}`;
+  const variables = step.match(/(?<=^|\s)[A-Z_]+=('[^']*'|"[^"]*"|\S*)/g) ?? [];
+  const options = step.slice(step.search(RUNNERS)).match(LOADING_OPTIONS) ?? [];
+  const nodeOptions = /\bnode((?: --\S+)+) \S*node_modules/.exec(step)?.[1]?.trim();
+  return [
+    ...variables,
+    ...(nodeOptions ? [`NODE_OPTIONS=${shellWord(nodeOptions)}`] : []),
+    ...(/^(node|bun)/.test(runner) ? [] : [exec]),
+    runner,
+    ...(FOR_SINGLE_FILES[runner] ?? []),
+    ...options,
+    shellPaths(files),
+  ].join(' ');
 }
 
 export const javascript: Ecosystem = {
@@ -154,7 +170,7 @@ export const javascript: Ecosystem = {
       tests: script ? run(manager, script) : await testsOfPackages(tree, manager),
       lints: lintScripts(manifest, script).map((name) => run(manager, name)),
       missing: manager.missing,
-      testsIn: (files) => script && testsIn(files, manifest, manager, script),
+      testsIn: (files) => script && testsIn(files, expanded(scripts, script), manager),
     };
   },
 };

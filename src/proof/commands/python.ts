@@ -21,7 +21,7 @@ const FOR_TESTS = /^(tests?|testing)$/;
 const FOR_DEVELOPMENT = /^dev(elop(ment)?)?$/;
 const VENV_PYTHON = '.venv/bin/python';
 const LINTS = [
-  { tool: 'ruff', command: 'ruff check', files: ['ruff.toml', '.ruff.toml'] },
+  { tool: 'ruff', command: 'ruff check --no-fix', files: ['ruff.toml', '.ruff.toml'] },
   { tool: 'flake8', command: 'flake8 --extend-exclude .venv', files: ['.flake8'] },
 ];
 

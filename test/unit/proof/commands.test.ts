@@ -77,7 +77,7 @@ describe('A project’s commands', () => {
       [
         'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
         '.venv/bin/python -m pytest',
-        '.venv/bin/python -m ruff check',
+        '.venv/bin/python -m ruff check --no-fix',
       ],
     ],
     'lists of requirements': [
@@ -95,6 +95,7 @@ describe('A project’s commands', () => {
       { Gemfile: '', 'spec/a_spec.rb': '' },
       ['bundle config set --local path vendor/bundle && bundle install', 'bundle exec rspec'],
     ],
+    'a script of tests': [{ 'package.json': '{}', 'test.sh': '' }, [undefined, 'bash test.sh']],
     Make: [{ Makefile: 'test: all' }, [undefined, 'make test']],
     'projects in folders': [
       {
@@ -139,13 +140,18 @@ describe('A project’s commands', () => {
 
   it('can run single test files', async () => {
     const cases: [Files, string[], string | undefined][] = [
-      [JEST, ['a b.test.js', 'data.json'], "npm test -- 'a b.test.js'"],
+      [JEST, ['a b.test.js', 'data.json'], "npx jest --coverage=false 'a b.test.js'"],
+      [
+        { 'package.json': manifest({ test: 'npm run a', a: "TZ='a b' nyc -r text mocha --require env --bail test/" }) },
+        ['a.js'],
+        "TZ='a b' npx mocha --require env a.js",
+      ],
       [
         { 'package.json': manifest({ test: 'c8 node --test' }) },
         ["$(it's).js"],
         String.raw`node --test '$(it'\''s).js'`,
       ],
-      [{ 'a/package.json': manifest({ test: 'vitest' }) }, ['a/b.test.ts'], 'cd a && npx vitest run b.test.ts'],
+      [{ 'a/package.json': manifest({ test: 'vitest' }) }, ['a/b.test.ts'], 'cd a && npx vitest run --coverage.enabled=false b.test.ts'],
       [UV, ['tests/test_a.py'], 'uv run pytest tests/test_a.py'],
       [{ 'go.mod': '' }, ['a/a_test.go', 'a/b_test.go'], 'go test ./a'],
       [{ 'Cargo.toml': '' }, ['tests/a.rs'], 'cargo test --no-fail-fast --test a'],
