@@ -71,6 +71,8 @@ export interface ChatTools extends BrowserSetup {
   toolbox: Toolbox;
   permissions: Permissions;
   servers: McpServers;
+  /** Ends one chat's background commands and its browser. */
+  stopChat: (id: string) => Promise<unknown>;
   /** Ends the commands, the browser and the MCP servers. */
   stopAll: () => Promise<unknown>;
 }
@@ -89,5 +91,7 @@ export function startChatTools(app: App, { warn, language, onJob, listingMs, ...
   const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist, listingMs, network });
   const toolbox = toolsFor('chat', app, { runner, language, browser: browser.toolbox, mcp: mcpToolbox(servers, warn) });
   const stopAll = (): Promise<unknown> => Promise.all([shell.close(), browser.close(), servers.close()]);
-  return { ...setup, toolbox, permissions, servers, stopAll };
+  const stopChat = (id: string): Promise<unknown> =>
+    Promise.all([browser.close(id), ...runner.background().flatMap((job) => (job.owner === id ? job.stop() : []))]);
+  return { ...setup, toolbox, permissions, servers, stopChat, stopAll };
 }

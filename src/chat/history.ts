@@ -17,6 +17,14 @@ export interface PastChat {
   updatedAt: number;
   spend: Spend;
   stagedFiles: number;
+  /** The user went back to an earlier message, and another chat goes on from there. */
+  wasRewound: boolean;
+}
+
+interface Found {
+  chat: Omit<PastChat, 'wasRewound'>;
+  text: string;
+  rewoundFrom: string | undefined;
 }
 
 /** A chat's title: that of its issue, or the first line of its first message. */
@@ -30,19 +38,22 @@ export function createChatSearch(
   journals: JournalStore,
   onUnreadable: (error: unknown) => void,
 ): (query: string) => Promise<PastChat[]> {
-  const cache = new Map<string, { updatedAt: number; found?: { chat: PastChat; text: string } }>();
+  const cache = new Map<string, { updatedAt: number; found?: Found }>();
 
-  async function load(id: string, updatedAt: number): Promise<{ chat: PastChat; text: string }> {
+  async function load(id: string, updatedAt: number): Promise<Found> {
     const stored = await journals.read(id);
-    const { issue } = stored.header;
+    const { issue, rewoundFrom } = stored.header;
     const { items, spend } = transcriptOf(stored.entries);
     const chat = { id, title: titleOf(stored), issue, updatedAt, spend, stagedFiles: stagedRecords(stored).length };
-    return { chat, text: [issue?.identifier, chat.title, ...items.map(describeItem)].join('\n').toLowerCase() };
+    const text = [issue?.identifier, chat.title, ...items.map(describeItem)].join('\n').toLowerCase();
+    return { chat, text, rewoundFrom };
   }
 
   return async (query) => {
     const words = query.toLowerCase().split(/\s+/);
     const matches: PastChat[] = [];
+    // Newest first, so a chat that the user has gone on with since counts as a line of its own again.
+    const rewound = new Set<string | undefined>();
     for (const { id, updatedAt } of await journals.list()) {
       if (cache.get(id)?.updatedAt !== updatedAt) {
         const found = await load(id, updatedAt).catch((error: unknown): undefined => {
@@ -51,7 +62,8 @@ export function createChatSearch(
         cache.set(id, { updatedAt, found });
       }
       const found = cache.get(id)?.found;
-      if (found && words.every((word) => found.text.includes(word))) matches.push(found.chat);
+      if (found && words.every((word) => found.text.includes(word))) matches.push({ ...found.chat, wasRewound: rewound.has(id) });
+      rewound.add(found?.rewoundFrom);
     }
     return matches;
   };

@@ -34,6 +34,7 @@ export function activate(context: vscode.ExtensionContext): void {
       { resolveWebviewView: async (view) => (await load()).showPanel(view) },
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
+    vscode.window.registerUriHandler({ handleUri: async (uri) => (await load()).openAddress(uri) }),
     reviewFiles,
     runFiles,
     context.secrets.onDidChange(followLinear),

@@ -4,6 +4,7 @@ import { createApp } from '../app/app';
 import { clearLeftovers } from '../app/clear-leftovers';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
+import { issueInAddress } from './address';
 import type { ChatFeature } from './chat/chat';
 import type { Commands, FeatureName, Handler } from './commands';
 import { createKeys } from './connections/keys';
@@ -19,6 +20,8 @@ import { editorFiles } from './workspace';
 export interface Features {
   followLinear(): Promise<void>;
   run(name: FeatureName, command: string, args: unknown[]): Promise<void>;
+  /** Shows the issue that a link names, and starts nothing. */
+  openAddress(uri: vscode.Uri): Promise<void>;
   showPanel(view: vscode.WebviewView): void;
   reviewText(uri: vscode.Uri): Promise<string>;
   runText(uri: vscode.Uri): Promise<string>;
@@ -98,6 +101,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
         report(error);
       }
     },
+    openAddress: (uri) => issues().then((it) => it.show(issueInAddress(uri))).catch(report),
     showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), chat(), runs()])),
     reviewText: async (uri) => (await chat()).reviewText(uri),
     runText: async (uri) => (await runs()).runText(uri),

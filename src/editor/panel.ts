@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type * as z from 'zod';
+import { waitsForUser } from '../protocol/chat-status';
 import {
   askedByKeyboardSchema,
   frameIntentSchema,
@@ -26,6 +27,8 @@ export interface Panel {
   emit(event: PanelEvent, state?: Partial<PanelState>): void;
   /** What a handler throws becomes a notification. */
   handle<Intent extends { type: string }>(schema: z.ZodType<Intent>, handlers: Handlers<Intent>): void;
+  /** Hears every message from the page, unchecked. */
+  route(listener: (message: unknown) => unknown): void;
   /** Opens the sidebar on a tab and gives it the focus. Call it only in answer to the user. */
   reveal(tab: Tab): Promise<void>;
   readonly visible: boolean;
@@ -51,8 +54,10 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
 
   /** The one sign, outside the panel, that the agent is waiting for the user. */
   function showBadge(): void {
-    const value = (state.changes?.flatMap(({ files }) => files).length ?? 0) + (state.approval ? 1 : 0);
-    const tooltip = state.approval ? 'The agent is waiting for your answer' : 'Changes to review';
+    const others = state.activeChats?.filter(({ id, status }) => id !== state.chat?.id && waitsForUser(status)) ?? [];
+    const value = (state.changes?.flatMap(({ files }) => files).length ?? 0) + (state.approval ? 1 : 0) + others.length;
+    const own = state.approval ? 'The agent is waiting for your answer' : 'Changes to review';
+    const tooltip = others.length > 0 ? 'Chats are waiting for you' : own;
     if (view && value !== (view.badge?.value ?? 0)) view.badge = { value, tooltip };
   }
 
@@ -107,6 +112,7 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
         return intent && handlers[intent.type as keyof typeof handlers](intent as never);
       });
     },
+    route: (listener) => void routes.push(listener),
     async reveal(tab) {
       showTab(tab);
       await vscode.commands.executeCommand(`${PANEL_VIEW}.focus`);

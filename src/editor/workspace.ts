@@ -66,7 +66,30 @@ const buffers: Buffers = {
     }
     return vscode.workspace.applyEdit(edit);
   },
+  // The file has already changed, so a tab that will not follow must not make that look failed.
+  follow: (file, target) => moveTabs(uriOf(file), target === undefined ? undefined : uriOf(target)).catch(() => undefined),
 };
+
+/** Closes a file's tabs, and shows `target` in their place. The focus stays where it is. */
+async function moveTabs(file: vscode.Uri, target: vscode.Uri | undefined): Promise<void> {
+  const tabsOfFile = (): vscode.Tab[] =>
+    vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter(({ input, isDirty }) => {
+        const showsFile = input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom;
+        return showsFile && !isDirty && input.uri.toString() === file.toString();
+      });
+  for (const { group, isActive, isPreview } of target ? tabsOfFile() : []) {
+    const { viewColumn } = group;
+    const selection = vscode.window.visibleTextEditors.find(
+      (editor) => editor.viewColumn === viewColumn && editor.document.uri.toString() === file.toString(),
+    )?.selection;
+    const options = { viewColumn, selection, preview: isPreview, preserveFocus: true, background: !isActive };
+    await vscode.commands.executeCommand('vscode.open', target, options);
+  }
+  const stale = tabsOfFile();
+  if (stale.length > 0) await vscode.window.tabGroups.close(stale, true);
+}
 
 const encodings: Encodings = {
   async of(file, bytes) {

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { ApprovalRequest } from '../agent/approval';
-import type { Evidence } from '../agent/journal/entries';
+import type { Evidence, Header } from '../agent/journal/entries';
 import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
+import type { ChatStatus } from './chat-status';
 
 export type { ApprovalField, ApprovalRequest } from '../agent/approval';
 export type { Evidence } from '../agent/journal/entries';
@@ -12,10 +13,11 @@ export type { Item } from '../agent/journal/transcript';
 export type { Live } from '../agent/live';
 
 export interface ChatView {
-  /** Undefined until the first message is sent. */
-  id: string | undefined;
+  id: string;
+  /** Nothing has been said in it yet. */
+  isEmpty: boolean;
   title: string | undefined;
-  issue: { identifier: string; title: string } | undefined;
+  issue: Header['issue'];
   running: boolean;
   /** Another window has this chat open, so this one only shows it. */
   elsewhere: boolean;
@@ -75,42 +77,63 @@ export interface Mention {
 export interface ChatSummary {
   id: string;
   title: string;
-  issue: string | undefined;
+  issue: Header['issue'];
   updatedAt: number;
   spend: Spend;
   stagedFiles: number;
+  /** The user went back to an earlier message, and another chat goes on from there. */
+  wasRewound: boolean;
 }
 
-export interface ChatState {
-  chat: ChatView;
-  transcript: TranscriptWindow;
-  live: Live | undefined;
+/** A chat of this window that works, or waits for the user. */
+export interface ActiveChat extends Pick<ChatSummary, 'id' | 'title' | 'issue' | 'spend'> {
+  status: ChatStatus;
+}
+
+/** The fields that each chat keeps for itself, also while another is shown. */
+export interface OwnState {
   changes: ChangesRow[];
   evidence: Evidence[];
   installs: InstallView[];
   /** Set while a command runs that the user started from the chat. */
   usersCommand: { kind: 'checks' | 'install'; lastLine: string } | undefined;
   approval: { id: string; request: ApprovalRequest } | undefined;
+  /** Why the latest message could not be sent. */
+  unsent: FailureInfo | undefined;
+}
+
+/** All but the two lists are those of the chat that is shown. */
+export interface ChatState extends OwnState {
+  chat: ChatView;
+  transcript: TranscriptWindow;
+  live: Live | undefined;
   attachments: AttachmentView[];
   mentions: { query: string; matches: Mention[] } | undefined;
-  /** Set while the list of chats is open. */
-  history: { query: string; chats: ChatSummary[]; more: number } | undefined;
+  activeChats: ActiveChat[];
+  /** Set while the list of chats is open. `chats` is undefined until they have been read. */
+  history: { query: string; chats: ChatSummary[] | undefined; more: number } | undefined;
 }
 
 export type ChatEvent =
   // Keeps the webview's items from `first` up to `from`, and puts these after them.
   | { type: 'transcript'; first: number; from: number; items: Item[] }
   | { type: 'focusMessage' }
-  | { type: 'unsent'; text: string; failure: FailureInfo };
+  // Puts text back in a chat's message box.
+  | { type: 'putBack'; chatId: string; text: string };
 
 const id = z.string();
+
+/** Every intent names the chat that the user was looking at. */
+export const fromChatSchema = z.object({ chatId: id });
 
 export const chatIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('send'), text: z.string() }),
   z.object({ type: z.literal('stop') }),
   z.object({ type: z.literal('continue') }),
+  z.object({ type: z.literal('rewind'), turn: z.number() }),
+  z.object({ type: z.literal('takeOver') }),
   z.object({ type: z.literal('newChat') }),
-  z.object({ type: z.literal('chatAboutIssue'), id }),
+  z.object({ type: z.literal('chatAboutIssue'), id, isFresh: z.boolean().optional() }),
   z.object({ type: z.literal('selectModel') }),
   z.object({ type: z.literal('setAcceptEdits'), on: z.boolean() }),
   z.object({ type: z.literal('showEarlier') }),
@@ -148,6 +171,7 @@ export const historyIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('searchChats'), query: z.string() }),
   z.object({ type: z.literal('closeHistory') }),
   z.object({ type: z.literal('openChat'), id }),
+  z.object({ type: z.literal('putChatAway'), id }),
   z.object({ type: z.literal('deleteChat'), id }),
   z.object({ type: z.literal('exportChat'), id }),
 ]);

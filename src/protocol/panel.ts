@@ -50,6 +50,7 @@ const QUESTIONS = [
   'changePriority',
   'startWork',
   'deleteChat',
+  'rewind',
   'workOnBacklog',
   'decideWork',
 ] satisfies Intent['type'][];

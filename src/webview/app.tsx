@@ -40,10 +40,9 @@ export function App(): VNode | null {
 }
 
 function TabList({ selected }: { selected: Tab }): VNode {
-  const chatSigns = [usePanel('chat').running, usePanel('changes').length > 0, usePanel('approval') !== undefined];
   const isBusy = {
     issues: false,
-    chat: chatSigns.includes(true),
+    chat: usePanel('activeChats').length > 0,
     runs: usePanel('runs')?.some(({ ending }) => !ending),
   };
 

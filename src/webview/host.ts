@@ -2,7 +2,7 @@ import { useLayoutEffect, useReducer, useRef } from 'preact/hooks';
 import type { HostMessage, Intent, PanelEvent, PanelState } from '../protocol/panel';
 
 declare function acquireVsCodeApi(): {
-  postMessage(intent: Intent & { byKeyboard: boolean }): void;
+  postMessage(intent: Intent & { byKeyboard: boolean; chatId: string | undefined }): void;
   getState(): Record<string, string> | undefined;
   setState(state: Record<string, string>): void;
 };
@@ -12,8 +12,9 @@ const watchers = new Set<{ key: string; refresh: () => void }>();
 const listeners = new Set<(event: PanelEvent) => void>();
 let state: PanelState;
 
-export function send(intent: Intent): void {
-  editor.postMessage({ ...intent, byKeyboard: document.activeElement?.matches(':focus-visible') ?? false });
+/** The host may have moved on to another chat by the time that it hears, so each intent names the one that is meant. */
+export function send(intent: Intent, chatId = (state as PanelState | undefined)?.chat.id): void {
+  editor.postMessage({ ...intent, chatId, byKeyboard: document.activeElement?.matches(':focus-visible') ?? false });
 }
 
 /** Calls `onSnapshot` once the host has sent its state. Nothing may render before that. */
@@ -42,14 +43,18 @@ function apply(changed: Partial<PanelState>): void {
   for (const { key, refresh } of watchers) if (key in changed) refresh();
 }
 
-/** One field of the host's state. The component renders again only when that field changes. */
-export function usePanel<Key extends keyof PanelState>(key: Key): PanelState[Key] {
+function useWatcher(key: string): void {
   const [, advance] = useReducer<number, null>((version) => version + 1, 0);
   useLayoutEffect(() => {
     const watcher = { key, refresh: () => advance(null) };
     watchers.add(watcher);
     return () => void watchers.delete(watcher);
   }, [key]);
+}
+
+/** One field of the host's state. The component renders again only when that field changes. */
+export function usePanel<Key extends keyof PanelState>(key: Key): PanelState[Key] {
+  useWatcher(key);
   return state[key];
 }
 
@@ -63,13 +68,16 @@ export function usePanelEvents(listener: (event: PanelEvent) => void): void {
   }, []);
 }
 
+export const draftOf = (name: string): string => editor.getState()?.[name] ?? '';
+
+export function setDraft(name: string, text: string): void {
+  const drafts = Object.entries({ ...editor.getState(), [name]: text }).filter(([, draft]) => draft !== '');
+  editor.setState(Object.fromEntries(drafts));
+  for (const { key, refresh } of watchers) if (key === `draft ${name}`) refresh();
+}
+
 /** Text that the user is still typing. It outlives the component and a reload of the window. */
 export function useDraft(name: string): [string, (text: string) => void] {
-  const [, advance] = useReducer<number, null>((version) => version + 1, 0);
-  function setDraft(text: string): void {
-    const drafts = Object.entries({ ...editor.getState(), [name]: text }).filter(([, draft]) => draft !== '');
-    editor.setState(Object.fromEntries(drafts));
-    advance(null);
-  }
-  return [editor.getState()?.[name] ?? '', setDraft];
+  useWatcher(`draft ${name}`);
+  return [draftOf(name), (text) => setDraft(name, text)];
 }

@@ -9,6 +9,8 @@ export const JOURNAL_VERSION = 1;
 const tagged = <T>(tag: string): z.ZodType<T> =>
   z.custom<T>((value) => typeof value === 'object' && value !== null && tag in value);
 
+export const inputBlocksSchema = z.array(tagged<InputBlock>('type'));
+
 /** A conversation keeps the prompt and tools that it began with, since the API rejects a changed prefix. */
 export const headerSchema = z.object({
   version: z.literal(JOURNAL_VERSION),
@@ -17,6 +19,8 @@ export const headerSchema = z.object({
   system: z.string(),
   tools: z.array(tagged<ToolDefinition>('name')),
   issue: z.object({ id: z.string(), identifier: z.string(), title: z.string() }).optional(),
+  /** The chat whose start this one shares, since the user went back to an earlier message in it. */
+  rewoundFrom: z.string().optional(),
 });
 export type Header = z.infer<typeof headerSchema>;
 
@@ -100,11 +104,11 @@ export const entrySchema = z.discriminatedUnion('type', [
     type: z.literal('message'),
     text: z.string(),
     attachments: z.array(z.string()),
-    content: z.array(tagged<InputBlock>('type')),
+    content: inputBlocksSchema,
   }),
   z.object({
     type: z.literal('note'),
-    content: z.array(tagged<InputBlock>('type')),
+    content: inputBlocksSchema,
     /** What the user sees of it, if anything. */
     label: z.string().optional(),
     /** Survives compaction. */
@@ -132,18 +136,27 @@ export const entrySchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('result'),
     id: z.string(),
-    content: z.array(tagged<InputBlock>('type')),
+    content: inputBlocksSchema,
     isError: z.boolean(),
     line: toolLineSchema,
     ran: ranSchema.optional(),
   }),
   z.object({ type: z.literal('summary'), text: z.string() }),
   endingSchema.extend({ type: z.literal('end') }),
-  z.object({ type: z.literal('staged'), file: z.string(), change: changeRecordSchema.nullable() }),
+  z.object({
+    type: z.literal('staged'),
+    file: z.string(),
+    change: changeRecordSchema.nullable(),
+    /** The turn that made each part, for those that are older than this entry's turn. */
+    turns: z.record(z.string(), z.number()).optional(),
+    /** What git had checked out when the file's change was first staged. */
+    head: z.string().optional(),
+  }),
   // Written before the workspace is, with the change that would take the write back.
   z.object({ type: z.literal('writing'), turn: z.number(), undo: changeRecordSchema }),
-  z.object({ type: z.literal('reviewed'), accepted: z.number(), rejected: z.number() }),
-  z.object({ type: z.literal('undone'), turn: z.number() }),
+  z.object({ type: z.literal('reviewed'), accepted: z.number(), rejected: z.number(), turn: z.number().optional() }),
+  // `left` is what could not be taken back, and can be tried again.
+  z.object({ type: z.literal('undone'), turn: z.number(), left: z.array(changeRecordSchema).optional() }),
   z.object({ type: z.literal('mode'), acceptEdits: z.boolean() }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;

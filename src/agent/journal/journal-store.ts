@@ -1,11 +1,11 @@
-import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, utimesSync } from 'node:fs';
+import { cp, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { sha256 } from '../../base/digest';
 import { Failure } from '../../base/failure';
 import { makeFolder, PRIVATE_FILE, PRIVATE_FOLDER, setAside, unlessMissing, writing } from '../../base/storage/files';
-import { takeLock } from '../../base/storage/process-lock';
+import { type ProcessLock, seizeLock, takeLock } from '../../base/storage/process-lock';
 import { writePrivateFileSync } from '../../base/storage/whole-files';
 import { type Entry, type Header } from './entries';
 import type { Journal } from './journal';
@@ -23,13 +23,28 @@ const newer = (): Failure =>
 export interface OpenJournal extends Journal {
   /** False while another window or process is the writer. Appending then throws. */
   readonly writable: boolean;
+  /** It was writable when it was opened. */
+  readonly wasWritable: boolean;
+  /** For entries that only tidy up, which are no reason to list the chat as recent. */
+  keepingDate(append: () => void): void;
   close(): Promise<void>;
 }
+
+/** When to become a journal's writer. By force, its present writer loses it. */
+export type Claim = 'if_free' | 'never' | 'by_force';
+
+const CLAIMS: Record<Claim, (file: string) => Promise<ProcessLock | undefined>> = {
+  if_free: takeLock,
+  never: () => Promise.resolve(undefined),
+  by_force: seizeLock,
+};
 
 /** The conversations of one workspace. */
 export interface JournalStore {
   create(header: Header): Promise<OpenJournal>;
-  open(id: string): Promise<OpenJournal>;
+  /** Stores a conversation that starts with entries of the one that it was `rewoundFrom`, and has its snapshots. */
+  fork(header: Header & { rewoundFrom: string }, entries: readonly Entry[]): Promise<void>;
+  open(id: string, claim?: Claim): Promise<OpenJournal>;
   /** Takes no lock. */
   read(id: string): Promise<Pick<Journal, 'header' | 'entries'>>;
   /** Each call of the result gives the entries that have been added since the one before, by any process. */
@@ -51,10 +66,10 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
   const snapshotsOf = (id: string): string => join(folderOf(z.uuid().parse(id)), id);
   const fileOf = (id: string): string => `${snapshotsOf(id)}.jsonl`;
 
-  async function open(id: string): Promise<OpenJournal> {
+  async function open(id: string, claim?: Claim): Promise<OpenJournal> {
     const file = fileOf(id);
     if (!existsSync(file)) throw new Failure('not_found', 'This chat no longer exists.');
-    const taken = await lockJournal(file);
+    const taken = await lockJournal(file, claim);
     try {
       const contents = await readWith(taken, file);
       return journalAt(file, snapshotsOf(id), contents, taken);
@@ -87,6 +102,11 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
       }
       return journalAt(file, snapshotsOf(header.id), { header, entries: [], size: line.length, isTorn: false }, taken);
     },
+    async fork(header, entries) {
+      makeFolder(snapshotsOf(header.id), PRIVATE_FOLDER);
+      await unlessMissing(cp(snapshotsOf(header.rewoundFrom), snapshotsOf(header.id), { recursive: true }));
+      writePrivateFileSync(fileOf(header.id), [header, ...entries].map((it) => `${JSON.stringify(it)}\n`).join(''));
+    },
     async list() {
       const listings = await Promise.all([folder, ...otherFolders].map((it) => unlessMissing(readdir(it))));
       const names = listings.flatMap((it) => it ?? []).filter((name) => /^[\da-f-]{36}\.jsonl$/.test(name));
@@ -111,8 +131,8 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
   };
 }
 
-async function lockJournal(file: string): Promise<Lock> {
-  let lock = await takeLock(file);
+async function lockJournal(file: string, claim: Claim = 'if_free'): Promise<Lock> {
+  let lock = await CLAIMS[claim](file);
   return {
     get held() {
       return lock?.lost.aborted === false;
@@ -150,6 +170,12 @@ function journalAt(file: string, snapshots: string, contents: Contents, taken: L
     entries,
     get writable() {
       return taken.held;
+    },
+    wasWritable: taken.held,
+    keepingDate(append) {
+      const [{ atimeMs, mtimeMs }, before] = [statSync(file), size];
+      append();
+      if (size > before) utimesSync(file, atimeMs / 1000, mtimeMs / 1000);
     },
     append(entry) {
       if (!taken.held) throw elsewhere();

@@ -14,11 +14,12 @@ export interface TurnSummary {
   spend: Spend;
   accepted: number;
   rejected: number;
-  undo: 'nothing' | 'possible' | 'done';
+  undo: 'nothing' | 'possible' | 'partly' | 'done';
 }
 
 export type Item =
-  | { kind: 'message'; text: string; attachments: string[]; images: string[]; waiting: boolean }
+  // `turn` is set on a message that began one.
+  | { kind: 'message'; text: string; attachments: string[]; images: string[]; waiting: boolean; turn?: number }
   | { kind: 'text'; text: string; sources: Source[] }
   | { kind: 'thinking'; text: string }
   | {
@@ -59,7 +60,7 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       const { text, attachments } = entry;
       const item = { kind: 'message', text, attachments, images: imagesIn(entry.content) } as const;
       if (!transcript.idle) return void transcript.waiting.push({ ...item, waiting: true });
-      items.push({ ...item, waiting: false });
+      items.push({ ...item, waiting: false, turn: current.turn + 1 });
       transcript.current = newTurn(current.turn + 1);
       transcript.idle = false;
       return;
@@ -98,13 +99,14 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       transcript.idle = true;
       return;
     case 'writing':
-      return reviseTurn(transcript, entry.turn, { undo: 'possible' });
-    case 'reviewed': {
-      const counts = { accepted: current.accepted + entry.accepted, rejected: current.rejected + entry.rejected };
-      return reviseTurn(transcript, current.turn, counts);
-    }
+      return reviseTurn(transcript, entry.turn, () => ({ undo: 'possible' }));
+    case 'reviewed':
+      return reviseTurn(transcript, entry.turn ?? current.turn, ({ accepted, rejected }) => ({
+        accepted: accepted + entry.accepted,
+        rejected: rejected + entry.rejected,
+      }));
     case 'undone':
-      return reviseTurn(transcript, entry.turn, { undo: 'done' });
+      return reviseTurn(transcript, entry.turn, () => ({ undo: entry.left ? 'partly' : 'done' }));
     case 'staged':
     case 'mode':
       return;
@@ -125,11 +127,11 @@ function removeEnd({ items }: Transcript, turn: number): void {
   if (index >= 0) items.splice(index, 1);
 }
 
-function reviseTurn({ items, current }: Transcript, turn: number, revision: Partial<TurnSummary>): void {
-  if (turn === current.turn) Object.assign(current, revision);
+function reviseTurn({ items, current }: Transcript, turn: number, revise: (summary: TurnSummary) => Partial<TurnSummary>): void {
+  if (turn === current.turn) Object.assign(current, revise(current));
   const index = endOf(items, turn);
   const end = items[index];
-  if (end?.kind === 'end' && end.turn === turn) items[index] = { ...end, ...revision };
+  if (end?.kind === 'end' && end.turn === turn) items[index] = { ...end, ...revise(end) };
 }
 
 function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {

@@ -57,6 +57,16 @@ export async function takeLock(file: string, staleMs = STALE_MS.living): Promise
   return undefined;
 }
 
+/** Takes the lock from a living holder, and waits until that has had two beats in which to notice and stop writing. */
+export async function seizeLock(file: string): Promise<ProcessLock | undefined> {
+  const free = await takeLock(file);
+  if (free) return free;
+  await rm(`${file}.lock`, { force: true, recursive: true });
+  const seized = await takeLock(file);
+  await delay(2 * BEAT_MS);
+  return seized;
+}
+
 /** For a lock that others wait for: it is taken over sooner once it has gone quiet. */
 export const takeBriefLock = (file: string): Promise<ProcessLock | undefined> => takeLock(file, STALE_MS.brief);
 

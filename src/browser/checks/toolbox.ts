@@ -19,21 +19,20 @@ export interface BrowserSetup extends CheckSetup {
   savedChecks(): Promise<SavedCheck[]>;
 }
 
-/** A host works on one conversation at a time, so only the latest keeps a browser running. */
-export function createBrowserToolbox(setup: BrowserSetup): { toolbox: Toolbox; close(): Promise<void> } {
+/** Each conversation has a browser of its own, which closes when it has been idle for a while. */
+export function createBrowserToolbox(setup: BrowserSetup): { toolbox: Toolbox; close(id?: string): Promise<void> } {
   const sessions = new Map<string, BrowserSession>();
 
-  async function close(except?: string): Promise<void> {
-    await Promise.all([...sessions].flatMap(([id, session]) => (id === except ? [] : session.close())));
+  async function close(only?: string): Promise<void> {
+    await Promise.all([...sessions].flatMap(([id, session]) => ((only ?? id) === id ? session.close() : [])));
   }
 
   return {
-    close: () => close(),
+    close,
     toolbox(scope: DraftScope) {
       const { id } = scope.area.journal.header;
       const session = sessions.get(id) ?? createBrowserSession(setup.launch);
       sessions.set(id, session);
-      void close(id);
       const tool = browserTool(scope, session, replayAction(scope, session, setup));
       const prepare: typeof tool.prepare = async (...call) => {
         // The page comes from a server on the draft, which should have the user's latest changes too.

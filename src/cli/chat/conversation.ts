@@ -29,8 +29,9 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
 
   async function undo(): Promise<void> {
     const turn = latestUndoableTurn(chat.journal.entries);
-    if (turn !== undefined) await undoTurn(chat.area, turn);
-    screen.note(turn === undefined ? 'There is nothing to undo.' : 'Changes undone.');
+    if (turn === undefined) screen.note('There is nothing to undo.');
+    // The chat itself says what was left, and why.
+    else if ((await undoTurn(chat.area, turn)).length === 0) screen.note('Changes undone.');
   }
 
   const words = new Map<string, (signal: AbortSignal) => unknown>([

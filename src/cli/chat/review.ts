@@ -30,7 +30,8 @@ export async function reviewChanges(
 ): Promise<string | undefined> {
   const { area } = chat;
   const { screen } = dialog;
-  const { turn, ...before } = chat.transcript.current;
+  const { turn } = chat.transcript.current;
+  const before = chat.journal.entries.length;
   const remarks: string[] = [];
   let reviews = await area.reviews();
   const heading = `${plural(reviews.length, 'file')} to review${isAwaited ? ' before the agent can go on' : ''}`;
@@ -71,8 +72,9 @@ export async function reviewChanges(
     await decide(key, text, review, part).catch((error: unknown) => screen.problem(describeFailure(error).message));
   }
 
-  const { accepted, rejected } = chat.transcript.current;
-  screen.note(`${accepted - before.accepted} accepted, ${rejected - before.rejected} rejected`);
+  const decisions = chat.journal.entries.slice(before).filter((entry) => entry.type === 'reviewed');
+  const total = (kind: 'accepted' | 'rejected'): number => decisions.reduce((sum, entry) => sum + entry[kind], 0);
+  screen.note(`${total('accepted')} accepted, ${total('rejected')} rejected`);
   return remarks.join('\n') || undefined;
 }
 

@@ -3,10 +3,9 @@ import type { App } from '../../app/app';
 import { chatSetupOf } from '../../app/options';
 import type { ChatTools } from '../../app/tools';
 import { describeFailure } from '../../base/failure';
-import { createQueue } from '../../base/waiting';
 import type { Attachment } from '../../chat/attachment';
-import type { Chat } from '../../chat/chat';
 import { openChats } from '../../chat/chats';
+import type { ChatSetup } from '../../chat/setup';
 import { chatIntentSchema, composerIntentSchema } from '../../protocol/chat';
 import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
@@ -19,12 +18,14 @@ import type { Panel } from '../panel';
 import type { ReadOnlyFiles } from '../read-only-files';
 import { startReview } from '../review/review';
 import { diskFolders } from '../workspace';
-import { createPanelApprover } from './approvals';
+import { createPanelApprovers } from './approvals';
 import { createAttachments } from './attachments';
-import { showChat } from './chat-view';
-import { createCurrentChat } from './current-chat';
+import { showChats } from './chat-view';
+import { askAndRewind } from './going-back';
 import { createHistory } from './history';
 import { createMentionSearch } from './mention-search';
+import type { OpenChat } from './open-chat';
+import { createOpenChats } from './open-chats';
 import { openReference } from './open-reference';
 import { handleUsersCommands } from './users-commands';
 
@@ -40,51 +41,55 @@ interface Needs extends App {
 
 export interface ChatFeature extends Feature<'chat'> {
   addToChat(label: string, text: string): Promise<void>;
+  /** Shows a stored chat, and sends it a message from the user. Resolves once the message is stored. */
+  sendTo(id: string, text: string, attachments?: Attachment[]): Promise<void>;
   reviewText(uri: vscode.Uri): Promise<string>;
-  stop(): Promise<void>;
+  stop(): Promise<unknown>;
   close(): Promise<void>;
 }
 
 export function startChat(needs: Needs): ChatFeature {
   const { keys, panel, log, memory, issues, workspace, secrets, tools } = needs;
-  const setup = chatSetupOf(needs, {
-    language: editorLanguage,
-    approver: createPanelApprover(panel),
-    tools: async (scope) => (await tools()).toolbox(scope),
-  });
+  const approverFor = createPanelApprovers(panel);
   const journals = openChats(diskFolders().map(({ uri }) => uri.fsPath));
-  const current = createCurrentChat(setup, journals, memory, log);
-  const view = showChat(current, panel);
-  const attachments = createAttachments(panel, workspace, secrets);
-  const history = createHistory(journals, current, panel, log);
+  const chats = createOpenChats({ setupFor, journals, log }, panel, memory);
+  const view = showChats(chats, panel);
+  const attachments = createAttachments({ ...needs, chats });
+  const history = createHistory({ journals, chats, panel, log, end, dropUnsent: (id) => attachments.remove(id) });
   const findMentions = createMentionSearch(workspace, secrets, () => issues.assigned());
-  const review = startReview({ current, panel, log, files: needs.reviewFiles, tell: send });
-  const usersCommands = handleUsersCommands(current, panel, async () => (await tools()).runner);
-  const inOrder = createQueue();
+  const review = startReview({ chats, log, files: needs.reviewFiles, tell: send });
+  const usersCommands = handleUsersCommands(chats, async () => (await tools()).runner);
 
-  async function run(chat: Chat): Promise<void> {
-    const { reason, failure } = await chat.run().catch((error: unknown) => {
-      current.halt(chat);
-      throw error;
+  function setupFor(open: OpenChat): ChatSetup {
+    return chatSetupOf(needs, {
+      language: editorLanguage,
+      approver: approverFor(open),
+      tools: async (scope) =>
+        (await tools()).toolbox({
+          ...scope,
+          untilReviewed: (signal) => open.whileAwaitingReview(scope.untilReviewed(signal)),
+        }),
     });
-    log.info(`A turn ended: ${reason}${failure ? `. ${failure.message}` : ''}`);
   }
 
-  async function send(text: string, attached: Attachment[]): Promise<void> {
-    const chat = await current.writable();
-    await chat.post(text, attached);
-    run(chat).catch((error: unknown) => reportFailure(error, log));
+  function send(open: OpenChat, text: string, attached: Attachment[]): Promise<void> {
+    return open.use(async (chat) => {
+      await chat.post(text, attached);
+      open.run().catch((error: unknown) => reportFailure(error, log));
+    });
   }
 
-  async function sendTyped(text: string): Promise<void> {
-    const attached = attachments.pending();
+  async function sendTyped(open: OpenChat, text: string): Promise<void> {
+    open.show({ unsent: undefined });
+    const attached = await attachments.pending(open.id);
     try {
-      await send(text, attached);
-      attachments.remove(attached.map(({ id }) => id));
+      await send(open, text, attached);
     } catch (error) {
       log.error(error);
-      panel.emit({ type: 'unsent', text, failure: describeFailure(error) });
+      open.show({ unsent: describeFailure(error) });
+      return panel.emit({ type: 'putBack', chatId: open.id, text });
     }
+    await attachments.remove(open.id, attached.map(({ id }) => id));
   }
 
   async function focusMessage(): Promise<void> {
@@ -94,38 +99,63 @@ export function startChat(needs: Needs): ChatFeature {
   }
 
   async function newChat(): Promise<void> {
-    if (await current.startNew()) await focusMessage();
+    await chats.showBlank();
+    await focusMessage();
   }
 
-  async function chatAboutIssue(id: string): Promise<void> {
-    const earlier = await history.chatAbout(id);
-    const issue = earlier ? undefined : await issues.lookUp(id);
-    const name = issue && { id, identifier: issue.identifier, title: secrets.redact(issue.title) };
-    if (await (earlier ? current.open(earlier) : current.startNew(name))) await focusMessage();
+  async function chatAboutIssue(id: string, isFresh = false): Promise<void> {
+    await chats.restored;
+    const last = chats.all().findLast(({ name }) => name.issue?.id === id);
+    const earlier = isFresh ? undefined : (last?.id ?? (await history.chatAbout(id)));
+    if (earlier) {
+      await chats.show(earlier);
+    } else {
+      const { identifier, title } = last?.name.issue ?? (await issues.lookUp(id));
+      await chats.showBlank({ id, identifier, title: secrets.redact(title) });
+    }
+    await focusMessage();
   }
 
   // In line behind a message that is still being stored, so that Stop also stops its run.
-  const stop = (): Promise<void> => inOrder(async () => current.chat?.stop());
+  const stop = (open: OpenChat): Promise<void> => open.inOrder(() => open.stop());
+
+  async function end(id: string): Promise<void> {
+    for (const open of chats.all()) if (open.id === id) usersCommands.stop(open);
+    await chats.putAway(id);
+    await (await tools()).stopChat(id);
+  }
+
+  async function goBack(open: OpenChat, turn: number): Promise<void> {
+    const rewound = await askAndRewind(open, turn, journals);
+    if (!rewound) return;
+    await attachments.restore(rewound.id, rewound.message);
+    await chats.show(rewound.id);
+    panel.emit({ type: 'putBack', chatId: rewound.id, text: rewound.message.text });
+    await Promise.all([end(open.id), focusMessage()]);
+  }
 
   panel.update({ mentions: undefined });
-  panel.handle(chatIntentSchema, {
-    send: ({ text }) => inOrder(() => sendTyped(text)),
-    stop,
-    continue: async () => run(await current.writable()),
+  chats.handle(chatIntentSchema, {
+    send: ({ text }, open) => open.inOrder(() => sendTyped(open, text)),
+    stop: (_, open) => stop(open),
+    continue: (_, open) => open.run(),
+    rewind: ({ turn }, open) => goBack(open, turn),
+    takeOver: (_, open) => open.takeOver(),
     newChat,
-    chatAboutIssue: ({ id }) => chatAboutIssue(id),
+    chatAboutIssue: ({ id, isFresh }) => chatAboutIssue(id, isFresh),
     selectModel: () => selectModel(keys),
-    setAcceptEdits: ({ on }) => current.setAcceptsEdits(on),
+    setAcceptEdits: ({ on }, open) => open.inOrder(() => open.setAcceptsEdits(on)),
     showEarlier: () => view.showEarlier(),
     unblockFiles: () =>
       vscode.commands.executeCommand(vscode.workspace.isTrusted ? 'vscode.openFolder' : 'workbench.trust.manage'),
     openReference: ({ reference }) => openReference(reference, workspace, (file) => review.open(file)),
   });
-  panel.handle(composerIntentSchema, {
+  chats.handle(composerIntentSchema, {
     findMentions: async ({ query }) => panel.update({ mentions: { query, matches: await findMentions(query) } }),
     // In line too, so that an image pasted just before Enter goes with that message.
-    attachImage: ({ name, base64 }) => inOrder(() => attachments.addImage(name, Buffer.from(base64, 'base64'))),
-    detach: ({ id }) => attachments.remove([id]),
+    attachImage: ({ name, base64 }, open) =>
+      open.inOrder(() => attachments.addImage(open.id, name, Buffer.from(base64, 'base64'))),
+    detach: ({ id }, open) => attachments.remove(open.id, [id]),
   });
 
   return {
@@ -136,20 +166,23 @@ export function startChat(needs: Needs): ChatFeature {
       chatHistory: () => history.show(),
       selectModel: () => selectModel(keys),
       async addSelectionToChat() {
-        await attachments.addSelection();
+        await chats.restored;
+        await attachments.addSelection(chats.shown.id);
         await focusMessage();
       },
     },
     async addToChat(label, text) {
-      attachments.addText(label, text);
+      await chats.restored;
+      await attachments.addText(chats.shown.id, label, text);
       await focusMessage();
     },
-    reviewText: (uri) => review.textOf(uri),
-    stop() {
-      usersCommands.stop();
-      return stop();
+    async sendTo(id, text, attached = []) {
+      const open = await chats.show(id);
+      await Promise.all([open.inOrder(() => send(open, text, attached)), focusMessage()]);
     },
-    close: () => current.close(),
-    dispose: () => void vscode.Disposable.from(view, attachments, review, usersCommands).dispose(),
+    reviewText: (uri) => review.textOf(uri),
+    stop: () => Promise.all(chats.all().map((open) => (usersCommands.stop(open), stop(open)))),
+    close: () => chats.close(),
+    dispose: () => void vscode.Disposable.from(view, attachments, review).dispose(),
   };
 }

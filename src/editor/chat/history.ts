@@ -5,9 +5,19 @@ import { historyIntentSchema } from '../../protocol/chat';
 import type { Log } from '../log';
 import { reportFailure } from '../notify';
 import type { Panel } from '../panel';
-import type { CurrentChat } from './current-chat';
+import type { OpenChats } from './open-chats';
 
 const MAX_LISTED = 200;
+
+interface Needs {
+  journals: JournalStore;
+  chats: OpenChats;
+  panel: Panel;
+  log: Log;
+  /** Ends all that the chat has running, and takes it off the lists. */
+  end: (id: string) => Promise<void>;
+  dropUnsent: (id: string) => Promise<void>;
+}
 
 export interface History {
   show(): Promise<void>;
@@ -15,16 +25,18 @@ export interface History {
   chatAbout(issueId: string): Promise<string | undefined>;
 }
 
-export function createHistory(journals: JournalStore, current: CurrentChat, panel: Panel, log: Log): History {
+export function createHistory({ journals, chats, panel, log, end, dropUnsent }: Needs): History {
   const search = createChatSearch(journals, (error) => void reportFailure(error, log));
   /** Undefined while the list is closed. */
   let shownQuery: string | undefined;
 
   async function list(query: string): Promise<void> {
+    // The active chats can be chosen at once, while the stored ones are read.
+    if (shownQuery === undefined) panel.update({ history: { query, chats: undefined, more: 0 } });
     shownQuery = query;
     const found = await search(query);
-    const chats = found.slice(0, MAX_LISTED).map((chat) => ({ ...chat, issue: chat.issue?.identifier }));
-    if (shownQuery === query) panel.update({ history: { query, chats, more: found.length - chats.length } });
+    const listed = found.slice(0, MAX_LISTED);
+    if (shownQuery === query) panel.update({ history: { query, chats: listed, more: found.length - listed.length } });
   }
 
   function hide(): void {
@@ -36,15 +48,16 @@ export function createHistory(journals: JournalStore, current: CurrentChat, pane
   panel.handle(historyIntentSchema, {
     searchChats: ({ query }) => list(query),
     closeHistory: hide,
-    async openChat({ id }) {
-      if (await current.open(id)) hide();
-    },
+    openChat: ({ id }) => chats.show(id).then(hide),
+    putChatAway: ({ id }) => end(id),
     async deleteChat({ id }) {
       const question = `Delete “${titleOf(await journals.read(id))}”?`;
-      const detail = 'Its staged changes and its undo go with it. Your files stay as they are.';
+      const isWorking = chats.all().some((open) => open.id === id && open.running);
+      const detail = `${isWorking ? 'Its agent is stopped. ' : ''}Its staged changes and its undo go with it. Your files stay as they are.`;
       if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
-      if (current.chat?.journal.header.id === id && !(await current.startNew())) return;
+      await end(id);
       await journals.remove(id);
+      await dropUnsent(id);
       await list(shownQuery ?? '');
     },
     async exportChat({ id }) {
@@ -58,6 +71,7 @@ export function createHistory(journals: JournalStore, current: CurrentChat, pane
       await Promise.all([list(''), panel.reveal('chat')]);
     },
     hide,
-    chatAbout: async (issueId) => (await search('')).find(({ issue }) => issue?.id === issueId)?.id,
+    chatAbout: async (issueId) =>
+      (await search('')).find(({ issue, wasRewound }) => issue?.id === issueId && !wasRewound)?.id,
   };
 }

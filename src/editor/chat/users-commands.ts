@@ -1,44 +1,39 @@
 import { install, runChecksAgain, skipInstall } from '../../chat/commands';
 import { type ChatState, commandIntentSchema } from '../../protocol/chat';
 import type { Runner } from '../../shell/commands/runner';
-import type { Panel } from '../panel';
-import type { CurrentChat } from './current-chat';
+import type { OpenChat } from './open-chat';
+import type { OpenChats } from './open-chats';
 
 type Kind = NonNullable<ChatState['usersCommand']>['kind'];
 
-/** Runs the checks again, or an install, on a click. One runs at a time, and only while its chat is shown. */
-export function handleUsersCommands(
-  current: CurrentChat,
-  panel: Panel,
-  runner: () => Promise<Runner>,
-): { stop(): void; dispose(): void } {
-  let running: { stop: AbortController; chat: CurrentChat['chat'] } | undefined;
-  const stop = (): void => running?.stop.abort();
+/** Runs the checks again, or an install, on a click. Each chat runs one at a time, also while another is shown. */
+export function handleUsersCommands(chats: OpenChats, runner: () => Promise<Runner>): { stop(open: OpenChat): void } {
+  const running = new Map<OpenChat, AbortController>();
+  const stop = (open: OpenChat): void => running.get(open)?.abort();
 
-  async function run(kind: Kind, action: typeof install): Promise<void> {
-    if (running) return;
-    const { signal } = (running = { stop: new AbortController(), chat: current.chat }).stop;
+  async function run(open: OpenChat, kind: Kind, action: typeof install): Promise<void> {
+    if (running.has(open)) return;
+    const stopping = new AbortController();
+    const { signal } = stopping;
+    running.set(open, stopping);
     const show = (output = ''): void =>
-      panel.update({ usersCommand: { kind, lastLine: output.trimEnd().split('\n').at(-1) ?? '' } });
+      open.show({ usersCommand: { kind, lastLine: output.trimEnd().split('\n').at(-1) ?? '' } });
     try {
       show();
-      const { scope } = await current.writable();
-      await action({ ...scope, runner: await runner() }, signal, ({ output }) => show(output));
+      await open.use(async ({ scope }) => action({ ...scope, runner: await runner() }, signal, ({ output }) => show(output)));
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
-      running = undefined;
-      panel.update({ usersCommand: undefined });
+      running.delete(open);
+      open.show({ usersCommand: undefined });
     }
   }
 
-  panel.update({ usersCommand: undefined });
-  panel.handle(commandIntentSchema, {
-    runChecksAgain: () => run('checks', runChecksAgain),
-    install: () => run('install', install),
-    skipInstall: async () => skipInstall(await current.writable()),
-    stopUsersCommand: stop,
+  chats.handle(commandIntentSchema, {
+    runChecksAgain: (_, open) => run(open, 'checks', runChecksAgain),
+    install: (_, open) => run(open, 'install', install),
+    skipInstall: (_, open) => open.use(skipInstall),
+    stopUsersCommand: (_, open) => stop(open),
   });
-  const leaving = current.onDidChange(() => current.chat !== running?.chat && stop());
-  return { stop, dispose: () => void leaving.dispose() };
+  return { stop };
 }

@@ -7,14 +7,22 @@ import { neededInstalls } from '../../shell/draft/installs';
 import { countLines } from '../../workspace/changes/hunks';
 import { changesCodeThatRuns, currentHunks, deletesMost, partsOf, type Review } from '../../workspace/changes/review';
 import type { StagingArea } from '../../workspace/changes/staging-area';
-import type { CurrentChat } from '../chat/current-chat';
+import type { ChatChange, OpenChat } from '../chat/open-chat';
 
 const SETTLE_MS = 100;
 const MAX_ROWS = 50;
 
-type ReviewState = Pick<ChatState, 'changes' | 'evidence' | 'installs'> & { reviews: Review[] };
+interface ReviewState {
+  reviews: Review[];
+  state: Pick<ChatState, 'changes' | 'evidence' | 'installs'>;
+}
 
-export const NOTHING_STAGED: ReviewState = { reviews: [], changes: [], evidence: [], installs: [] };
+interface WatchedChats {
+  all(): OpenChat[];
+  readonly onDidChange: vscode.Event<ChatChange & { open: OpenChat }>;
+}
+
+export const NOTHING_STAGED: ReviewState = { reviews: [], state: { changes: [], evidence: [], installs: [] } };
 
 export async function reviewState(area: StagingArea): Promise<ReviewState> {
   const reviews = await area.reviews();
@@ -24,7 +32,7 @@ export async function reviewState(area: StagingArea): Promise<ReviewState> {
     isSandboxed: access !== 'unsandboxed',
   }));
   const changes = Array.from(groupByFolder(reviews.map(summarise), MAX_ROWS), ([name, files]) => ({ name, files }));
-  return { reviews, changes, evidence: await evidenceFor(area, reviews), installs };
+  return { reviews, state: { changes, evidence: await evidenceFor(area, reviews), installs } };
 }
 
 function bearsOnReview(entry: Entry): boolean {
@@ -46,17 +54,21 @@ function summarise(review: Review): ChangedFile {
   };
 }
 
-/** Calls `listener` soon after the agent stages something, or the user or git may have changed a staged file. */
-export function watchStagedFiles(current: CurrentChat, listener: () => void): vscode.Disposable {
+/** Calls `listener` soon after a chat's agent stages something, or the user or git may have changed a staged file. */
+export function watchStagedFiles(chats: WatchedChats, listener: (open: OpenChat) => void): vscode.Disposable {
+  const due = new Set<OpenChat>();
   let timer: NodeJS.Timeout | undefined;
-  function schedule(): void {
+  function schedule(open: OpenChat): void {
+    due.add(open);
     timer ??= setTimeout(() => {
       timer = undefined;
-      listener();
+      for (const each of due) listener(each);
+      due.clear();
     }, SETTLE_MS);
   }
   function onFileChange({ scheme }: vscode.Uri): void {
-    if (scheme === 'file' && current.chat?.area.changes().length) schedule();
+    if (scheme !== 'file') return;
+    for (const open of chats.all()) if (open.chat?.area.changes().length) schedule(open);
   }
 
   const watcher = vscode.workspace.createFileSystemWatcher('**');
@@ -67,9 +79,10 @@ export function watchStagedFiles(current: CurrentChat, listener: () => void): vs
     watcher.onDidDelete(onFileChange),
     vscode.workspace.onDidChangeTextDocument(({ document }) => onFileChange(document.uri)),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => onFileChange(uri)),
-    vscode.workspace.onDidGrantWorkspaceTrust(schedule),
-    current.onDidChange((change) => {
-      if (change.type === 'switched' || (change.type === 'entry' && bearsOnReview(change.entry))) schedule();
+    vscode.workspace.onDidGrantWorkspaceTrust(() => chats.all().forEach(schedule)),
+    chats.onDidChange((change) => {
+      if (change.type === 'shown') listener(change.open);
+      else if (change.type === 'entry' ? bearsOnReview(change.entry) : change.type === 'loaded') schedule(change.open);
     }),
     { dispose: () => clearTimeout(timer) },
   );

@@ -25,7 +25,8 @@ const UNCHECKED_LANGUAGES: Partial<Record<string, string>> = {
 /** The review documents: one for each staged file, kept in step with it and closed when it is settled. */
 export interface ReviewDocuments {
   layouts(): Layout[];
-  update(reviews: Review[]): void;
+  /** A document belongs to one chat, so another's changes to the same file never appear in it. */
+  update(chatId: string, reviews: Review[]): void;
   closeSettled(): Promise<void>;
   textOf(uri: vscode.Uri): string;
   /** What the document shows. Undefined for other documents, and while one is catching up with a change. */
@@ -36,10 +37,10 @@ export interface ReviewDocuments {
 }
 
 // The file's id is in hex because the editor decodes a query's percent signs once too often.
-const idOf = (file: string): string => Buffer.from(file).toString('hex');
+const idOf = (chatId: string, file: string): string => `${chatId}-${Buffer.from(file).toString('hex')}`;
 
-function uriFor(scheme: string, { name, change }: Review, fragment = ''): vscode.Uri {
-  return vscode.Uri.from({ scheme, path: `/${name.replace(/^\/+/, '')}`, query: idOf(change.file), fragment });
+function uriFor(scheme: string, chatId: string, { name, change }: Review, fragment = ''): vscode.Uri {
+  return vscode.Uri.from({ scheme, path: `/${name.replace(/^\/+/, '')}`, query: idOf(chatId, change.file), fragment });
 }
 
 async function unchecked(document: vscode.TextDocument): Promise<vscode.TextDocument> {
@@ -49,6 +50,7 @@ async function unchecked(document: vscode.TextDocument): Promise<vscode.TextDocu
 
 export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
   let layouts = new Map<string, Layout>();
+  let chatId = '';
   const lensesChanged = new vscode.EventEmitter<void>();
   const decorator = createDecorator();
   const isOurs = ({ scheme }: vscode.Uri): boolean => scheme === REVIEW_SCHEME || scheme === COMPARE_SCHEME;
@@ -93,7 +95,7 @@ export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
         onDidChangeCodeLenses: lensesChanged.event,
         provideCodeLenses(document) {
           const layout = layoutOf(document);
-          return layout && lensesFor(layout);
+          return layout && lensesFor(chatId, layout);
         },
       },
     ),
@@ -101,8 +103,9 @@ export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
 
   return {
     layouts: () => [...layouts.values()],
-    update(reviews) {
-      layouts = new Map(reviews.map((review) => [idOf(review.change.file), layOut(review)]));
+    update(id, reviews) {
+      chatId = id;
+      layouts = new Map(reviews.map((review) => [idOf(id, review.change.file), layOut(review)]));
       const open = vscode.workspace.textDocuments.map(({ uri }) => uri);
       files.refresh(open.filter((uri) => isOurs(uri) && layouts.has(uri.query)));
       repaint();
@@ -126,7 +129,7 @@ export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
       return (fragment === 'proposed' ? textWith(layout.review) : layout.review.lines.join('')) ?? '';
     },
     async show(layout, span) {
-      const document = await unchecked(await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, layout.review)));
+      const document = await unchecked(await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, chatId, layout.review)));
       await untilReloaded(document);
       const editor = await vscode.window.showTextDocument(document, { preview: false });
       const { start = 0, end = 0 } = span ?? {};
@@ -136,7 +139,7 @@ export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
       editor.revealRange(inView, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     },
     async compare({ review }) {
-      const sides = [uriFor(COMPARE_SCHEME, review, 'now'), uriFor(COMPARE_SCHEME, review, 'proposed')];
+      const sides = [uriFor(COMPARE_SCHEME, chatId, review, 'now'), uriFor(COMPARE_SCHEME, chatId, review, 'proposed')];
       await vscode.commands.executeCommand('vscode.diff', ...sides, `${review.name} (now ↔ proposed)`);
     },
     dispose: () => void subscriptions.dispose(),

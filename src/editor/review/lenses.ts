@@ -4,10 +4,10 @@ import { countLines } from '../../workspace/changes/hunks';
 import { currentHunks, deletesMost, MOVE } from '../../workspace/changes/review';
 import type { Layout, Span } from './layout';
 
-export function lensesFor(layout: Layout): vscode.CodeLens[] {
+export function lensesFor(chatId: string, layout: Layout): vscode.CodeLens[] {
   return layout.spans.flatMap((span, index) => {
     const range = new vscode.Range(span.start, 0, span.start, 0);
-    const target = { file: layout.review.change.file, part: span.part };
+    const target = { chatId, file: layout.review.change.file, part: span.part };
     const action = (title: string, command: string): vscode.CodeLens =>
       new vscode.CodeLens(range, { title, command: `throughline.${command}`, arguments: [target] });
     const caption = new vscode.CodeLens(range, { title: captionOf(layout, span, index), command: '' });

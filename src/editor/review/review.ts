@@ -1,34 +1,34 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { textBlock } from '../../agent/model';
-import { describeFailure, Failure } from '../../base/failure';
+import { Failure } from '../../base/failure';
 import { withoutTags } from '../../base/quoted';
 import { createQueue } from '../../base/waiting';
 import type { Attachment } from '../../chat/attachment';
 import type { Chat } from '../../chat/chat';
 import { reviewIntentSchema } from '../../protocol/chat';
 import { accept, reject } from '../../workspace/changes/decisions';
-import { MOVE, partsOf } from '../../workspace/changes/review';
-import { latestUndoableTurn, undoTurn } from '../../workspace/changes/undo';
-import type { CurrentChat } from '../chat/current-chat';
+import { MOVE, type Review } from '../../workspace/changes/review';
+import type { OpenChat } from '../chat/open-chat';
+import type { OpenChats } from '../chat/open-chats';
 import type { Commands } from '../commands';
 import type { Log } from '../log';
-import type { Panel } from '../panel';
 import type { ReadOnlyFiles } from '../read-only-files';
 import { uriOf } from '../workspace';
+import { decideAll, NOTHING_TO_REVIEW, say, undo } from './actions';
 import { NOTHING_STAGED, reviewState, watchStagedFiles } from './changed-files';
 import { createReviewDocuments } from './documents';
 import { type Layout, type Span, spanAt } from './layout';
+import { watchStrayInput } from './stray-input';
 
-const lensTargetSchema = z.object({ file: z.string(), part: z.string() });
+const lensTargetSchema = z.object({ chatId: z.string(), file: z.string(), part: z.string() });
 
 interface Needs {
-  current: CurrentChat;
-  panel: Panel;
+  chats: OpenChats;
   log: Log;
   files: ReadOnlyFiles;
   /** Sends the agent a message from the user. */
-  tell: (text: string, attachments: Attachment[]) => Promise<void>;
+  tell: (open: OpenChat, text: string, attachments: Attachment[]) => Promise<void>;
 }
 
 interface ReviewActions {
@@ -40,29 +40,35 @@ interface ReviewActions {
 }
 
 interface Spot {
+  owner: OpenChat;
   layout: Layout;
   span: Span;
 }
 
 const fileOf = ({ review }: Layout): string => review.change.file;
 
-function say(message: string): void {
-  void vscode.window.showInformationMessage(message);
-}
-
 /** The user's side of staged changes. Editors open and move only in answer to the user, never to the agent. */
-export function startReview({ current, panel, log, files, tell }: Needs): ReviewActions {
+export function startReview({ chats, log, files, tell }: Needs): ReviewActions {
   const documents = createReviewDocuments(files);
   // A second key press waits for the first to move on, and so acts on the next hunk.
   const inOrder = createQueue();
-  const spots = (): Spot[] => documents.layouts().flatMap((layout) => layout.spans.map((span) => ({ layout, span })));
+  const stray = watchStrayInput();
+  /** What the panel last listed for each chat. */
+  const listed = new WeakMap<OpenChat, Review[]>();
+  /** The chat whose changes the documents show. */
+  let owner = chats.shown;
+  const spots = (): Spot[] =>
+    documents.layouts().flatMap((layout) => layout.spans.map((span) => ({ owner, layout, span })));
 
-  async function refresh(): Promise<void> {
+  async function refresh(open = chats.shown): Promise<void> {
     // Files that cannot be read until the workspace is trusted would all look changed.
-    const area = vscode.workspace.isTrusted ? current.chat?.area : undefined;
-    const { reviews, ...state } = area ? await area.exclusively(() => reviewState(area)) : NOTHING_STAGED;
-    documents.update(reviews);
-    panel.update(state);
+    const area = vscode.workspace.isTrusted ? open.chat?.area : undefined;
+    const { reviews, state } = area ? await area.exclusively(() => reviewState(area)) : NOTHING_STAGED;
+    listed.set(open, reviews);
+    if (area || open === chats.shown) open.show(state);
+    if (open !== chats.shown) return;
+    owner = open;
+    documents.update(open.id, reviews);
   }
 
   /** Runs one of the user's actions, and then shows the state that it left, even if it failed half way. */
@@ -81,37 +87,39 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
     await refresh();
     const layout = documents.layouts().find((it) => [undefined, fileOf(it), it.review.move?.target].includes(file));
     if (layout) await documents.show(layout, layout.spans[0]);
-    else if (file === undefined) say('There are no changes to review.');
+    else if (file === undefined) say(NOTHING_TO_REVIEW);
     return layout !== undefined;
   }
 
   /** The hunk whose lens was clicked, else the one at the cursor. From elsewhere, the review opens for a look first. */
   async function spotFor(argument: unknown): Promise<Spot | undefined> {
     const { data: lens } = lensTargetSchema.safeParse(argument);
+    if (lens && lens.chatId !== owner.id) return undefined;
     if (lens) return spots().find(({ layout, span }) => fileOf(layout) === lens.file && span.part === lens.part);
     const editor = vscode.window.activeTextEditor;
     const layout = editor && documents.layoutOf(editor.document);
     const span = layout && spanAt(layout.spans, editor.selection.active.line);
-    if (!span) await open();
-    return span && { layout, span };
+    if (!span && (!stray.holdsKeys || spots().length > 0)) await open();
+    return span && { owner, layout, span };
   }
 
   async function decide(
-    { layout, span }: Spot,
+    { owner: decided, layout, span }: Spot,
     decision: (chat: Chat, file: string) => Promise<unknown>,
   ): Promise<void> {
     const index = spots().findIndex((spot) => fileOf(spot.layout) === fileOf(layout) && spot.span.part === span.part);
-    const chat = await current.writable();
-    await decision(chat, fileOf(layout));
+    const workspace = await decided.use(async (chat) => (await decision(chat, fileOf(layout)), chat.area.workspace));
     await refresh();
+    if (decided !== owner) return;
 
     // The hunk that has taken this one's place, else the first that was skipped, else the file that was reviewed.
     const next = spots()[index] ?? spots()[0];
     if (next) return documents.show(next.layout, next.span);
+    await stray.holdKeys();
     const paths =
       span.part === MOVE && layout.review.move ? [fileOf(layout), layout.review.move.target] : [fileOf(layout)];
     for (const path of paths) {
-      if ((await chat.area.workspace.resolve(path)).kind !== 'file') continue;
+      if ((await workspace.resolve(path)).kind !== 'file') continue;
       const selection = new vscode.Range(span.fileLine, 0, span.fileLine, 0);
       return vscode.commands.executeCommand('vscode.open', uriOf(path), { selection });
     }
@@ -132,7 +140,7 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
       const content = [
         textBlock(`<note>The user's message below is about why they rejected ${withoutTags(rejected)}.</note>`),
       ];
-      if (note.trim()) await tell(note, [{ label: `Rejected ${rejected}`, content }]);
+      if (note.trim()) await tell(spot.owner, note, [{ label: `Rejected ${rejected}`, content }]);
     });
   }
 
@@ -153,52 +161,35 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
     if (next) await documents.show(next.layout, next.span);
   }
 
-  /** One file that cannot be written does not hold back the others. */
-  async function decideAll(decision: 'accept' | 'reject', only?: string[]): Promise<void> {
-    const layouts = documents.layouts().filter((layout) => only?.includes(fileOf(layout)) ?? true);
-    if (layouts.length === 0) {
-      say('There are no changes to review.');
-      return;
-    }
-    const { area, transcript } = await current.writable();
-    const faults: string[] = [];
-    for (const layout of layouts) {
-      // Only what the panel has listed is accepted, not what the agent staged a moment ago.
-      const parts = partsOf(layout.review);
-      const deciding =
-        decision === 'accept'
-          ? accept(area, fileOf(layout), parts, transcript.current.turn)
-          : reject(area, fileOf(layout), parts);
-      await deciding.catch((error: unknown) => faults.push(describeFailure(error).message));
-    }
-    if (faults.length > 0) throw new Failure('refused', faults.join(' '));
+  function decideListed(open: OpenChat, decision: 'accept' | 'reject', only?: string[]): Promise<void> {
+    const isChosen = ({ change }: Review): boolean => only?.includes(change.file) ?? true;
+    return act(() => decideAll(open, decision, listed.get(open)?.filter(isChosen) ?? []));
   }
 
-  async function undo(turn = latestUndoableTurn(current.chat?.journal.entries ?? [])): Promise<void> {
-    if (turn === undefined) say('There are no accepted changes to undo in this chat.');
-    else await undoTurn((await current.writable()).area, turn);
-  }
+  const onOneClick = (action: (argument: unknown) => Promise<void>) => (argument: unknown) =>
+    stray.isSecondClick(argument) ? undefined : act(() => action(argument));
 
-  panel.update({ changes: [], evidence: [], installs: [] });
   const logFault = (error: unknown): void => log.error(error);
   // Whatever started the chat feature waits in line behind this.
-  const restored = inOrder(() => current.restored.then(refresh)).catch(logFault);
+  const restored = inOrder(() => chats.restored.then(() => refresh())).catch(logFault);
   inOrder(() => documents.closeSettled()).catch(logFault);
-  panel.handle(reviewIntentSchema, {
+  chats.handle(reviewIntentSchema, {
     review: ({ file }) => inOrder(() => open(file)),
-    acceptAll: ({ files: only }) => act(() => decideAll('accept', only)),
-    rejectAll: ({ files: only }) => act(() => decideAll('reject', only)),
-    undo: ({ turn }) => act(() => undo(turn)),
+    acceptAll: ({ files: only }, chat) => decideListed(chat, 'accept', only),
+    rejectAll: ({ files: only }, chat) => decideListed(chat, 'reject', only),
+    undo: ({ turn }, chat) => act(() => undo(chat, turn)),
   });
-  const watching = watchStagedFiles(current, () => void act(() => Promise.resolve()).catch(logFault));
+  const watching = watchStagedFiles(chats, (chat) => {
+    (chat === chats.shown ? act(() => Promise.resolve()) : inOrder(() => refresh(chat))).catch(logFault);
+  });
 
   return {
     open: (file) => inOrder(() => open(file)),
     textOf: (uri) => restored.then(() => documents.textOf(uri)),
     commands: {
       reviewChanges: () => inOrder(() => open()),
-      acceptChange: (argument) => act(() => acceptChange(argument)),
-      rejectChange: (argument) => act(async () => rejectChange(await spotFor(argument))),
+      acceptChange: onOneClick(acceptChange),
+      rejectChange: onOneClick(async (argument) => rejectChange(await spotFor(argument))),
       rejectChangeWithNote,
       nextChange: () => inOrder(() => step(1)),
       previousChange: () => inOrder(() => step(-1)),
@@ -207,10 +198,10 @@ export function startReview({ current, panel, log, files, tell }: Needs): Review
           const spot = await spotFor(undefined);
           if (spot) await documents.compare(spot.layout);
         }),
-      acceptAllChanges: () => act(() => decideAll('accept')),
-      rejectAllChanges: () => act(() => decideAll('reject')),
-      undoChanges: () => act(() => undo()),
+      acceptAllChanges: () => restored.then(() => decideListed(chats.shown, 'accept')),
+      rejectAllChanges: () => restored.then(() => decideListed(chats.shown, 'reject')),
+      undoChanges: () => act(() => undo(chats.shown)),
     },
-    dispose: () => void vscode.Disposable.from(documents, watching).dispose(),
+    dispose: () => void vscode.Disposable.from(documents, watching, stray).dispose(),
   };
 }

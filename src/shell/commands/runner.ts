@@ -7,7 +7,7 @@ import { type Job, startJob } from './jobs';
 import { openingsIn, type Permissions } from './permissions';
 
 const MAX_BACKGROUND_JOBS = 8;
-/** How many chats keep their draft, besides those in which a command is running. */
+/** How many chats keep their draft, besides those that are at work or have a command running. */
 const MAX_IDLE_SESSIONS = 3;
 const NO_CHAT = '';
 
@@ -27,6 +27,8 @@ export interface PreparedCommand {
 /** A chat that has a draft. */
 export interface DraftOwner {
   id: string;
+  /** Its agent is at work, so its draft must last from one command to the next. */
+  isWorking?(): boolean;
   /** Brings the draft up to date, just before a command starts on it. */
   update(): Promise<void>;
 }
@@ -56,18 +58,22 @@ interface RunnerOptions {
 export function createRunner({ shell, permissions, asking, onChange }: RunnerOptions): Runner {
   /** The one that was used last comes last. */
   const sessions = new Map<string, Session>();
+  const owners = new Map<string, DraftOwner | undefined>();
   const active = new Set<Job>();
   let jobs: Job[] = [];
 
-  function sessionFor(id: string): Session {
+  function sessionFor(owner: DraftOwner | undefined): Session {
+    const id = owner?.id ?? NO_CHAT;
+    owners.set(id, owner);
     const earlier = sessions.get(id);
     const session = earlier?.isUsable() ? earlier : shell.open();
     if (session !== earlier) void earlier?.close();
     sessions.delete(id);
     sessions.set(id, session);
-    const idle = [...sessions].filter(([, it]) => ![...active].some((job) => job.session === it));
+    const idle = [...sessions].filter(([key, it]) => !owners.get(key)?.isWorking?.() && ![...active].some((job) => job.session === it));
     for (const [key, old] of idle.slice(0, -MAX_IDLE_SESSIONS)) {
       sessions.delete(key);
+      owners.delete(key);
       void old.close();
     }
     return session;
@@ -85,11 +91,11 @@ export function createRunner({ shell, permissions, asking, onChange }: RunnerOpt
   return {
     language: shell.language,
     background: () => jobs,
-    sessionOf: ({ id }) => sessionFor(id),
+    sessionOf: sessionFor,
     openings: async () => openingsIn(await permissions.read()),
     targetOf: (request, owner) => targetOf(request, shell, owner !== undefined),
     async prepare(request, secrets, owner) {
-      if (request.background && jobs.filter((job) => !job.outcome()).length >= MAX_BACKGROUND_JOBS) {
+      if (request.background && jobs.filter((job) => job.owner === owner?.id && !job.outcome()).length >= MAX_BACKGROUND_JOBS) {
         throw new Failure('refused', `${MAX_BACKGROUND_JOBS} background commands are running. Stop one first.`);
       }
       const target = await targetOf(request, shell, owner !== undefined);
@@ -101,7 +107,7 @@ export function createRunner({ shell, permissions, asking, onChange }: RunnerOpt
           const rights = await gate.pass(consent);
           if (target === 'draft') await owner?.update();
           const job: Job = await startJob(request, {
-            session: sessionFor(owner?.id ?? NO_CHAT),
+            session: sessionFor(owner),
             owner: owner?.id,
             secrets,
             rights,

@@ -59,7 +59,7 @@ export async function neededInstalls(area: StagingArea): Promise<CommandRequest[
   // Half of a manifest and its lockfile would not install.
   if (area.changes().some(({ file }) => namesDependencies(file))) return [];
   const since = entries.slice(entries.findLastIndex((entry) => entry.type === 'note' && entry.settlesInstall) + 1);
-  const undone = new Set(since.flatMap((entry) => (entry.type === 'undone' ? entry.turn : [])));
+  const undone = new Set(since.flatMap((entry) => (entry.type === 'undone' && !entry.left ? entry.turn : [])));
   const written = since.flatMap((entry) => (entry.type === 'writing' && !undone.has(entry.turn) ? entry.undo : []));
   const files = new Set(
     written.filter((it) => namesDependencies(it.file) && changesDependencies(area, it)).map((it) => it.file),

@@ -1,5 +1,5 @@
 import type { Entry } from '../../agent/journal/entries';
-import { note } from '../../agent/journal/journal';
+import { entriesSince, note } from '../../agent/journal/journal';
 import { describeFailure } from '../../base/failure';
 import { stagedState } from '../../workspace/changes/overlay';
 import type { Files } from '../../workspace/tools/files';
@@ -93,7 +93,8 @@ export function createDraft(files: Files): Draft {
     });
   }
 
-  const owner: DraftOwner = { id: area.journal.header.id, update };
+  const isWorking = (): boolean => entriesSince(area.journal.entries, 'end').some(({ type }) => type === 'started');
+  const owner: DraftOwner = { id: area.journal.header.id, isWorking, update };
 
   function catchUp(): Promise<void> {
     if (tasks > 0 || !runner?.background().some(isWatched)) return Promise.resolve();

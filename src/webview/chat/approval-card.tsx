@@ -3,14 +3,44 @@ import { useState } from 'preact/hooks';
 import type { ApprovalField, ApprovalRequest } from '../../protocol/chat';
 import { Button } from '../components/button';
 import { Icon } from '../components/icon';
-import { send } from '../host';
+import { send, useDraft } from '../host';
 
 const ICONS = { linear: 'issues', command: 'terminal', origin: 'globe', mcp: 'plug' };
 
-export function ApprovalCard({ id, request }: { id: string; request: ApprovalRequest }): VNode {
-  const [values, setValues] = useState<Record<string, string>>({});
-  const [note, setNote] = useState('');
-  const decline = (): void => send({ type: 'decline', id, note });
+interface CardProps {
+  id: string;
+  chatId: string;
+  request: ApprovalRequest;
+}
+
+interface Typed {
+  /** The card that it was typed on. */
+  id: string;
+  values: Record<string, string>;
+  note: string;
+}
+
+/** What the user types is kept until they answer. After a reload or a stop, it is there when the agent asks again. */
+export function ApprovalCard({ id, chatId, request }: CardProps): VNode {
+  const [draft, setDraft] = useDraft(`card/${chatId}/${request.title}`);
+  const [answered, setAnswered] = useState<Typed>();
+  const typed = answered ?? (draft ? (JSON.parse(draft) as Typed) : { id, values: {}, note: '' });
+  const { note } = typed;
+  const values = Object.fromEntries(
+    request.fields.flatMap(({ name, control, options }) => {
+      const value = typed.values[name];
+      const fits = control === 'select' ? options?.includes(value ?? '') : control === 'line' || control === 'text';
+      return value !== undefined && fits ? [[name, value]] : [];
+    }),
+  );
+  const type = (changed: Partial<Typed>): void => setDraft(JSON.stringify({ ...typed, ...changed }));
+
+  function answer(intent: Parameters<typeof send>[0]): void {
+    send(intent);
+    setAnswered(typed);
+    setDraft('');
+  }
+  const decline = (): void => answer({ type: 'decline', id, note });
 
   return (
     <section class="card approval" aria-labelledby="approval-title">
@@ -23,10 +53,18 @@ export function ApprovalCard({ id, request }: { id: string; request: ApprovalReq
           <Field
             key={field.name}
             field={{ ...field, value: values[field.name] ?? field.value }}
-            onInput={(value) => setValues({ ...values, [field.name]: value })}
+            onInput={(value) => type({ values: { ...values, [field.name]: value } })}
           />
         ))}
       </div>
+      {typed.id !== id && Object.keys(values).length > 0 && (
+        <p class="muted small">
+          Your earlier edits are kept.{' '}
+          <Button kind="link" onClick={() => setDraft('')}>
+            Use the agent’s text
+          </Button>
+        </p>
+      )}
       {request.caution && (
         <p class="caution">
           <Icon name="warning" /> {request.caution}
@@ -36,7 +74,7 @@ export function ApprovalCard({ id, request }: { id: string; request: ApprovalReq
         {request.choices.map((choice, index) => (
           <Button
             kind={index === 0 ? 'primary' : 'secondary'}
-            onClick={() => send({ type: 'approve', id, choice: choice.id, values })}
+            onClick={() => answer({ type: 'approve', id, choice: choice.id, values })}
           >
             {choice.label}
           </Button>
@@ -48,7 +86,7 @@ export function ApprovalCard({ id, request }: { id: string; request: ApprovalReq
           aria-label="Note to the agent"
           placeholder="Why not? (optional)"
           value={note}
-          onInput={(event) => setNote(event.currentTarget.value)}
+          onInput={(event) => type({ note: event.currentTarget.value })}
           onKeyDown={(event) => event.key === 'Enter' && !event.isComposing && decline()}
         />
         <Button onClick={decline}>Deny</Button>

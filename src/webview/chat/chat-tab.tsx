@@ -1,14 +1,17 @@
 import type { VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { ChatView } from '../../protocol/chat';
 import { Button } from '../components/button';
 import { Cost } from '../components/cost';
 import { EmptyState } from '../components/empty-state';
 import { Notice } from '../components/notice';
-import { send, usePanel } from '../host';
+import { draftOf, send, setDraft, usePanel, usePanelEvents } from '../host';
 import { ApprovalCard } from './approval-card';
 import { ChangedFiles } from './changed-files';
-import { Composer } from './composer';
+import { Composer, putBack } from './composer';
 import { InstallOffer } from './evidence';
 import { History } from './history';
+import { Switcher } from './status';
 import { Transcript } from './transcript';
 
 export function ChatTab(): VNode {
@@ -17,28 +20,43 @@ export function ChatTab(): VNode {
   const approval = usePanel('approval');
   const isConnected = usePanel('connected')?.anthropic;
 
+  usePanelEvents((event) => event.type === 'putBack' && putBack(event.chatId, event.text));
+  // An earlier version kept one message for all chats.
+  useLayoutEffect(() => {
+    if (!draftOf('message')) return;
+    putBack(chat.id, draftOf('message'));
+    setDraft('message', '');
+  }, [chat.id]);
+
   if (history) return <History {...history} />;
-  if (!isConnected && !chat.id) return <ConnectPrompt />;
+  if (!isConnected && chat.isEmpty) return <ConnectPrompt />;
   return (
     <>
-      {chat.title !== undefined && (
-        <header class="chat-header">
-          {chat.issue && <span class="muted">{chat.issue.identifier}</span>}
-          <h2 class="truncate" title={chat.title}>
-            {chat.title}
-          </h2>
-          {chat.id && <Cost spend={chat.spend} />}
-        </header>
-      )}
-      {chat.id ? <Transcript key={chat.id} /> : <Blank />}
-      <div class="chat-dock">
-        {approval && <ApprovalCard key={approval.id} {...approval} />}
+      <Header {...chat} />
+      {chat.isEmpty ? <Blank key={chat.id} /> : <Transcript key={chat.id} />}
+      <div class="chat-dock" key={`dock ${chat.id}`}>
+        {approval && <ApprovalCard key={approval.id} chatId={chat.id} {...approval} />}
         <ChangedFiles />
         <InstallOffer />
         <Obstacle />
         <Composer />
       </div>
     </>
+  );
+}
+
+function Header({ id, title, issue, isEmpty, spend }: ChatView): VNode | null {
+  const others = usePanel('activeChats').filter((other) => other.id !== id);
+  if (title === undefined && others.length === 0) return null;
+  return (
+    <header class="chat-header">
+      {issue && <span class="muted">{issue.identifier}</span>}
+      <h2 class="truncate" title={title}>
+        {title ?? 'New chat'}
+      </h2>
+      {!isEmpty && <Cost spend={spend} />}
+      <Switcher others={others} />
+    </header>
   );
 }
 
@@ -56,14 +74,23 @@ function ConnectPrompt(): VNode {
 function Blank(): VNode {
   const { issue } = usePanel('chat');
   const open = usePanel('openIssue')?.summary;
+  // The buttons stay until the message is stored, which can take a moment.
+  const [isStarting, setStarting] = useState(false);
+  usePanelEvents(({ type }) => type === 'putBack' && setStarting(false));
+
+  function start(text: string): void {
+    setStarting(true);
+    send({ type: 'send', text });
+  }
+
   return (
     <div class="transcript">
       {issue ? (
         <EmptyState icon="comment-discussion" title={`Work on ${issue.identifier}`}>
           <p>The agent knows this issue, its comments and its resources.</p>
           <div class="actions">
-            <Button onClick={() => send({ type: 'send', text: 'Implement this issue.' })}>Implement it</Button>
-            <Button onClick={() => send({ type: 'send', text: 'Propose a plan for this issue. Do not edit yet.' })}>
+            <Button disabled={isStarting} onClick={() => start('Implement this issue.')}>Implement it</Button>
+            <Button disabled={isStarting} onClick={() => start('Propose a plan for this issue. Do not edit yet.')}>
               Plan it first
             </Button>
           </div>
@@ -72,7 +99,7 @@ function Blank(): VNode {
         <EmptyState icon="comment-discussion" title="Ask, or describe a change">
           <p>Edits wait for your review. Type @ to mention a file or an issue.</p>
           {open && (
-            <Button onClick={() => send({ type: 'chatAboutIssue', id: open.id })}>Chat about {open.identifier}</Button>
+            <Button onClick={() => send({ type: 'chatAboutIssue', id: open.id, isFresh: true })}>Chat about {open.identifier}</Button>
           )}
         </EmptyState>
       )}
@@ -83,9 +110,15 @@ function Blank(): VNode {
 function Obstacle(): VNode | null {
   const { elsewhere, filesBlocked } = usePanel('chat');
   if (elsewhere) {
+    const actions = (
+      <>
+        <Button onClick={() => send({ type: 'takeOver' })}>Take over</Button>
+        <Button onClick={() => send({ type: 'newChat' })}>New chat</Button>
+      </>
+    );
     return (
-      <Notice tone="info" actions={<Button onClick={() => send({ type: 'newChat' })}>New chat</Button>}>
-        This chat is open in another window. It unlocks here when that one closes.
+      <Notice tone="info" actions={actions}>
+        This chat is open in another window. Taking it over stops its agent there.
       </Notice>
     );
   }

@@ -5,17 +5,26 @@ import type { FailureInfo } from '../../protocol/panel';
 import { Button, IconButton } from '../components/button';
 import { Icon } from '../components/icon';
 import { FailureNotice } from '../components/notice';
-import { send, useDraft, usePanel, usePanelEvents } from '../host';
+import { draftOf, send, setDraft, useDraft, usePanel, usePanelEvents } from '../host';
 import { useMentionMenu } from './mentions';
 
 const ATTACHMENT_ICONS = { selection: 'selection', image: 'file-media', text: 'link' };
 
+const draftName = (chatId: string): string => `message/${chatId}`;
+
+/** Puts text in a chat's message box, before what has been typed there since. */
+export function putBack(chatId: string, text: string): void {
+  setDraft(draftName(chatId), [text, draftOf(draftName(chatId))].filter(Boolean).join('\n'));
+}
+
 export function Composer(): VNode {
-  const { running, acceptEdits, model } = usePanel('chat');
+  const { id: chatId, running, acceptEdits, model } = usePanel('chat');
   const attachments = usePanel('attachments');
-  const [text, setText] = useDraft('message');
+  const [text, setText] = useDraft(draftName(chatId));
   const [caret, setCaret] = useState(0);
-  const [failure, setFailure] = useState<FailureInfo>();
+  const [refusal, setRefusal] = useState<FailureInfo>();
+  const unsent = usePanel('unsent');
+  const failure = refusal ?? unsent;
   const box = useRef<HTMLTextAreaElement>(null);
   const canSend = text.trim() !== '' || attachments.some(({ kind }) => kind === 'image');
 
@@ -29,18 +38,13 @@ export function Composer(): VNode {
     read();
   });
 
-  usePanelEvents((event) => {
-    if (event.type === 'focusMessage') box.current?.focus();
-    if (event.type !== 'unsent') return;
-    setText([event.text, text].filter(Boolean).join('\n'));
-    setFailure(event.failure);
-  });
+  usePanelEvents(({ type }) => type === 'focusMessage' && box.current?.focus());
 
   function submit(): void {
     if (!canSend) return;
     send({ type: 'send', text });
     setText('');
-    setFailure(undefined);
+    setRefusal(undefined);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -60,8 +64,8 @@ export function Composer(): VNode {
     if (event.clipboardData?.getData('text/plain')) return;
     for (const file of event.clipboardData?.files ?? []) {
       event.preventDefault();
-      if (file.size <= MAX_IMAGE_BYTES) attachImage(file);
-      else setFailure({ kind: 'too_long', message: `${file.name} is past the limit of 20 MB for an image.` });
+      if (file.size <= MAX_IMAGE_BYTES) attachImage(file, chatId);
+      else setRefusal({ kind: 'too_long', message: `${file.name} is past the limit of 20 MB for an image.` });
     }
   }
 
@@ -118,11 +122,11 @@ export function Composer(): VNode {
   );
 }
 
-function attachImage(file: File): void {
+function attachImage(file: File, chatId: string): void {
   const reader = new FileReader();
   reader.onload = () => {
     const address = reader.result as string;
-    send({ type: 'attachImage', name: file.name, base64: address.slice(address.indexOf(',') + 1) });
+    send({ type: 'attachImage', name: file.name, base64: address.slice(address.indexOf(',') + 1) }, chatId);
   };
   reader.readAsDataURL(file);
 }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Item } from '../../protocol/chat';
+import { IconButton } from '../components/button';
 import { Icon } from '../components/icon';
 import { Images } from '../components/images';
 import { Markdown } from '../components/markdown';
@@ -8,10 +9,16 @@ import { ToolCall } from './tool-call';
 
 type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }> & { linkFiles?: boolean };
 
-export function ItemView({ item, linkFiles }: { item: Exclude<Item, { kind: 'end' }>; linkFiles: boolean }): VNode {
+interface ItemProps {
+  item: Exclude<Item, { kind: 'end' }>;
+  linkFiles: boolean;
+  onRewind?: (turn: number) => void;
+}
+
+export function ItemView({ item, linkFiles, onRewind }: ItemProps): VNode {
   switch (item.kind) {
     case 'message':
-      return <UserMessage {...item} />;
+      return <UserMessage {...item} onRewind={onRewind} />;
     case 'text':
       return <Answer {...item} linkFiles={linkFiles} />;
     case 'thinking':
@@ -28,7 +35,7 @@ export function ItemView({ item, linkFiles }: { item: Exclude<Item, { kind: 'end
   }
 }
 
-function UserMessage({ text, attachments, images, waiting }: ItemOf<'message'>): VNode {
+function UserMessage({ text, attachments, images, waiting, turn, onRewind }: ItemOf<'message'> & Pick<ItemProps, 'onRewind'>): VNode {
   return (
     <div class={waiting ? 'message waiting' : 'message'}>
       <span class="visually-hidden">You: </span>
@@ -44,6 +51,11 @@ function UserMessage({ text, attachments, images, waiting }: ItemOf<'message'>):
         </div>
       )}
       {waiting && <p class="muted small">Will be read at the next step</p>}
+      {onRewind && turn !== undefined && (
+        <span class="row-actions">
+          <IconButton icon="discard" label="Go back to here" onClick={() => onRewind(turn)} />
+        </span>
+      )}
     </div>
   );
 }

@@ -8,6 +8,8 @@ import { Items } from './items';
 import { LiveReply } from './live-reply';
 import { TurnEnd } from './turn-end';
 
+const rewind = (turn: number): void => send({ type: 'rewind', turn });
+
 export function Transcript(): VNode {
   const { first, items } = usePanel('transcript');
   const { running, elsewhere } = usePanel('chat');
@@ -39,7 +41,7 @@ function Activity(): VNode | null {
 /** An item that has not changed is not rendered again. */
 function Row({ item, canGoOn }: { item: Item; canGoOn: boolean }): VNode {
   return useMemo(
-    () => (item.kind === 'end' ? <TurnEnd end={item} canGoOn={canGoOn} /> : <ItemView item={item} linkFiles />),
+    () => (item.kind === 'end' ? <TurnEnd end={item} canGoOn={canGoOn} /> : <ItemView item={item} linkFiles onRewind={rewind} />),
     [item, canGoOn],
   );
 }

@@ -17,6 +17,8 @@ const PAUSES: Partial<Record<End['reason'], string>> = {
   empty: 'The model ended without saying anything.',
 };
 
+const UNDONE: Partial<Record<End['undo'], string>> = { done: 'Changes undone', partly: 'Partly undone' };
+
 const goOn = (): void => send({ type: 'continue' });
 
 /** Why a turn ended, what it cost, and what became of its changes. */
@@ -24,7 +26,7 @@ export function TurnEnd({ end, canGoOn }: { end: End; canGoOn: boolean }): VNode
   const { turn, spend, accepted, rejected, undo } = end;
   const facts = [
     end.reason === 'stopped' && 'Stopped',
-    accepted > 0 && (undo === 'done' ? 'Changes undone' : `${accepted} accepted`),
+    accepted > 0 && (UNDONE[undo] ?? `${accepted} accepted`),
     rejected > 0 && `${rejected} rejected`,
   ].filter(Boolean);
 
@@ -33,7 +35,7 @@ export function TurnEnd({ end, canGoOn }: { end: End; canGoOn: boolean }): VNode
       <Outcome end={end} canGoOn={canGoOn} />
       <div class="turn-facts">
         {facts.length > 0 && <span class="muted">{facts.join(' · ')}</span>}
-        {undo === 'possible' && (
+        {(undo === 'possible' || undo === 'partly') && (
           <Button kind="link" icon="discard" onClick={() => send({ type: 'undo', turn })}>
             Undo changes
           </Button>

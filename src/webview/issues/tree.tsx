@@ -1,6 +1,7 @@
 import type { RefObject, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { IssueGroup, IssueRow } from '../../protocol/issues';
+import { IssueChatMark } from '../chat/status';
 import { Icon } from '../components/icon';
 import { send, useDraft, usePanel } from '../host';
 import { isPartial } from './filter';
@@ -155,6 +156,7 @@ function RowContent({
       <span class="truncate title" title={row.title}>
         {row.title}
       </span>
+      <IssueChatMark issueId={row.id} />
       {isCurrent && <Icon name="git-branch" label="Current branch" />}
       <span class="when-wide">
         <Labels labels={row.labels.slice(0, 2)} />

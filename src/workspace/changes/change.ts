@@ -3,7 +3,7 @@ import type { ChangeRecord } from '../../agent/journal/entries';
 import type { Journal } from '../../agent/journal/journal';
 import { parseJson } from '../../base/json';
 import { fileFormatSchema } from '../workspace';
-import { type Hunk, splicesBetween, withLocalEndings } from './hunks';
+import { applySplices, type Hunk, shiftPast, splicesBetween, withLocalEndings } from './hunks';
 import { splitLines } from './lines';
 import { describeState, storedStateSchema, type Whole } from './whole';
 
@@ -64,6 +64,13 @@ export function wholeChange(file: string, { before, after }: Whole, id: string =
   const [removed = [], added = []] = [base, lines].map((side) => side.slice(0, side.length - shared));
   const kind = !before ? 'create' : !after ? 'delete' : 'edit';
   return { file, kind, base, hunks: [{ id, start: 0, removed, added }], whole: { before, after } };
+}
+
+/** What is left of a change once all its hunks but the `open` ones are in the file. */
+export function remainderOf(change: Change, open: readonly string[]): Change {
+  const settled = change.hunks.filter(({ id }) => !open.includes(id));
+  const hunks = change.hunks.filter(({ id }) => open.includes(id));
+  return { ...change, base: applySplices(change.base, settled), hunks: shiftPast(hunks, settled) };
 }
 
 export function saveChange(journal: Journal, { file, base, whole, ...edits }: Change): ChangeRecord {

@@ -1,8 +1,7 @@
 import { note } from '../../agent/journal/journal';
 import { describeFailure, Failure } from '../../base/failure';
 import { plural } from '../../base/text';
-import { saveChange } from './change';
-import { applySplices, shiftPast } from './hunks';
+import { remainderOf, saveChange } from './change';
 import { MOVE, partsOf, type Review, writeParts } from './review';
 import type { StagingArea } from './staging-area';
 
@@ -27,38 +26,47 @@ export async function applyParts(area: StagingArea, review: Review, parts: strin
   await writeParts(review, parts, workspace, (undo) =>
     journal.append({ type: 'writing', turn, undo: saveChange(journal, undo) }),
   );
-  recordWrite(review, () => unstage(area, review, parts));
+  recordWrite(review, () => unstage(area, review, parts, turn));
 }
 
-function unstage(area: StagingArea, review: Review, parts: string[]): void {
-  const { change } = review;
-  const isOpen = (id: string): boolean => !parts.includes(id) && review.hunks.some((hunk) => hunk.id === id);
-  const settled = change.hunks.filter(({ id }) => !isOpen(id));
-  const rest = {
-    ...change,
-    base: applySplices(change.base, settled),
-    hunks: shiftPast(
-      change.hunks.filter(({ id }) => isOpen(id)),
-      settled,
-    ),
-  };
+function unstage(area: StagingArea, review: Review, parts: string[], turn: number): void {
+  const rest = remainderOf(review.change, partsOf(review).filter((id) => !parts.includes(id)));
   if (review.move && parts.includes(MOVE)) {
-    area.put({ ...rest, file: review.move.target, movedTo: undefined });
+    area.put({ ...rest, file: review.move.target, movedTo: undefined }, rest.file);
     area.put({ ...rest, hunks: [], movedTo: undefined });
   } else {
     area.put(rest);
   }
-  area.journal.append({ type: 'reviewed', accepted: parts.length, rejected: 0 });
+  area.journal.append({ type: 'reviewed', accepted: parts.length, rejected: 0, turn });
 }
 
-/** The user accepts some of a file's hunks, or its move. What is out of date stays staged. */
+/** The parts that each turn made, earliest first. Those that no turn made count for `otherwise`. */
+function byTurn(area: StagingArea, file: string, parts: string[], otherwise: number): [number, string[]][] {
+  const turnOf = (part: string): number => area.turnThatMade(file, part) ?? otherwise;
+  const turns = [...new Set(parts.map(turnOf))].sort((a, b) => a - b);
+  return turns.map((turn) => [turn, parts.filter((part) => turnOf(part) === turn)]);
+}
+
+/**
+ * The user accepts some of a file's hunks, or its move. What is out of date stays staged. Each part is undone with the
+ * turn that made it, or with `turn` if none did.
+ */
 export function accept(area: StagingArea, file: string, chosen: readonly string[], turn: number): Promise<void> {
+  const acceptable = (review: Review | undefined, among: readonly string[]): string[] =>
+    review ? partsOf(review, false).filter((id) => among.includes(id)) : [];
   return area.exclusively(async () => {
-    const review = await area.review(file);
-    const parts = review ? partsOf(review, false).filter((id) => chosen.includes(id)) : [];
-    if (!review || parts.length === 0) return;
-    await applyParts(area, review, parts, turn);
-    recordWrite(review, () => area.journal.append(note(`The user accepted ${describeParts(review, parts)}.`)));
+    let review = await area.review(file);
+    let path = file;
+    for (const [made, ids] of byTurn(area, file, acceptable(review, chosen), turn)) {
+      review ??= await area.review(path);
+      const parts = acceptable(review, ids);
+      if (!review || parts.length === 0) continue;
+      await applyParts(area, review, parts, made);
+      const told = note(`The user accepted ${describeParts(review, parts)}.`);
+      recordWrite(review, () => area.journal.append(told));
+      if (review.move && parts.includes(MOVE)) path = review.move.target;
+      review = undefined;
+    }
   });
 }
 
@@ -69,6 +77,7 @@ export function reject(area: StagingArea, file: string, chosen: readonly string[
     const parts = review ? partsOf(review).filter((id) => chosen.includes(id)) : [];
     if (!review || parts.length === 0) return undefined;
     const { change } = review;
+    const turns = byTurn(area, file, parts, 0);
     const isLast = parts.length === partsOf(review).length;
     area.put({
       ...change,
@@ -76,7 +85,8 @@ export function reject(area: StagingArea, file: string, chosen: readonly string[
       movedTo: isLast || parts.includes(MOVE) ? undefined : change.movedTo,
     });
     const description = describeParts(review, parts);
-    area.journal.append({ type: 'reviewed', accepted: 0, rejected: parts.length });
+    for (const [turn, { length }] of turns)
+      area.journal.append({ type: 'reviewed', accepted: 0, rejected: length, ...(turn > 0 && { turn }) });
     area.journal.append(note(`The user rejected ${description}. It is no longer staged.`));
     return description;
   });

@@ -14,6 +14,8 @@ export interface Buffers {
   unsaved(): Map<string, string>;
   /** Changes an unsaved buffer and leaves it unsaved. False if it no longer holds `before`. */
   edit(file: string, before: string, after: string): Promise<boolean>;
+  /** A file was moved to `target`, or deleted. Saving a tab that still shows it would bring it back. */
+  follow?(file: string, target?: string): Promise<void>;
 }
 
 type TextFiles = Pick<
@@ -116,6 +118,7 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
       onReady?.();
       if (after === undefined) {
         await rm(file);
+        await buffers.follow?.(file);
       } else if (unsaved !== undefined) {
         if (!(await buffers.edit(file, unsaved, after))) throw changed();
       } else if (saved) {
@@ -131,6 +134,7 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
       requireSaved(file);
       if (stats) throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
       await moveFile(file, target);
+      await buffers.follow?.(file, target);
     },
 
     async missingFolders(file) {

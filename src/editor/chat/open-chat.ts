@@ -1,0 +1,228 @@
+import type { Entry, Header } from '../../agent/journal/entries';
+import type { Claim, JournalStore, OpenJournal } from '../../agent/journal/journal-store';
+import { advanceLive, type Live, WORKING } from '../../agent/live';
+import { recover } from '../../agent/loop';
+import { Failure } from '../../base/failure';
+import { createQueue } from '../../base/waiting';
+import { type Chat, openChat } from '../../chat/chat';
+import { chatHeader, type ChatSetup } from '../../chat/setup';
+import type { OwnState } from '../../protocol/chat';
+import type { Log } from '../log';
+import { reportFailure } from '../notify';
+
+/** What the panel shows of a chat in which nothing is going on. */
+const NOTHING: OwnState = {
+  changes: [],
+  evidence: [],
+  installs: [],
+  usersCommand: undefined,
+  approval: undefined,
+  unsent: undefined,
+};
+
+export type ChatChange = { type: 'shown' | 'loaded' | 'state' } | { type: 'entry'; entry: Entry };
+
+export interface ChatNeeds {
+  setupFor(open: OpenChat): ChatSetup;
+  journals: JournalStore;
+  log: Log;
+}
+
+export interface ChatName {
+  id: string;
+  issue?: Header['issue'];
+  /** It has no message yet, and so no journal. Its journal will take this id. */
+  isBlank: boolean;
+}
+
+/** One of the window's chats, with all that it owns. It holds its journal only while it is shown or in use. */
+export class OpenChat {
+  /** Keeps the user's actions on this chat in order, such as a pasted image, Enter and Stop. */
+  readonly inOrder = createQueue();
+  state = NOTHING;
+  live: Live = WORKING;
+  /** A command waits for the user to review the staged changes. */
+  private awaitsReview = false;
+  private readonly inTurn = createQueue();
+  private loaded: { chat: Chat; journal: OpenJournal } | undefined;
+  /** Its turn is over, though the journal could not say so, as on a full disk. The next action tries again. */
+  private isHalted = false;
+  /** Another window took it over, so this one takes it back only when asked. */
+  private wasTaken = false;
+  private blankAcceptsEdits = false;
+  private users = 0;
+
+  constructor(
+    public name: ChatName,
+    private readonly needs: ChatNeeds,
+    private readonly onChange: (change: ChatChange) => void,
+  ) {}
+
+  get id(): string {
+    return this.name.id;
+  }
+
+  /** Undefined while it is blank, or at rest. */
+  get chat(): Chat | undefined {
+    return this.loaded?.chat;
+  }
+
+  /** Another window holds the chat, or did until it crashed a moment ago. */
+  get elsewhere(): boolean {
+    return this.loaded?.journal.writable === false;
+  }
+
+  get running(): boolean {
+    return this.chat?.transcript.idle === false && !this.elsewhere && !this.isHalted;
+  }
+
+  get isAwaitingReview(): boolean {
+    return this.awaitsReview;
+  }
+
+  get isInUse(): boolean {
+    return this.users > 0;
+  }
+
+  get acceptsEdits(): boolean {
+    return this.chat?.acceptsEdits ?? this.blankAcceptsEdits;
+  }
+
+  /** Sets fields of the panel, which has them whenever this chat is the one that is shown. */
+  show(state: Partial<OwnState>): void {
+    this.state = { ...this.state, ...state };
+    this.onChange({ type: 'state' });
+  }
+
+  /** Acts on the chat, which is started if it was blank and stays open meanwhile. Refuses while it is open elsewhere. */
+  async use<T>(task: (chat: Chat) => T | Promise<T>): Promise<T> {
+    this.users++;
+    try {
+      return await task(await this.inTurn(() => this.writable()));
+    } finally {
+      this.users--;
+      this.onChange({ type: 'state' });
+    }
+  }
+
+  /** Has the agent work until its turn ends. */
+  run(): Promise<void> {
+    return this.use(async (chat) => {
+      try {
+        const { reason, failure } = await chat.run();
+        this.needs.log.info(`A turn ended: ${reason}${failure ? `. ${failure.message}` : ''}`);
+      } catch (error) {
+        if (this.chat !== chat || this.elsewhere) return;
+        this.isHalted = true;
+        throw error;
+      }
+    });
+  }
+
+  /** In line behind a run that is about to start, so that it stops that too. */
+  async stop(): Promise<void> {
+    await this.inTurn(() => Promise.resolve());
+    await this.chat?.stop();
+  }
+
+  async whileAwaitingReview(review: Promise<void>): Promise<void> {
+    this.awaitsReview = true;
+    this.show({});
+    await review.finally(() => {
+      this.awaitsReview = false;
+      this.show({});
+    });
+  }
+
+  async setAcceptsEdits(on: boolean): Promise<void> {
+    if (!this.name.isBlank) return this.use((chat) => chat.setAcceptsEdits(on));
+    this.blankAcceptsEdits = on;
+    this.show({});
+  }
+
+  load(): Promise<void> {
+    return this.inTurn(async () => (this.loaded || this.name.isBlank ? undefined : this.reopen('if_free')));
+  }
+
+  /** Follows what another window writes, and takes over once it lets go. */
+  catchUp(): Promise<void> {
+    return this.inTurn(async () => (this.elsewhere ? this.follow() : undefined));
+  }
+
+  takeOver(): Promise<void> {
+    return this.inTurn(async () => (this.elsewhere ? this.reopen('by_force') : undefined));
+  }
+
+  /** Lets go of the journal, for another window or the command line, if `may` still holds when its turn comes. */
+  rest(may = (): boolean => true): Promise<void> {
+    return this.inTurn(async () => (may() ? this.release() : undefined));
+  }
+
+  /** The window is going away, so a run is left for the next one to mark as interrupted. */
+  async close(): Promise<void> {
+    await this.loaded?.journal.close();
+  }
+
+  private async writable(): Promise<Chat> {
+    if (this.name.isBlank) {
+      const header = await chatHeader(this.needs.setupFor(this), this.name.issue);
+      const journal = await this.needs.journals.create({ ...header, id: this.id });
+      this.adopt(journal);
+      if (this.blankAcceptsEdits) this.chat?.setAcceptsEdits(true);
+    }
+    if (!this.loaded) await this.reopen('if_free');
+    else if (this.elsewhere) await this.follow();
+    if (!this.loaded?.journal.writable)
+      throw new Failure('conflict', 'This chat is open in another window. Go on there, or take it over.');
+    if (this.isHalted) recover(this.loaded.chat.journal);
+    this.isHalted = false;
+    return this.loaded.chat;
+  }
+
+  private async follow(): Promise<void> {
+    const isLost = this.loaded?.journal.wasWritable === true;
+    this.wasTaken ||= isLost;
+    const journal = await this.needs.journals.open(this.id, this.wasTaken ? 'never' : 'if_free');
+    if (!isLost && !journal.writable && journal.entries.length === this.loaded?.journal.entries.length) return;
+    await this.release();
+    this.adopt(journal);
+  }
+
+  private async reopen(claim: Claim): Promise<void> {
+    const journal = await this.needs.journals.open(this.id, claim);
+    this.wasTaken = false;
+    await this.release();
+    this.adopt(journal);
+  }
+
+  private async release(): Promise<void> {
+    const { chat, journal } = this.loaded ?? {};
+    await chat?.stop().catch((error: unknown) => this.needs.log.error(error));
+    await chat?.area.exclusively(async () => journal?.close());
+    this.loaded = undefined;
+  }
+
+  private adopt(journal: OpenJournal): void {
+    this.isHalted = false;
+    try {
+      if (journal.writable) journal.keepingDate(() => recover(journal));
+    } catch (error) {
+      this.isHalted = true;
+      void reportFailure(error, this.needs.log);
+    }
+    const chat = openChat(journal, this.needs.setupFor(this), {
+      onEntry: (entry) => {
+        if (['reply', 'result', 'end'].includes(entry.type)) this.live = WORKING;
+        this.onChange({ type: 'entry', entry });
+      },
+      onProgress: (progress) => {
+        this.live = advanceLive(this.live, progress);
+        this.onChange({ type: 'state' });
+      },
+    });
+    this.loaded = { journal, chat };
+    this.name = { id: this.id, issue: journal.header.issue, isBlank: false };
+    this.live = WORKING;
+    this.onChange({ type: 'loaded' });
+  }
+}
