@@ -62,7 +62,8 @@ export function createChatSearch(
         cache.set(id, { updatedAt, found });
       }
       const found = cache.get(id)?.found;
-      if (found && words.every((word) => found.text.includes(word))) matches.push({ ...found.chat, wasRewound: rewound.has(id) });
+      if (found && words.every((word) => found.text.includes(word)))
+        matches.push({ ...found.chat, wasRewound: rewound.has(id) });
       rewound.add(found?.rewoundFrom);
     }
     return matches;

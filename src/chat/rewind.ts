@@ -24,7 +24,9 @@ export async function rewind(chat: Chat, turn: number, journals: JournalStore): 
   if (message?.type !== 'message') throw new Failure('not_found', 'That message is no longer in this chat.');
 
   const left = new Set<string>();
-  for (const later of undoableTurns(entries).filter((it) => it >= turn).reverse())
+  for (const later of undoableTurns(entries)
+    .filter((it) => it >= turn)
+    .reverse())
     for (const name of await undoTurn(chat.area, later)) left.add(name);
   const commands = commandsOnRealFiles(entries, turn, Infinity);
   const label = [

@@ -101,7 +101,10 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
         report(error);
       }
     },
-    openAddress: (uri) => issues().then((it) => it.show(issueInAddress(uri))).catch(report),
+    openAddress: (uri) =>
+      issues()
+        .then((it) => it.show(issueInAddress(uri)))
+        .catch(report),
     showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), chat(), runs()])),
     reviewText: async (uri) => (await chat()).reviewText(uri),
     runText: async (uri) => (await runs()).runText(uri),

@@ -67,7 +67,8 @@ const buffers: Buffers = {
     return vscode.workspace.applyEdit(edit);
   },
   // The file has already changed, so a tab that will not follow must not make that look failed.
-  follow: (file, target) => moveTabs(uriOf(file), target === undefined ? undefined : uriOf(target)).catch(() => undefined),
+  follow: (file, target) =>
+    moveTabs(uriOf(file), target === undefined ? undefined : uriOf(target)).catch(() => undefined),
 };
 
 /** Closes a file's tabs, and shows `target` in their place. The focus stays where it is. */

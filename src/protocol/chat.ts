@@ -99,7 +99,7 @@ export interface OwnState {
   usersCommand: { kind: 'checks' | 'install'; lastLine: string } | undefined;
   approval: { id: string; request: ApprovalRequest } | undefined;
   /** Why the latest message could not be sent. */
-  unsent: FailureInfo | undefined;
+  sendFailure: FailureInfo | undefined;
 }
 
 /** All but the two lists are those of the chat that is shown. */

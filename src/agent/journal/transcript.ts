@@ -127,7 +127,11 @@ function removeEnd({ items }: Transcript, turn: number): void {
   if (index >= 0) items.splice(index, 1);
 }
 
-function reviseTurn({ items, current }: Transcript, turn: number, revise: (summary: TurnSummary) => Partial<TurnSummary>): void {
+function reviseTurn(
+  { items, current }: Transcript,
+  turn: number,
+  revise: (summary: TurnSummary) => Partial<TurnSummary>,
+): void {
   if (turn === current.turn) Object.assign(current, revise(current));
   const index = endOf(items, turn);
   const end = items[index];

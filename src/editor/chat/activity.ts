@@ -7,10 +7,15 @@ import type { OpenChat } from './open-chat';
 export function activityOf(open: OpenChat, isUnread: boolean): ActiveChat | undefined {
   const { id, chat, name } = open;
   const status = statusOf(open, isUnread);
-  return chat && status && { id, title: titleOf(chat.journal), issue: name.issue, spend: chat.transcript.spend, status };
+  return (
+    chat && status && { id, title: titleOf(chat.journal), issue: name.issue, spend: chat.transcript.spend, status }
+  );
 }
 
-function statusOf({ chat, state, running, elsewhere, isAwaitingReview }: OpenChat, isUnread: boolean): ChatStatus | undefined {
+function statusOf(
+  { chat, state, running, elsewhere, isAwaitingReview }: OpenChat,
+  isUnread: boolean,
+): ChatStatus | undefined {
   if (!chat) return undefined;
   const { idle, items } = chat.transcript;
   if (elsewhere && !idle) return 'elsewhere';

@@ -80,16 +80,19 @@ export function startChat(needs: Needs): ChatFeature {
   }
 
   async function sendTyped(open: OpenChat, text: string): Promise<void> {
-    open.show({ unsent: undefined });
+    open.show({ sendFailure: undefined });
     const attached = await attachments.pending(open.id);
     try {
       await send(open, text, attached);
     } catch (error) {
       log.error(error);
-      open.show({ unsent: describeFailure(error) });
+      open.show({ sendFailure: describeFailure(error) });
       return panel.emit({ type: 'putBack', chatId: open.id, text });
     }
-    await attachments.remove(open.id, attached.map(({ id }) => id));
+    await attachments.remove(
+      open.id,
+      attached.map(({ id }) => id),
+    );
   }
 
   async function focusMessage(): Promise<void> {

@@ -18,6 +18,7 @@ export async function askAndRewind(open: OpenChat, turn: number, journals: Journ
     'The chat as it is now stays in the history, with its staged changes.',
   ];
   const options = { modal: true, detail: detail.filter(Boolean).join(' ') };
-  if (!(await vscode.window.showWarningMessage('Go back to before this message?', options, 'Go back'))) return undefined;
+  if (!(await vscode.window.showWarningMessage('Go back to before this message?', options, 'Go back')))
+    return undefined;
   return open.inOrder(() => open.use((chat) => rewind(chat, turn, journals)));
 }

@@ -17,7 +17,7 @@ const NOTHING: OwnState = {
   installs: [],
   usersCommand: undefined,
   approval: undefined,
-  unsent: undefined,
+  sendFailure: undefined,
 };
 
 export type ChatChange = { type: 'shown' | 'loaded' | 'state' } | { type: 'entry'; entry: Entry };

@@ -20,7 +20,9 @@ export function handleUsersCommands(chats: OpenChats, runner: () => Promise<Runn
       open.show({ usersCommand: { kind, lastLine: output.trimEnd().split('\n').at(-1) ?? '' } });
     try {
       show();
-      await open.use(async ({ scope }) => action({ ...scope, runner: await runner() }, signal, ({ output }) => show(output)));
+      await open.use(async ({ scope }) =>
+        action({ ...scope, runner: await runner() }, signal, ({ output }) => show(output)),
+      );
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {

@@ -129,7 +129,9 @@ export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
       return (fragment === 'proposed' ? textWith(layout.review) : layout.review.lines.join('')) ?? '';
     },
     async show(layout, span) {
-      const document = await unchecked(await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, chatId, layout.review)));
+      const document = await unchecked(
+        await vscode.workspace.openTextDocument(uriFor(REVIEW_SCHEME, chatId, layout.review)),
+      );
       await untilReloaded(document);
       const editor = await vscode.window.showTextDocument(document, { preview: false });
       const { start = 0, end = 0 } = span ?? {};

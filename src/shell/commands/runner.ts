@@ -70,7 +70,9 @@ export function createRunner({ shell, permissions, asking, onChange }: RunnerOpt
     if (session !== earlier) void earlier?.close();
     sessions.delete(id);
     sessions.set(id, session);
-    const idle = [...sessions].filter(([key, it]) => !owners.get(key)?.isWorking?.() && ![...active].some((job) => job.session === it));
+    const idle = [...sessions].filter(
+      ([key, it]) => !owners.get(key)?.isWorking?.() && ![...active].some((job) => job.session === it),
+    );
     for (const [key, old] of idle.slice(0, -MAX_IDLE_SESSIONS)) {
       sessions.delete(key);
       owners.delete(key);
@@ -95,7 +97,10 @@ export function createRunner({ shell, permissions, asking, onChange }: RunnerOpt
     openings: async () => openingsIn(await permissions.read()),
     targetOf: (request, owner) => targetOf(request, shell, owner !== undefined),
     async prepare(request, secrets, owner) {
-      if (request.background && jobs.filter((job) => job.owner === owner?.id && !job.outcome()).length >= MAX_BACKGROUND_JOBS) {
+      if (
+        request.background &&
+        jobs.filter((job) => job.owner === owner?.id && !job.outcome()).length >= MAX_BACKGROUND_JOBS
+      ) {
         throw new Failure('refused', `${MAX_BACKGROUND_JOBS} background commands are running. Stop one first.`);
       }
       const target = await targetOf(request, shell, owner !== undefined);

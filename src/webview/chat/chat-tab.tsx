@@ -89,7 +89,9 @@ function Blank(): VNode {
         <EmptyState icon="comment-discussion" title={`Work on ${issue.identifier}`}>
           <p>The agent knows this issue, its comments and its resources.</p>
           <div class="actions">
-            <Button disabled={isStarting} onClick={() => start('Implement this issue.')}>Implement it</Button>
+            <Button disabled={isStarting} onClick={() => start('Implement this issue.')}>
+              Implement it
+            </Button>
             <Button disabled={isStarting} onClick={() => start('Propose a plan for this issue. Do not edit yet.')}>
               Plan it first
             </Button>
@@ -99,7 +101,9 @@ function Blank(): VNode {
         <EmptyState icon="comment-discussion" title="Ask, or describe a change">
           <p>Edits wait for your review. Type @ to mention a file or an issue.</p>
           {open && (
-            <Button onClick={() => send({ type: 'chatAboutIssue', id: open.id, isFresh: true })}>Chat about {open.identifier}</Button>
+            <Button onClick={() => send({ type: 'chatAboutIssue', id: open.id, isFresh: true })}>
+              Chat about {open.identifier}
+            </Button>
           )}
         </EmptyState>
       )}

@@ -23,8 +23,8 @@ export function Composer(): VNode {
   const [text, setText] = useDraft(draftName(chatId));
   const [caret, setCaret] = useState(0);
   const [refusal, setRefusal] = useState<FailureInfo>();
-  const unsent = usePanel('unsent');
-  const failure = refusal ?? unsent;
+  const sendFailure = usePanel('sendFailure');
+  const failure = refusal ?? sendFailure;
   const box = useRef<HTMLTextAreaElement>(null);
   const canSend = text.trim() !== '' || attachments.some(({ kind }) => kind === 'image');
 

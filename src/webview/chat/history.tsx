@@ -78,7 +78,11 @@ function Row({ chat }: { chat: ActiveChat | ChatSummary }): VNode {
       </button>
       <span class="row-actions">
         {'status' in chat && (
-          <IconButton icon="archive" label={`Stop and put away ${title}`} onClick={() => send({ type: 'putChatAway', id })} />
+          <IconButton
+            icon="archive"
+            label={`Stop and put away ${title}`}
+            onClick={() => send({ type: 'putChatAway', id })}
+          />
         )}
         <IconButton icon="export" label={`Export ${title}`} onClick={() => send({ type: 'exportChat', id })} />
         <IconButton icon="trash" label={`Delete ${title}`} onClick={() => send({ type: 'deleteChat', id })} />

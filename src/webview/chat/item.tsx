@@ -35,7 +35,14 @@ export function ItemView({ item, linkFiles, onRewind }: ItemProps): VNode {
   }
 }
 
-function UserMessage({ text, attachments, images, waiting, turn, onRewind }: ItemOf<'message'> & Pick<ItemProps, 'onRewind'>): VNode {
+function UserMessage({
+  text,
+  attachments,
+  images,
+  waiting,
+  turn,
+  onRewind,
+}: ItemOf<'message'> & Pick<ItemProps, 'onRewind'>): VNode {
   return (
     <div class={waiting ? 'message waiting' : 'message'}>
       <span class="visually-hidden">You: </span>

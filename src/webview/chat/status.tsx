@@ -40,7 +40,12 @@ export function Switcher({ others }: { others: ActiveChat[] }): VNode | null {
   const counts = [waiting > 0 && `${waiting} waiting`, others.length > waiting && `${others.length - waiting} working`];
   const label = `Other chats: ${counts.filter(Boolean).join(', ')}`;
   return (
-    <button class="switcher small" aria-label={label} title={label} onClick={() => send({ type: 'searchChats', query: '' })}>
+    <button
+      class="switcher small"
+      aria-label={label}
+      title={label}
+      onClick={() => send({ type: 'searchChats', query: '' })}
+    >
       <StatusMark status={first.status} />
       {others.length}
     </button>

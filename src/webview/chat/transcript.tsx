@@ -41,7 +41,12 @@ function Activity(): VNode | null {
 /** An item that has not changed is not rendered again. */
 function Row({ item, canGoOn }: { item: Item; canGoOn: boolean }): VNode {
   return useMemo(
-    () => (item.kind === 'end' ? <TurnEnd end={item} canGoOn={canGoOn} /> : <ItemView item={item} linkFiles onRewind={rewind} />),
+    () =>
+      item.kind === 'end' ? (
+        <TurnEnd end={item} canGoOn={canGoOn} />
+      ) : (
+        <ItemView item={item} linkFiles onRewind={rewind} />
+      ),
     [item, canGoOn],
   );
 }

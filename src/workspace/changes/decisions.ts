@@ -30,7 +30,10 @@ export async function applyParts(area: StagingArea, review: Review, parts: strin
 }
 
 function unstage(area: StagingArea, review: Review, parts: string[], turn: number): void {
-  const rest = remainderOf(review.change, partsOf(review).filter((id) => !parts.includes(id)));
+  const rest = remainderOf(
+    review.change,
+    partsOf(review).filter((id) => !parts.includes(id)),
+  );
   if (review.move && parts.includes(MOVE)) {
     area.put({ ...rest, file: review.move.target, movedTo: undefined }, rest.file);
     area.put({ ...rest, hunks: [], movedTo: undefined });

@@ -44,7 +44,8 @@ export class StagingArea {
     const turns = turnsOf(journal.entries);
     for (const [index, entry] of journal.entries.entries()) {
       const change = entry.type === 'staged' && this.byFile.get(entry.file);
-      if (change) this.origins.set(entry.file, { turns: turnsFor(change, entry.turns, turns[index] ?? 0), head: entry.head });
+      if (change)
+        this.origins.set(entry.file, { turns: turnsFor(change, entry.turns, turns[index] ?? 0), head: entry.head });
     }
   }
 
@@ -114,6 +115,7 @@ export const openStagingArea = (journal: Journal, workspace: Workspace): Staging
 export async function dropSettled(area: StagingArea): Promise<Review[]> {
   const reviews = await area.reviews();
   const open = new Set(reviews.map(({ change }) => change));
-  for (const change of area.changes()) if (!open.has(change) && area.isOnItsBranch(change.file)) area.put({ ...change, hunks: [], movedTo: undefined });
+  for (const change of area.changes())
+    if (!open.has(change) && area.isOnItsBranch(change.file)) area.put({ ...change, hunks: [], movedTo: undefined });
   return reviews;
 }

@@ -87,7 +87,8 @@ export function undoTurn(area: StagingArea, turn: number): Promise<string[]> {
     const facts = [
       left.length > 0 && (reverted.length > 0 ? `Undid changes in ${reverted.join(', ')}` : 'Nothing was undone'),
       changed.length > 0 && `Undo left the lines that have changed since in ${changed.join(', ')}`,
-      absent.length > 0 && `The changes to ${absent.join(', ')} are not in your files now, as after a stash or on another branch`,
+      absent.length > 0 &&
+        `The changes to ${absent.join(', ')} are not in your files now, as after a stash or on another branch`,
       left.length > 0 && 'Undo can be tried again',
       commands.length > 0 && `Undo does not take back what ran on your files: ${commands.join(', ')}`,
     ];
