@@ -40,12 +40,16 @@ export async function rewind(chat: Chat, turn: number, journals: JournalStore): 
   const isAboutEarlierWrite = (entry: Entry): boolean =>
     (entry.type === 'writing' || entry.type === 'undone' || (entry.type === 'reviewed' && entry.accepted > 0)) &&
     (entry.turn ?? turn) < turn;
+  const carried = entries.slice(start).filter(isAboutEarlierWrite);
+  const warning = note('The files may have changed since you read them. Read again before editing.', {
+    label: label || undefined,
+  });
   const id = crypto.randomUUID();
   await journals.fork({ ...header, id, createdAt: Date.now(), rewoundFrom: header.id }, [
     ...entries.slice(0, start),
-    ...entries.slice(start).filter(isAboutEarlierWrite),
+    ...carried,
     { type: 'mode', acceptEdits: chat.acceptsEdits },
-    ...(label ? [note('The files may have changed since you read them. Read again before editing.', { label })] : []),
+    ...(label || carried.length > 0 ? [warning] : []),
   ]);
   return { id, message };
 }

@@ -67,7 +67,7 @@ export interface AttachmentView {
 }
 
 export interface Mention {
-  kind: 'file' | 'issue';
+  kind: 'file' | 'folder' | 'issue';
   /** What goes after the @. */
   text: string;
   label: string;

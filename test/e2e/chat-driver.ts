@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Locator } from 'playwright-core';
 import { type AnthropicStandIn, startAnthropic, toolUse } from '../stand-ins/anthropic';
 import { type Editor, type EditorOptions, launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
@@ -8,6 +9,19 @@ import { hasFocus } from './focus';
 
 export const editCall = (file_path: string, old_content: string, new_content: string) =>
   toolUse('edit_file', { file_path, old_content, new_content });
+
+/** Pastes shot.png, with `padding` bytes after its end. */
+export const pasteImage = (box: Locator, width = 100, padding = 0) =>
+  box.evaluate(
+    async (element, [width, padding]) => {
+      const canvas = new OffscreenCanvas(width, 90);
+      canvas.getContext('2d').fillRect(0, 0, 50, 50);
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File([await canvas.convertToBlob(), new Uint8Array(padding)], 'shot.png'));
+      element.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
+    },
+    [width, padding],
+  );
 
 /** One window with only an Anthropic key, shared by the tests of a suite. Each test starts on a new chat. */
 export function useChatWindow(options: () => EditorOptions) {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { cutSocket, gate, httpError, text, thinking, toolUse, webSearch } from '../stand-ins/anthropic';
 import { launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
-import { editCall, useChatWindow } from './chat-driver';
+import { editCall, pasteImage, useChatWindow } from './chat-driver';
 import { hasFocus } from './focus';
 
 const CANARY = 'canary-9f3Kq7Zp2Lx8';
@@ -132,20 +132,9 @@ describe('The chat', () => {
     await chat.editor.setSettings({ 'throughline.secretFiles': undefined });
     await box().fill('');
 
-    const paste = (width, padding) =>
-      box().evaluate(
-        async (element, [width, padding]) => {
-          const canvas = new OffscreenCanvas(width, 90);
-          canvas.getContext('2d').fillRect(0, 0, 50, 50);
-          const clipboardData = new DataTransfer();
-          clipboardData.items.add(new File([await canvas.convertToBlob(), new Uint8Array(padding)], 'shot.png'));
-          element.dispatchEvent(new ClipboardEvent('paste', { clipboardData }));
-        },
-        [width, padding],
-      );
-    await paste(10, 20_000_000);
+    await pasteImage(box(), 10, 20_000_000);
     await sees('past the limit of 20 MB');
-    await paste(9000, 0);
+    await pasteImage(box(), 9000);
     await button('Remove shot.png').waitFor();
 
     await box().pressSequentially('Compare @app');
@@ -284,6 +273,15 @@ describe('The chat', () => {
       await second.panel.getByText('I cannot read it.').waitFor();
       assert.match(lastRequest(), /Staged here.*No trusted folder is open/);
       assert.doesNotMatch(lastRequest() + (await second.panel.locator('main').innerText()), /out of date/);
+
+      // A browser tab that crashed leaves its host running, and holding the chat, as the second window does here.
+      await chat.editor.runCommand('Chat History');
+      await chat.editor.panel.getByRole('button', { name: /^Shared between windows/ }).click();
+      await button('Take over').click();
+      await second.panel.getByText('open in another window').waitFor();
+      await button('Take over').waitFor({ state: 'detached' });
+      await turn('Mine again', 'Taken over.');
+      await second.panel.getByText('Taken over.').waitFor();
     } finally {
       await second.close();
     }

@@ -19,6 +19,8 @@ describe('Reviewing edits', () => {
       'long.txt': numbered(600),
       'overlap.txt': numbered(3),
       'focus.txt': numbered(3),
+      'last.txt': numbered(3),
+      'before.txt': numbered(3),
       ...Object.fromEntries(AUTOSAVE_MODES.map((mode) => [`${mode}.txt`, numbered(5)])),
     }),
   }));
@@ -109,9 +111,45 @@ describe('Reviewing edits', () => {
     await sees('1 out of date');
     await button('Accept all').click();
     await eventually(() => onDisk('overlap.txt') === 'mine line 1\nline 2\nagent 3\n');
+    await sees('1 accepted');
+    await button('Accept all').click();
+    await chat.editor.notification(/Nothing was accepted: overlap\.txt has changed on the same lines/).waitFor();
+    await chat.editor.runCommand('Notifications: Clear All Notifications');
     await button('Review').click();
     await caption('Out of date');
     assert.equal(await chat.editor.lenses('Accept').count(), 0);
+  });
+
+  it('ignores one key too many after the last hunk, until the user moves the cursor', async () => {
+    const { page } = chat.editor;
+    await turn('Edit', editCall('last.txt', 'line 3', 'agent'), 'Done.');
+    await button('Review').click();
+    await focusIn('last.txt');
+    await page.keyboard.press('ControlOrMeta+Backspace');
+    await page.locator('.monaco-editor.focused[data-uri$="/last.txt"]').waitFor();
+    await page.keyboard.press('ControlOrMeta+Backspace');
+    await page.keyboard.press('ControlOrMeta+Enter');
+    await page.keyboard.type('one two');
+    await eventually(() => assert.equal(onDisk('last.txt'), 'line 1\nline 2\none twoline 3\n'));
+    await page.keyboard.press(process.platform === 'darwin' ? 'Alt+Backspace' : 'Control+Backspace');
+    await eventually(() => assert.equal(onDisk('last.txt'), 'line 1\nline 2\none line 3\n'));
+  });
+
+  it('takes a double click on a file’s tick for one file, and has an open file’s tab follow its move', async () => {
+    const { page, panel } = chat.editor;
+    await chat.editor.openFile('before.txt');
+    const move = toolUse('move_file', { file_path: 'before.txt', new_path: 'after.txt' });
+    await turn('Move', [move, toolUse('write_file', { file_path: 'unseen.txt', content: 'new\n' })], 'Done.');
+    await panel.locator('.changed-file').first().hover();
+    await button('Accept before.txt').click();
+    await sees('1 file changed');
+    await panel.getByLabel('Accept unseen.txt').dispatchEvent('click', { detail: 2 });
+    await page.locator('.tab', { hasText: 'after.txt' }).waitFor();
+    await page.locator('.tab', { hasText: 'before.txt' }).waitFor({ state: 'detached' });
+    await button('Reject all').click();
+    await sees('1 accepted · 1 rejected');
+    await button('Undo changes').click();
+    await page.locator('.tab', { hasText: 'before.txt' }).waitFor();
   });
 
   it('leaves the focus in the terminal when an edit arrives', async () => {

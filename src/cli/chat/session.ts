@@ -153,7 +153,7 @@ async function openJournal(args: ChatArgs, setup: ChatSetup, host: Host): Promis
       'The latest chat is open in the editor or in another terminal. Close it there first.',
     );
   }
-  recover(journal);
+  journal.keepingDate(() => recover(journal));
   return journal;
 }
 

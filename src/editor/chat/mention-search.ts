@@ -6,6 +6,8 @@ const MAX_FILES = 8;
 const MAX_ISSUES = 4;
 const LISTING_LIFE_MS = 5_000;
 
+const lastSlash = (name: string): number => name.lastIndexOf('/', name.length - 2);
+
 /** Suggests what could follow an @. One listing serves a burst of keystrokes. */
 export function createMentionSearch(
   workspace: Workspace,
@@ -14,25 +16,29 @@ export function createMentionSearch(
 ): (query: string) => Promise<Mention[]> {
   let listing: { at: number; names: Promise<string[]> } | undefined;
 
+  /** A folder's name ends with a slash. */
   async function listNames(): Promise<string[]> {
     const files = await workspace.list(undefined, new AbortController().signal);
     const named = files.map((file) => ({ file, name: workspace.nameOf(file) }));
-    return named.filter((it) => !secrets.withholds(it)).map(({ name }) => name);
+    const names = named.filter((it) => !secrets.withholds(it)).map(({ name }) => name);
+    const folders = names.flatMap((name) => Array.from(name.matchAll(/\//g), ({ index }) => name.slice(0, index + 1)));
+    return [...names, ...new Set(folders)];
   }
 
   return async (typed) => {
     if (!listing || Date.now() - listing.at > LISTING_LIFE_MS) listing = { at: Date.now(), names: listNames() };
     const query = typed.toLowerCase();
-    const rank = (name: string): number => (name.toLowerCase().includes(query, name.lastIndexOf('/') + 1) ? 0 : 1);
+    const rank = (name: string): number => (name.toLowerCase().includes(query, lastSlash(name) + 1) ? 0 : 1);
     const names = (await listing.names)
       .filter((name) => name.toLowerCase().includes(query))
       .sort((a, b) => rank(a) - rank(b) || a.length - b.length);
     const matching = issues().filter(({ identifier, title }) => `${identifier} ${title}`.toLowerCase().includes(query));
     return [
       ...names.slice(0, MAX_FILES).map((name): Mention => {
-        const slash = name.lastIndexOf('/');
+        const slash = lastSlash(name);
+        const kind = name.endsWith('/') ? 'folder' : 'file';
         const text = /\s|[.,;:!?)]$/.test(name) ? `"${name}"` : name;
-        return { kind: 'file', text, label: name.slice(slash + 1), detail: name.slice(0, Math.max(0, slash)) };
+        return { kind, text, label: name.slice(slash + 1), detail: name.slice(0, Math.max(0, slash)) };
       }),
       ...matching.slice(0, MAX_ISSUES).map(({ identifier, title }): Mention => ({
         kind: 'issue',

@@ -56,7 +56,7 @@ export function useMentionMenu(beforeCaret: string, complete: (length: number, t
             onMouseDown={(event) => event.preventDefault()}
             onClick={() => pick(mention)}
           >
-            <Icon name={mention.kind === 'file' ? 'file' : 'issues'} />
+            <Icon name={mention.kind === 'issue' ? 'issues' : mention.kind} />
             <span class="truncate">
               {mention.label} <span class="detail small">{mention.detail}</span>
             </span>

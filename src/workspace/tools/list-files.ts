@@ -43,7 +43,7 @@ export function listFilesTool(files: Files): Tool {
 }
 
 /** Shows as many levels as fit, and the folders below them as counts. */
-function summarise(names: string[], folderDepth: number): string {
+export function summarise(names: string[], folderDepth: number): string {
   if (names.length === 0) return 'No files. Ignored files are not listed.';
   if (names.length <= MAX_ROWS) return names.map(printable).join('\n');
 

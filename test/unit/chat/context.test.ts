@@ -35,10 +35,27 @@ describe('What the model is told', () => {
   });
 
   it('and the user too, when a mention could not be attached', async () => {
-    const { say, transcript } = await chats.start({ 'logo.png': Buffer.from([137, 80, 0, 0]) });
-    await say('@logo.png @ENG-1');
+    const { say, transcript } = await chats.start({ 'data.bin': Buffer.from([137, 80, 0, 0]), 'src/nope.ts': '' });
+    await say('@data.bin @ENG-1 @nope.js @src/gone @"no notes" @../out.txt, not @types/node, @ana or @pytest.fixture');
     const notices = transcript.items.filter(({ kind }) => kind === 'notice').map(({ text }) => text);
-    assert.deepEqual(notices, ['logo.png was not attached', 'ENG-1 was not attached']);
+    assert.deepEqual(notices, [
+      'data.bin was not attached: it is a binary file, which these tools can only move',
+      'ENG-1 was not attached: Linear is not connected yet',
+      'nope.js was not attached: it does not exist. Did you mean src/nope.ts?',
+      'src/gone was not attached: it does not exist',
+      'no notes was not attached: it does not exist',
+      '../out.txt was not attached: it is outside the workspace',
+    ]);
+  });
+
+  it('the files of a mentioned folder, with the staged ones', async () => {
+    const { say, calls } = await chats.start({ 'src/a.ts': '', 'src/deep/b.ts': '', 'other.ts': '' });
+    await calls(...['src/c.ts', 'new/d.ts'].map((file_path) => ['write_file', { file_path, content: 'x' }]));
+    await say('Look at @src and @new/.');
+    assert.match(
+      chats.lastText(),
+      /<folder path="src">\nsrc\/a\.ts\nsrc\/c\.ts\nsrc\/deep\/b\.ts\n<[^]*"new">\nnew\/d\.ts\n</,
+    );
   });
 
   it('its issue, and no request is made until that has loaded', async () => {

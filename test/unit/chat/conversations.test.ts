@@ -17,6 +17,7 @@ import { createJournalStore } from '../../../src/agent/journal/journal-store';
 import { textBlock } from '../../../src/agent/model';
 import { createChatSearch, exportChat } from '../../../src/chat/history';
 import { httpError, pauseTurn, pendingSearch, toolUse } from '../../stand-ins/anthropic';
+import { eventually } from '../../support/eventually';
 import { tempFolder } from '../../support/temp';
 import { useChats } from './fixture';
 
@@ -92,6 +93,26 @@ describe('A conversation', () => {
     assert.equal(reader.entries.length, first.journal.entries.length);
     assert.throws(() => reader.append({ type: 'started' }), /another window/);
     await assert.rejects(other.remove(first.journal.header.id), /another window/);
+  });
+
+  it('can be taken from a living writer, which then writes no more', async () => {
+    const first = await chats.start();
+    const taker = await first.journals.open(first.journal.header.id, 'by_force');
+    await eventually(() => !first.journal.writable);
+    assert.throws(() => first.journal.append({ type: 'started' }), /another window/);
+    await first.journal.close();
+    taker.append({ type: 'mode', acceptEdits: true });
+    assert.equal((await first.journals.open(first.journal.header.id)).writable, false);
+    await taker.close();
+  });
+
+  it('keeps its date when opening it only marks a turn as cut short', async () => {
+    const session = await chats.start();
+    await session.chat.post('Never answered');
+    utimesSync(fileOf(session), 1000, 1000);
+    await (await session.reopen()).journal.close();
+    assert.equal((await session.journals.read(session.journal.header.id)).entries.at(-1).reason, 'interrupted');
+    assert.equal((await session.journals.list())[0].updatedAt, 1_000_000);
   });
 
   it('stays with a writer that has frozen for half a minute, but not with one that has died', async () => {

@@ -16,6 +16,11 @@ import { type AnthropicStandIn, startAnthropic, toolUse } from '../../stand-ins/
 import { testApp } from '../../support/app';
 import { type Files, tempFolder } from '../../support/temp';
 
+export const editOf = (file_path: string, old_content: string, new_content: string): [string, object] => [
+  'edit_file',
+  { file_path, old_content, new_content },
+];
+
 /** Real chats on real folders, talking to the Anthropic stand-in. Every test fails if the stand-in refused a request. */
 export function useChats() {
   let anthropic: AnthropicStandIn;
@@ -55,7 +60,7 @@ export function useChats() {
       ? journals.open(options.id)
       : journals.create(await chatHeader(setup, options.issue)));
     open.push(journal);
-    recover(journal);
+    journal.keepingDate(() => recover(journal));
     const progress = [];
     const chat = openChat(journal, setup, {
       onProgress: (event) => (progress.push(event), options.onProgress?.(event)),
