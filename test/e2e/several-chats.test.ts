@@ -33,7 +33,7 @@ describe('Several chats at once', () => {
     await sees(`Work on ${identifier}`);
     await hasFocus(box());
     await tab('Issues');
-    await button('Back').click();
+    await button('Back to issues').click();
     await tab('Chat');
   }
 
@@ -58,7 +58,6 @@ describe('Several chats at once', () => {
       linear.workspace.addIssue({ title });
     editor = await launchEditor({
       folder: gitRepository({ 'shared.txt': SHARED }),
-      settings: { 'throughline.resources.automatic': 'off' },
       env: {
         ANTHROPIC_API_KEY: anthropic.apiKey,
         ANTHROPIC_BASE_URL: anthropic.url,
@@ -72,7 +71,7 @@ describe('Several chats at once', () => {
   after(() => Promise.all([editor?.close(), anthropic.close(), linear.close()]));
 
   const [first, second] = [gate(), gate()];
-  const followUps = ['Agent’s one', 'Agent’s two'].map((title) => toolUse('create_issue', { title, description: '' }));
+  const followUps = ['Agent’s one', 'Agent’s two'].map((title) => toolUse('create_issue', { title, description: '', priority: 'low' }));
   const showShared = toolUse('run_command', { command: 'tr "\\n" , < shared.txt' });
 
   it('work side by side, each with its own message box and draft, and the lists say how each stands', async () => {

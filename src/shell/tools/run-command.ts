@@ -4,7 +4,6 @@ import { defineTool, type PreparedCall, type Tool, type ToolOutput } from '../..
 import { Failure } from '../../base/failure';
 import type { CommandRequest } from '../commands/gate';
 import type { Job } from '../commands/jobs';
-import type { Runner } from '../commands/runner';
 import { awaitReviewIfNeeded, type CommandScope, execute, lineOf, prepareCommand, resultOf } from './command-runs';
 
 const DEFAULT_SECONDS = { foreground: 120, background: 10 };
@@ -41,7 +40,7 @@ export function runCommandTool(scope: CommandScope): Tool {
     async prepare({ command, directory_path, timeout_seconds, background, access, allow }, signal, report) {
       if (background === 'read' || background === 'stop') {
         const folder = directory_path === undefined ? undefined : await resolveFolder(scope, directory_path);
-        return attend(scope, findJob(runner, command, folder?.file), background);
+        return attend(scope, findJob(scope, command, folder?.file), background);
       }
 
       await awaitReviewIfNeeded(scope, access, signal, report);
@@ -52,7 +51,7 @@ export function runCommandTool(scope: CommandScope): Tool {
       const line = lineOf(scope, request, request.background ? 'Background command' : 'Command');
       async function run(consent?: Consent): Promise<ToolOutput> {
         if (request.background)
-          await Promise.all(jobsFor(runner, command, folder.file).map((earlier) => earlier.stop()));
+          await Promise.all(jobsFor(scope, command, folder.file).map((earlier) => earlier.stop()));
         return execute(scope, prepared, { consent, seconds, signal, report });
       }
       return prepared.approval ? { line, approval: prepared.approval, run } : { line, run };
@@ -93,20 +92,24 @@ function attend(scope: CommandScope, job: Job, action: 'read' | 'stop'): Prepare
   };
 }
 
-function jobsFor(runner: Runner, command: string, folder: string | undefined): Job[] {
-  return runner
-    .background()
+/** A chat can read, stop and restart only the background commands that it started. */
+function ownJobs({ runner, draft }: CommandScope): Job[] {
+  return runner.background().filter(({ owner }) => owner === draft?.ownerIn(runner).id);
+}
+
+function jobsFor(scope: CommandScope, command: string, folder: string | undefined): Job[] {
+  return ownJobs(scope)
     .filter(({ request }) => request.command.trim() === command.trim())
     .filter(({ request }) => folder === undefined || request.folder.file === folder);
 }
 
-function findJob(runner: Runner, command: string, folder: string | undefined): Job {
-  const jobs = jobsFor(runner, command, folder);
+function findJob(scope: CommandScope, command: string, folder: string | undefined): Job {
+  const jobs = jobsFor(scope, command, folder);
   const folders = new Set(jobs.filter((job) => !job.outcome()).map(({ request }) => request.folder.name || '.'));
   if (folders.size > 1) throw new Failure('refused', `Set directory_path to one of: ${[...folders].join(', ')}.`);
   const job = jobs.findLast((it) => !it.outcome()) ?? jobs.at(-1);
   if (job) return job;
-  const running = runner.background().flatMap((it) => (it.outcome() ? [] : [JSON.stringify(it.request.command)]));
+  const running = ownJobs(scope).flatMap((it) => (it.outcome() ? [] : [JSON.stringify(it.request.command)]));
   const hint = running.length > 0 ? `These are: ${running.join(', ')}.` : 'Start it with background "start".';
   throw new Failure('not_found', `That command is not running in the background. ${hint}`);
 }

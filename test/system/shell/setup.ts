@@ -6,7 +6,7 @@ import type { Report } from '../../../src/agent/tool';
 import type { App } from '../../../src/app/app';
 import { backlogHostOf } from '../../../src/app/backlog';
 import { chatSetupOf } from '../../../src/app/options';
-import { startChatTools } from '../../../src/app/tools';
+import { type ChatTools, startChatTools } from '../../../src/app/tools';
 import { createStore } from '../../../src/base/storage/store';
 import { openChat } from '../../../src/chat/chat';
 import { createRunner } from '../../../src/shell/commands/runner';
@@ -33,6 +33,8 @@ interface Options extends Pick<ShellOptions, 'platform' | 'draftKind' | 'standsF
   secretFiles?: string[];
   store?: string;
   asksFirst?: boolean;
+  /** Those of another project, to be a second chat in its window. */
+  tools?: ChatTools;
   untilReviewed?: () => Promise<void>;
   /** Unsaved text by real path. */
   buffers?: Map<string, string>;
@@ -76,7 +78,7 @@ export function project(options: Options = {}) {
   });
   const tools = standsFor
     ? startCheckoutTools(app, standsFor, roots[0]!)
-    : startChatTools(app, { warn: assert.fail, platform, draftKind });
+    : (options.tools ?? startChatTools(app, { warn: assert.fail, platform, draftKind }));
   const { workspace, secrets, runner, permissions, toolbox, stopAll } = tools;
   started.push(stopAll);
   const setup = chatSetupOf({ ...app, workspace, secrets }, { approver: refuseAll, tools: toolbox });
