@@ -54,6 +54,8 @@ async function runCall(
     isError: output.isError ?? false,
     line: redactLine(output.line ?? line, agent),
     ran: output.ran,
+    plan: output.plan,
+    question: output.question,
   });
   return output;
 }

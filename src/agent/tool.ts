@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../base/failure';
 import type { ApprovalRequest, Consent } from './approval';
-import type { Ran, ToolLine } from './journal/entries';
+import type { PlanStep, Question, Ran, ToolLine } from './journal/entries';
 import type { InputBlock, ToolDefinition } from './model';
 
 export interface ToolOutput {
@@ -11,6 +11,10 @@ export interface ToolOutput {
   isError?: boolean;
   /** For a command that is evidence about the staged changes. */
   ran?: Ran;
+  /** Replaces the agent's checklist. */
+  plan?: PlanStep[];
+  /** Ends the turn, which then waits for the answer. */
+  question?: Question;
   /** Ends the run once every call of this reply has its result. */
   finishes?: boolean;
 }

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
+import { type Answerer, askUserTool } from '../agent/tools/ask-user';
+import { updatePlanTool } from '../agent/tools/update-plan';
 import type { Language } from '../base/language';
 import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
 import { createBrowserServices } from '../browser/create-browser';
@@ -26,20 +28,25 @@ interface Services {
   browser: Toolbox;
   mcp?: Toolbox;
   language?: Language;
+  answerer?: Answerer;
 }
 
 /** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
 export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, services: Services): Toolbox {
-  const { runner, browser, mcp = () => [], language } = services;
+  const { runner, browser, mcp = () => [], language, answerer = agent === 'chat' ? 'present' : 'nobody' } = services;
   const symbols: Toolbox = (scope) =>
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
   const linear = linearToolbox(credentials, credentials.defaultTeam);
   const linearReads: Toolbox = async (scope) => (await linear(scope)).filter(({ readOnly }) => readOnly);
   const command: Toolbox = (scope) => [runCommandTool({ ...scope, runner })];
   const interpreter: Toolbox = () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))];
+  const person: Toolbox = ({ area, secrets }) => [
+    updatePlanTool(secrets.redact),
+    askUserTool(answerer, area.journal, secrets.redact),
+  ];
   const lists = {
-    chat: [fileTools, symbols, linear, command, interpreter, browser, mcp],
-    attempt: [fileTools, command, browser, linearReads],
+    chat: [fileTools, symbols, linear, command, interpreter, browser, person, mcp],
+    attempt: [fileTools, command, browser, linearReads, person],
   };
   return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();
 }
@@ -57,7 +64,7 @@ export function shellIn({ credentials, dist, setting }: App, place: ShellPlace):
   });
 }
 
-interface ChatToolOptions extends Pick<ShellPlace, 'platform' | 'draftKind'> {
+interface ChatToolOptions extends Pick<ShellPlace, 'platform' | 'draftKind'>, Pick<Services, 'answerer'> {
   /** Tells the user why a new chat lacks an MCP server's tools. */
   warn: (message: string) => void;
   language?: Language;
@@ -75,7 +82,10 @@ export interface ChatTools extends BrowserSetup {
   stopAll: () => Promise<unknown>;
 }
 
-export function startChatTools(app: App, { warn, language, onJob, listingMs, ...place }: ChatToolOptions): ChatTools {
+export function startChatTools(
+  app: App,
+  { warn, language, onJob, listingMs, answerer, ...place }: ChatToolOptions,
+): ChatTools {
   const { credentials, dist, secrets, setting, workspace } = app;
   // A workspace can list a folder that is gone.
   const roots = (): string[] => workspace.rootPaths().filter((path) => existsSync(path));
@@ -87,7 +97,13 @@ export function startChatTools(app: App, { warn, language, onJob, listingMs, ...
   const browser = createBrowserToolbox(setup);
   const { network } = credentials;
   const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist, listingMs, network });
-  const toolbox = toolsFor('chat', app, { runner, language, browser: browser.toolbox, mcp: mcpToolbox(servers, warn) });
+  const toolbox = toolsFor('chat', app, {
+    runner,
+    language,
+    answerer,
+    browser: browser.toolbox,
+    mcp: mcpToolbox(servers, warn),
+  });
   const stopAll = (): Promise<unknown> => Promise.all([shell.close(), browser.close(), servers.close()]);
   return { ...setup, toolbox, permissions, servers, stopAll };
 }

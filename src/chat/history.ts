@@ -75,10 +75,16 @@ function describeItem(item: Item): string {
       return [item.text, ...item.sources.map(({ url }) => `Source: <${url}>`)].join('\n\n');
     case 'tool':
       return `- ${[item.line.verb, item.line.subject].filter(Boolean).join(' ')}${item.status === 'error' ? ' (failed)' : ''}`;
+    case 'plan':
+      return item.steps.map(({ text, status }) => `- [${status === 'done' ? 'x' : ' '}] ${text}`).join('\n');
+    case 'question':
+      return [item.text, ...item.options.map((option) => `- ${option}`)].join('\n');
     case 'notice':
       return `_${item.text}_`;
     case 'end':
-      return item.reason === 'answered' ? '' : `_Ended: ${item.failure?.message ?? item.reason.replace('_', ' ')}_`;
+      return item.reason === 'answered' || item.reason === 'question'
+        ? ''
+        : `_Ended: ${item.failure?.message ?? item.reason.replace('_', ' ')}_`;
     case 'thinking':
       return '';
   }

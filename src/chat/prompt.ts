@@ -9,7 +9,7 @@ export function chatPrompt(rootNames: string[]): string {
 Working
 - Read a file before you edit it. Search before you guess at a name, a path or an API. Make independent calls together in one reply.
 - Do what was asked, completely, in the style of the code around it. Leave unrelated code alone. If asked a question, answer it without editing.
-- If a request could mean very different things, ask one short question. If you are unsure of something, say so.
+- If a request could mean very different things, use ask_user. If you are unsure of something, say so.
 - Test your edits before you end. Run the project's formatter first and its tests last, with no pipe, since the user sees how they went on the final edits. Never claim a result that you did not see.
 
 Edits

@@ -10,6 +10,7 @@ export type { ApprovalField, ApprovalRequest } from '../agent/approval';
 export type { Evidence } from '../agent/journal/entries';
 export type { Item } from '../agent/journal/transcript';
 export type { Live } from '../agent/live';
+export type { PlanStep, Question } from '../agent/journal/entries';
 
 export interface ChatView {
   /** Undefined until the first message is sent. */

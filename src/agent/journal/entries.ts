@@ -39,10 +39,22 @@ export type ToolLine = z.infer<typeof toolLineSchema>;
 /** The remarks of a call that was skipped. Stored journals mark it in no other way, so these codes never change. */
 export const SKIPPED = { declined: 'declined', interrupted: 'interrupted' };
 
+export const planStepSchema = z.object({
+  text: z.string().trim().min(1),
+  status: z.enum(['pending', 'doing', 'done']),
+});
+export type PlanStep = z.infer<typeof planStepSchema>;
+
+/** Any words answer it. The options are only the likely ones. */
+const questionSchema = z.object({ text: z.string(), options: z.array(z.string()) });
+export type Question = z.infer<typeof questionSchema>;
+
 const endingSchema = z.object({
   reason: z.enum([
     'answered',
     'finished',
+    // The agent asked something, and the next message answers it.
+    'question',
     'stopped',
     'interrupted',
     'step_limit',
@@ -135,6 +147,9 @@ export const entrySchema = z.discriminatedUnion('type', [
     content: z.array(tagged<InputBlock>('type')),
     isError: z.boolean(),
     line: toolLineSchema,
+    plan: z.array(planStepSchema).optional(),
+    /** The answer, if one comes, takes the place of `content` in the history. */
+    question: questionSchema.optional(),
     ran: ranSchema.optional(),
   }),
   z.object({ type: z.literal('summary'), text: z.string() }),

@@ -19,6 +19,8 @@ export function historyOf(entries: readonly Entry[]): Message[] {
   let latestRequest: Block[] = [];
   let unanswered: Input[] = [];
   let ending: Ending | undefined;
+  /** The call whose question the next message answers. */
+  let asking: EntryOf<'result'> | undefined;
 
   function add(role: Message['role'], content: Block[]): void {
     const last = messages.at(-1);
@@ -31,6 +33,13 @@ export function historyOf(entries: readonly Entry[]): Message[] {
       const { limitation } = entry;
       messages = limitMessages(messages, limitation);
       [pinned, latestRequest] = [limitBlocks(pinned, limitation), limitBlocks(latestRequest, limitation)];
+    } else if (entry.type === 'message' && asking && ending?.reason === 'question') {
+      answer(messages, asking, entry);
+      asking = undefined;
+      // While a search is open the message stays due, and a request with nothing new in it would be refused.
+      if (hasOpenSearch(messages)) waiting.push(entry);
+    } else if (entry.type === 'started') {
+      asking = undefined;
     } else if (isInput(entry)) {
       waiting.push(entry);
     } else if (entry.type === 'delivered') {
@@ -53,6 +62,7 @@ export function historyOf(entries: readonly Entry[]): Message[] {
       while (hasOpenSearch(messages)) messages.pop();
     } else if (entry.type === 'result') {
       add('user', [resultBlock(entry)]);
+      if (entry.question) asking = entry;
     } else if (entry.type === 'summary') {
       const summary = `<summary of="the conversation so far, whose latest request is above">\n${entry.text}\n</summary>`;
       messages = [{ role: 'user', content: [...pinned, ...latestRequest, textBlock(summary)] }];
@@ -73,6 +83,16 @@ const resultBlock = remembered(({ id, content, isError }: EntryOf<'result'>): Bl
     is_error: isError && isText,
   };
 });
+
+/** No request has carried the question's own result, so replacing it keeps the prefix valid. */
+function answer(messages: Message[], asking: EntryOf<'result'>, { content }: EntryOf<'message'>): void {
+  const last = messages.at(-1);
+  const answered = resultBlock({ ...asking, content: [textBlock('The user answered:'), ...content] });
+  if (last)
+    last.content = last.content.map((block) =>
+      block.type === 'tool_result' && block.tool_use_id === asking.id ? answered : block,
+    );
+}
 
 /** What would make every later request fail in the same way. Retry sends it again; a new message leaves it out. */
 function blamedFor({ reason, failure }: Ending, unanswered: Input[]): InputBlock[] {

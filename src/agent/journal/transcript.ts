@@ -1,7 +1,7 @@
 import { addSpend, NO_SPEND, type Spend } from '../../base/cost';
 import { plural } from '../../base/text';
 import { type Block, textOf } from '../model';
-import { type Ending, type Entry, type EntryOf, SKIPPED, type ToolLine } from './entries';
+import { type Ending, type Entry, type EntryOf, type PlanStep, type Question, SKIPPED, type ToolLine } from './entries';
 
 export interface Source {
   url: string;
@@ -30,6 +30,8 @@ export type Item =
       images: string[];
     }
   | { kind: 'notice'; text: string }
+  | { kind: 'plan'; steps: PlanStep[]; isLatest: boolean }
+  | ({ kind: 'question' } & Question)
   | ({ kind: 'end' } & Ending & TurnSummary);
 
 /** What a person sees of a conversation. An item that did not change stays the same object. */
@@ -42,6 +44,7 @@ export interface Transcript {
   idle: boolean;
 }
 
+const AMONG_CALLS = new Set<Item['kind']>(['notice', 'plan', 'question']);
 const EXCERPT_END_LENGTH = 3_000;
 const newTurn = (turn: number): TurnSummary => ({ turn, spend: NO_SPEND, accepted: 0, rejected: 0, undo: 'nothing' });
 
@@ -168,13 +171,22 @@ function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
   }
 }
 
-function finishTool(items: Item[], { id, line, isError, content }: EntryOf<'result'>): void {
+function finishTool(items: Item[], { id, line, isError, content, plan, question }: EntryOf<'result'>): void {
   // A call that failed before it started has no line yet. Only the latest run of lines can hold one.
-  const index = items.findLastIndex((item) => (item.kind === 'tool' ? item.id === id : item.kind !== 'notice'));
+  const index = items.findLastIndex((item) => (item.kind === 'tool' ? item.id === id : !AMONG_CALLS.has(item.kind)));
+  const at = items[index]?.kind === 'tool' ? index : items.length;
+  if (question) return void (items[at] = { kind: 'question', ...question });
+  if (plan) return showPlan(items, at, plan);
   const failed = line.remark === SKIPPED.declined || line.remark === SKIPPED.interrupted ? 'skipped' : 'error';
   const output = excerpt(textOf(content));
-  const item: Item = { kind: 'tool', id, line, status: isError ? failed : 'done', output, images: imagesIn(content) };
-  items[items[index]?.kind === 'tool' ? index : items.length] = item;
+  items[at] = { kind: 'tool', id, line, status: isError ? failed : 'done', output, images: imagesIn(content) };
+}
+
+function showPlan(items: Item[], at: number, steps: PlanStep[]): void {
+  const index = items.findLastIndex((item) => item.kind === 'plan');
+  const earlier = items[index];
+  if (earlier?.kind === 'plan') items[index] = { ...earlier, isLatest: false };
+  items[at] = { kind: 'plan', steps, isLatest: true };
 }
 
 /** Both ends, since a command says how it went last. */

@@ -1,3 +1,4 @@
+import { openQuestion } from '../../agent/journal/questions';
 import { titleOf } from '../../chat/history';
 import { latestUndoableTurn, undoTurn } from '../../workspace/changes/undo';
 import type { Outcome } from '../arguments';
@@ -55,7 +56,8 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
   }
 
   greet(session, host);
-  if ((await chat.area.reviews()).length > 0) await act(review);
+  if (openQuestion(chat.journal.entries)) await act((signal) => session.work(undefined, signal));
+  else if ((await chat.area.reviews()).length > 0) await act(review);
   while (!host.signal.aborted) {
     screen.say('');
     const typed = await keyboard.message(err(['bold', 'cyan'], '> '), host.signal).catch((error: unknown) => {

@@ -6,7 +6,7 @@ import { totalTokens } from '../../base/cost';
 import { plural, shorten } from '../../base/text';
 import type { ChatListener } from '../../chat/chat';
 import type { Host } from '../host';
-import { costText, lineCounts, retryText } from '../terminal/format';
+import { costText, lineCounts, planText, retryText } from '../terminal/format';
 import { indent, plain, plainLine } from '../terminal/text';
 import { createMarkdownStream } from './markdown';
 
@@ -71,6 +71,7 @@ export function createPrinter(host: Host, limits: Limits, transcript: () => Tran
       printed.add(item);
       if (item.kind === 'text') printText(item, cause);
       if (item.kind === 'tool') printTool(item);
+      if (item.kind === 'plan') screen.say(planText(item.steps, err));
       if (item.kind === 'notice') screen.note(plainLine(item.text));
       if (item.kind === 'end') printEnd(item);
     }
@@ -129,6 +130,7 @@ function describePause({ reason, detail }: Ending, limits: Limits): string | und
       return 'Stopped.';
     case 'answered':
     case 'finished':
+    case 'question':
     case 'failed':
       return undefined;
   }

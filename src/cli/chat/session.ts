@@ -1,6 +1,7 @@
 import { type ApprovalRequest, type Approver, refuseAll } from '../../agent/approval';
 import type { Header } from '../../agent/journal/entries';
 import type { OpenJournal } from '../../agent/journal/journal-store';
+import { openQuestion } from '../../agent/journal/questions';
 import { recover } from '../../agent/loop';
 import type { Model } from '../../agent/model';
 import type { Report } from '../../agent/tool';
@@ -80,7 +81,9 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
 
   const app = withSettings(host, { model: model.id, 'limits.steps': args['max-steps'], 'limits.usd': args.budget });
   const listingMs = dialog ? undefined : UNATTENDED_LISTING_MS;
-  const { toolbox, runner, stopAll } = startChatTools(app, { warn: (message) => screen.warn(message), listingMs });
+  const warn = (message: string): void => screen.warn(message);
+  const answerer = dialog ? 'present' : 'nobody';
+  const { toolbox, runner, stopAll } = startChatTools(app, { warn, listingMs, answerer });
   host.onClose(stopAll);
   const setup = chatSetupOf(app, { approver, tools: (scope) => toolbox({ ...scope, untilReviewed }) });
 
@@ -90,7 +93,13 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
   const acceptsEdits = args['accept-edits'] ?? false;
   if (chat.acceptsEdits !== acceptsEdits) chat.setAcceptsEdits(acceptsEdits);
 
-  async function work(text: string | undefined, signal: AbortSignal): Promise<boolean> {
+  async function answer(signal: AbortSignal): Promise<string | undefined> {
+    const question = openQuestion(chat.journal.entries);
+    return dialog && question && (await import('./question')).askQuestion(dialog, question, signal);
+  }
+
+  async function work(given: string | undefined, signal: AbortSignal): Promise<boolean> {
+    const text = given ?? (await answer(signal));
     if (text !== undefined) await chat.post(text);
     const stop = (): void => void chat.stop().catch(() => undefined);
     const running = chat.run();
@@ -99,7 +108,7 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     const { reason } = await running.finally(() => signal.removeEventListener('abort', stop));
     if (signal.aborted) return false;
     try {
-      const remarks = await reviewAndInstall(signal);
+      const remarks = (await answer(signal)) ?? (await reviewAndInstall(signal));
       if (!remarks) return reason === 'answered' || reason === 'finished';
       return await work(remarks, signal);
     } catch (error) {

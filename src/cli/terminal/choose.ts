@@ -20,7 +20,7 @@ const WORDS: Record<string, string> = { yes: 'y', no: 'n', all: 'a', edit: 'e', 
 
 export const isQuit = (typed: string): boolean => /^\/?(quit|exit)$/i.test(typed);
 
-async function ask({ screen, keyboard, quit }: Dialog, signal: AbortSignal): Promise<string> {
+export async function ask({ screen, keyboard, quit }: Dialog, signal: AbortSignal): Promise<string> {
   const answer = await keyboard.answer(screen.err(['bold', 'cyan'], '? '), signal);
   if (isQuit(answer)) quit();
   signal.throwIfAborted();
@@ -53,14 +53,16 @@ export async function pick<T>(
   signal: AbortSignal,
 ): Promise<T | undefined> {
   const { screen } = dialog;
-  const { err } = screen;
-  screen.say(
-    items.map((item, index) => `${err('cyan', String(index + 1).padStart(3))}  ${plainLine(nameOf(item))}`).join('\n'),
-  );
+  listChoices(screen, items.map(nameOf));
   for (;;) {
     const answer = await ask(dialog, signal);
     const item = items[Number(answer) - 1];
     if (item !== undefined || !answer) return item;
     screen.note(`Type a number from 1 to ${items.length}, then Enter.`);
   }
+}
+
+export function listChoices(screen: Screen, names: string[]): void {
+  const rows = names.map((name, index) => `${screen.err('cyan', String(index + 1).padStart(3))}  ${plainLine(name)}`);
+  screen.say(rows.join('\n'));
 }

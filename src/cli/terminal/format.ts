@@ -1,3 +1,4 @@
+import type { PlanStep } from '../../agent/journal/entries';
 import { type Spend, totalTokens } from '../../base/cost';
 import type { FailureInfo } from '../../base/failure';
 import { dollars } from '../../base/text';
@@ -36,4 +37,9 @@ export const secondsUntil = (time: number): number => Math.max(1, Math.ceil((tim
 
 export function retryText({ failure, at }: { failure: Pick<FailureInfo, 'message'>; at: number }): string {
   return `${failure.message} Trying again in ${secondsUntil(at)} s.`;
+}
+
+export function planText(steps: PlanStep[], paint: Paint): string {
+  const marks = { done: paint('green', '[x]'), doing: paint('cyan', '[>]'), pending: paint('dim', '[ ]') };
+  return ['Plan', ...steps.map(({ text, status }) => `  ${marks[status]} ${plainLine(text)}`)].join('\n');
 }

@@ -4,6 +4,7 @@ import type { Item } from '../../protocol/chat';
 import { Icon } from '../components/icon';
 import { Images } from '../components/images';
 import { Markdown } from '../components/markdown';
+import { Checklist } from './checklist';
 import { ToolCall } from './tool-call';
 
 type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }> & { linkFiles?: boolean };
@@ -18,6 +19,10 @@ export function ItemView({ item, linkFiles }: { item: Exclude<Item, { kind: 'end
       return <Thought text={item.text} />;
     case 'tool':
       return <ToolCall {...item} linkFiles={linkFiles} />;
+    case 'plan':
+      return <Checklist {...item} />;
+    case 'question':
+      return <Answer kind="text" text={item.text} sources={[]} linkFiles={linkFiles} />;
     case 'notice':
       return (
         <p class="step status-line">

@@ -44,6 +44,22 @@ describeOnTerminal('throughline chat on a terminal', () => {
     assert.equal(cli.anthropic.requests.length, 3);
   });
 
+  it('shows the checklist, and asks the agent’s question again after leaving', async () => {
+    const steps = [{ text: `Choose${TRICKS}`, status: 'doing' }];
+    const question = { question: `Which store?${TRICKS}`, options: ['Redis', 'Postgres'] };
+    cli.anthropic.script([toolUse('update_plan', { steps }), toolUse('ask_user', question)], 'Using it.');
+    const first = cli.terminal(['chat', 'add sessions']);
+    await first.sees(/\[>\] Choose[^]*Which store\?[^]*2 {2}Postgres/);
+    await first.answer('quit');
+    await first.exitCode();
+    assert.ok(!first.raw().includes('\x1b]52'));
+
+    const second = cli.terminal(['chat', '--continue']);
+    await second.answer('2');
+    await second.sees(/Using it\./);
+    assert.match(lastTold(), /The user answered:"},{"type":"text","text":"Postgres"/);
+  });
+
   it('keeps what is left for later for --continue, and uses no colour with NO_COLOR', async () => {
     scriptTwoHunks();
     const first = cli.terminal(['chat', 'shout'], { env: { NO_COLOR: '1' } });
