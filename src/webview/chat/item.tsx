@@ -5,6 +5,7 @@ import { IconButton } from '../components/button';
 import { Icon } from '../components/icon';
 import { Images } from '../components/images';
 import { Markdown } from '../components/markdown';
+import { Checklist } from './checklist';
 import { ToolCall } from './tool-call';
 
 type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }> & { linkFiles?: boolean };
@@ -25,6 +26,10 @@ export function ItemView({ item, linkFiles, onRewind }: ItemProps): VNode {
       return <Thought text={item.text} />;
     case 'tool':
       return <ToolCall {...item} linkFiles={linkFiles} />;
+    case 'plan':
+      return <Checklist {...item} />;
+    case 'question':
+      return <Answer kind="text" text={item.text} sources={[]} linkFiles={linkFiles} />;
     case 'notice':
       return (
         <p class="step status-line">
