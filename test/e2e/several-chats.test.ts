@@ -71,7 +71,9 @@ describe('Several chats at once', () => {
   after(() => Promise.all([editor?.close(), anthropic.close(), linear.close()]));
 
   const [first, second] = [gate(), gate()];
-  const followUps = ['Agent’s one', 'Agent’s two'].map((title) => toolUse('create_issue', { title, description: '', priority: 'low' }));
+  const followUps = ['Agent’s one', 'Agent’s two'].map((title) =>
+    toolUse('create_issue', { title, description: '', priority: 'low' }),
+  );
   const showShared = toolUse('run_command', { command: 'tr "\\n" , < shared.txt' });
 
   it('work side by side, each with its own message box and draft, and the lists say how each stands', async () => {
@@ -140,10 +142,11 @@ describe('Several chats at once', () => {
   });
 
   it('take a double click on a card for one answer', async () => {
-    await button('Create issue').click();
+    const create = editor.panel.locator('.approval').getByRole('button', { name: 'Create issue' });
+    await create.click();
     await eventually(async () => (await title().inputValue()) === 'Agent’s two');
     // The second click of the pair, on a slow hand or a quick machine.
-    await button('Create issue').dispatchEvent('click', { detail: 2 });
+    await create.dispatchEvent('click', { detail: 2 });
     await button('Deny').click();
     await sees('Filed.');
     assert.deepEqual(

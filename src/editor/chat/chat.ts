@@ -87,7 +87,8 @@ export function startChat(needs: Needs): ChatFeature {
     } catch (error) {
       log.error(error);
       open.show({ sendFailure: describeFailure(error) });
-      return panel.emit({ type: 'putBack', chatId: open.id, text });
+      panel.emit({ type: 'putBack', chatId: open.id, text });
+      return;
     }
     await attachments.remove(
       open.id,

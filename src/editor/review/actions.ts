@@ -17,7 +17,10 @@ export function say(message: string): void {
 
 /** `listed` is what the panel has shown, and not what the agent staged a moment ago. */
 export async function decideAll(open: OpenChat, decision: 'accept' | 'reject', listed: Review[]): Promise<void> {
-  if (listed.length === 0) return say(NOTHING_TO_REVIEW);
+  if (listed.length === 0) {
+    say(NOTHING_TO_REVIEW);
+    return;
+  }
   if (decision === 'accept' && listed.every((review) => partsOf(review, false).length === 0)) {
     const what = listed.length > 1 ? `${listed.length} files have` : `${listed[0]?.name ?? ''} has`;
     const cause = `${what} changed on the same lines, so these changes are out of date`;
@@ -39,7 +42,10 @@ async function decideEach({ area, transcript }: Chat, decision: 'accept' | 'reje
 }
 
 export async function undo(open: OpenChat, turn = latestUndoableTurn(open.chat?.journal.entries ?? [])): Promise<void> {
-  if (turn === undefined) return say('There are no accepted changes to undo in this chat.');
+  if (turn === undefined) {
+    say('There are no accepted changes to undo in this chat.');
+    return;
+  }
   await open.use(async ({ area, transcript }) => {
     const left = await undoTurn(area, turn);
     // The chat says why at its end, which is out of sight from an earlier turn.
