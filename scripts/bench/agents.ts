@@ -28,9 +28,17 @@ async function findNode(): Promise<string> {
   throw new Error(`The peer needs Node ${PEER.node} or later. Run the benchmark with that.`);
 }
 
-export async function ourAgent(): Promise<Agent> {
+export async function ourAgent({ acceptsEdits = true } = {}): Promise<Agent> {
   const env = cleanEnv();
-  const options = ['--model', MODEL, '--accept-edits', '--max-steps', '10000', '--budget', '1000'];
+  const options = [
+    '--model',
+    MODEL,
+    ...(acceptsEdits ? ['--accept-edits'] : []),
+    '--max-steps',
+    '10000',
+    '--budget',
+    '1000',
+  ];
   return {
     node: await findNode(),
     prepare: (url, key = 'sk-ant-dummy') => ({

@@ -7,7 +7,7 @@ import { fail, npmRun } from '../common';
 import { chat, prompt } from './chat';
 import { commands } from './commands';
 import { describe, type Figure, type Options, shown } from './figures';
-import { prefix, start, steps } from './loop';
+import { prefix, staged, start, steps } from './loop';
 import { search } from './search';
 import { activation, issues } from './window';
 
@@ -16,7 +16,7 @@ const vsix = async (): Promise<Figure[]> => [
 ];
 
 const measures = new Map<string, (options: Options) => Promise<Figure[]>>(
-  Object.entries({ start, steps, prefix, prompt, activation, issues, chat, search, commands, vsix }),
+  Object.entries({ start, steps, staged, prefix, prompt, activation, issues, chat, search, commands, vsix }),
 );
 
 const USAGE = `Usage: npm run bench -- [MEASURE...] [--ten-times] [--rounds N] [--no-build]

@@ -10,6 +10,8 @@ import { type Figure, inTurn, median, type Options, shown } from './figures';
 import { range, sourceFile, sourcePath } from './sources';
 
 const STEPS = 110;
+const STAGED_FILES = 300;
+const UNFINISHED = 1;
 
 let peer: Promise<Agent> | undefined;
 const bothAgents = () => Promise.all([ourAgent(), (peer ??= peerAgent(process.env.THROUGHLINE_PEER_DIR))]);
@@ -59,6 +61,22 @@ export async function steps({ scale, rounds }: Options): Promise<Figure[]> {
     figure('  The edits alone', 'edit', 'ms', 0.75),
     figure('Peak memory', 'peak', 'MB', 0.85),
   ];
+}
+
+/** Both sides make the same edits, so their histories are as long. Only the reads that follow are timed. */
+export async function staged({ scale, rounds }: Options): Promise<Figure[]> {
+  const files = STAGED_FILES * scale;
+  const time = (acceptsEdits: boolean) => async () => {
+    const agent = await ourAgent({ acceptsEdits });
+    const { folder, callsOf } = createTask(files * 2);
+    const ofKind = (kind: number) => callsOf(agent).filter((_, step) => step % 2 === kind);
+    const calls = [...ofKind(1), ...ofKind(0).slice(0, STEPS / 2)];
+    const { steps } = await timeAgent(agent, folder, calls, { exitCode: acceptsEdits ? 0 : UNFINISHED });
+    return median(steps.slice(files));
+  };
+  const [many, none] = await inTurn(rounds, time(false), time(true));
+  const against = { name: 'none', value: median(none), ratio: 1.5 };
+  return [{ name: `A step with ${shown(files)} files staged`, unit: 'ms', value: median(many), against }];
 }
 
 /** What the cache is keyed by, in its order. Where the cache markers stand is no part of that. */

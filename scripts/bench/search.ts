@@ -42,6 +42,6 @@ export async function search({ scale, rounds }: Options): Promise<Figure[]> {
 
   // ripgrep warms the cache, since it has no time limit.
   const [their, our] = await inTurn(rounds, timeRipgrep, timeOurs);
-  const against = { name: 'ripgrep', value: median(their), ratio: 3 };
+  const against = { name: 'ripgrep', value: median(their), ratio: 1.5 };
   return [{ name: `search_files over ${shown(FILES * scale)} files`, unit: 'ms', value: median(our), against }];
 }

@@ -3,6 +3,9 @@ import { type Block, type Message, textBlock } from './model';
 
 const NO_IMAGE = textBlock('[An image was here. It was left out, since the API refused it.]');
 
+const NO_PDF = textBlock('[A PDF was here. It was left out, since the API refused it.]');
+const standInFor = ({ type }: { type: string }): typeof NO_IMAGE => (type === 'image' ? NO_IMAGE : NO_PDF);
+
 /** What the API has refused in this conversation, and every later request therefore leaves out. */
 export function limitationsIn(entries: readonly Entry[]): { withoutTools: string[]; isPlain: boolean } {
   const all = entries.flatMap((entry) => (entry.type === 'note' && entry.limitation ? entry.limitation : []));
@@ -12,9 +15,12 @@ export function limitationsIn(entries: readonly Entry[]): { withoutTools: string
 export const isThinking = ({ type }: Block): boolean => type === 'thinking' || type === 'redacted_thinking';
 export const isBlank = (block: Block | undefined): boolean => block?.type === 'text' && block.text.trim() === '';
 
+const isPicture = ({ type }: { type: string }): boolean => type === 'image' || type === 'document';
+
+/** A PDF counts, since its pages are sent as images. */
 export function hasImage(block: Block): boolean {
   const parts = block.type === 'tool_result' && Array.isArray(block.content) ? block.content : [block];
-  return parts.some(({ type }) => type === 'image');
+  return parts.some(isPicture);
 }
 
 export function limitBlocks(blocks: readonly Block[], { tools = [], images }: Limitation): Block[] {
@@ -24,8 +30,8 @@ export function limitBlocks(blocks: readonly Block[], { tools = [], images }: Li
     if (dropsSearch && (block.type === 'server_tool_use' || block.type === 'web_search_tool_result')) return [];
     if (dropsSearch && block.type === 'text') return [textBlock(block.text)];
     if (!images || !hasImage(block)) return [block];
-    if (block.type !== 'tool_result' || !Array.isArray(block.content)) return [NO_IMAGE];
-    return [{ ...block, content: block.content.map((part) => (part.type === 'image' ? NO_IMAGE : part)) }];
+    if (block.type !== 'tool_result' || !Array.isArray(block.content)) return [standInFor(block)];
+    return [{ ...block, content: block.content.map((part) => (isPicture(part) ? standInFor(part) : part)) }];
   });
 }
 

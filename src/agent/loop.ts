@@ -6,6 +6,7 @@ import { CapReached, createCap } from './caps';
 import type { Ending, Entry } from './journal/entries';
 import { callsIn, waitingInputs } from './journal/history';
 import { entriesSince, type Journal, note } from './journal/journal';
+import { checkRepeats } from './repeats';
 import { takeStep } from './step';
 
 const MAX_PAUSES = 5;
@@ -51,6 +52,7 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<Ending> {
     switch (reply.stopReason) {
       case 'tool_use':
         if (await runCalls(agent, calls, signal)) return { reason: 'finished' };
+        if (checkRepeats(agent)) return { reason: 'repeating' };
         break;
       case 'end_turn':
       case 'stop_sequence':

@@ -3,7 +3,7 @@ import type { Spend, Usage } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
 
 export type Block = Anthropic.ContentBlockParam;
-export type InputBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam;
+export type InputBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.DocumentBlockParam;
 export type ToolDefinition = Anthropic.ToolUnion;
 
 export interface Message {

@@ -85,7 +85,7 @@ function toNote(limitation: Limitation): Entry {
   const what = tools
     ? tools.map((name) => (name === 'web_search' ? 'web search' : name)).join(', ')
     : images
-      ? 'its images'
+      ? 'its images and PDFs'
       : options
         ? 'prompt caching and streamed edits'
         : 'the model’s earlier thinking';

@@ -5,6 +5,8 @@ import type { Block, ModelRequest } from './model';
 // Both err on the high side. An image is at most 2,000 px a side.
 const BYTES_PER_TOKEN = 3;
 const TOKENS_PER_IMAGE = 5_400;
+// A page is sent as its text and as a picture.
+const TOKENS_PER_PAGE = 3_000 + TOKENS_PER_IMAGE;
 const TOKENS_PER_WRAPPER = 30;
 
 /** The history is counted before every request, and its blocks never change. */
@@ -12,6 +14,8 @@ const tokensOf = remembered((part: object) => Math.ceil(byteLength(JSON.stringif
 
 function tokensOfBlock(block: { type: string }): number {
   if (block.type === 'image') return TOKENS_PER_IMAGE;
+  const pages = block.type === 'document' && 'context' in block && parseInt(String(block.context));
+  if (pages) return pages * TOKENS_PER_PAGE;
   const parts = block.type === 'tool_result' && 'content' in block && block.content;
   return Array.isArray(parts) ? sum(parts as Block[], tokensOfBlock) + TOKENS_PER_WRAPPER : tokensOf(block);
 }

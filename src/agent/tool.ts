@@ -57,10 +57,29 @@ export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
     readOnly: spec.readOnly,
     prepare(input, signal, report) {
       const parsed = spec.input.safeParse(input);
-      if (parsed.success) return spec.prepare(parsed.data, signal, report);
-      throw new Failure('refused', `Fix the arguments and call ${spec.name} again.\n${z.prettifyError(parsed.error)}`);
+      const unknown = unknownArguments(spec.input, input);
+      if (parsed.success && unknown.length === 0) return spec.prepare(parsed.data, signal, report);
+      const mistakes = [...unknown, ...(parsed.error ? [z.prettifyError(parsed.error)] : [])];
+      throw new Failure('refused', `Fix the arguments and call ${spec.name} again.\n${mistakes.join('\n')}`);
     },
   };
+}
+
+/** Parsing drops what it does not know, and the call would then do something else than was asked. */
+function unknownArguments(schema: z.core.$ZodType, value: unknown, path = ''): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodNullable)
+    return unknownArguments(schema.unwrap(), value, path);
+  if (schema instanceof z.ZodPipe) return unknownArguments(schema.in, value, path);
+  if (schema instanceof z.ZodArray && Array.isArray(value))
+    return value.flatMap((item, index) => unknownArguments(schema.element, item, `${path}${index}.`));
+  if (!(schema instanceof z.ZodObject) || schema.def.catchall || Array.isArray(value)) return [];
+  const known = new Map(Object.entries<z.core.$ZodType>(schema.shape));
+  return Object.entries(value).flatMap(([name, given]) => {
+    const inner = known.get(name);
+    if (inner) return unknownArguments(inner, given, `${path}${name}.`);
+    return given === null ? [] : `✖ There is no argument "${path}${name}". There are: ${[...known.keys()].join(', ')}`;
+  });
 }
 
 function schemaOf(input: z.ZodType): InputSchema {

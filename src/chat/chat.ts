@@ -16,6 +16,7 @@ import { watchEditFeedback } from './edit-feedback';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
 import { chatAgent, type ChatSetup, createScope } from './setup';
+import { refuseUnknownCommand } from './slash';
 
 const MAX_MESSAGE_BYTES = 200_000;
 
@@ -131,6 +132,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
           'A message can be at most 200 KB. Save the text as a file and mention it with @.',
         );
       }
+      refuseUnknownCommand(typed.trim());
       await secrets.refresh();
       // A file can turn out to be a secret one after some of it was attached.
       for (const attachment of attachments) refuseIfSecret(attachment, secrets);

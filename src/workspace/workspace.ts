@@ -39,14 +39,27 @@ export interface WriteOptions {
   onReady?: () => void;
 }
 
-export interface Search {
+/**
+ * Which files to list. `visible` is what ignore rules let through. `searched` is the same, with some perhaps deleted,
+ * which is quicker to tell. `all` adds the ignored ones: of an ignored folder, which may be huge, those near its top.
+ */
+export type Wanted = 'visible' | 'searched' | 'all';
+
+export interface Searched {
   files: string[];
   /** Text to search in place of what is on disk. */
   texts: Map<string, string>;
+}
+
+export interface Search {
   glob?: string;
   /** With no pattern, each file that fits the glob is one match. */
   pattern?: RegExp;
+  /** How many lines to give on each side of a match. */
+  context?: number;
   secrets: SecretValue[];
+  /** Nothing is told of these files, not even whether they match. */
+  withholds?: (file: string) => boolean;
   limit: number;
 }
 
@@ -54,10 +67,19 @@ export interface Match {
   file: string;
   line: number;
   text: string;
+  before?: string[];
+  after?: string[];
+}
+
+export interface Skipped {
+  file: string;
+  /** A binary file is named only if it matches. */
+  why: 'binary' | 'large' | 'unreadable';
 }
 
 export interface SearchResult {
   matches: Match[];
+  skipped: Skipped[];
   outcome: 'complete' | 'limit' | 'timeout';
 }
 
@@ -90,18 +112,20 @@ export interface Workspace {
   ): Promise<void>;
   /** The files whose latest text is in an editor and not on the disk. */
   unsavedFiles(): string[];
+  /** Gives a mark for each file that is the same for as long as its text is. Undefined where that cannot be told. */
+  stamps(): (file: string) => string | undefined;
   move(file: string, target: string): Promise<void>;
+  /** Where two paths differ only in case and the disk takes them for one file, the one that it is listed under. */
+  spellingOf(file: string, other: string): string | undefined;
   /** The folders that putting a file here would create, innermost first. */
   missingFolders(file: string): Promise<string[]>;
   removeIfEmpty(folder: string): Promise<void>;
-  /** Every file under the folder, or under all roots, that ignore rules let through. */
-  list(folder: string | undefined, signal: AbortSignal): Promise<string[]>;
-  /** Those and the ignored ones, some perhaps deleted. Of an ignored folder, which may be huge, only those near its top. */
-  listWithIgnored(signal: AbortSignal): Promise<string[]>;
+  /** The files under the folder, or under all roots. By default, the `visible` ones. */
+  list(folder: string | undefined, signal: AbortSignal, wanted?: Wanted): Promise<string[]>;
   /** A listed file's real path and text, wherever its links lead. Only for learning which values to redact. */
   readSecret(file: string): Promise<{ file: string; text: string } | undefined>;
   /** Whether git tracks the file. */
   isTracked(file: string): Promise<boolean>;
-  /** Runs off the main thread, since a pattern can take any time. */
-  search(search: Search, signal: AbortSignal): Promise<SearchResult>;
+  /** Runs off the main thread, since a pattern can take any time. It gets ready while the files are listed. */
+  search(among: Searched | Promise<Searched>, search: Search, signal: AbortSignal): Promise<SearchResult>;
 }

@@ -24,7 +24,7 @@ export function remedyFor(
   const tool = tools[Number(/\btools[.[](\d+)/.exec(message)?.[1])];
   const name = tool && 'name' in tool ? tool.name : /web[ _]?search/i.test(message) ? 'web_search' : undefined;
   if (status === 403) return { failure, refusal: name ? { about: 'tool', name } : undefined };
-  const about = THINKING.test(message) ? 'thinking' : /image/i.test(message) ? 'images' : 'unknown';
+  const about = THINKING.test(message) ? 'thinking' : /image|pdf|document/i.test(message) ? 'images' : 'unknown';
   const refusal: Refusal = OPTIONS.test(message) ? { about: 'options' } : name ? { about: 'tool', name } : { about };
   return { failure, refusal };
 }

@@ -49,6 +49,7 @@ const endingSchema = z.object({
     'money_limit',
     'token_limit',
     'search_limit',
+    'repeating',
     'truncated',
     'empty',
     'refused',

@@ -14,4 +14,10 @@ export function signatureOf(stats: Stats | undefined): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
 }
 
+/** The same, but undefined while a further write could fall in the same tick of the disk's clock, and go unseen. */
+export function settledSignatureOf(stats: Stats | undefined, now: number): string | undefined {
+  const tickMs = stats && stats.ctimeMs % 10 === 0 ? 2_000 : 20;
+  return stats && now - stats.ctimeMs < tickMs ? undefined : signatureOf(stats);
+}
+
 export const signatureAt = (...paths: string[]): string => paths.map((path) => signatureOf(statsOf(path))).join();

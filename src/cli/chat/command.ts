@@ -12,12 +12,13 @@ export async function chat(args: ChatArgs, host: Host): Promise<Outcome> {
   if (args.continue && args.issue) throw new UsageError('A chat keeps its issue, so --continue takes no --issue.');
   const { dialog, signal } = host;
   const model = await host.model(args.model ?? host.setting('model'));
+  const defaultTask = args.issue ? 'Implement this issue.' : undefined;
   if (dialog && args.operands.length === 0) {
     const { converse } = await import('./conversation');
-    return converse(await openSession(args, model, host), dialog, host);
+    return converse(await openSession(args, model, host), dialog, host, defaultTask);
   }
 
-  const task = (await taskIn(args.operands, signal)) || (args.issue ? 'Implement this issue.' : undefined);
+  const task = (await taskIn(args.operands, signal)) || defaultTask;
   if (task === undefined && !args.continue) {
     throw new UsageError('Give the task as PROMPT or on standard input. A conversation needs a terminal.');
   }

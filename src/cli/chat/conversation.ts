@@ -11,12 +11,13 @@ const HELP = `review     Go through the changes that are still staged
 recheck    Run the tests and checks again on those changes
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
+model      Say which model this is
 quit       Leave, as Ctrl+D does
 
 Ctrl+C stops the agent. @path attaches a file, and @ENG-42 an issue.
 End a line with \\ to add another.`;
 
-export async function converse(session: Session, dialog: Dialog, host: Host): Promise<Outcome> {
+export async function converse(session: Session, dialog: Dialog, host: Host, task?: string): Promise<Outcome> {
   const { screen, keyboard } = dialog;
   const { chat } = session;
   const { err } = screen;
@@ -38,6 +39,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
     ['review', review],
     ['recheck', (signal) => session.recheck(signal)],
     ['undo', undo],
+    ['model', () => screen.note(`The model is ${session.modelId}. To change it, quit and use --continue --model ID.`)],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
   ]);
 
@@ -56,6 +58,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
 
   greet(session, host);
   if ((await chat.area.reviews()).length > 0) await act(review);
+  if (task) await act((signal) => session.work(task, signal));
   while (!host.signal.aborted) {
     screen.say('');
     const typed = await keyboard.message(err(['bold', 'cyan'], '> '), host.signal).catch((error: unknown) => {

@@ -118,6 +118,8 @@ function describePause({ reason, detail }: Ending, limits: Limits): string | und
       return `Paused at the limit of ${plural(limits.tokens, 'token')}, since this model’s price is unknown. ${goOn}`;
     case 'search_limit':
       return `Paused, since the web search kept going. ${goOn}`;
+    case 'repeating':
+      return `Paused, since the agent kept making a call that fails. ${goOn}`;
     case 'truncated':
       return `The reply reached the model’s output limit. ${goOn}`;
     case 'empty':

@@ -84,7 +84,8 @@ async function symbolHolders(
   if (symbols.length === 0 || searched.size === 0) return [];
   const pattern = new RegExp(symbols.map(escapeRegExp).join('|'));
   const { matches } = await workspace.search(
-    { files: [...searched.keys()], texts: new Map(), pattern, secrets: [], limit: MAX_MATCHES },
+    { files: [...searched.keys()], texts: new Map() },
+    { pattern, secrets: [], limit: MAX_MATCHES },
     signal,
   );
   return symbols.map((symbol) =>

@@ -66,6 +66,7 @@ function converse({ run, signal }: ActiveAttempt, conversation: Conversation): P
 function whyEnded({ reason, failure, detail }: Ending, { journal }: Conversation): string {
   if (failure) return failure.message;
   if (reason === 'refused') return `The model declined to go on. ${detail ?? ''}`.trim();
+  if (reason === 'repeating') return 'The agent kept making a call that fails.';
   if (reason === 'step_limit') return 'The agent reached its limit of steps.';
   const reply = journal.entries.findLast((entry) => entry.type === 'reply');
   const words = shorten(textOf(reply?.content ?? []).trim(), LAST_WORDS_BYTES);

@@ -15,7 +15,7 @@ export async function stagedStates(
   const states: FileStates = new Map();
   for (const review of reviews ?? (await area.reviews())) {
     if (partsOf(review, false).length === 0) continue;
-    const target = review.move?.outOfDate === false ? review.move.target : undefined;
+    const target = review.move?.outOfDate === false && !review.move.isSameFile ? review.move.target : undefined;
     const file = target ?? review.change.file;
     try {
       states.set(file, await stagedState(area, file, review));

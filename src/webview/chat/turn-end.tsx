@@ -13,6 +13,7 @@ const PAUSES: Partial<Record<End['reason'], string>> = {
   money_limit: 'Paused at the spending limit for one turn.',
   token_limit: 'Paused at the token limit for one turn, since this model’s price is unknown.',
   search_limit: 'Paused, since the web search kept going.',
+  repeating: 'Paused, since the agent kept making a call that fails.',
   truncated: 'The reply reached the model’s output limit.',
   empty: 'The model ended without saying anything.',
 };

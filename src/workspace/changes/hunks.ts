@@ -17,7 +17,7 @@ export interface PlacedHunk extends Hunk {
   outOfDate: boolean;
 }
 
-// Diffing takes time in the square of this. Past it, the whole differing stretch is one splice.
+// Diffing takes time in the square of this. Past it, lines are compared by their place, or not at all.
 const MAX_EDIT_LENGTH = 2_000;
 
 const endOf = (splice: Splice): number => splice.start + splice.removed.length;
@@ -42,23 +42,43 @@ export function splicesBetween(before: readonly string[], after: readonly string
   const removed = before.slice(head, before.length - tail);
   const added = after.slice(head, after.length - tail);
 
-  const parts = diffArrays(removed.map(withLf), added.map(withLf), { maxEditLength: MAX_EDIT_LENGTH });
-  if (!parts) return [{ start: head, removed, added }];
-
   const splices: Splice[] = [];
-  let from = head;
-  let to = head;
-  for (const { added: isAdded, removed: isRemoved, count } of parts) {
-    if (isAdded || isRemoved) {
-      let splice = splices.at(-1);
-      if (!splice || endOf(splice) !== from) splices.push((splice = { start: from, removed: [], added: [] }));
-      if (isAdded) splice.added = splice.added.concat(after.slice(to, to + count));
-      else splice.removed = splice.removed.concat(before.slice(from, from + count));
-    }
-    if (!isAdded) from += count;
-    if (!isRemoved) to += count;
+  let [from, to] = [0, 0];
+  const end: Pair = [removed.length, added.length];
+  for (const [old, fresh] of [...keptLines(removed.map(withLf), added.map(withLf)), end]) {
+    if (old > from || fresh > to)
+      splices.push({ start: head + from, removed: removed.slice(from, old), added: added.slice(to, fresh) });
+    [from, to] = [old + 1, fresh + 1];
   }
   return splices.map((splice, index) => slideDown(splice, before, splices[index + 1]));
+}
+
+/** A line's index before and after. */
+type Pair = [number, number];
+
+/** The lines that stay, in order. As in git, one that only one side has is set aside first, since it cannot stay. */
+function keptLines(before: string[], after: string[]): Pair[] {
+  const sharedOf = (lines: string[], other: Set<string>): number[] =>
+    [...lines.keys()].filter((at) => other.has(lines[at] ?? ''));
+  const [old, fresh] = [sharedOf(before, new Set(after)), sharedOf(after, new Set(before))];
+  const parts = diffArrays(
+    old.map((at) => before[at]),
+    fresh.map((at) => after[at]),
+    { maxEditLength: MAX_EDIT_LENGTH },
+  );
+  if (!parts)
+    return before.flatMap((line, at): Pair[] =>
+      before.length === after.length && line === after[at] ? [[at, at]] : [],
+    );
+
+  const kept: Pair[] = [];
+  let [from, to] = [0, 0];
+  for (const { added, removed, count } of parts) {
+    if (!added && !removed) for (let at = 0; at < count; at++) kept.push([old[from + at] ?? 0, fresh[to + at] ?? 0]);
+    if (!added) from += count;
+    if (!removed) to += count;
+  }
+  return kept;
 }
 
 /** A new function can be read as starting with the closing brace of the one before. Like git, take the last reading. */

@@ -1,7 +1,7 @@
 import { note } from '../../agent/journal/journal';
 import { Failure } from '../../base/failure';
 import { type FileState, PLAIN_MODE, sameState, textIn } from '../../base/file-state';
-import type { FileText } from '../workspace';
+import type { FileText, Wanted } from '../workspace';
 import { type Change, changeBetween, wholeChange } from './change';
 import { applySplices } from './hunks';
 import { withLf } from './lines';
@@ -14,8 +14,8 @@ import type { StagingArea } from './staging-area';
 async function sourceOf(area: StagingArea, file: string): Promise<string | undefined> {
   for (const change of area.changes()) {
     if (change.movedTo === undefined || (change.movedTo !== file && change.file !== file)) continue;
-    if ((await area.review(change.file))?.move?.outOfDate === false)
-      return change.file === file ? undefined : change.file;
+    const move = (await area.review(change.file))?.move;
+    if (move?.outOfDate === false) return change.file === file && !move.isSameFile ? undefined : change.file;
   }
   return file;
 }
@@ -65,9 +65,10 @@ export async function listStaged(
   area: StagingArea,
   folder: string | undefined,
   signal: AbortSignal,
+  wanted?: Wanted,
 ): Promise<{ files: string[]; texts: Map<string, string> }> {
   const { workspace } = area;
-  const onDisk = await workspace.list(folder, signal);
+  const onDisk = await workspace.list(folder, signal, wanted);
   const texts = new Map<string, string>();
   if (area.changes().length === 0) return { files: onDisk, texts };
   const files = new Set(onDisk);
@@ -82,7 +83,9 @@ export async function listStaged(
     if (review.change.kind === 'delete' || !isInside(file)) continue;
     files.add(file);
     // A moved file may be binary, and is then listed but not searched.
-    texts.set(file, (await readStaged(area, file).catch(() => '')) ?? '');
+    const reading = async (): Promise<string | undefined> =>
+      currentHunks(review).length > 0 ? stagedText(review) : (await workspace.read(review.change.file))?.text;
+    texts.set(file, (await reading().catch(() => '')) ?? '');
   }
   return { files: [...files], texts };
 }
@@ -125,7 +128,13 @@ export async function proposeRevision(area: StagingArea, file: string, revise: R
   if (located === undefined && review?.move) {
     area.put({ ...changeBetween(review.move.target, undefined, staged), format: now?.format });
   }
-  return { change: { ...change, movedTo: source !== file && text !== undefined ? file : undefined }, now };
+  return { change: { ...change, movedTo: text === undefined ? undefined : destination(source, file, review) }, now };
+}
+
+/** Where a staged move takes `source`, when the agent has found it at `file`. */
+function destination(source: string, file: string, review: Review | undefined): string | undefined {
+  if (review?.move?.isSameFile) return review.move.target;
+  return source === file ? undefined : file;
 }
 
 /** A file that exists only as a proposal keeps its line endings and format through later edits. */
@@ -155,18 +164,19 @@ async function reviseWhole(
 export async function proposeWhole(area: StagingArea, file: string, after: FileState | undefined): Promise<Proposal> {
   const located = await sourceOf(area, file);
   const source = located ?? file;
-  const target = located === undefined ? (await area.review(file))?.move?.target : undefined;
+  const review = await area.review(source);
+  const target = located === undefined ? review?.move?.target : undefined;
   if (target) area.put(wholeChange(target, { before: undefined, after: await stagedState(area, target) }));
   const before = await area.workspace.readState(source);
   const change = sameState(before, after) ? changeBetween(source, '', '') : wholeChange(source, { before, after });
-  return { change: { ...change, movedTo: source !== file && after ? file : undefined } };
+  return { change: { ...change, movedTo: after && destination(source, file, review) } };
 }
 
 export async function proposeMove(area: StagingArea, file: string, target: string): Promise<Proposal> {
   const source = (await sourceOf(area, file)) ?? file;
   const staged = area.changes().find((change) => change.file === source);
   const { kind, name } = await area.workspace.resolve(target);
-  if (kind !== 'missing' && target !== source) {
+  if (kind !== 'missing' && target !== source && area.workspace.spellingOf(source, target) !== source) {
     throw new Failure('refused', `${name} is on disk until its staged change is accepted. Use write_file for it.`);
   }
   const nothing = changeBetween(source, '', '');

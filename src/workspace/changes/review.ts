@@ -18,7 +18,8 @@ export interface Review {
   now: FileText | undefined;
   lines: string[];
   hunks: PlacedHunk[];
-  move: { name: string; target: string; outOfDate: boolean } | undefined;
+  /** With `isSameFile`, only the case changes, on a disk where both names find the file. */
+  move: { name: string; target: string; outOfDate: boolean; isSameFile?: boolean } | undefined;
 }
 
 type Placed = Pick<Review, 'now' | 'lines' | 'hunks'>;
@@ -73,6 +74,9 @@ function allOutOfDate({ hunks }: Change): PlacedHunk[] {
 }
 
 async function reviewMove(file: string, target: string, workspace: Workspace): Promise<Review['move']> {
+  const spelling = workspace.spellingOf(file, target);
+  if (spelling === target) return undefined;
+  if (spelling === file) return { name: workspace.nameOf(target), target, outOfDate: false, isSameFile: true };
   const kindOf = (path: string): Promise<string> =>
     workspace.resolve(path).then(
       ({ kind }) => kind,

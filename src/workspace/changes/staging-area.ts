@@ -3,7 +3,8 @@ import type { Journal } from '../../agent/journal/journal';
 import { createQueue } from '../../base/waiting';
 import type { Workspace } from '../workspace';
 import { type Change, loadChange, saveChange } from './change';
-import { isSettled, type Review, reviewChange } from './review';
+import { reviewAfresh, reviewAll } from './known-reviews';
+import { isSettled, type Review } from './review';
 
 export function stagedRecords({ entries }: Pick<Journal, 'entries'>): ChangeRecord[] {
   const records = new Map<string, ChangeRecord>();
@@ -35,12 +36,12 @@ export class StagingArea {
   /** Undefined when nothing is left to decide for the file. */
   async review(file: string): Promise<Review | undefined> {
     const change = this.byFile.get(file);
-    const result = change && (await reviewChange(change, this.workspace));
+    const result = change && (await reviewAfresh(change, this.workspace));
     return result && !isSettled(result) ? result : undefined;
   }
 
   async reviews(): Promise<Review[]> {
-    return (await Promise.all(this.changes().map(({ file }) => this.review(file)))).filter((it) => it !== undefined);
+    return (await reviewAll(this.changes(), this.workspace)).filter((it) => !isSettled(it));
   }
 
   /** A change with no hunks and no move clears the file's entry. */

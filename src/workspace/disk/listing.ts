@@ -1,13 +1,17 @@
 import { join, normalize, sep } from 'node:path';
 import { gitIfRepository, records } from '../../base/git';
-import { filesNearTop, walkFolder, type Wanted } from './walk';
+import type { Wanted } from '../workspace';
+import { filesNearTop, walkFolder } from './walk';
 
 /** The files under `folder`, by git's rules in a repository and by the ignore files under `root` elsewhere. */
 export async function listFiles(root: string, folder: string, wanted: Wanted, signal: AbortSignal): Promise<string[]> {
   const list = async (...args: string[]): Promise<string[]> =>
     records((await gitIfRepository(folder, ['ls-files', '-z', '--exclude-standard', ...args], { signal })) ?? '');
   // Looking for deleted files takes git longer than all the rest, so it is done beside that.
-  const listingExtra = wanted === 'all' ? list('--others', '--ignored', '--directory') : list('--deleted');
+  const extraFlags = { all: ['--others', '--ignored', '--directory'], visible: ['--deleted'], searched: undefined }[
+    wanted
+  ];
+  const listingExtra = extraFlags ? list(...extraFlags) : Promise.resolve([]);
   // It counts only once it is awaited: git fails at it deep inside an ignored folder, where it is not needed.
   listingExtra.catch(() => undefined);
   const rows = await list('-t', '--stage', '--cached', '--others').finally(() => signal.throwIfAborted());

@@ -1,73 +1,97 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { isAscii } from 'node:buffer';
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
 import { matchAnywhere } from '../../base/globs';
 import { MAX_FILE_BYTES } from '../../base/limits';
 import { createRedactor } from '../../base/redaction/redaction';
 import { withLf } from '../changes/lines';
-import type { Match } from '../workspace';
-import type { SearchJob } from './search';
+import type { Match, Skipped } from '../workspace';
+import type { Finding, SearchJob, Stretch } from './search';
 
 const EXCERPT_LENGTH = 240;
 const SMALL_FILE_BYTES = 65_536;
+// A pipe would block, and a link could lead to a device.
+const READING = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW;
 
 const job = workerData as SearchJob;
 const redact = createRedactor(job.secrets);
-const fitsGlob = job.glob ? matchAnywhere([job.glob]) : () => true;
-const files = job.files.filter((_, index) => fitsGlob(job.names[index] ?? ''));
 // Making a buffer for each small file costs more than reading it.
 const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
+const tell = (finding: Finding | null): void => parentPort?.postMessage(finding);
 
-if (job.pattern) searchAll(job.pattern);
-else parentPort?.postMessage(files.map((file) => ({ file, line: 0, text: '' })));
+parentPort?.once('message', ({ files, names, texts }: Stretch) => {
+  const fitsGlob = job.glob ? matchAnywhere([job.glob]) : () => true;
+  const fitting = files.filter((_, index) => fitsGlob(names[index] ?? ''));
+  if (job.pattern) searchAll(fitting, texts, job.pattern);
+  else tell(fitting.map((file) => ({ file, line: 0, text: '' })));
+  tell(null);
+});
 
-function searchAll(pattern: RegExp): void {
+function searchAll(files: string[], texts: Map<string, string>, pattern: RegExp): void {
   // A pattern that looks past a line's end can fail on the whole text and still match one line alone.
   const canPrefilter = !/\(\?<?!/.test(pattern.source);
-  // One match past the limit tells the caller that there are more.
-  let room = job.limit + 1;
   for (const file of files) {
-    const text = withLf(job.texts.get(file) ?? readText(file));
-    if (text === '' || (canPrefilter && !pattern.test(text)) || text.includes('\0')) continue;
+    const read = texts.get(file) ?? readText(file);
+    const text = typeof read === 'string' ? withLf(read) : read;
+    if (text === '' || (typeof text === 'string' && canPrefilter && !pattern.test(text))) continue;
     // What a link leads to is either searched under its own name or not ours to search.
-    if (!job.texts.has(file) && realpathSync.native(file) !== file) continue;
+    if (!texts.has(file) && !isRealPath(file)) continue;
+    if (typeof text !== 'string') {
+      tell(text);
+      continue;
+    }
     // Matching the redacted text keeps a pattern from spelling a secret out.
-    const matches = matchLines(file, redact(text), pattern, room);
-    parentPort?.postMessage(matches);
-    room -= matches.length;
-    if (room === 0) return;
+    const matches = matchLines(file, redact(text), pattern);
+    if (matches.length > 0) tell(text.includes('\0') ? { file, why: 'binary' } : matches);
   }
 }
 
-function readText(file: string): string {
+function isRealPath(file: string): boolean {
   try {
-    // A pipe would block, and a link could lead to a device.
-    const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+    return realpathSync.native(file) === file;
+  } catch {
+    return false;
+  }
+}
+
+function readText(file: string): string | Skipped {
+  try {
+    const descriptor = openSync(file, READING);
     try {
-      return legacyHookDecode(buffer.subarray(0, fillBuffer(descriptor)));
+      const bytes = bytesOf(descriptor);
+      if (!bytes) return { file, why: 'large' };
+      return isAscii(bytes) ? bytes.toString('latin1') : legacyHookDecode(bytes);
     } finally {
       closeSync(descriptor);
     }
-  } catch {
-    return '';
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EACCES' ? { file, why: 'unreadable' } : '';
   }
 }
 
-/** Gives the file's length, or 0 if it is too large. Asking for the size costs as much as reading a small file. */
-function fillBuffer(descriptor: number): number {
+/** Undefined if the file is too large. Asking for the size costs as much as reading a small file. */
+function bytesOf(descriptor: number): Buffer | undefined {
   let length = readSync(descriptor, buffer, 0, SMALL_FILE_BYTES, 0);
-  if (length === SMALL_FILE_BYTES && fstatSync(descriptor).size > MAX_FILE_BYTES) return 0;
+  // A read that stops short in the middle of a block has met the end.
+  if (length % 512 !== 0) return buffer.subarray(0, length);
+  if (fstatSync(descriptor).size > MAX_FILE_BYTES) return undefined;
   for (let count = length; count > 0; length += count) {
     count = readSync(descriptor, buffer, length, buffer.length - length, length);
   }
-  return length;
+  return buffer.subarray(0, length);
 }
 
-function matchLines(file: string, text: string, pattern: RegExp, limit: number): Match[] {
+function matchLines(file: string, text: string, pattern: RegExp): Match[] {
+  const { context = 0, limit } = job;
+  const lines = text.replace(/\n$/, '').split('\n');
+  const near = (from: number, to: number): string[] => lines.slice(Math.max(0, from), to).map((it) => excerpt(it, 0));
   const matches: Match[] = [];
-  for (const [index, line] of text.replace(/\n$/, '').split('\n').entries()) {
+  for (const [index, line] of lines.entries()) {
     const at = line.search(pattern);
-    if (at >= 0 && matches.push({ file, line: index + 1, text: excerpt(line, at) }) === limit) break;
+    if (at < 0) continue;
+    const [before, after] = [near(index - context, index), near(index + 1, index + 1 + context)];
+    if (matches.push({ file, line: index + 1, text: excerpt(line, at), before, after }) > limit) break;
   }
   return matches;
 }

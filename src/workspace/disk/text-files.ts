@@ -8,6 +8,7 @@ import { createUsersFile, moveFile, writeUsersFile } from '../../base/storage/wh
 import type { FileFormat, SavedFile, Workspace } from '../workspace';
 import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
 import type { Guard } from './guard';
+import { spellingOf } from './spelling';
 
 /** The editor's unsaved buffers, by real path. */
 export interface Buffers {
@@ -126,9 +127,9 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
 
     async move(file, target) {
       recheck(file);
-      const { name, stats } = recheck(target);
       requireSaved(file);
-      if (stats) throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
+      if (spellingOf(file, target) !== file && recheck(target).stats)
+        throw new Failure('conflict', `${guard.nameOf(target)} already exists, so nothing was moved.`);
       await moveFile(file, target);
     },
 

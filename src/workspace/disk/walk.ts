@@ -1,8 +1,7 @@
 import ignore, { type Ignore } from 'ignore';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, join, relative, sep } from 'node:path';
-
-export type Wanted = 'visible' | 'all';
+import type { Wanted } from '../workspace';
 
 // Outside a repository there may be no ignore file at all, and the folder may be as large as a home folder.
 export const ALWAYS_IGNORED = ['.git', 'node_modules/', '.venv/', '__pycache__/'];

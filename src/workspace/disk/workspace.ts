@@ -3,15 +3,16 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { MAX_SECRET_FILE_BYTES } from '../../base/limits';
 import { isWithin } from '../../base/paths';
 import { unlessMissing } from '../../base/storage/files';
-import type { Workspace } from '../workspace';
+import { settledSignatureOf, statsOf } from '../../base/storage/signature';
+import type { Wanted, Workspace } from '../workspace';
 import { type Encodings, unicodeEncodings } from './encodings';
 import { createFileStates } from './file-states';
 import { Guard, type Root } from './guard';
 import { listFiles } from './listing';
 import { searchInWorkers } from './search';
+import { spellingOf } from './spelling';
 import { type Buffers, createTextFiles } from './text-files';
 import { createTrackedTest } from './tracked';
-import type { Wanted } from './walk';
 
 const NO_BUFFERS: Buffers = { unsaved: () => new Map(), edit: () => Promise.resolve(false) };
 
@@ -49,8 +50,20 @@ export function createDiskWorkspace(options: DiskOptions): Workspace {
     rootPaths: () => guard.roots().map(({ path }) => path),
     resolve: (path) => new Promise((resolve) => resolve(guard.resolve(path).place)),
     nameOf: (file) => guard.nameOf(file),
-    list: (folder, signal) => list(folder, 'visible', signal),
-    listWithIgnored: (signal) => list(undefined, 'all', signal),
+    list: (folder, signal, wanted = 'visible') => list(folder, wanted, signal),
+    spellingOf,
+    stamps() {
+      const [unsaved, now] = [buffers.unsaved(), Date.now()];
+      // The roots decide a file's name, and whether it may be read at all.
+      const roots = guard
+        .roots()
+        .map(({ name }) => name)
+        .join();
+      return (file) => {
+        const signature = unsaved.has(file) ? undefined : settledSignatureOf(statsOf(file), now);
+        return signature === undefined ? undefined : `${signature}/${roots}`;
+      };
+    },
     async readSecret(listed) {
       const file = await realpath(listed).catch(() => undefined);
       if (file === undefined) return undefined;
@@ -60,10 +73,13 @@ export function createDiskWorkspace(options: DiskOptions): Workspace {
       return { file, text: [saved, buffers.unsaved().get(file) ?? ''].join('\n') };
     },
     isTracked: createTrackedTest(),
-    search(search, signal) {
-      const names = search.glob ? search.files.map((file) => guard.nameOf(file)) : [];
-      const texts = new Map([...buffers.unsaved(), ...search.texts]);
-      return searchInWorkers(options.searchWorker, { ...search, names, texts }, signal);
+    search(among, search, signal) {
+      const listing = Promise.resolve(among).then(({ files, texts }) => ({
+        files,
+        names: search.glob ? files.map((file) => guard.nameOf(file)) : [],
+        texts: new Map([...buffers.unsaved(), ...texts]),
+      }));
+      return searchInWorkers(options.searchWorker, listing, search, signal);
     },
   };
 }

@@ -51,7 +51,7 @@ export function createSecrets({ workspace, extraGlobs, ownKeys }: SecretSources)
     nextScan = undefined;
     nameTest = secretNameTest(extraGlobs());
     const { signal } = new AbortController();
-    const listed = await workspace.listWithIgnored(signal);
+    const listed = await workspace.list(undefined, signal, 'all');
     const [found, cleared] = [new Set<string>(), new Set<string>()];
     const isNamedByUser = secretGlobTest(extraGlobs());
     for (const file of listed.filter((candidate) => isSecretName(workspace.nameOf(candidate)))) {

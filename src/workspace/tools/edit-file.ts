@@ -3,6 +3,7 @@ import { defineTool, type Tool } from '../../agent/tool';
 import { Failure } from '../../base/failure';
 import { countPlaceholders } from '../../base/redaction/redaction';
 import { type Files, notFound } from './files';
+import { refuseLineNumbers } from './line-numbers';
 import { proposeText, resolveEditable } from './propose';
 import { replaceText } from './replace-text';
 
@@ -23,6 +24,7 @@ export function editFileTool(files: Files): Tool {
       const place = await resolveEditable(files, file_path);
 
       async function revise(before: string | undefined): Promise<string> {
+        refuseLineNumbers(place.name, before, new_content);
         if (old_content === '') {
           if (!before) return new_content;
           throw new Failure('refused', `${place.name} exists. Read it, and give the text to replace as old_content.`);

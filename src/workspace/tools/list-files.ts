@@ -28,8 +28,8 @@ export function listFilesTool(files: Files): Tool {
             throw new Failure('not_found', `${folder.name} does not exist. List its parent to see what does.`);
           }
           if (glob) {
-            const search = { files: found, texts: new Map<string, string>(), glob, secrets: [], limit: Infinity };
-            const { matches, outcome } = await workspace.search(search, signal);
+            const among = { files: found, texts: new Map<string, string>() };
+            const { matches, outcome } = await workspace.search(among, { glob, secrets: [], limit: Infinity }, signal);
             if (outcome === 'timeout') throw new Failure('refused', 'That glob takes too long. Use a simpler one.');
             found = matches.map(({ file }) => file);
           }

@@ -1,16 +1,21 @@
 import * as z from 'zod';
+import { imageBlock } from '../../agent/image';
+import { fitImage } from '../../agent/image-scaling';
+import type { InputBlock } from '../../agent/model';
 import { defineTool, type Tool } from '../../agent/tool';
 import { Failure } from '../../base/failure';
 import { MAX_RESULT_BYTES } from '../../base/limits';
 import { variableNamesIn } from '../../base/redaction/values';
 import { byteLength, clipToBytes, plural } from '../../base/text';
 import { splitLines, withoutEnding } from '../changes/lines';
-import { readStaged } from '../changes/overlay';
+import { readStaged, stagedState } from '../changes/overlay';
 import { isEnvFile } from '../secrets/names';
 import type { Place } from '../workspace';
 import { type Files, isWithheld, notFound, requireFile, withheld } from './files';
 
 const ROOM_BYTES = MAX_RESULT_BYTES - 500;
+const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
+const PDF = /\.pdf$/i;
 
 const input = z.object({
   file_path: z.string(),
@@ -24,7 +29,7 @@ export function readFileTool(files: Files): Tool {
   return defineTool({
     name: 'read_file',
     description:
-      'Read a text file, with unsaved and staged edits. Each line comes after its number and a tab, which are not ' +
+      'Read a text file, image or PDF, with unsaved and staged edits. Each line comes after its number and a tab, which are not ' +
       'part of the file. For an env file you get only the variable names.',
     input,
     readOnly: true,
@@ -34,12 +39,28 @@ export function readFileTool(files: Files): Tool {
       return {
         line,
         run: async () => ({
-          content: await readForModel(files, place, range, signal),
-          line: { ...line, remark: isWithheld(files, place) ? 'names only' : describeRange(range) },
+          content:
+            (await readPicture(files, place, range, signal)) ?? (await readForModel(files, place, range, signal)),
+          line: { ...line, remark: isWithheld(files, place) ? 'names only' : describeRange(place, range) },
         }),
       };
     },
   });
+}
+
+/** An image, or pages of a PDF. Undefined for a file of any other kind. */
+export async function readPicture(
+  files: Files,
+  place: Place,
+  range: Range,
+  signal: AbortSignal,
+): Promise<InputBlock[] | undefined> {
+  if (!IMAGE.test(place.name) && !PDF.test(place.name)) return undefined;
+  const state = await stagedState(files.area, requireFile(files, place).file);
+  if (!state) throw await notFound(files, place, signal);
+  if (IMAGE.test(place.name)) return [imageBlock(await fitImage(state.bytes))];
+  const { pdfBlocks } = await import('../../agent/pdf');
+  return pdfBlocks(place.name, state.bytes, { first: range.start_line, last: range.end_line });
 }
 
 /** A file as the model may see it, whether it asks or the user mentions it. */
@@ -85,7 +106,8 @@ function numberLines(lines: string[], { start_line = 1, end_line = Infinity, sta
   return shown.join('\n');
 }
 
-function describeRange({ start_line = 1, end_line }: Range): string | undefined {
-  if (end_line !== undefined) return `lines ${start_line}–${end_line}`;
-  return start_line > 1 ? `from line ${start_line}` : undefined;
+function describeRange({ name }: Place, { start_line = 1, end_line }: Range): string | undefined {
+  const unit = PDF.test(name) ? 'page' : 'line';
+  if (end_line !== undefined) return `${unit}s ${start_line}–${end_line}`;
+  return start_line > 1 ? `from ${unit} ${start_line}` : undefined;
 }

@@ -1,5 +1,7 @@
 import { Failure } from '../../base/failure';
 import { withLf } from '../changes/lines';
+import { hasLineNumbers } from './line-numbers';
+import { lineThatLooksLike, nameLookAlikes } from './look-alikes';
 
 const MAX_LISTED = 10;
 const MAX_EXCERPT_LINES = 40;
@@ -26,10 +28,17 @@ export function replaceText(fileText: string, oldText: string, newText: string, 
 function nearest(text: string, target: string): string {
   const lines = text.split('\n');
   const wanted = target.replace(/\n$/, '').split('\n');
-  const start = startByEqualLines(lines, wanted) ?? startBySharedWords(lines, wanted);
-  if (start === undefined) return 'Nothing is close to it. Read the file again.';
+  const longest = wanted.reduce((best, line) => (line.length > best.length ? line : best));
+  const startOf = (line: number | undefined): number | undefined => line && Math.max(0, line - wanted.indexOf(longest));
+  const start =
+    startByEqualLines(lines, wanted) ?? startOf(lineThatLooksLike(lines, longest) ?? lineBySharedWords(lines, longest));
+  const numbers = hasLineNumbers(target) ? ['Leave out the line numbers that read_file shows.'] : [];
+  if (start === undefined) return [...numbers, 'Nothing is close to it. Read the file again.'].join(' ');
   const excerpt = lines.slice(start, start + Math.min(wanted.length + 1, MAX_EXCERPT_LINES));
-  return `The nearest text is below. Copy it exactly, spaces included.\n${excerpt.map((line, index) => `${start + index + 1}\t${line}`).join('\n')}`;
+  const causes =
+    numbers.length > 0 ? numbers : nameLookAlikes(wanted, lines.slice(start, start + wanted.length), start);
+  const advice = [...causes, 'The nearest text is below. Copy it exactly, spaces included.'].join(' ');
+  return [advice, ...excerpt.map((line, index) => `${start + index + 1}\t${line}`)].join('\n');
 }
 
 /** Each line that is equal but for its spaces votes for where the whole would start. */
@@ -47,15 +56,14 @@ function startByEqualLines(lines: string[], wanted: string[]): number | undefine
   return [...votes].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
-function startBySharedWords(lines: string[], wanted: string[]): number | undefined {
+function lineBySharedWords(lines: string[], wanted: string): number | undefined {
   const wordsOf = (line: string): Set<string> => new Set(line.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-  const longest = wanted.reduce((best, line) => (line.length > best.length ? line : best));
-  const words = wordsOf(longest);
+  const words = wordsOf(wanted);
   let best: { score: number; number?: number } = { score: 0.3 };
   for (const [number, line] of lines.entries()) {
     const own = wordsOf(line);
     const score = (2 * [...own].filter((word) => words.has(word)).length) / (own.size + words.size);
     if (score > best.score) best = { score, number };
   }
-  return best.number === undefined ? undefined : Math.max(0, best.number - wanted.indexOf(longest));
+  return best.number;
 }

@@ -4,6 +4,7 @@ import { Failure } from '../../base/failure';
 import { withLf } from '../changes/lines';
 import type { Place } from '../workspace';
 import type { Files } from './files';
+import { refuseLineNumbers } from './line-numbers';
 import { proposeText, resolveEditable } from './propose';
 
 export function writeFileTool(files: Files): Tool {
@@ -16,6 +17,7 @@ export function writeFileTool(files: Files): Tool {
       const place = await resolveEditable(files, file_path);
 
       function revise(before: string | undefined): string {
+        refuseLineNumbers(place.name, before, content);
         const seen = files.seen.get(place.file);
         if (before === undefined) return content;
         if (seen === undefined ? !wasReadEarlier(files, place) : withLf(seen) === withLf(before)) return content;

@@ -9,6 +9,7 @@ import { describeModel, findModel, knownModels, listModels, model } from './mode
 import { expand, type Reply, type Responder, type SearchOutcome } from './replies';
 import { type MessagesRequest, parseBody, searchToolOf, toPrompt } from './request';
 import { checkImages } from './rules/images';
+import { checkPdfs } from './rules/pdfs';
 import { checkOptions } from './rules/options';
 import { checkPairing } from './rules/pairing';
 import { checkSchemas } from './rules/schemas';
@@ -69,6 +70,7 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
     rejectIf(options.webSearch === false && searchToolOf(prompt), 'Web search is not enabled for this organization.');
     checkSchemas(prompt);
     checkImages(prompt, model);
+    checkPdfs(prompt, model);
     const prefix = checkSignatures(prompt);
     const owed = checkPairing(prompt, pauses.has(prefix.hash()));
     const charge = measure(prompt, model);

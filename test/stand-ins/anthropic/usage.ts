@@ -1,6 +1,7 @@
 import { rejectIf } from './errors';
 import type { Model } from './models';
 import { blocksOf, type Prompt } from './request';
+import { pagesIn } from './rules/pdfs';
 import { digest, essence } from './signatures';
 
 type Marker = { ttl?: '5m' | '1h' } | null | undefined;
@@ -8,10 +9,14 @@ type Marker = { ttl?: '5m' | '1h' } | null | undefined;
 const imageTokens = 1500;
 const lookBack = 20;
 
-/** About four characters to a token, with a flat price for each image. */
+/** About four characters to a token, with a flat price for each image, and for each page of a PDF. */
 export function countTokens(item: object) {
   let images = 0;
-  const json = JSON.stringify(item, (_key, value) => (value?.type === 'image' ? void images++ : value)) ?? '';
+  const json =
+    JSON.stringify(item, (_key, value) => {
+      if (value?.media_type === 'application/pdf') return void (images += pagesIn(value.data));
+      return value?.type === 'image' ? void images++ : value;
+    }) ?? '';
   return Math.ceil(json.length / 4) + images * imageTokens;
 }
 

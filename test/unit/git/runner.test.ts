@@ -101,7 +101,7 @@ describe('Wherever Throughline runs git', () => {
   it('still lists a folder that the repository ignores, and finds nothing in one that is gone', async () => {
     writeFiles(folder, { '.gitignore': 'out/\n', 'out/deep/er/.env': '' });
     const ignored = join(folder, 'out/deep/er');
-    assert.deepEqual(await workspaceAt(ignored).listWithIgnored(new AbortController().signal), [join(ignored, '.env')]);
+    assert.deepEqual(await workspaceAt(ignored).list(undefined, new AbortController().signal, 'all'), [join(ignored, '.env')]);
     rmSync(join(folder, 'app'), { recursive: true });
     assert.deepEqual(await list(join(folder, 'app')), []);
   });
