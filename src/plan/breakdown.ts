@@ -95,7 +95,7 @@ async function askModel(
   const journal = await taskJournal(agent, redact(taskText(spec.text, known, declined, issueCount)));
 
   function gatherNotes(): Promise<void> {
-    const last = journal.entries.at(-1);
+    const last = journal.entries.findLast(({ type }) => type !== 'note');
     const isProse = endedInProse(journal);
     if ((isProse || (last?.type === 'result' && last.isError)) && ++corrections > MAX_CORRECTIONS) {
       throw new Failure(

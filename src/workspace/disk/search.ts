@@ -72,6 +72,7 @@ function startSearcher(workerFile: string, { withholds, ...job }: Search): Searc
     worker.on('exit', () => resolve(true));
     worker.on('message', (finding: Finding | null) => {
       if (finding === null) return resolve(true);
+      if (matches.length > job.limit) return;
       // Asking this of every file first would take a fifth of the search.
       const isShown = ({ file }: Match | Skipped): boolean => !withholds?.(file);
       if (Array.isArray(finding)) for (const match of finding.filter(isShown)) matches.push(match);

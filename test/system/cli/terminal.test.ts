@@ -44,6 +44,20 @@ describeOnTerminal('throughline chat on a terminal', () => {
     assert.equal(cli.anthropic.requests.length, 3);
   });
 
+  it('implements an issue that comes with no task, and pays for no slash command', async () => {
+    cli.workspace.addIssue({ title: 'Add CSRF prevention' });
+    cli.anthropic.script('Implemented.');
+    const terminal = cli.terminal(['chat', '--issue', 'ENG-1']);
+    await terminal.sees(/Implemented\./);
+    assert.match(lastTold(), /Implement this issue/);
+    await terminal.say('/model');
+    await terminal.sees(/The model is claude.*--model ID/);
+    await terminal.say('/compact');
+    await terminal.sees(/\/compact is not a command here/);
+    await terminal.say('quit');
+    assert.deepEqual([await terminal.exitCode(), cli.anthropic.requests.length], [0, 1]);
+  });
+
   it('keeps what is left for later for --continue, and uses no colour with NO_COLOR', async () => {
     scriptTwoHunks();
     const first = cli.terminal(['chat', 'shout'], { env: { NO_COLOR: '1' } });

@@ -140,7 +140,7 @@ describe('The file tools', () => {
     const files = { a: ofSize(65_536), b: ofSize(10_000_000), c: `needle\n${ofSize(10_000_000)}` };
     const { call, folder } = await chats.start(files);
     if (process.platform !== 'win32') execFileSync('mkfifo', [join(folder, 'a-pipe')]);
-    assert.equal((await call('search_files', { pattern: 'needle' })).text, 'a:2:needle\nb:2:needle');
+    assert.equal((await call('search_files', { pattern: 'needle' })).text, 'a:2:needle\nb:2:needle\n[Skipped as over 10 MB: c]');
     assert.equal((await call('list_files')).text, 'a\nb\nc');
   });
 
@@ -164,7 +164,7 @@ describe('The file tools', () => {
       binary: Buffer.from('word\n\0'),
     };
     const { call } = await chats.start(files);
-    assert.equal((await call('search_files', { pattern: '^word$' })).text, 'crlf:2:word\nwide:1:word');
+    assert.equal((await call('search_files', { pattern: '^word$' })).text, 'crlf:2:word\nwide:1:word\n[Skipped as binary for a NUL byte, though they match: binary]');
     assert.match((await call('search_files', { pattern: 'word(' })).text, /Escape/);
   });
 
