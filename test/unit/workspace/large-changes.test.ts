@@ -13,7 +13,11 @@ function ignoreCaseIn(folder: string) {
     const name = readdirSync(folder).find((it) => it.toLowerCase() === basename(path).toLowerCase());
     return name ? join(folder, name) : path;
   };
-  for (const [owner, name] of [[fs.realpathSync, 'native'], [fs, 'lstatSync'], [fs, 'statSync']]) {
+  for (const [owner, name] of [
+    [fs.realpathSync, 'native'],
+    [fs, 'lstatSync'],
+    [fs, 'statSync'],
+  ]) {
     const real = owner[name];
     mock.method(owner, name, (path, ...rest) => real(listed(path), ...rest));
   }
@@ -25,7 +29,8 @@ describe('Large and unusual changes', () => {
 
   const files = {
     'different lines': (n) => (n % 10 ? `line ${n}\n` : `use(old, ${n});\n`),
-    'repeated lines, where the new name is already used': (n) => (n === 5 ? 'use(fresh);\n' : n % 10 ? '}\n' : 'use(old);\n'),
+    'repeated lines, where the new name is already used': (n) =>
+      n === 5 ? 'use(fresh);\n' : n % 10 ? '}\n' : 'use(old);\n',
   };
   for (const [name, line] of Object.entries(files)) {
     it(`a rename on 1,200 of 12,000 lines shows just those: ${name}`, async () => {

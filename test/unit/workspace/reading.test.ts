@@ -39,7 +39,7 @@ describe('Searching', () => {
       'a.js': 'needle = "\0";\n',
       'b.bin': '\0',
       'huge.sql': Buffer.alloc(10_000_001, 'x'),
-      'id_rsa': 'needle\0',
+      id_rsa: 'needle\0',
     });
     const { text } = await call('search_files', { pattern: 'needle' });
     assert.match(text, /\n\[Skipped as binary.*: a\.js\]\n\[Skipped as over 10 MB: huge\.sql\]$/);
@@ -56,7 +56,9 @@ describe('Reading images and PDFs', () => {
   const chats = useChats();
 
   it('shows an image, scaled to fit, wherever a staged move has put it', async () => {
-    const { call } = await chats.start({ 'wide.png': await new Jimp({ width: 4000, height: 10 }).getBuffer('image/png') });
+    const { call } = await chats.start({
+      'wide.png': await new Jimp({ width: 4000, height: 10 }).getBuffer('image/png'),
+    });
     await call('move_file', { file_path: 'wide.png', new_path: 'moved.PNG' });
     const { content } = await call('read_file', { file_path: 'moved.PNG' });
     assert.equal(imageSize(Buffer.from(content[0].source.data, 'base64')).width, 2000);
@@ -76,10 +78,22 @@ describe('Reading images and PDFs', () => {
 
   it('refuses on intake what the API would refuse for good, and what is secret', async () => {
     const whole = await pdf(3);
-    const files = { 'locked.pdf': await pdf(1, 'pw'), 'cut.pdf': whole.slice(0, 60), 'lfs.pdf': 'version 1', 'lfs.png': 'x' };
+    const files = {
+      'locked.pdf': await pdf(1, 'pw'),
+      'cut.pdf': whole.slice(0, 60),
+      'lfs.pdf': 'version 1',
+      'lfs.png': 'x',
+    };
     const { call } = await chats.start({ ...files, 'pay.pdf': whole }, { secretFiles: ['pay.pdf'] });
-    const why = { 'locked.pdf': /encrypted/, 'cut.pdf': /damaged/, 'lfs.pdf': /not a PDF/, 'lfs.png': /not a PNG/, 'pay.pdf': /withheld/ };
-    for (const [file_path, cause] of Object.entries(why)) assert.match((await call('read_file', { file_path })).text, cause);
+    const why = {
+      'locked.pdf': /encrypted/,
+      'cut.pdf': /damaged/,
+      'lfs.pdf': /not a PDF/,
+      'lfs.png': /not a PNG/,
+      'pay.pdf': /withheld/,
+    };
+    for (const [file_path, cause] of Object.entries(why))
+      assert.match((await call('read_file', { file_path })).text, cause);
     assert.doesNotMatch(chats.sent(), /base64/);
   });
 
