@@ -5,7 +5,8 @@ import { createQueue } from '../../base/waiting';
 import type { Workspace } from '../workspace';
 import { type Change, loadChange, saveChange } from './change';
 import { checkedOutAt } from './checked-out';
-import { isSettled, MOVE, type Review, reviewChange } from './review';
+import { reviewAfresh, reviewAll } from './known-reviews';
+import { isSettled, MOVE, type Review } from './review';
 
 export function stagedRecords({ entries }: Pick<Journal, 'entries'>): ChangeRecord[] {
   const records = new Map<string, ChangeRecord>();
@@ -68,12 +69,12 @@ export class StagingArea {
   /** Undefined when nothing is left to decide for the file. */
   async review(file: string): Promise<Review | undefined> {
     const change = this.byFile.get(file);
-    const result = change && (await reviewChange(change, this.workspace));
+    const result = change && (await reviewAfresh(change, this.workspace));
     return result && !isSettled(result) ? result : undefined;
   }
 
   async reviews(): Promise<Review[]> {
-    return (await Promise.all(this.changes().map(({ file }) => this.review(file)))).filter((it) => it !== undefined);
+    return (await reviewAll(this.changes(), this.workspace)).filter((it) => !isSettled(it));
   }
 
   /** A change with no hunks and no move clears the file's entry. `from` is where its parts were staged until now. */
