@@ -1,3 +1,4 @@
+import { openQuestion } from '../../agent/journal/questions';
 import { titleOf } from '../../chat/history';
 import { latestUndoableTurn, undoTurn } from '../../workspace/changes/undo';
 import type { Outcome } from '../arguments';
@@ -12,12 +13,13 @@ recheck    Run the tests and checks again on those changes
 prove      Check that their test fails without them and passes with them
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
+model      Say which model this is
 quit       Leave, as Ctrl+D does
 
 Ctrl+C stops the agent. @path attaches a file, and @ENG-42 an issue.
 End a line with \\ to add another.`;
 
-export async function converse(session: Session, dialog: Dialog, host: Host): Promise<Outcome> {
+export async function converse(session: Session, dialog: Dialog, host: Host, task?: string): Promise<Outcome> {
   const { screen, keyboard } = dialog;
   const { chat } = session;
   const { err } = screen;
@@ -30,8 +32,9 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
 
   async function undo(): Promise<void> {
     const turn = latestUndoableTurn(chat.journal.entries);
-    if (turn !== undefined) await undoTurn(chat.area, turn);
-    screen.note(turn === undefined ? 'There is nothing to undo.' : 'Changes undone.');
+    if (turn === undefined) screen.note('There is nothing to undo.');
+    // The chat itself says what was left, and why.
+    else if ((await undoTurn(chat.area, turn)).length === 0) screen.note('Changes undone.');
   }
 
   const words = new Map<string, (signal: AbortSignal) => unknown>([
@@ -40,6 +43,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
     ['recheck', (signal) => session.recheck(signal)],
     ['prove', (signal) => session.prove(signal)],
     ['undo', undo],
+    ['model', () => screen.note(`The model is ${session.modelId}. To change it, quit and use --continue --model ID.`)],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
   ]);
 
@@ -57,7 +61,9 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
   }
 
   greet(session, host);
-  if ((await chat.area.reviews()).length > 0) await act(review);
+  if (openQuestion(chat.journal.entries)) await act((signal) => session.work(undefined, signal));
+  else if ((await chat.area.reviews()).length > 0) await act(review);
+  if (task) await act((signal) => session.work(task, signal));
   while (!host.signal.aborted) {
     screen.say('');
     const typed = await keyboard.message(err(['bold', 'cyan'], '> '), host.signal).catch((error: unknown) => {
