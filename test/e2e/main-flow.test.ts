@@ -101,7 +101,10 @@ describe('From a Linear issue to a reviewed change', () => {
 
   it('proves the staged changes on a click, once, and still touches no file', async () => {
     await button('Prove').dblclick();
-    await editor.panel.getByRole('group', { name: 'Checks on these changes' }).getByText(/^Proven/).click({ timeout: 90_000 });
+    await editor.panel
+      .getByRole('group', { name: 'Checks on these changes' })
+      .getByText(/^Proven/)
+      .click({ timeout: 90_000 });
     await shows(/Proven: fails without, passes with[^]*Proof fails without the change[^]*Second reader/);
     await editor.screenshot('proven');
     assert.equal(changedOnDisk(), '');

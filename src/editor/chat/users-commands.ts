@@ -8,7 +8,11 @@ import type { OpenChats } from './open-chats';
 type Kind = NonNullable<ChatState['usersCommand']>['kind'];
 
 /** Runs the checks again, a proof or an install, on a click. Each chat runs one at a time, also while another is shown. */
-export function handleUsersCommands(app: App, chats: OpenChats, runner: () => Promise<Runner>): { stop(open: OpenChat): void } {
+export function handleUsersCommands(
+  app: App,
+  chats: OpenChats,
+  runner: () => Promise<Runner>,
+): { stop(open: OpenChat): void } {
   const running = new Map<OpenChat, AbortController>();
   const stop = (open: OpenChat): void => running.get(open)?.abort();
 
@@ -22,7 +26,9 @@ export function handleUsersCommands(app: App, chats: OpenChats, runner: () => Pr
     try {
       show();
       await open.use(async ({ scope }) =>
-        action({ ...scope, runner: await runner() }, signal, ({ activity, output }) => show(kind === 'proof' ? activity : output)),
+        action({ ...scope, runner: await runner() }, signal, ({ activity, output }) =>
+          show(kind === 'proof' ? activity : output),
+        ),
       );
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -22,7 +22,10 @@ interface WatchedChats {
   readonly onDidChange: vscode.Event<ChatChange & { open: OpenChat }>;
 }
 
-export const NOTHING_STAGED: ReviewState = { reviews: [], state: { changes: [], evidence: [], proof: undefined, installs: [] } };
+export const NOTHING_STAGED: ReviewState = {
+  reviews: [],
+  state: { changes: [], evidence: [], proof: undefined, installs: [] },
+};
 
 export async function reviewState(area: StagingArea): Promise<ReviewState> {
   const reviews = await area.reviews();

@@ -177,9 +177,9 @@ describe('Backlog runs as separate processes', function () {
     const { machine } = bareRemote(files);
     let release = () => {};
     cli.anthropic.respondWith((request) => {
- if (isForReader(request)) release = cli.linear.hold('commentCreate');
- return scripted()(request);
-});
+      if (isForReader(request)) release = cli.linear.hold('commentCreate');
+      return scripted()(request);
+    });
     const { child, ended } = cli.start([...RUN, '--push'], machine());
     await eventually(() => reportsOf(issue).length > 0, PATIENCE_MS);
     child.kill('SIGKILL');

@@ -151,7 +151,11 @@ describe('A project’s commands', () => {
         ["$(it's).js"],
         String.raw`node --test '$(it'\''s).js'`,
       ],
-      [{ 'a/package.json': manifest({ test: 'vitest' }) }, ['a/b.test.ts'], 'cd a && npx vitest run --coverage.enabled=false b.test.ts'],
+      [
+        { 'a/package.json': manifest({ test: 'vitest' }) },
+        ['a/b.test.ts'],
+        'cd a && npx vitest run --coverage.enabled=false b.test.ts',
+      ],
       [UV, ['tests/test_a.py'], 'uv run pytest tests/test_a.py'],
       [{ 'go.mod': '' }, ['a/a_test.go', 'a/b_test.go'], 'go test ./a'],
       [{ 'Cargo.toml': '' }, ['tests/a.rs'], 'cargo test --no-fail-fast --test a'],
