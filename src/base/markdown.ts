@@ -56,3 +56,14 @@ export function isSameMarkdown(a: string, b: string): boolean {
       .join('\n');
   return plain(a) === plain(b);
 }
+
+/** As `escapeMarkdown`, for a whole answer. Its code stays code, in fences of ours. */
+export function escapeOutsideCode(text: string): string {
+  const inLine = (prose: string): string =>
+    prose
+      .split(/`([^`\n]+)`/)
+      .map((part, index) => (index % 2 ? codeSpan(part) : escapeMarkdown(part)))
+      .join('');
+  const parts = text.split(/^ *```.*\n([^]*?)\n *``` *$/m);
+  return paragraphs(...parts.map((part, index) => (index % 2 ? codeBlock(part) : inLine(part.trim()))));
+}

@@ -47,6 +47,8 @@ export const issueSchema = issueLinkSchema.extend({
   trashed: z.boolean().nullish(),
   team: teamSchema,
   assignee: z.object({ id: z.string(), name: z.string() }).nullable(),
+  /** The app that the issue is delegated to. Lists leave it out. */
+  delegate: z.object({ id: z.string() }).nullish(),
   project: z.object({ id: z.string(), name: z.string(), url: z.string() }).nullable(),
   cycle: z.object({ id: z.string(), name: z.string().nullable(), number: z.number(), startsAt: z.string() }).nullable(),
   labels: z.array(z.object({ name: z.string(), color: z.string() })),
@@ -170,4 +172,9 @@ export function parseIdentifier(text: string): string | undefined {
     /^<?(?:https?:\/\/|linear:\/\/)?[^\s]*\/issue\/([a-z0-9]{1,10})-(\d{1,9})(?:[/?#>]\S*)?$/i.exec(text.trim()) ??
     [];
   return key && number ? `${key.toUpperCase()}-${number}` : undefined;
+}
+
+/** The name of whoever has the issue, if that is someone else. An issue that is delegated to the viewer is the viewer's. */
+export function otherOwner({ assignee, delegate }: Issue, viewerId: string): string | undefined {
+  return assignee?.id === viewerId || delegate?.id === viewerId ? undefined : assignee?.name;
 }

@@ -11,9 +11,15 @@ import type { RateLimit } from './rate-limit';
 const RATE_LIMIT_ATTEMPTS = 4;
 const RETRY_PAUSE_MS = 200;
 
+export interface Authorization {
+  header(): Promise<string>;
+  /** Only an app has this. It makes the next `header` another than the one that was rejected. */
+  renew?(rejected: string): void;
+}
+
 export interface Connection {
   url: string;
-  authorization: string;
+  authorization: Authorization;
   timeoutMs: number;
   fetch: Fetch;
 }
@@ -37,11 +43,13 @@ export interface Client {
 
 export function createClient({ url, authorization, timeoutMs, fetch }: Connection, rateLimit: RateLimit): Client {
   const send: Request = async ({ query, reply }, variables, signal = new AbortController().signal) => {
+    let isRenewed = false;
     for (let attempt = 0; attempt < RATE_LIMIT_ATTEMPTS; attempt++) {
       await rateLimit.pass(query, signal);
+      const header = await authorization.header();
       // The SDK takes a signal for each client, not for each call.
       const client = new LinearGraphQLClient(url, {
-        headers: { Authorization: authorization },
+        headers: { Authorization: header },
         redirect: 'manual',
         fetch,
         signal: AbortSignal.any([signal, timeLimit(timeoutMs)]),
@@ -58,7 +66,11 @@ export function createClient({ url, authorization, timeoutMs, fetch }: Connectio
         const refusal = refusalIn(error);
         if (!refusal) throw connectionFailure(error);
         rateLimit.note(query, refusal.headers, isRateLimit(refusal));
-        if (!isRateLimit(refusal)) throw refusalFailure(refusal);
+        if (isRateLimit(refusal)) continue;
+        const failure = refusalFailure(refusal);
+        if (!authorization.renew || isRenewed || failure.info.kind !== 'unauthorized') throw failure;
+        authorization.renew(header);
+        isRenewed = true;
       }
     }
     throw rateLimit.failure(query);

@@ -45,7 +45,7 @@ const ISSUE = `${LINK} url branchName priority createdAt updatedAt archivedAt
   team { id key name } assignee { id name } project { id name url } cycle { id name number startsAt }`;
 // Nested lists multiply a query's price, so a row of a long list gets fewer labels than an issue on its own.
 const LISTED_ISSUE = `${ISSUE} labels(first: 8) { nodes { name color } }`;
-const DESCRIBED_ISSUE = `${ISSUE} trashed description labels(first: 50) { nodes { name color } }`;
+const DESCRIBED_ISSUE = `${ISSUE} trashed description delegate { id } labels(first: 50) { nodes { name color } }`;
 const COMMENT = 'id body url createdAt archivedAt parentId user { name isMe } externalUser { name } botActor { name }';
 
 const text = z

@@ -18,6 +18,8 @@ import {
   type Team,
   withTextsRedacted,
 } from '../issue';
+import { agentSessions } from './agent-sessions';
+import { appAuthorization, type LinearApp } from './app-token';
 import { createClient } from './client';
 import { linearFailure } from './failures';
 import { linearLinks } from './links';
@@ -32,7 +34,7 @@ export interface Credential {
 }
 
 export interface LinearOptions {
-  credential: Credential;
+  credential: Credential | ({ kind: 'app' } & LinearApp);
   url: string;
   /** Every text passes through this on its way to Linear. */
   redact: (text: string) => Promise<string>;
@@ -57,7 +59,10 @@ export type Tracker = ReturnType<typeof createLinearTracker>;
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Tracker` is inferred from this.
 export function createLinearTracker(options: LinearOptions) {
   const { credential, url, redact, timeoutMs = 30_000, fetch = globalThis.fetch } = options;
-  const authorization = credential.kind === 'oauth' ? `Bearer ${credential.token}` : credential.token;
+  const authorization =
+    credential.kind === 'app'
+      ? appAuthorization(credential, url, fetch)
+      : { header: () => Promise.resolve(credential.kind === 'oauth' ? `Bearer ${credential.token}` : credential.token) };
   const rateLimit = createRateLimit();
   const connection = { url, authorization, timeoutMs, fetch };
   const { read, write } = createClient(connection, rateLimit);
@@ -127,6 +132,7 @@ export function createLinearTracker(options: LinearOptions) {
   return {
     ...linearProjects({ read, write, all, redact }),
     ...linearLinks({ read, write }, redact),
+    ...agentSessions({ read, write }, redact),
     viewer: (signal?: AbortSignal) => read(operations.viewer, {}, signal),
     async teams(signal?: AbortSignal): Promise<(Team & { isMine: boolean })[]> {
       const [teams, mine] = await Promise.all([all(operations.teams, {}, signal), all(operations.myTeams, {}, signal)]);

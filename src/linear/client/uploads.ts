@@ -31,11 +31,12 @@ export async function download(
   signal = new AbortController().signal,
 ): Promise<Uint8Array> {
   if (!isUpload(address, apiUrl)) throw linearFailure('refused', 'Only images on Linear’s upload host are loaded.');
+  const header = await authorization.header();
   const limited = AbortSignal.any([signal, timeLimit(timeoutMs)]);
   try {
     let url = new URL(address);
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
-      const headers = hop === 0 ? { authorization } : undefined;
+      const headers = hop === 0 ? { authorization: header } : undefined;
       const response = await fetch(url, { headers, redirect: 'manual', signal: limited });
       if (response.ok && response.body) return await readCapped(response.body);
       await response.body?.cancel();

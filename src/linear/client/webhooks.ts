@@ -10,12 +10,19 @@ const REQUEST_TIMEOUT_MS = 10_000;
 
 const createdSchema = z.object({ action: z.literal('create'), data: z.object({ id: z.string(), teamId: z.string() }) });
 
+const sessionSchema = z.object({
+  agentSession: z.object({ id: z.string() }),
+  guidance: z.array(z.object({ body: z.string() })).nullish(),
+});
+
 interface WebhookOptions {
   secret: string;
   host: string;
   port: number;
-  /** Must return at once: Linear is answered when it has. */
+  /** These must return at once: Linear is answered when they have. */
   onIssueCreated(issue: { id: string; teamId: string }): void;
+  /** `guidance` is what the workspace and the team have written for agents. Only a webhook has it. */
+  onSession(id: string, guidance: string[]): void;
 }
 
 /** The SDK refuses a body that is too large, wrongly signed or more than a minute old. */
@@ -25,6 +32,10 @@ export async function listenForWebhooks(options: WebhookOptions): Promise<{ url:
   handler.on('Issue', (payload) => {
     const { data: created } = createdSchema.safeParse(payload);
     if (created) options.onIssueCreated(created.data);
+  });
+  handler.on('AgentSessionEvent', (payload) => {
+    const { data: event } = sessionSchema.safeParse(payload);
+    if (event) options.onSession(event.agentSession.id, event.guidance?.map(({ body }) => body) ?? []);
   });
 
   const timeouts = { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS };

@@ -1,7 +1,7 @@
 import { execute, type FieldNode, getOperationAST, type GraphQLError } from 'graphql';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { json } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { sendJson, serve } from '../http';
 import { complexityOf, publishedSchema, readQuery } from './checks';
 import * as errors from './errors';
@@ -48,6 +48,9 @@ type Grant = { user: User; canWrite: boolean };
 export type LinearStandIn = Awaited<ReturnType<typeof startLinear>>;
 
 const apiKey = 'lin_api_stand_in';
+const app = { LINEAR_CLIENT_ID: 'stand-in-client', LINEAR_CLIENT_SECRET: '5f0c1e7a9b3d4f6a8c2e' };
+const APP_SCOPES = ['read', 'write', 'app:assignable', 'app:mentionable'];
+const THIRTY_DAYS = 30 * 24 * 3600;
 const maxComplexity = 10_000;
 
 /** Starts a Linear on loopback: a GraphQL API over `workspace`, and protected uploads on the same origin. */
@@ -113,9 +116,24 @@ export async function startLinear() {
     send(result.errors ? linear.errorStatus : 200, result);
   }
 
+  async function grantToken(request: IncomingMessage, response: ServerResponse) {
+    const form = new URLSearchParams(await text(request));
+    const isForm = request.method === 'POST' && request.headers['content-type']?.includes('x-www-form-urlencoded');
+    const scopes = form.get('scope')?.split(',') ?? [];
+    const refuse = (status: number, error: string) => sendJson(response, status, { error });
+    if (!isForm || form.get('grant_type') !== 'client_credentials') return refuse(400, 'unsupported_grant_type');
+    if (form.get('client_id') !== app.LINEAR_CLIENT_ID || form.get('client_secret') !== app.LINEAR_CLIENT_SECRET)
+      return refuse(401, 'invalid_client');
+    if (!scopes.includes('read') || scopes.some((it) => !APP_SCOPES.includes(it))) return refuse(400, 'invalid_scope');
+    const token = `lin_oauth_${randomUUID()}`;
+    tokens.set(`Bearer ${token}`, { user: linear.workspace.agents.appUser, canWrite: scopes.includes('write') });
+    linear.appTokens.push(token);
+    sendJson(response, 200, { access_token: token, token_type: 'Bearer', expires_in: linear.appTokenSeconds });
+  }
+
   const uploads = await startUploads((authorization) => authenticate(authorization) !== undefined);
   const api = await serve((request, response) =>
-    (request.url === '/graphql' ? answer : uploads.answer)(request, response),
+    ({ '/graphql': answer, '/oauth/token': grantToken }[request.url!] ?? uploads.answer)(request, response),
   );
   const servers = [api, uploads.storage];
 
@@ -123,6 +141,10 @@ export async function startLinear() {
     url: `${api.url}/graphql`,
     /** The key of `workspace.viewer`. Each user from `addUser` has an `apiKey` too. */
     apiKey,
+    /** The variables that make a command `workspace.agents.appUser`, and the tokens that it was given. */
+    app,
+    appTokens: [] as string[],
+    appTokenSeconds: THIRTY_DAYS,
     workspace: new Workspace(apiKey),
     quota: createQuota(),
     /** The HTTP status of a conflict or an unknown id. Linear has been seen to use both 200 and 400. */
@@ -168,6 +190,7 @@ export async function startLinear() {
       requests.length = uploads.requests.length = 0;
       faults = [];
       tokens.clear();
+      Object.assign(linear, { appTokens: [], appTokenSeconds: THIRTY_DAYS });
       holds.forEach((hold) => hold.release());
       linear.goOnline();
     },

@@ -115,6 +115,10 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
     teams: (self, _, { workspace }) => workspace.teams.filter((team) => team.members.includes(self as User)),
   },
   Query: {
+    agentSession: (_, { id }, { workspace }) => byId('AgentSession', workspace.agents.sessions, id),
+    agentSessions: (_, __, { workspace }) => workspace.agents.sessions,
+    agentActivity: (_, { id }, { workspace }) => byId('AgentActivity', workspace.agents.activities, id),
+    agentActivities: (_, __, { workspace }) => workspace.agents.activities,
     viewer: (_, __, { user }) => user,
     issue: (_, { id }, { workspace }) => found('Issue', workspace.findIssue(id)),
     issues: (_, __, { workspace }) => workspace.issues,
@@ -130,6 +134,15 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
     searchDocuments: (_, { term }, { workspace }) => search(workspace.documents, term, ({ content }) => content),
   },
   Mutation: {
+    agentActivityCreate(_, { input }, { workspace, user }) {
+      checkNewId('AgentActivity', input.id, workspace);
+      const session = byId('AgentSession', workspace.agents.sessions, input.agentSessionId);
+      return { success: true, agentActivity: workspace.agents.publish(session, user, input) };
+    },
+    agentSessionUpdate(_, { id, input }, { workspace, user }) {
+      workspace.agents.update(byId('AgentSession', workspace.agents.sessions, id), user, input);
+      return { success: true };
+    },
     attachmentLinkURL(_, { id, issueId, url, title = url }, { workspace }) {
       checkNewId('Attachment', id, workspace);
       const issue = found('Issue', workspace.findIssue(issueId));

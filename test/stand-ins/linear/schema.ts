@@ -1,11 +1,12 @@
 import { buildSchema } from 'graphql';
+import { agentTypes } from './agents';
 
 const paging = 'first: Int, after: String, includeArchived: Boolean, orderBy: PaginationOrderBy';
 
 const issueFields = `
   id: ID!  identifier: String!  title: String!  description: String  url: String!  branchName: String!
   priority: Float!  createdAt: DateTime!  updatedAt: DateTime!  archivedAt: DateTime  trashed: Boolean
-  state: WorkflowState!  team: Team!  assignee: User  creator: User  project: Project  cycle: Cycle  parent: Issue
+  state: WorkflowState!  team: Team!  assignee: User  delegate: User  creator: User  project: Project  cycle: Cycle  parent: Issue
   labels(${paging}): IssueLabelConnection!
   comments(${paging}): CommentConnection!
   children(${paging}): IssueConnection!
@@ -20,6 +21,8 @@ const connections = [
   'Attachment',
   'IssueRelation',
   'Team',
+  'AgentSession',
+  'AgentActivity',
   'WorkflowState',
   'GitAutomationState',
 ]
@@ -33,6 +36,7 @@ export const schema = buildSchema(`
   enum PaginationOrderBy { createdAt updatedAt }
   type PageInfo { hasNextPage: Boolean!  endCursor: String }
   ${connections}
+  ${agentTypes(paging)}
 
   type Organization { id: ID!  name: String!  urlKey: String! }
   type User { id: ID!  name: String!  isMe: Boolean!  organization: Organization!  teams(${paging}): TeamConnection! }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { Agents } from './agents';
 
-type Entity = { id: string; createdAt: string; updatedAt: string; archivedAt: string | null };
+export type Entity = { id: string; createdAt: string; updatedAt: string; archivedAt: string | null };
 export type User = Entity & { name: string; apiKey: string };
 export type State = Entity & { name: string; type: string; position: number; color: string };
 export type Team = Entity & { key: string; name: string; states: State[]; defaultState: State; members: User[] };
@@ -45,6 +46,7 @@ export type Issue = Entity & {
   team: Team;
   state: State;
   assignee: User | null;
+  delegate?: User | null;
   creator: User;
   project: Project | null;
   cycle: Cycle | null;
@@ -100,6 +102,7 @@ export class Workspace {
   projects: Project[] = [];
   cycles: Cycle[] = [];
   gitRules: GitRule[] = [];
+  agents = new Agents(this);
   /** With it, a link to a pull request is the integration's. Tests move the issue for it, with `updateIssue`. */
   hasGitHubIntegration = false;
   /** Every id ever given out: Linear does not free one when its record is deleted. */
@@ -240,7 +243,7 @@ export class Workspace {
     return new Date(this.lastTime).toISOString();
   }
 
-  private add<T extends Entity>(list: T[], fields: Omit<T, keyof Entity> & Partial<Entity>): T {
+  add<T extends Entity>(list: T[], fields: Omit<T, keyof Entity> & Partial<Entity>): T {
     const createdAt = fields.createdAt ?? this.now();
     const entity = { createdAt, updatedAt: createdAt, archivedAt: null, ...fields, id: fields.id ?? randomUUID() } as T;
     this.usedIds.add(entity.id);
