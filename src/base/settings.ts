@@ -23,6 +23,7 @@ const settingSchemas = {
   'plan.issueCount': z.int().nonnegative(),
   'runs.issueBudget': z.number().positive(),
   'runs.budget': z.number().positive(),
+  'runs.dailyBudget': z.number().positive(),
   'runs.parallel': z.int().positive().max(MAX_PARALLEL),
   'commands.allowedHosts': names,
   'commands.askFirst': z.boolean(),

@@ -32,3 +32,11 @@ export function createQueue(): <T>(task: () => Promise<T>) => Promise<T> {
     return result;
   };
 }
+
+/** Runs the task now, and again `everyMs` after each time, until the signal aborts. */
+export async function repeat(task: () => Promise<void>, everyMs: number, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    await task();
+    await sleep(everyMs, signal).catch(() => undefined);
+  }
+}

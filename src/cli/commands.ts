@@ -71,9 +71,13 @@ export type PrArgs = Args<typeof prOptions>;
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
   host: { type: 'text', placeholder: 'ADDRESS', help: 'Listen on this address (default: 127.0.0.1)' },
-  team: { type: 'text', placeholder: 'KEY', help: 'Cover only this team (default: LINEAR_TEAM_ID)' },
-  budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend in a day' },
-  model,
+  team: { type: 'text', placeholder: 'KEYS', help: 'Serve only these teams, as ENG,OPS (default: LINEAR_TEAM_ID)' },
+  budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend on resources in a day' },
+  model: { ...model, help: 'The model that finds resources' },
+  'work-budget': { type: 'usd', placeholder: 'USD', help: 'The most to spend on delegations and mentions in a day' },
+  parallel: runOptions.parallel,
+  base: runOptions.base,
+  isolated: runOptions.isolated,
 } satisfies Options;
 export type ServeArgs = Args<typeof serveOptions>;
 
@@ -135,10 +139,11 @@ export const commands = {
     options: prOptions,
   },
   serve: {
-    summary: 'Comment resources on new issues, by webhook',
+    summary: 'Work delegated issues and cover new ones, by webhook',
     usage: ['[options]'],
     description:
       'Receives Linear’s webhooks, and posts resources on each issue that is created.\n' +
+      'With LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET it also works the issues that are delegated to that app.\n' +
       'It needs the webhook’s signing secret in LINEAR_WEBHOOK_SECRET.',
     maxOperands: 0,
     options: serveOptions,

@@ -8,6 +8,7 @@ import { overriding } from '../base/settings';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
 import { type CommonArgs, UsageError } from './arguments';
+import type { CommandName } from './commands';
 import { type Keys, readKeys } from './keys';
 import type { Linear } from './linear';
 import { readSettings } from './settings';
@@ -36,7 +37,7 @@ export interface Host extends App {
   close(): Promise<void>;
 }
 
-export async function openHost(args: CommonArgs, screen: Screen, stopping: AbortController): Promise<Host> {
+export async function openHost({ name, args }: { name: CommandName; args: CommonArgs }, screen: Screen, stopping: AbortController): Promise<Host> {
   const folder = resolve(args['project-dir'] ?? '.');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) {
     throw new UsageError(`--project-dir names ${folder}, which is not a folder.`);
@@ -44,7 +45,7 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
   const root = realpathSync.native(folder);
   const cleared = clearLeftovers([root]);
   const setting = await readSettings(folder);
-  const keys = await readKeys(args['env-file'], screen, setting);
+  const keys = await readKeys(args['env-file'], screen, setting, name === 'serve');
   const secretFiles = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
   const roots = [{ name: basename(folder), path: root }];
   const onNewer = ({ message }: Failure): void => screen.warn(message);
@@ -79,7 +80,7 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
     onNewer,
     linear: () =>
       (linear ??= import('./linear').then(({ connectLinear }) =>
-        connectLinear(app, keys.endpoint('linear'), screen, stopping.signal),
+        connectLinear(app, keys, screen, stopping.signal),
       )),
     explain: (error) => host.explainFailure(describeFailure(error)),
     explainFailure: (failure) =>

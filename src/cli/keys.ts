@@ -5,6 +5,7 @@ import { GATEWAY_VARIABLES, SERVICES } from '../base/connections/services';
 import { Failure, type Service } from '../base/failure';
 import type { Setting } from '../base/settings';
 import { GITHUB_VARIABLES, type GitHubCredentials } from '../github/access';
+import type { LinearApp } from '../linear/client/app-token';
 import { UsageError } from './arguments';
 import type { Screen } from './terminal/screen';
 import { readUserFile } from './user-files';
@@ -21,14 +22,18 @@ export interface Keys {
   seen(): string[];
   /** Throws a `not_connected` failure too. */
   webhookSecret(): string;
+  /** The app that this command acts as in Linear, if it may and has been given one. */
+  linearApp(): (LinearApp & Omit<Endpoint, 'key'>) | undefined;
   defaultTeam: string | undefined;
 }
 
 const WEBHOOK_SECRET = 'LINEAR_WEBHOOK_SECRET';
+const APP = { id: 'LINEAR_CLIENT_ID', secret: 'LINEAR_CLIENT_SECRET' };
 const KEY_VARIABLES = [
   ...Object.values(SERVICES).map(({ keyVariable }) => keyVariable),
   GATEWAY_VARIABLES.token,
   WEBHOOK_SECRET,
+  APP.secret,
 ];
 const VARIABLES = [
   ...KEY_VARIABLES,
@@ -38,13 +43,14 @@ const VARIABLES = [
   ...NETWORK_VARIABLES,
   ...GITHUB_VARIABLES,
   'LINEAR_TEAM_ID',
+  APP.id,
 ];
 
 /**
  * The environment, and under it the one file that the user named. A repository's own .env is never read, since it
  * could send the user's key to another address. Of the file, commands get only the proxy and the certificates.
  */
-export async function readKeys(envFile: string | undefined, screen: Screen, setting: Setting): Promise<Keys> {
+export async function readKeys(envFile: string | undefined, screen: Screen, setting: Setting, mayBeApp: boolean): Promise<Keys> {
   const file = envFile === undefined ? {} : await readEnvFile(envFile);
   const given = (name: string): string[] => [process.env[name], file[name]].flatMap((value) => value?.trim() || []);
   for (const name of VARIABLES.filter((it) => new Set(given(it)).size > 1)) {
@@ -64,13 +70,24 @@ export async function readKeys(envFile: string | undefined, screen: Screen, sett
     certificates: setting('network.certificates'),
   }));
 
+  const isApp = mayBeApp && Object.values(APP).some(variable);
+
   return {
     network,
     github: { variable },
     env: () => ({ ...process.env, ...network.variables() }),
-    variableFor: (service) => keyFor(service).variable,
+    variableFor: (service) => (isApp && service === 'linear' ? `${APP.id} and ${APP.secret}` : keyFor(service).variable),
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],
+    linearApp() {
+      if (!isApp) return undefined;
+      const [clientId, clientSecret] = Object.values(APP).map((name) => {
+        const value = cleanKey(variable(name) ?? '');
+        if (value) return value;
+        throw new Failure('not_connected', `${name} is not set. An app needs both ${APP.id} and ${APP.secret}.`);
+      }) as [string, string];
+      return { clientId, clientSecret, url: serviceUrl('linear', ...given(SERVICES.linear.urlVariable)), fetch: network.fetch };
+    },
     webhookSecret() {
       const [secret] = given(WEBHOOK_SECRET);
       if (secret) return secret;

@@ -1,9 +1,9 @@
 import type { App } from '../app/app';
-import type { Endpoint } from '../base/connections/endpoint';
 import { createLinearTracker } from '../linear/client/tracker';
 import { createOutbox, type Outbox } from '../linear/issues/outbox';
 import type { Tracker } from '../linear/tracker';
 import { freshRedactor } from '../workspace/secrets/secrets';
+import type { Keys } from './keys';
 import { retryText } from './terminal/format';
 import type { Screen } from './terminal/screen';
 
@@ -15,12 +15,14 @@ export interface Linear {
 
 export function connectLinear(
   { secrets, store }: App,
-  { key, url, fetch }: Endpoint,
+  keys: Keys,
   screen: Screen,
   signal: AbortSignal,
 ): Linear {
   const redact = freshRedactor(secrets);
-  const tracker = createLinearTracker({ credential: { kind: 'apiKey', token: key }, url, redact, fetch });
+  const { url, fetch, ...login } = keys.linearApp() ?? keys.endpoint('linear');
+  const credential = 'key' in login ? ({ kind: 'apiKey', token: login.key } as const) : ({ kind: 'app', ...login } as const);
+  const tracker = createLinearTracker({ credential, url, redact, fetch });
   tracker.onWait((at) => {
     if (at) screen.warn(retryText({ failure: { message: 'Linear’s rate limit was reached.' }, at }));
   });

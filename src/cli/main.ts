@@ -15,7 +15,7 @@ const LOADERS: Record<CommandName, () => Promise<(args: CommonArgs, host: Host) 
   plan: async () => (await import('./plan/command')).plan,
   run: async () => (await import('./run/command')).run,
   pr: async () => (await import('./pr')).pr,
-  serve: async () => (await import('./serve')).serve,
+  serve: async () => (await import('./serve/command')).serve,
 };
 
 const screen = createScreen();
@@ -35,7 +35,7 @@ async function main(): Promise<keyof typeof EXIT> {
     return 'done';
   }
   const [{ openHost }, run] = await Promise.all([import('./host'), LOADERS[call.name]()]);
-  const host = await openHost(call.args, screen, stopping);
+  const host = await openHost(call, screen, stopping);
   try {
     return await run(call.args, host);
   } catch (error) {

@@ -23,8 +23,8 @@ export interface Inbox {
   drain(handle: (issueId: string) => Promise<void>): Promise<void>;
 }
 
-/** With `onlyTeam`, other teams that were once followed are left alone. */
-export function createInbox(store: Store, tracker: Tracker, userId: string, onlyTeam: string | undefined): Inbox {
+/** A team that was once followed is left alone unless it `isServed`. */
+export function createInbox(store: Store, tracker: Tracker, userId: string, isServed: (teamId: string) => boolean): Inbox {
   const name = `webhook-server/${userId}`;
   const waiting = new Set<string>();
   const handled = new Set<string>();
@@ -45,7 +45,7 @@ export function createInbox(store: Store, tracker: Tracker, userId: string, only
       const cursors = (await store.read(name, cursorsSchema))?.teams ?? {};
       for (const { id, key } of await tracker.teams(signal)) {
         const cursor = cursors[id];
-        if (cursor === undefined || (onlyTeam ?? id) !== id) continue;
+        if (cursor === undefined || !isServed(id)) continue;
         const now = Date.now();
         const since = new Date(Math.max(cursor, now - LONGEST_CATCH_UP_MS)).toISOString();
         const issues = await tracker.createdIssues(since, { teamKey: key }, signal);

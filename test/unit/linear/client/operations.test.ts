@@ -2,6 +2,7 @@ import { getNamedType, isInputObjectType, parse, TypeInfo, validate, visit, visi
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { agentOperations } from '../../../../src/linear/client/agent-sessions';
 import { linkOperations } from '../../../../src/linear/client/links';
 import { operations } from '../../../../src/linear/client/operations';
 import { createLabels, createRelations, projectOperations } from '../../../../src/linear/client/project-operations';
@@ -14,6 +15,7 @@ const all = {
   ...projectOperations,
   ...uploadOperations,
   ...linkOperations,
+  ...agentOperations,
   createLabels: createLabels(1),
   createRelations: createRelations(1),
 };
