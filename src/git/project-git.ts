@@ -1,12 +1,12 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { realpath, rm } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
-import { Failure } from '../base/failure';
 import { commitOf, gitFailure, gitIfRepository, records } from '../base/git';
 import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
+import { mergeIntoCheckout } from './checkout-merge';
+import { pinLfsServer } from './filters';
 import { type Branches, branchesOf } from './remote';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
@@ -43,6 +43,8 @@ interface History {
   changes(from: string, to: string): Promise<ChangedFile[]>;
   /** The commits behind `tip` whose message has this text, newest first. With a path, only those that added it. */
   log(tip: string, text: string, path?: string): Promise<Commit[]>;
+  /** The commits behind `tip` that none of the `others` has, newest first and without merges. */
+  commitsOnlyIn(tip: string, others: (string | undefined)[]): Promise<Commit[]>;
 }
 
 /**
@@ -59,7 +61,7 @@ export interface ProjectGit extends Branches, History, Worktrees {
   /** Commits these files of the user's folder with no parent, on no branch. */
   firstCommit(paths: string[]): Promise<string>;
   switchTo(branch: string): Promise<void>;
-  /** If that cannot be done cleanly, it fails and all is as it was. */
+  /** Uncommitted changes to other files stay. If it cannot be done cleanly, it fails and all is as it was. */
   mergeIntoCheckout(commit: string, message: string): Promise<void>;
 }
 
@@ -87,7 +89,12 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
 
   const gitAt = await unattendedGit(root, env);
   const git = gitAt(top, gitDir);
+  let lfsServer: Promise<string> | undefined;
   const layout: Layout = {
+    env,
+    top,
+    gitDir,
+    worktreeSettings: async () => [await (lfsServer ??= pinLfsServer(git, layout.commonDir))],
     git,
     gitAt,
     prefix,
@@ -96,9 +103,11 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     toTop: (path) => posix.join(prefix, path),
   };
 
+  const ownWorktrees = worktreesIn(worktrees, layout);
+
   return {
-    ...(await branchesOf(git)),
-    ...worktreesIn(worktrees, layout),
+    ...(await branchesOf(git, layout.commonDir)),
+    ...ownWorktrees,
     ...historyOf(layout),
     parents: prefix
       .split('/')
@@ -130,22 +139,17 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     async switchTo(branch) {
       await git(['switch', '--no-overwrite-ignore', '--no-guess', branch]);
     },
-    async mergeIntoCheckout(commit, message) {
-      // Aborting a merge cannot always bring back edits that were there before it.
-      if ((await git(['status', '--porcelain', '--untracked-files=no'])) || existsSync(join(gitDir, 'MERGE_HEAD'))) {
-        throw new Failure('refused', 'You have uncommitted changes. Commit or stash them first.');
-      }
-      const answer = await git.attempt(['merge', '--no-edit', '--no-overwrite-ignore', '--message', message, commit]);
-      if (answer.ok) return;
-      if (!existsSync(join(gitDir, 'MERGE_HEAD'))) throw gitFailure('merge', answer, 'refused');
-      await git(['merge', '--abort']);
-      throw new Failure('conflict', 'It does not merge cleanly into your branch. Nothing changed: merge it by hand.');
-    },
+    mergeIntoCheckout: (commit, message) => mergeIntoCheckout(layout, ownWorktrees, commit, message),
   };
 }
 
 function historyOf(layout: Layout): History {
   const { git } = layout;
+  const commits = async (args: string[]): Promise<Commit[]> =>
+    records(await git(['log', '-z', '--format=%H %B', ...args])).map((record) => ({
+      id: record.slice(0, record.indexOf(' ')),
+      message: record.slice(record.indexOf(' ') + 1),
+    }));
   return {
     async head() {
       const [commit, branch, remoteDefault, usual] = await Promise.all([
@@ -181,10 +185,9 @@ function historyOf(layout: Layout): History {
     async log(tip, text, path) {
       const search = ['--topo-order', '--fixed-strings', '--regexp-ignore-case', `--grep=${text}`];
       const where = path === undefined ? [tip, '--'] : ['--diff-filter=A', '--no-patch', tip, '--', layout.toTop(path)];
-      return records(await git(['log', '-z', '--format=%H %B', ...search, ...where])).map((record) => ({
-        id: record.slice(0, record.indexOf(' ')),
-        message: record.slice(record.indexOf(' ') + 1),
-      }));
+      return commits([...search, ...where]);
     },
+    commitsOnlyIn: (tip, others) =>
+      commits(['--no-merges', '--ignore-missing', tip, '--not', ...others.filter((it) => it !== undefined), '--']),
   };
 }

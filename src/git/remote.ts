@@ -1,6 +1,7 @@
 import { Failure } from '../base/failure';
 import { commitOf, type Git, gitFailure } from '../base/git';
 import { createQueue } from '../base/waiting';
+import { pushLfsObjects } from './filters';
 
 export interface Branches {
   /** A branch here, and on the remote as of the last fetch. */
@@ -13,7 +14,7 @@ export interface Branches {
 }
 
 /** The branches as they are here and on `origin`, or on the first remote if none has that name. */
-export async function branchesOf(git: Git): Promise<Branches> {
+export async function branchesOf(git: Git, commonDir: string): Promise<Branches> {
   const remotes = (await git(['remote'])).split('\n').filter(Boolean);
   const remote = remotes.includes('origin') ? 'origin' : remotes[0];
   const inTurn = createQueue();
@@ -25,7 +26,7 @@ export async function branchesOf(git: Git): Promise<Branches> {
   }
 
   async function push(refspec: string): Promise<boolean> {
-    const options = ['--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
+    const options = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
     const answer = await git.attempt(['push', ...options, '--', theRemote(), refspec]);
     if (answer.ok) return true;
     const said = answer.bytes.toString() + answer.stderr;
@@ -47,7 +48,11 @@ export async function branchesOf(git: Git): Promise<Branches> {
         const answer = await git.attempt(['fetch', ...options, '--', theRemote(), refspec]);
         if (!answer.ok) throw gitFailure('fetch', answer, 'unavailable');
       }),
-    push: (commit, branch) => inTurn(() => push(`${commit}:refs/heads/${branch}`)),
+    push: (commit, branch) =>
+      inTurn(async () => {
+        await pushLfsObjects(git, commonDir, theRemote(), commit);
+        return push(`${commit}:refs/heads/${branch}`);
+      }),
     async deleteBranch(branch, { onRemote }) {
       if (onRemote) await push(`:refs/heads/${branch}`);
       for (const ref of [`refs/heads/${branch}`, tracking(branch)]) await git(['update-ref', '-d', ref]);

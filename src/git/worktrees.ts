@@ -3,7 +3,11 @@ import { readdir, readFile, realpath, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { commitOf, type Git, gitFailure, records } from '../base/git';
 import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
-import type { GitAt } from './unattended';
+import { lendKeys } from './filters';
+import { stageAll } from './staging';
+import { type Source, submoduleSources } from './submodule-sources';
+import { type Submodules, submodulesOf } from './submodules';
+import { type GitAt, PLAIN_MERGE } from './unattended';
 
 /** A checkout of the program's own, outside the user's. */
 export interface Worktree {
@@ -11,6 +15,10 @@ export interface Worktree {
   top: string;
   folder: string;
   isNew: boolean;
+  /** A sentence for each submodule that it lacks, with the cause. */
+  missing: string[];
+  /** A sentence for each change that the latest `commit` could not take, with the cause. */
+  uncommitted: string[];
   /** Commits all but the ignored files and the new ones to `leaveOut`. Gives the commit that it is then on. */
   commit(message: string, options: { leaveOut: (path: string) => boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Starts a merge, which `commit` completes. Gives the files that are left with conflicts. */
@@ -22,7 +30,13 @@ export interface Worktree {
 export interface Layout {
   git: Git;
   gitAt: GitAt;
+  env: NodeJS.ProcessEnv;
+  /** Of the user's checkout. */
+  top: string;
+  gitDir: string;
   commonDir: string;
+  /** For git in a worktree, whose files must not choose a server. */
+  worktreeSettings(): Promise<string[]>;
   /** The project's folder within the repository: empty, or ending in a slash. */
   prefix: string;
   /** Between git's paths, which start at the top, and ours, which start at the project's folder. */
@@ -41,6 +55,8 @@ const FOR_GOOD = { recursive: true, force: true, maxRetries: 3 };
 
 export function worktreesIn(home: string, layout: Layout): Worktrees {
   const { git, commonDir } = layout;
+  const project: Source = { git, gitAt: layout.gitAt, gitDir: layout.gitDir, folder: layout.top, commit: 'HEAD' };
+  const findSource = submoduleSources(layout.top, `${home}-submodules`, layout.env);
 
   async function topOf(name: string): Promise<string> {
     makeFolder(home, PRIVATE_FOLDER);
@@ -68,8 +84,13 @@ export function worktreesIn(home: string, layout: Layout): Worktrees {
     await remove(top);
     if (branch && !(await commitOf(git, `refs/heads/${branch}`)))
       await git(['update-ref', `refs/heads/${branch}`, start]);
-    await git(['worktree', 'add', '--quiet', ...(branch ? [top, branch] : ['--detach', top, start])]);
-    return (await gitDirOf(top)) ?? Promise.reject(new Error(`Git has no record of the worktree at ${top}.`));
+    await git(['worktree', 'add', '--quiet', '--lock', '--no-checkout', ...(branch ? [top, branch] : ['--detach', top, start])]);
+    const gitDir = await gitDirOf(top);
+    if (!gitDir) throw new Error(`Git has no record of the worktree at ${top}.`);
+    await lendKeys(layout.gitDir, gitDir);
+    await layout.gitAt(top, gitDir, await layout.worktreeSettings())(['read-tree', '-u', '--reset', 'HEAD']);
+    await rm(join(gitDir, 'locked'));
+    return gitDir;
   }
 
   return {
@@ -78,7 +99,7 @@ export function worktreesIn(home: string, layout: Layout): Worktrees {
     async worktree(name, start, branch) {
       const top = await topOf(name);
       const found = await gitDirOf(top);
-      // Git keeps a worktree locked until it is filled. Committing half of one would delete the other half.
+      // A worktree stays locked until it is filled. Committing half of one would delete the other half.
       const isWhole = found !== undefined && existsSync(join(top, '.git')) && !existsSync(join(found, 'locked'));
       // The caller is the only one at work here, so these were left by a crash.
       if (branch) await rm(join(commonDir, 'refs', 'heads', `${branch}.lock`), { force: true });
@@ -87,26 +108,39 @@ export function worktreesIn(home: string, layout: Layout): Worktrees {
       const gitDir = isWhole ? found : await add(top, start, branch);
       const folder = resolve(top, layout.prefix);
       makeFolder(folder);
-      return { top, folder, isNew: !isWhole, ...changesIn(layout.gitAt(top, gitDir), gitDir, layout) };
+      const own = { top, gitDir, branch, git: layout.gitAt(top, gitDir, await layout.worktreeSettings()) };
+      const submodules = submodulesOf(own, project, findSource);
+      const notes = { missing: await submodules.update(), uncommitted: [] };
+      return Object.assign(notes, { top, folder, isNew: !isWhole }, changesIn({ ...own, submodules, notes }, layout));
     },
   };
 }
 
-function changesIn(git: Git, gitDir: string, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'takeFiles'> {
+interface OpenWorktree {
+  git: Git;
+  gitDir: string;
+  branch: string | undefined;
+  submodules: Submodules;
+  notes: Pick<Worktree, 'missing' | 'uncommitted'>;
+}
+
+function changesIn({ git, gitDir, branch, submodules, notes }: OpenWorktree, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'takeFiles'> {
   const isMerging = (): boolean => existsSync(join(gitDir, 'MERGE_HEAD'));
 
-  /** Not `git add`, which runs git inside nested repositories, under whatever configuration they hold. */
-  async function stage(leaveOut: (path: string) => boolean): Promise<void> {
-    const rows = records(await git(['ls-files', '-z', '-t', '--modified', '--others', '--exclude-standard']));
-    const [tracked, others] = [rows.filter((row) => row[0] !== '?'), rows.filter((row) => row[0] === '?')];
-    const added = others.filter((row) => !row.endsWith('/') && !leaveOut(layout.fromTop(row.slice(2))));
-    const input = [...tracked, ...added].map((row) => `${row.slice(2)}\0`).join('');
-    if (input) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
+  async function stage(message: string, leaveOut: (path: string) => boolean): Promise<void> {
+    const isLeftOut = (path: string): boolean => leaveOut(layout.fromTop(path));
+    const refused = await stageAll(git, gitDir, isLeftOut);
+    // A merge may have moved a submodule to another commit.
+    notes.missing = await submodules.update();
+    notes.uncommitted = [
+      ...[...refused].map(([path, why]) => `The change to ${layout.fromTop(path)} was not committed: ${why}.`),
+      ...(branch ? await submodules.saveChanges(branch, message, isLeftOut) : []),
+    ];
   }
 
   return {
     async commit(message, { leaveOut, evenIfEmpty }) {
-      await stage(leaveOut);
+      await stage(message.replaceAll('\0', ''), leaveOut);
       const tree = await git(['write-tree']);
       const [head = '', headTree] = (await git(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
       if (tree === headTree && !evenIfEmpty && !isMerging()) return head;
@@ -117,7 +151,7 @@ function changesIn(git: Git, gitDir: string, layout: Layout): Pick<Worktree, 'co
       return commit;
     },
     async merge(commit) {
-      const answer = await git.attempt(['merge', '--no-commit', '--ff', '--no-verify-signatures', commit]);
+      const answer = await git.attempt(['merge', '--no-commit', '--ff', ...PLAIN_MERGE, commit]);
       if (answer.ok) return [];
       if (!isMerging()) throw gitFailure('merge', answer, 'refused');
       const rows = records(await git(['ls-files', '-z', '--unmerged']));

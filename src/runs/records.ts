@@ -74,6 +74,8 @@ export const attemptSchema = z.object({
   commit: z.string().optional(),
   /** Files in which bringing in a newer base left conflict markers. */
   conflicts: z.array(z.string()),
+  /** A sentence for each change that its commit could not take, such as one inside a submodule. */
+  uncommitted: z.array(z.string()).optional(),
   submission: submissionSchema.optional(),
   /** Why the model's browser did not start, if it asked for one in vain. */
   browserProblem: z.string().optional(),
@@ -85,6 +87,8 @@ export const attemptSchema = z.object({
   /** A person vouches for it, so it needs no proof. */
   isApproved: z.boolean(),
   outcome: outcomeSchema.optional(),
+  /** The note that a person wants to send it back with. It stays here if no new attempt could start. */
+  note: z.string().optional(),
   /** What a person did with it afterwards. */
   decision: z.enum(['approved', 'sent_back', 'discarded']).optional(),
 });

@@ -2,12 +2,11 @@ import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import { paragraphs } from '../../base/markdown';
 import type { ProjectGit } from '../../git/project-git';
+import { TRAILER_PREFIX } from '../../git/submodule-sources';
 import { type Attempt, proofSchema, RECORD_VERSION } from '../records';
 import { attemptTitle } from '../text';
 
 // Each commit of a run ends with its issue and proof, so that any clone can tell whose feature has broken.
-const TRAILER_PREFIX = 'Throughline: ';
-
 const trailerSchema = z.object({
   version: z.literal(RECORD_VERSION),
   issue: z.uuid(),

@@ -34,7 +34,8 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
     specs.some((spec) => spec.name === name);
   async function commit(message: string, evenIfEmpty = false): Promise<string> {
     const id = await worktree.commit(checkout.secrets.redact(message), { evenIfEmpty, leaveOut });
-    await active.save({ commit: id });
+    await active.save({ commit: id, uncommitted: worktree.uncommitted });
+    for (const text of [...worktree.missing, ...worktree.uncommitted]) await remark(run, text);
     return id;
   }
 

@@ -79,6 +79,7 @@ async function mergeLatestBase(active: ActiveAttempt, checkout: IssueCheckout): 
 /** What to check, or the reason why the work is not fit to be checked. */
 async function trialOf(git: ProjectGit, attempt: Attempt, runsCheck: string | undefined): Promise<Trial | string> {
   const { base = '', commit = '' } = attempt;
+  if (attempt.uncommitted?.length) return `${attempt.uncommitted.join(' ')} Take that back, or say why the issue needs it.`;
   for (const path of attempt.conflicts) {
     if (CONFLICT_MARKER.test((await git.read(commit, path)) ?? '')) return `${path} still has conflict markers.`;
   }
