@@ -1,20 +1,17 @@
 /** Settles as the promise does, or rejects as soon as the signal aborts. */
-export async function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  signal.throwIfAborted();
-  const settled = new AbortController();
-  const aborted = new Promise<never>((_, reject) => {
-    signal.addEventListener('abort', () => reject(signal.reason as Error), { signal: settled.signal });
+export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
   });
-  return Promise.race([promise, aborted]).finally(() => settled.abort());
 }
 
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  try {
-    await untilAborted(new Promise((resolve) => (timer = setTimeout(resolve, ms))), signal);
-  } finally {
-    clearTimeout(timer);
-  }
+  const elapsed = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
+  await untilAborted(elapsed, signal).finally(() => clearTimeout(timer));
 }
 
 /** Aborts after `ms`, also as a part of `AbortSignal.any`. */

@@ -45,8 +45,14 @@ export type PlanArgs = Args<typeof planOptions>;
 
 const runOptions = {
   issue: { type: 'text', placeholder: 'ISSUE', help: 'Work on this issue only' },
-  check: { type: 'text', placeholder: 'CMD', help: 'The check command (default: found from the files)' },
-  setup: { type: 'text', placeholder: 'CMD', help: 'Prepares a new checkout (default: init.sh)' },
+  check: { type: 'text', placeholder: 'CMD', help: 'This folder’s check command (auto: as found)' },
+  setup: { type: 'text', placeholder: 'CMD', help: 'This folder’s set-up command (auto: as found)' },
+  'allow-port': {
+    type: 'count',
+    max: 65_535,
+    placeholder: 'N',
+    help: 'Let this folder’s commands reach a local server',
+  },
   'max-iterations': { type: 'count', placeholder: 'N', help: 'Stop after N issues' },
   budget: { type: 'usd', placeholder: 'USD', help: 'The most to spend on the run' },
   'issue-budget': { type: 'usd', placeholder: 'USD', help: 'The most to spend on one issue' },
@@ -58,6 +64,9 @@ const runOptions = {
   json,
 } satisfies Options;
 export type RunArgs = Args<typeof runOptions>;
+
+const prOptions = { draft: { type: 'flag', help: 'Make it a draft' } } satisfies Options;
+export type PrArgs = Args<typeof prOptions>;
 
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
@@ -114,6 +123,16 @@ export const commands = {
       'without the change and to pass with it. Your checkout is never touched.',
     maxOperands: 0,
     options: runOptions,
+  },
+  pr: {
+    summary: 'Open or update this branch’s pull request',
+    usage: ['[--draft]'],
+    description:
+      'Pushes the current branch, opens its pull request or updates the open one, and\n' +
+      'links it on the issue that the branch names. It signs in with GH_TOKEN,\n' +
+      'GITHUB_TOKEN or the login of gh. If it is cut short, run it again.',
+    maxOperands: 0,
+    options: prOptions,
   },
   serve: {
     summary: 'Comment resources on new issues, by webhook',

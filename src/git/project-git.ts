@@ -7,6 +7,7 @@ import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
 import { mergeIntoCheckout } from './checkout-merge';
 import { pinLfsServer } from './filters';
+import { type Objects, objectsIn } from './objects';
 import { type Branches, branchesOf } from './remote';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
@@ -51,7 +52,7 @@ interface History {
  * The repository that holds a project. Paths are relative to the project's folder. No call runs a hook or another
  * program that the files could name, and only `switchTo` and `mergeIntoCheckout` touch the user's checkout.
  */
-export interface ProjectGit extends Branches, History, Worktrees {
+export interface ProjectGit extends Branches, History, Objects, Worktrees {
   /** The folders above the project's, up to the repository's top: `../`, `../../` and so on. */
   parents: string[];
   /** Whether a checkout that is not the program's own is on the branch. */
@@ -109,6 +110,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     ...(await branchesOf(git, layout.commonDir)),
     ...ownWorktrees,
     ...historyOf(layout),
+    ...objectsIn(layout),
     parents: prefix
       .split('/')
       .slice(1)
@@ -141,6 +143,14 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     },
     mergeIntoCheckout: (commit, message) => mergeIntoCheckout(layout, ownWorktrees, commit, message),
   };
+}
+
+/** Reads what a diff prints with `-z --no-renames --name-status`. */
+export function changedFilesIn(output: string): ChangedFile[] {
+  return Array.from(output.matchAll(/(\w)\0([^\0]+)\0/g), ([, letter = '', path = '']) => ({
+    path,
+    status: STATUSES[letter] ?? 'changed',
+  }));
 }
 
 function historyOf(layout: Layout): History {
@@ -177,10 +187,7 @@ function historyOf(layout: Layout): History {
     },
     async changes(from, to) {
       const output = await git(['diff-tree', '-z', '-r', '--no-renames', '--name-status', from, to]);
-      return Array.from(output.matchAll(/(\w)\0([^\0]+)\0/g), ([, letter = '', path = '']) => ({
-        path: layout.fromTop(path),
-        status: STATUSES[letter] ?? 'changed',
-      }));
+      return changedFilesIn(output).map(({ path, status }) => ({ path: layout.fromTop(path), status }));
     },
     async log(tip, text, path) {
       const search = ['--topo-order', '--fixed-strings', '--regexp-ignore-case', `--grep=${text}`];

@@ -23,7 +23,8 @@ export interface Worktree {
   commit(message: string, options: { leaveOut: (path: string) => boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Starts a merge, which `commit` completes. Gives the files that are left with conflicts. */
   merge(commit: string): Promise<string[]>;
-  takeFiles(commit: string, paths: string[]): Promise<void>;
+  /** What differs from its commit, ignored or not. A folder with no tracked file is given as one path. */
+  leftovers(): Promise<string[]>;
 }
 
 /** Where a project lies in its repository. */
@@ -124,7 +125,7 @@ interface OpenWorktree {
   notes: Pick<Worktree, 'missing' | 'uncommitted'>;
 }
 
-function changesIn({ git, gitDir, branch, submodules, notes }: OpenWorktree, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'takeFiles'> {
+function changesIn({ git, gitDir, branch, submodules, notes }: OpenWorktree, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'leftovers'> {
   const isMerging = (): boolean => existsSync(join(gitDir, 'MERGE_HEAD'));
 
   async function stage(message: string, leaveOut: (path: string) => boolean): Promise<void> {
@@ -157,9 +158,9 @@ function changesIn({ git, gitDir, branch, submodules, notes }: OpenWorktree, lay
       const rows = records(await git(['ls-files', '-z', '--unmerged']));
       return [...new Set(rows.map((row) => layout.fromTop(row.slice(row.indexOf('\t') + 1))))];
     },
-    async takeFiles(commit, paths) {
-      const input = paths.map((path) => `${layout.toTop(path)}\0`).join('');
-      await git(['checkout', commit, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+    async leftovers() {
+      const listed = await git(['ls-files', '-z', '--modified', '--others', '--directory', '--no-empty-directory']);
+      return records(listed).map((path) => layout.fromTop(path));
     },
   };
 }
