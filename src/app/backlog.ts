@@ -24,6 +24,7 @@ export function backlogHostOf(
     tracker: credentials.tracker,
     workspace: appIn(app, root).workspace,
     folder: openProjectFolder(path),
+    pullRequests: () => app.pullRequests(path),
     createRepository: (paths) => createRepository(gitOptionsOf(app, path), paths),
     toolbox: (runner, browser) => toolsFor('attempt', app, { runner, browser }),
   };

@@ -33,17 +33,13 @@ export async function mergeIntoCheckout(layout: Layout, worktrees: Worktrees, co
 async function mergeAside(layout: Layout, worktrees: Worktrees, head: string, commit: string, message: string): Promise<string> {
   await worktrees.removeWorktree(SCRATCH);
   try {
-    const { top } = await worktrees.worktree(SCRATCH, head);
-    const git = layout.gitAt(top, undefined, await layout.worktreeSettings());
+    const worktree = await worktrees.worktree(SCRATCH, head);
     // A project that began before the user's first commit shares none with it. In a shallow clone it only seems so.
-    const isWhole = (await git(['rev-parse', '--is-shallow-repository'])) === 'false';
-    const options = ['--no-ff', '--commit', '--no-edit', ...PLAIN_MERGE, ...(isWhole ? ['--allow-unrelated-histories'] : [])];
-    const answer = await git.attempt(['merge', ...options, '--message', message, commit]);
-    if (answer.ok) return await git(['rev-parse', 'HEAD']);
-    const files = records(await git(['diff-files', '-z', '--name-only', '--diff-filter=U']));
-    if (files.length === 0) throw gitFailure('merge', answer, 'refused');
-    const names = [...new Set(files)].map((path) => layout.fromTop(path)).join(', ');
-    throw new Failure('conflict', `It conflicts with your branch in ${names}. Nothing changed: merge it by hand.`);
+    const isWhole = (await layout.git(['rev-parse', '--is-shallow-repository'])) === 'false';
+    const names = await worktree.merge(commit, ['--no-ff', ...(isWhole ? ['--allow-unrelated-histories'] : [])]);
+    if (names.length === 0) return await worktree.commit(`${message}\n`, { leaveOut: () => true });
+    const advice = 'Nothing changed: merge it by hand.';
+    throw new Failure('conflict', `It conflicts with your branch in ${names.join(', ')}. ${advice}`);
   } finally {
     await worktrees.removeWorktree(SCRATCH);
   }

@@ -7,8 +7,10 @@ import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
 import { mergeIntoCheckout } from './checkout-merge';
 import { pinLfsServer } from './filters';
+import { messageStyleOf, type MessageStyle } from './message-style';
 import { type Objects, objectsIn } from './objects';
 import { type Branches, branchesOf } from './remote';
+import { commitTree } from './signing';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
 
@@ -46,6 +48,11 @@ interface History {
   log(tip: string, text: string, path?: string): Promise<Commit[]>;
   /** The commits behind `tip` that none of the `others` has, newest first and without merges. */
   commitsOnlyIn(tip: string, others: (string | undefined)[]): Promise<Commit[]>;
+  /** The newest commit that both have. */
+  mergeBase(one: string, other: string): Promise<string>;
+  /** Whether the first commit behind `tip` is on a branch of a remote, other than those that start with `except`. */
+  startsOnRemote(tip: string, except: string): Promise<boolean>;
+  messageStyle(tip: string): Promise<MessageStyle>;
 }
 
 /**
@@ -75,10 +82,12 @@ export interface GitOptions {
 
 /** Makes the folder a repository whose first commit has these files. */
 export async function createRepository({ root, env }: GitOptions, paths: string[]): Promise<void> {
-  const git = (await unattendedGit(root, env))(root);
+  const gitAt = await unattendedGit(root, env);
+  const git = gitAt(root);
   await git(['init', '--quiet', '--initial-branch=main']);
   await git(['update-index', '--add', '--', ...paths]);
-  await git(['commit', '--quiet', '--no-gpg-sign', '--allow-empty', '--message', FIRST_MESSAGE]);
+  const place = { git, gitAt, env, top: root, gitDir: join(root, '.git') };
+  await git(['update-ref', 'HEAD', await commitTree(place, await git(['write-tree']), [], `${FIRST_MESSAGE}\n`)]);
 }
 
 /** Undefined if the folder is in no repository. */
@@ -133,7 +142,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
       const call = { env: { GIT_INDEX_FILE: join(gitDir, `index-${randomUUID()}`) } };
       try {
         await git(['update-index', '--add', '--', ...paths.map((path) => layout.toTop(path))], call);
-        return await git(['commit-tree', await git(['write-tree'], call), '-m', FIRST_MESSAGE]);
+        return await commitTree(layout, await git(['write-tree'], call), [], `${FIRST_MESSAGE}\n`);
       } finally {
         await rm(call.env.GIT_INDEX_FILE, { force: true });
       }
@@ -194,6 +203,10 @@ function historyOf(layout: Layout): History {
       const where = path === undefined ? [tip, '--'] : ['--diff-filter=A', '--no-patch', tip, '--', layout.toTop(path)];
       return commits([...search, ...where]);
     },
+    mergeBase: (one, other) => git(['merge-base', one, other]),
+    startsOnRemote: async (tip, except) =>
+      !(await git(['rev-list', '-1', '--max-parents=0', tip, '--not', `--exclude=*/${except}*`, '--remotes', '--'])),
+    messageStyle: (tip) => messageStyleOf(git, tip),
     commitsOnlyIn: (tip, others) =>
       commits(['--no-merges', '--ignore-missing', tip, '--not', ...others.filter((it) => it !== undefined), '--']),
   };

@@ -10,6 +10,8 @@ export interface Branches {
   fetch(prefix: string): Promise<void>;
   /** Never forces: false if the remote branch has commits that this one lacks. */
   push(commit: string, branch: string): Promise<boolean>;
+  /** For a push that is made by other means. */
+  uploadLfsFiles(remote: string, commit: string): Promise<void>;
   deleteBranch(branch: string, options: { onRemote: boolean }): Promise<void>;
 }
 
@@ -53,6 +55,7 @@ export async function branchesOf(git: Git, commonDir: string): Promise<Branches>
         await pushLfsObjects(git, commonDir, theRemote(), commit);
         return push(`${commit}:refs/heads/${branch}`);
       }),
+    uploadLfsFiles: (to, commit) => pushLfsObjects(git, commonDir, to, commit),
     async deleteBranch(branch, { onRemote }) {
       if (onRemote) await push(`:refs/heads/${branch}`);
       for (const ref of [`refs/heads/${branch}`, tracking(branch)]) await git(['update-ref', '-d', ref]);

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { commitOf, type Git, gitFailure, records } from '../base/git';
 import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
 import { lendKeys } from './filters';
+import { commitTree } from './signing';
 import { stageAll } from './staging';
 import { type Source, submoduleSources } from './submodule-sources';
 import { type Submodules, submodulesOf } from './submodules';
@@ -22,7 +23,7 @@ export interface Worktree {
   /** Commits all but the ignored files and the new ones to `leaveOut`. Gives the commit that it is then on. */
   commit(message: string, options: { leaveOut: (path: string) => boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Starts a merge, which `commit` completes. Gives the files that are left with conflicts. */
-  merge(commit: string): Promise<string[]>;
+  merge(commit: string, options?: string[]): Promise<string[]>;
   /** What differs from its commit, ignored or not. A folder with no tracked file is given as one path. */
   leftovers(): Promise<string[]>;
 }
@@ -145,14 +146,14 @@ function changesIn({ git, gitDir, branch, submodules, notes }: OpenWorktree, lay
       const tree = await git(['write-tree']);
       const [head = '', headTree] = (await git(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
       if (tree === headTree && !evenIfEmpty && !isMerging()) return head;
-      const parents = ['-p', head, ...(isMerging() ? ['-p', 'MERGE_HEAD'] : [])];
-      const commit = await git(['commit-tree', tree, ...parents], { input: message.replaceAll('\0', '') });
+      const parents = [head, ...(isMerging() ? [await git(['rev-parse', 'MERGE_HEAD'])] : [])];
+      const commit = await commitTree(layout, tree, parents, message.replaceAll('\0', ''));
       await git(['update-ref', 'HEAD', commit, head]);
       if (isMerging()) await git(['merge', '--quit']);
       return commit;
     },
-    async merge(commit) {
-      const answer = await git.attempt(['merge', '--no-commit', '--ff', ...PLAIN_MERGE, commit]);
+    async merge(commit, options = ['--ff']) {
+      const answer = await git.attempt(['merge', '--no-commit', ...options, ...PLAIN_MERGE, commit]);
       if (answer.ok) return [];
       if (!isMerging()) throw gitFailure('merge', answer, 'refused');
       const rows = records(await git(['ls-files', '-z', '--unmerged']));

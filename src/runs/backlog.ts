@@ -28,8 +28,8 @@ export interface Backlog {
   project: PlannedProject | undefined;
 }
 
-export function nameOf({ id, identifier, title, url, team }: Issue): Attempt['issue'] {
-  return { id, identifier, title, url, teamId: team.id };
+export function nameOf({ id, identifier, title, url, team, labels }: Issue): Attempt['issue'] {
+  return { id, identifier, title, url, teamId: team.id, labels: labels.map(({ name }) => name) };
 }
 
 export function isMeta({ project }: Pick<Backlog, 'project'>, { id, title }: IssueLink): boolean {

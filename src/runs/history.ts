@@ -1,7 +1,7 @@
 import type { Attempt, Run } from './records';
 import type { RunStore } from './run-store';
 
-export type Action = 'approve' | 'check_out' | 'send_back' | 'discard';
+export type Action = 'open_pull_request' | 'approve' | 'check_out' | 'send_back' | 'discard';
 
 export interface StoredRun {
   run: Run;
@@ -44,15 +44,19 @@ export async function readRuns(store: RunStore, count: number): Promise<StoredRu
 /** What a person can do with work that no process is doing. */
 export function actionsFor(attempt: Attempt): Action[] {
   const { outcome, commit, base, kind } = attempt;
-  if (attempt.decision) return [];
-  if (isUnfinished(attempt)) return outcome || attempt.step === 'merge' ? [] : ['discard'];
+  const { number, state } = attempt.pullRequest ?? {};
+  if (attempt.decision || state === 'merged') return [];
+  if (isUnfinished(attempt)) return outcome || attempt.step === 'merge' || attempt.round ? [] : ['discard'];
   if (outcome?.status === 'done') return ['check_out'];
   const hasChanges = commit !== undefined && commit !== base;
+  // Work with an open pull request is merged or closed there.
+  const isProposed = number !== undefined && state === 'open';
   const offered: Record<Action, boolean> = {
-    approve: hasChanges && kind !== 'set_up',
+    open_pull_request: hasChanges && !attempt.mergesInto && !isProposed && outcome?.status !== 'lost',
+    approve: hasChanges && kind !== 'set_up' && !isProposed,
     check_out: hasChanges,
     send_back: kind !== 'set_up',
-    discard: true,
+    discard: !isProposed,
   };
   return (Object.keys(offered) as Action[]).filter((action) => offered[action]);
 }

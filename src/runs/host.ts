@@ -2,6 +2,7 @@ import type { Progress } from '../agent/agent';
 import type { Entry } from '../agent/journal/entries';
 import type { Model } from '../agent/model';
 import type { Store } from '../base/storage/store';
+import type { PullRequests } from '../github/pull-requests';
 import type { IssueName } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
 import type { ProjectFolder } from '../plan/project-file';
@@ -21,6 +22,7 @@ export interface BacklogHost extends ProofHost {
   secrets: Secrets;
   store: Store;
   runs: RunStore;
+  pullRequests(): Promise<PullRequests>;
   createRepository(paths: string[]): Promise<void>;
   /** The tools of an attempt, on its checkout's commands and browser. */
   toolbox(runner: Runner, browser: Toolbox): Toolbox;

@@ -12,6 +12,8 @@ const submissionSchema = z.object({
   proof: proofSchema.optional(),
   /** For whoever works on the project next. */
   notes: z.string().optional(),
+  /** To a pull request's review threads and reviews, by their ids. */
+  replies: z.array(z.object({ id: z.string(), text: z.string() })).optional(),
 });
 export type Submission = z.infer<typeof submissionSchema>;
 
@@ -26,6 +28,35 @@ const outcomeSchema = z.object({
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
 
+/** One turn of answering what a pull request asks for. */
+const roundSchema = z.object({
+  /** Counts from 1. `unattended` counts only those since a person last reviewed or pushed. */
+  number: z.number(),
+  unattended: z.number(),
+  /** What this round and the earlier ones have taken on. Nothing starts a round twice. */
+  causes: z.array(z.string()),
+  /** The subject of its commit, and what the agent is told: in our words, and in other people's. */
+  title: z.string(),
+  task: z.string(),
+  feedback: z.string(),
+  /** What gets a reply. */
+  threads: z.array(z.object({ id: z.string(), lastCommentId: z.string() })),
+  reviews: z.array(z.string()),
+  /** The branch that the pull request goes into, and whether it has to be merged in. */
+  target: z.string(),
+  hasConflicts: z.boolean(),
+  /** The commit that the agent starts from, once others' commits are merged in. */
+  start: z.string().optional(),
+  /** The work as it was when the round began. */
+  before: z.object({
+    commit: z.string(),
+    outcome: outcomeSchema,
+    checks: z.array(checkRecordSchema),
+    submission: submissionSchema.optional(),
+  }),
+});
+export type Round = z.infer<typeof roundSchema>;
+
 /** One attempt at one issue. It can span runs, since a run resumes what an earlier one left. */
 export const attemptSchema = z.object({
   version: z.literal(RECORD_VERSION),
@@ -34,7 +65,7 @@ export const attemptSchema = z.object({
   runId: z.uuid(),
   /** Setting a project up is done under its META issue. */
   kind: z.enum(['issue', 'regression', 'set_up']),
-  issue: issueNameSchema.extend({ url: z.string(), teamId: z.string() }),
+  issue: issueNameSchema.extend({ url: z.string(), teamId: z.string(), labels: z.array(z.string()).optional() }),
   /** The integration branch, for an issue of a planned project. */
   mergesInto: z.string().optional(),
   branch: z.string(),
@@ -69,6 +100,14 @@ export const attemptSchema = z.object({
   /** A person vouches for it, so it needs no proof. */
   isApproved: z.boolean(),
   outcome: outcomeSchema.optional(),
+  /** As last seen. On a forge other than GitHub it has no number, and `url` is where to open it. */
+  pullRequest: z
+    .object({ number: z.number().optional(), url: z.string().optional(), state: z.enum(['open', 'merged', 'closed']) })
+    .optional(),
+  /** Why its pull request could not be opened, or waits for a person. */
+  pullRequestProblem: z.string().optional(),
+  /** The latest. A round takes an ended attempt through its steps again. */
+  round: roundSchema.optional(),
   /** The note that a person wants to send it back with. It stays here if no new attempt could start. */
   note: z.string().optional(),
   /** What a person did with it afterwards. */
@@ -88,6 +127,8 @@ const runOptionsSchema = z.object({
   /** `issueTokens` stands in for dollars when the model's price is unknown. */
   caps: z.object({ issueUsd: z.number(), runUsd: z.number(), issueTokens: z.number() }),
   push: z.boolean(),
+  /** Opens a pull request for each finished issue, or one for a planned project. */
+  pr: z.boolean().optional(),
   /** The machine is disposable, so commands may run even if there is no sandbox. */
   isolated: z.boolean(),
 });

@@ -5,6 +5,7 @@ import { isUnfinished } from './history';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { launch } from './launch';
 import { moneyCap, reachedLimit } from './limits';
+import { assertCanPublish } from './pull-requests/publish';
 import type { Attempt, RunEnding, RunOptions } from './records';
 import { checkBase, closeAgain, type Regression } from './scheduling/check-base';
 import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, type Search } from './scheduling/pick';
@@ -26,6 +27,7 @@ export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {
   const { issue: reference, model } = run.options;
   // A missing key shows here, before anything is claimed.
   await run.host.model(model);
+  if (run.options.pr) await assertCanPublish(run);
   await sendUnsentReports(run);
 
   const asked = reference ? await run.linear((tracker, signal) => tracker.issueDetail(reference, signal)) : undefined;

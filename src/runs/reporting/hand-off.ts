@@ -63,7 +63,7 @@ function handOffText(run: Run, attempts: Attempt[]): string {
   return paragraphs(
     '### Hand-off',
     project &&
-      `**Progress:** ${project.done} of ${plural(project.total, 'issue')} done, on \`${project.branch}\`${options.push ? '' : ' (not pushed)'}.`,
+      `**Progress:** ${project.done} of ${plural(project.total, 'issue')} done, on \`${project.branch}\`${options.push || done.some((it) => it.pullRequest) ? '' : ' (not pushed)'}.`,
     list('Notes for next time', [
       ...notes.slice(-MAX_NOTES),
       ...attempts.filter((attempt) => !done.includes(attempt)).map(statusLine),

@@ -59,7 +59,8 @@ export async function attemptReport({ run, attempt }: ActiveAttempt): Promise<st
     [
       commit &&
         (changes.length > 0 || status === 'done') &&
-        `Commit \`${commit}\` on \`${attempt.branch}\`${run.push ? '' : ', not pushed'}.`,
+        `Commit \`${commit}\` on \`${attempt.branch}\`${run.push || attempt.pullRequest ? '' : ', not pushed'}.`,
+      attempt.pullRequestProblem && line(attempt.pullRequestProblem),
       `Cost: ${spendText(attempt.spend)}.`,
     ]
       .filter(Boolean)
@@ -78,14 +79,6 @@ export async function regressionReport(run: PreparedRun, checks: CheckRecord[], 
 
 export function repairedReport({ identifier, commit }: { identifier: string; commit: string }): string {
   return `### Works again\n\nEvery check passes at commit \`${commit}\`, which repairs ${identifier}.`;
-}
-
-export function discardReport({ branch, commit }: Attempt): string {
-  return paragraphs(
-    '### Discarded',
-    `The branch \`${branch}\` was deleted${commit ? ` at commit \`${commit}\`` : ''}.`,
-    '`report v1 discarded`',
-  );
 }
 
 const checkLine = (check: CheckRecord): string =>

@@ -123,6 +123,8 @@ function whyLost({ attempt, run }: ActiveAttempt, issue: IssueDetail): string | 
   if (attempt.kind === 'set_up') return undefined;
   if (issue.archivedAt) return 'The issue was archived or deleted.';
   if (issue.assignee && issue.assignee.id !== run.viewerId) return `The issue was assigned to ${issue.assignee.name}.`;
+  // A planned project's issue is Done before its pull request is reviewed.
+  if (attempt.round && attempt.mergesInto && issue.state.type === 'completed') return undefined;
   const isPostponed = attempt.step !== 'claim' && ['triage', 'backlog'].includes(issue.state.type);
   return isClosed(issue.state) || isPostponed ? `The issue was moved to ${issue.state.name}.` : undefined;
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { parseJson } from '../../base/json';
 import { paragraphs } from '../../base/markdown';
-import type { ProjectGit } from '../../git/project-git';
+import { type MessageStyle, subjectIn } from '../../git/message-style';
+import type { Commit, ProjectGit } from '../../git/project-git';
 import { TRAILER_PREFIX } from '../../git/submodule-sources';
 import { proofSchema } from '../../proof/records';
 import { type Attempt, RECORD_VERSION } from '../records';
@@ -16,20 +17,30 @@ const trailerSchema = z.object({
 });
 export type Trailer = z.infer<typeof trailerSchema> & { commit: string };
 
-/** A commit that the model has not handed in is marked as unfinished. */
-export function commitMessage(attempt: Attempt, isHandedIn: boolean): string {
-  const { id, issue, submission } = attempt;
-  const title = attemptTitle(attempt).replace(/\s+/g, ' ');
+/** In the repository's style. A commit that the model has not handed in is marked as unfinished. */
+export function commitMessage(attempt: Attempt, style: MessageStyle, isHandedIn: boolean): string {
+  const { id, kind, issue, submission, round } = attempt;
+  const identifier = kind === 'set_up' ? undefined : issue.identifier;
+  const title = round?.title ?? (identifier ? issue.title : attemptTitle(attempt));
+  const subject = subjectIn(style, { title, identifier, labels: issue.labels });
   const { summary, proof } = (isHandedIn && submission) || {};
-  const trailer = JSON.stringify({ version: RECORD_VERSION, issue: issue.id, work: id, proof });
-  return `${paragraphs(isHandedIn ? title : `Unfinished: ${title}`, summary, TRAILER_PREFIX + trailer)}\n`;
+  const trailers = [
+    ...(identifier && !subject.includes(identifier) ? [`Refs: ${identifier}`] : []),
+    TRAILER_PREFIX + JSON.stringify({ version: RECORD_VERSION, issue: issue.id, work: id, proof }),
+  ];
+  return `${paragraphs(isHandedIn ? subject : `${subject} (unfinished)`, summary, trailers.join('\n'))}\n`;
+}
+
+export const subjectOf = ({ message }: Commit): string => message.split('\n', 1)[0] ?? '';
+
+/** Undefined for a person's commit. */
+export function trailerOf({ id, message }: Commit): Trailer | undefined {
+  const lastLine = message.trimEnd().split('\n').at(-1) ?? '';
+  const trailer = parseJson(lastLine.trim().slice(TRAILER_PREFIX.length), trailerSchema);
+  return trailer && { ...trailer, commit: id };
 }
 
 /** Newest first. With a path, of the commits that added it. */
 export async function trailersIn(git: ProjectGit, tip: string, path?: string): Promise<Trailer[]> {
-  return (await git.log(tip, TRAILER_PREFIX, path)).flatMap(({ id, message }) => {
-    const lastLine = message.trimEnd().split('\n').at(-1) ?? '';
-    const trailer = parseJson(lastLine.trim().slice(TRAILER_PREFIX.length), trailerSchema);
-    return trailer ? [{ ...trailer, commit: id }] : [];
-  });
+  return (await git.log(tip, TRAILER_PREFIX, path)).flatMap((commit) => trailerOf(commit) ?? []);
 }

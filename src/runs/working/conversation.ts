@@ -23,6 +23,7 @@ import { finishIssueTool } from './finish-issue';
 import type { IssueCheckout } from './issue-checkout';
 import { openingNote } from './opening';
 import { INTERRUPTED, SYSTEM } from './prompt';
+import { announce, isAnnounced } from './round';
 import { checkSubmission } from './submission';
 
 const LOCK_POLL_MS = 200;
@@ -55,7 +56,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   };
 
   recover(journal);
-  if (isOpened()) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
+  if (isOpened() && isAnnounced(journal, attempt)) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
   await active.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
   run.inboxes.set(attempt.id, post);
 
@@ -75,6 +76,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
           `${attempt.kind === 'set_up' ? attemptTitle(attempt) : `Work on ${attempt.issue.identifier}`}.${fromPerson}`,
         );
       }
+      announce(journal, attempt);
       const onProgress = (progress: Progress): void => run.listener.onProgress?.(attempt.id, progress);
       async function gatherNotes(): Promise<void> {
         await pausingOnFaults(run, signal, () => run.control.proceed(signal));
@@ -91,8 +93,11 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
 
 function attemptAgent(active: ActiveAttempt, checkout: IssueCheckout, toolbox: Toolbox): AgentDefinition<ToolScope> {
   const { run } = active;
-  const handIn = async (submission: Submission): Promise<void> =>
-    active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
+  async function handIn(submission: Submission): Promise<void> {
+    const { round, submission: earlier } = active.attempt;
+    const checked = await checkSubmission(submission, checkout);
+    await active.save({ submission: { ...checked, proof: checked.proof ?? (round && earlier?.proof) }, step: 'prove' });
+  }
   return {
     prompt: SYSTEM,
     tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn)],

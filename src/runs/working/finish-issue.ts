@@ -17,6 +17,10 @@ const input = z.object({
     .optional()
     .describe('Must pass with your change and fail without it. Leave out only if nothing can be tested'),
   notes: z.string().trim().optional().describe('What whoever takes the next issue should know'),
+  replies: z
+    .array(z.object({ id: filled, text: filled }))
+    .optional()
+    .describe('Only when a pull request’s review is passed to you: one for each thread or review'),
 });
 
 /** `accept` refuses a submission by throwing. */

@@ -2,6 +2,7 @@ import { Failure, unlessNotFound } from '../../base/failure';
 import { postOnce } from '../../linear/post-once';
 import { moveTo } from '../backlog';
 import { type ActiveAttempt, conclude } from '../context';
+import { publish } from '../pull-requests/publish';
 import { handOff } from '../reporting/hand-off';
 import { attemptReport } from '../reporting/report';
 import { advance, latestBase } from '../scheduling/branches';
@@ -37,11 +38,12 @@ export function merge(active: ActiveAttempt, proveAgain: () => Promise<void>): P
   });
 }
 
-/** Tells Linear the outcome, and ends the attempt. Every write has an id of its own, so after a crash all of this is simply done again. */
+/** Tells GitHub and Linear the outcome, and ends the attempt. Every write has an id of its own, so after a crash all of this is simply done again. */
 export async function report(active: ActiveAttempt): Promise<void> {
   const { run, attempt, linear } = active;
+  if (!(await publish(active))) return;
   const issue = await linear((tracker, signal) => unlessNotFound(tracker.issue(attempt.issue.id, signal)));
-  if (issue && attempt.outcome?.status !== 'lost') {
+  if (issue && attempt.outcome?.status !== 'lost' && !attempt.round) {
     // Work that only closes another's merge shares that one's comment, which may be there already.
     const author =
       attempt.outcome?.status === 'done' && attempt.checks.length === 0 ? attempt.takesOver?.workId : undefined;

@@ -13,6 +13,7 @@ import { latestBase } from '../scheduling/branches';
 import type { Conversation } from './conversation';
 import type { IssueCheckout } from './issue-checkout';
 import { NOT_HANDED_IN } from './prompt';
+import { catchUp } from './round';
 
 const LAST_WORDS_BYTES = 2_000;
 
@@ -31,6 +32,10 @@ export async function prepareWorktree(active: ActiveAttempt, checkout: IssueChec
   if (remote) await checkout.bringIn(remote, 'the remote branch');
   await checkout.bringIn(base, attempt.mergesInto ?? 'the base');
   await active.save({ base });
+  if (attempt.round) {
+    await catchUp(active, checkout, attempt.round);
+    await active.save({ round: { ...attempt.round, start: attempt.round.start ?? attempt.commit } });
+  }
   if (attempt.isApproved) return active.save({ step: 'prove' });
   // If this fails, an earlier attempt has broken it, and the model is told.
   await active.save({ checks: await checkout.install(), step: 'implement' });

@@ -24,7 +24,7 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   const base = attempt.base ?? (await latestBase(run, attempt.mergesInto));
   await active.save({ base });
   const worktree = await run.git.worktree(worktreeName(attempt.branch), base, attempt.branch);
-  const checkout = await openCheckout(run.checking, worktree);
+  const [checkout, style] = await Promise.all([openCheckout(run.checking, worktree), run.git.messageStyle(base)]);
   const specs = await copySpecsIn(active, checkout);
 
   let isSetUp = false;
@@ -52,7 +52,7 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
         return [error.check];
       }
     },
-    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, isHandedIn), evenIfEmpty),
+    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, style, isHandedIn), evenIfEmpty),
     async bringIn(other, name) {
       if (attempt.commit && (await run.git.contains(attempt.commit, other))) return [];
       const conflicts = await worktree.merge(other);
@@ -83,9 +83,9 @@ async function copySpecsIn({ run, attempt }: ActiveAttempt, { workspace }: Check
   return specs;
 }
 
-/** With `push`, puts the work where a run on another machine can go on with it. */
+/** With `push`, puts the work where a run on another machine can go on with it. A pull request gets only checked work. */
 export async function pushAttempt({ git, push }: Clone, attempt: Attempt): Promise<void> {
-  if (!push || !attempt.commit || attempt.commit === attempt.base) return;
+  if (!push || attempt.pullRequest?.state === 'open' || !attempt.commit || attempt.commit === attempt.base) return;
   if (await git.push(attempt.commit, attempt.branch)) return;
   throw new Failure('conflict', `${attempt.branch} has other commits on the remote, so it was not pushed.`);
 }

@@ -15,6 +15,7 @@ import { trailersIn } from './commits';
 import { type Conversation } from './conversation';
 import { throwIfNotTheIssues } from './implement';
 import { type IssueCheckout, pushAttempt } from './issue-checkout';
+import { catchUp, judgeMerged } from './round';
 import { trialOf } from './trial';
 
 const MAX_REJECTIONS = 3;
@@ -31,7 +32,12 @@ export async function prove(
   if (!trial) return;
   const checker = checkerOf(run, signal, attempt.id);
   const onChecks = (checks: CheckRecord[]): Promise<void> => active.save({ checks });
+  const { round } = attempt;
+  if (round && round.before.commit === trial.commit)
+    return active.save({ step: 'report', outcome: round.before.outcome, checks: round.before.checks });
   await onChecks([]);
+  if (round && attempt.mergesInto)
+    return follow(active, conversation, withoutBrowser(await judgeMerged(checker, round, trial, onChecks)));
   if (!conversation || attempt.kind === 'set_up')
     return follow(active, conversation, withoutBrowser(await checkAgain(checker, trial, onChecks)));
 
@@ -102,10 +108,11 @@ async function trialOnLatestBase(
 }
 
 async function mergeLatestBase(active: ActiveAttempt, checkout: IssueCheckout): Promise<string[]> {
-  const { mergesInto } = active.attempt;
-  if (!mergesInto) return [];
+  const { mergesInto, round } = active.attempt;
+  const conflicts = round ? await catchUp(active, checkout, round) : [];
+  if (!mergesInto) return conflicts;
   const base = await latestBase(active.run, mergesInto);
-  const conflicts = await checkout.bringIn(base, mergesInto);
+  conflicts.push(...(await checkout.bringIn(base, mergesInto)));
   await active.save({ base });
   return conflicts;
 }

@@ -9,7 +9,7 @@ const MAX_TEXT_BYTES = 4_000;
 
 /** Refuses at once what could not even be tried, which costs the model none of its attempts. */
 export async function checkSubmission(
-  { summary, notes, proof }: Submission,
+  { summary, notes, proof, replies }: Submission,
   tools: CheckoutTools,
 ): Promise<Submission> {
   await tools.secrets.refresh();
@@ -17,6 +17,7 @@ export async function checkSubmission(
   return {
     summary: clean(summary),
     notes: notes ? clean(notes) : undefined,
+    replies: replies?.map(({ id, text }) => ({ id, text: clean(text) })),
     proof: proof && (await checkProof(proof, tools)),
   };
 }

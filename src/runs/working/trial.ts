@@ -12,6 +12,8 @@ const CONFLICT_MARKER = /^(<{7}|>{7}) /m;
 /** What to check of the attempt's commit, or the reason why it is not fit to be checked. */
 export async function trialOf(checking: Checking, attempt: Attempt, runsChecks: string[]): Promise<Trial | string> {
   const { base = '', commit = '' } = attempt;
+  if (attempt.uncommitted?.length)
+    return `${attempt.uncommitted.join(' ')} Take that back, or say why the issue needs it.`;
   const [tree, trailers] = await Promise.all([checking.filesAt(commit), trailersIn(checking.git, base)]);
   for (const path of attempt.conflicts) {
     if (CONFLICT_MARKER.test((await tree.read(path)) ?? '')) return `${path} still has conflict markers.`;

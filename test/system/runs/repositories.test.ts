@@ -53,7 +53,7 @@ describe('A repository with submodules', () => {
         [command('echo lib > "vendor/my lib/lib.txt"'), ...feature('a')],
       ],
     });
-    const { outcomes, remarks, message, checks } = await runs.open(origin, { sandbox: true }).run({ issue: issue.id }); console.log(checks);
+    const { outcomes, remarks, message } = await runs.open(origin, { sandbox: true }).run({ issue: issue.id });
     assert.deepEqual(outcomes, ['ENG-1 proven'], message);
     for (const text of [runs.told('ENG-1'), remarks.join(), reportsOf(issue).join()])
       assert.match(text, /Changes inside the submodule vendor.{1,2}my lib/);
@@ -91,7 +91,10 @@ describe('A repository with submodules', () => {
 });
 
 describe('A repository with filters', () => {
-  before(() => Promise.resolve().then(() => systemProgram('git-lfs', 'git-lfs')).then(() => systemProgram('git-crypt', 'git-crypt')));
+  before(async function () {
+    this.timeout(300_000);
+    for (const name of ['git-lfs', 'git-crypt']) await systemProgram(name, name);
+  });
 
   it('is decrypted by git-crypt in a worktree, with any key, and never committed in the clear', async () => {
     const folder = gitRepository();

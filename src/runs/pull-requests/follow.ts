@@ -1,0 +1,148 @@
+import { Failure } from '../../base/failure';
+import { escapeLinkText, paragraphs } from '../../base/markdown';
+import type { PullRequest } from '../../github/records';
+import { postOnce } from '../../linear/post-once';
+import { askingOnce } from '../context';
+import { Halt } from '../control';
+import { gitOf } from '../decisions/finished-work';
+import { isUnfinished } from '../history';
+import type { ActiveRun, BacklogHost, RunListener } from '../host';
+import { launch } from '../launch';
+import { moneyCap } from '../limits';
+import type { Attempt, Round } from '../records';
+import { worktreeName } from '../scheduling/branches';
+import { releaseClaim } from '../scheduling/claim';
+import { resumeOwn } from '../scheduling/take';
+import { OUTCOME_NAMES } from '../text';
+import { trailerOf } from '../working/commits';
+import { fixCommands } from '../working/set-up';
+import { workOn } from '../working/work';
+import { nextRound } from './next-round';
+import { asSeen } from './publish';
+
+const MAX_UNATTENDED_ROUNDS = 3;
+const OUT_OF_ROUNDS = `Throughline has made ${MAX_UNATTENDED_ROUNDS} rounds of fixes with no word from a person, and stops here. A review or a push starts it again.`;
+
+export const isFollowedIn = ({ path }: BacklogHost, { origin }: PullRequest): boolean =>
+  origin.kind === 'run' && origin.folder === path;
+
+export interface Follower {
+  /**
+   * Does what a run's pull request calls for, given its latest status. If that is a round, it gives the run that makes
+   * it. It asks GitHub nothing about a status that it has found nothing to do for.
+   */
+  lookAfter(pull: PullRequest, signal: AbortSignal): Promise<ActiveRun | undefined>;
+}
+
+export function createFollower(host: BacklogHost, listener: RunListener): Follower {
+  const settled = new Map<number, string>();
+
+  return {
+    async lookAfter(pull, signal) {
+      const { id } = pull.origin;
+      const stamp = [id, pull.state, pull.status?.revision].join();
+      if (!id || settled.get(pull.number) === stamp) return undefined;
+      const lock = await host.runs.lock(id);
+      if (!lock) return undefined;
+      const due = await prepare(host, pull, id, signal).finally(() => lock.release());
+      if (due) return resume(host, due, listener);
+      settled.set(pull.number, stamp);
+      return undefined;
+    },
+  };
+}
+
+/** Brings the attempt's record in step with its pull request. Gives it if there is work to do. */
+async function prepare(host: BacklogHost, pull: PullRequest, id: string, signal: AbortSignal): Promise<Attempt | undefined> {
+  const stored = await host.runs.attempts.read(id);
+  if (!stored || stored.decision) return undefined;
+  let attempt = stored;
+  const save = (changes: Partial<Attempt>): Promise<void> =>
+    host.runs.attempts.save((attempt = { ...attempt, pullRequest: asSeen(pull), ...changes }));
+
+  if (pull.state !== 'open') {
+    if (attempt.pullRequest?.state === pull.state) return undefined;
+    await save(await putAway(host, attempt, signal));
+    return isUnfinished(attempt) ? attempt : undefined;
+  }
+  if (attempt.pullRequest?.state !== 'open') await save({});
+  if (isUnfinished(attempt)) return attempt;
+  if (attempt.outcome?.status === 'lost') return undefined;
+
+  const round = await nextRound(await host.pullRequests(), pull, attempt, signal);
+  if (!round) return undefined;
+  if (round.unattended > MAX_UNATTENDED_ROUNDS) {
+    await callPerson(host, pull, attempt, signal);
+    await save({ pullRequestProblem: OUT_OF_ROUNDS });
+    return undefined;
+  }
+  await assertOurs(host, pull, attempt, signal);
+  await save(reopened(round));
+  return attempt;
+}
+
+const reopened = (round: Round): Partial<Attempt> => ({
+  round,
+  step: 'prepare',
+  outcome: undefined,
+  endedAt: undefined,
+  takesOver: undefined,
+  pullRequestProblem: undefined,
+  isApproved: false,
+  conflicts: [],
+  setbacks: [],
+});
+
+/** For a pull request that has ended. A round that was cut short is given up. */
+async function putAway(host: BacklogHost, attempt: Attempt, signal: AbortSignal): Promise<Partial<Attempt>> {
+  const { round, branch } = attempt;
+  if (!round || !isUnfinished(attempt)) return { pullRequestProblem: undefined };
+  const git = await gitOf(host);
+  const name = worktreeName(branch);
+  if ((await git.worktreeNames()).includes(name)) await git.removeWorktree(name);
+  await releaseClaim(askingOnce(host, signal), attempt, 'ended');
+  const { commit, outcome, checks } = round.before;
+  return { step: 'ended', endedAt: Date.now(), commit, outcome, checks, pullRequestProblem: undefined };
+}
+
+async function callPerson(host: BacklogHost, pull: PullRequest, attempt: Attempt, signal: AbortSignal): Promise<void> {
+  const topic = `stop after round ${attempt.round?.number ?? 0} of ${attempt.id}`;
+  await (await host.pullRequests()).comment(pull.number, topic, OUT_OF_ROUNDS, signal);
+  const link = `[${escapeLinkText(`Pull request #${pull.number}`)}](${pull.url})`;
+  await postOnce(askingOnce(host, signal), attempt.issue, topic, () => paragraphs(`${link} needs a person.`, OUT_OF_ROUNDS));
+}
+
+/** A round moves the branch and pushes it, which must not take the user's checkout or their own commits along. */
+async function assertOurs(host: BacklogHost, pull: PullRequest, attempt: Attempt, signal: AbortSignal): Promise<void> {
+  const git = await gitOf(host);
+  const pulls = await host.pullRequests();
+  const pushed = await pulls.fetch('head', pull.branch, signal);
+  for (const branch of new Set([attempt.branch, pull.branch])) {
+    const waits = `Pull request #${pull.number} needs work, which waits while`;
+    if (await git.isCheckedOut(branch))
+      throw new Failure('conflict', `${waits} you have ${branch} checked out. Switch to another branch.`);
+    const { local } = await git.tips(branch);
+    const unpushed = local ? await git.commitsOnlyIn(local, [pushed, attempt.base, attempt.commit]) : [];
+    if (unpushed.some((commit) => !trailerOf(commit)))
+      throw new Failure('conflict', `${waits} ${branch} has commits of yours that are not pushed. Push them, or move them.`);
+  }
+}
+
+/** The round has the model, the caps and the commands that the work had. */
+async function resume(host: BacklogHost, { id, runId, issue, base }: Attempt, listener: RunListener): Promise<ActiveRun> {
+  const earlier = await host.runs.runs.read(runId);
+  if (!earlier) throw new Failure('not_found', `The run that worked on ${issue.identifier} no longer exists.`);
+  const options = { ...earlier.options, issue: issue.id, maxIterations: undefined, push: false };
+  return launch(host, options, listener, async (run) => {
+    await host.model(options.model);
+    await fixCommands(run, base ?? '');
+    await run.save({ step: 'work' });
+    const active = await resumeOwn(run, (attempt) => attempt.id === id);
+    if (!active) throw new Halt('not_ready', `Another process has ${issue.identifier}.`);
+    await workOn(active);
+    const { outcome } = active.attempt;
+    if (!outcome && run.cap.isReached) throw moneyCap(run.cap);
+    const said = outcome ? OUTCOME_NAMES[outcome.status] : 'Someone pushed meanwhile, so it is checked again';
+    return { reason: 'finished', message: `${issue.identifier}: ${said}.` };
+  });
+}
