@@ -60,6 +60,7 @@ const runOptions = {
   model,
   list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
   push: { type: 'flag', help: 'Fetch and push the run’s branches' },
+  pr: { type: 'flag', help: 'Push finished work, and open its pull request' },
   isolated: { type: 'flag', help: 'This machine is disposable: run without a sandbox' },
   json,
 } satisfies Options;
@@ -67,6 +68,9 @@ export type RunArgs = Args<typeof runOptions>;
 
 const prOptions = { draft: { type: 'flag', help: 'Make it a draft' } } satisfies Options;
 export type PrArgs = Args<typeof prOptions>;
+
+const followOptions = { once: { type: 'flag', help: 'Make one pass, and exit' } } satisfies Options;
+export type FollowArgs = Args<typeof followOptions>;
 
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
@@ -133,6 +137,16 @@ export const commands = {
       'GITHUB_TOKEN or the login of gh. If it is cut short, run it again.',
     maxOperands: 0,
     options: prOptions,
+  },
+  follow: {
+    summary: 'Look after the pull requests that runs opened',
+    usage: ['[--once]'],
+    description:
+      'Has the agent answer failed checks, maintainers’ reviews and conflicts, in the\n' +
+      'conversation that did the work. It proves the work again, pushes it and replies.\n' +
+      'It tells Linear of merged and closed pull requests, and never merges one itself.',
+    maxOperands: 0,
+    options: followOptions,
   },
   serve: {
     summary: 'Comment resources on new issues, by webhook',

@@ -3,9 +3,10 @@ import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
 import type { CheckRecord } from '../proof/records';
+import type { Delivery } from '../runs/decisions/project';
 import type { Outcome, Run } from '../runs/records';
 
-const actionSchema = z.enum(['approve', 'check_out', 'send_back', 'discard']);
+const actionSchema = z.enum(['open_pull_request', 'approve', 'check_out', 'send_back', 'discard']);
 export type AttemptAction = z.infer<typeof actionSchema>;
 
 export interface CheckView extends Pick<CheckRecord, 'outcome' | 'message' | 'output'> {
@@ -33,6 +34,8 @@ export interface RunView extends Pick<Run, 'id' | 'startedAt' | 'project' | 'pau
   isHere: boolean;
   failedChecks: CheckView[];
   attempts: AttemptRow[];
+  /** On a planned project's latest run, while the user lacks some of its code. */
+  delivery?: Delivery;
 }
 
 export interface AttemptView extends AttemptRow {
@@ -44,6 +47,10 @@ export interface AttemptView extends AttemptRow {
   hasChanges: boolean;
   actions: AttemptAction[];
   takesNotes: boolean;
+  /** The address of its pull request, or on another forge, of the page that opens one. */
+  pullUrl: string | undefined;
+  /** What it was sent back with, if no new attempt could start. */
+  keptNote: string | undefined;
 }
 
 export interface RunsState {
@@ -72,6 +79,7 @@ export const runIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('showWorkChanges'), id }),
   z.object({ type: z.literal('noteWork'), id, text: z.string() }),
   z.object({ type: z.literal('decideWork'), id, action: actionSchema }),
+  z.object({ type: z.literal('deliverProject'), id }),
 ]);
 
 export type RunIntent = z.infer<typeof runIntentSchema>;

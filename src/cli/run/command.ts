@@ -16,6 +16,7 @@ import { plainLine } from '../terminal/text';
 import { createPrinter } from './printer';
 import { givenCommand, rememberCommands } from './project-commands';
 import { printResult } from './result';
+import { untilEnded } from './until-ended';
 
 export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   if (args.list && args.issue) throw new UsageError('--list shows the whole backlog, so it takes no --issue.');
@@ -25,28 +26,17 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
 
   await rememberCommands(args, backlog);
   const printer = createPrinter(host, backlog.evidence);
-  const active = startRun(backlog, optionsOf(args, host), {
-    ...printer,
-    onRun(latest) {
-      printer.onRun(latest);
-      // A new key cannot reach this process, so here a pause that waits for the user is a stop.
-      if (latest.pause && latest.pause.until === undefined) queueMicrotask(() => void active.stop());
-    },
-  });
-  if (host.signal.aborted) void active.stop();
-  host.signal.addEventListener('abort', () => void active.stop());
-
-  const ended = await active.ended;
+  const ended = await untilEnded(host, printer, (listener) => startRun(backlog, optionsOf(args, host), listener));
   printResult(host, ended, printer.attempts(), args.json ?? false);
   return wentWell(ended, printer.attempts()) ? 'done' : 'unfinished';
 }
 
 function optionsOf(args: RunArgs, host: Host): RunOptions {
-  const { issue, model, parallel, budget, push = false, isolated = false } = args;
+  const { issue, model, parallel, budget, push = false, pr, isolated = false } = args;
   const flags = { model, 'runs.parallel': parallel, 'runs.issueBudget': args['issue-budget'], 'runs.budget': budget };
   const options = runOptionsOf(withSettings(host, flags));
   const [check, setup] = [givenCommand(args.check), givenCommand(args.setup)];
-  return { ...options, issue, check, setup, push, isolated, maxIterations: args['max-iterations'] };
+  return { ...options, issue, check, setup, push, pr, isolated, maxIterations: args['max-iterations'] };
 }
 
 async function offerResume({ screen, dialog, signal }: Host, issues: IssueName[]): Promise<IssueName[]> {
@@ -81,7 +71,9 @@ async function list(args: RunArgs, { screen, signal }: Host, backlog: BacklogHos
   return 'done';
 }
 
-function wentWell({ ending }: Run, attempts: Attempt[]): boolean {
+export function wentWell({ ending }: Run, attempts: Attempt[]): boolean {
   const endedInOrder = ['finished', 'nothing_ready', 'max_iterations'].includes(ending?.reason ?? '');
-  return endedInOrder && attempts.every(({ outcome }) => outcome?.status === 'done' || outcome?.status === 'proven');
+  const isGood = ({ outcome, pullRequestProblem }: Attempt): boolean =>
+    (outcome?.status === 'done' || outcome?.status === 'proven') && !pullRequestProblem;
+  return endedInOrder && attempts.every(isGood);
 }

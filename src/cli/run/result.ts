@@ -37,7 +37,13 @@ function linesOf({ screen: { out } }: Host, attempt: Attempt): string {
   return [
     `${plainLine(attemptTitle(attempt))}: ${out(colour, outcome ? OUTCOME_NAMES[outcome.status] : 'Unfinished')}${where}`,
     ...(outcome?.reasons ?? []).map((reason) => indent(plainLine(reason), '  ')),
+    ...[pullRequestLine(attempt) ?? [], attempt.pullRequestProblem ?? []].flat().map((it) => indent(plainLine(it), '  ')),
   ].join('\n');
+}
+
+function pullRequestLine({ pullRequest }: Attempt): string | undefined {
+  if (!pullRequest || pullRequest.number !== undefined) return pullRequest?.url;
+  return `Pushed to a remote that is not on GitHub. ${pullRequest.url ? `Open the request at ${pullRequest.url}` : ''}`;
 }
 
 function jsonOf({ ending, spend, project }: Run, attempts: Attempt[]): object {
@@ -46,7 +52,7 @@ function jsonOf({ ending, spend, project }: Run, attempts: Attempt[]): object {
     message: ending?.message,
     branch: project?.branch ?? null,
     usd: spend.usd,
-    issues: attempts.map(({ issue, kind, outcome, branch, commit, checks, spend }) => ({
+    issues: attempts.map(({ issue, kind, outcome, branch, commit, checks, spend, pullRequest }) => ({
       identifier: issue.identifier,
       title: issue.title,
       kind,
@@ -54,6 +60,7 @@ function jsonOf({ ending, spend, project }: Run, attempts: Attempt[]): object {
       reasons: outcome?.reasons ?? [],
       branch,
       commit: commit ?? null,
+      ...(pullRequest?.url && { pullRequest: pullRequest.url }),
       checks: checks.map(({ kind, name, outcome, message }) => ({ kind, name, outcome, message })),
       usd: spend.usd,
     })),

@@ -5,9 +5,10 @@ import { createQueue } from '../../base/waiting';
 import type { RunsState } from '../../protocol/runs';
 import { readRuns, type StoredRun } from '../../runs/history';
 import type { ActiveRun, BacklogHost, RunListener } from '../../runs/host';
-import type { Attempt } from '../../runs/records';
+import type { Attempt, Run } from '../../runs/records';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
+import { createDeliveries } from './deliveries';
 import { type OpenAttempt, openWork } from './open-work';
 import { runView, type StoredAttempt } from './views';
 
@@ -25,10 +26,11 @@ export interface Board {
   stopAll(): Promise<void>;
   resumeUnauthorized(): void;
   find(workId: string): { host: BacklogHost; attempt: Attempt };
+  projectOf(runId: string): { host: BacklogHost; project: NonNullable<Run['project']> };
   watch(on: boolean): Promise<void>;
   open(workId: string | undefined): Promise<void>;
   showEarlier(): Promise<void>;
-  refresh(): Promise<void>;
+  refresh(options?: { hasGitChanged: boolean }): Promise<void>;
   dispose(): void;
 }
 
@@ -37,6 +39,7 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
   const lives = new Map<string, Live>();
   const shown: Partial<RunsState> = {};
   const inOrder = createQueue();
+  const deliveries = createDeliveries();
   let stored: (StoredRun & { host: BacklogHost })[] = [];
   let opened: OpenAttempt | undefined;
   let soon: NodeJS.Timeout | undefined;
@@ -67,17 +70,20 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
     };
   }
 
-  function refresh(): Promise<void> {
+  function refresh({ hasGitChanged = false } = {}): Promise<void> {
     return inOrder(async () => {
+      if (hasGitChanged) deliveries.forget();
       const lists = hosts().map(async (host) => (await readRuns(host.runs, MAX_RUNS)).map((run) => ({ ...run, host })));
       stored = (await Promise.all(lists)).flat().sort((a, b) => b.run.startedAt - a.run.startedAt);
       // Resumed work belongs to two runs, and is listed under the later.
       const listed = new Set<string>();
-      const runs = stored.slice(0, MAX_RUNS).map((it) => {
+      const runs = stored.slice(0, MAX_RUNS).map(async (it) => {
         const works = it.works.filter(({ work }) => !listed.has(work.id) && listed.add(work.id));
-        return runView({ ...it, works }, it.host.runs, active.has(it.run.id));
+        const isProjectsLatest = stored.find(({ host, run }) => host === it.host && run.project) === it;
+        const delivery = isProjectsLatest ? await deliveries.of(it.host, it.run) : undefined;
+        return { ...runView({ ...it, works }, it.host.runs, active.has(it.run.id)), delivery };
       });
-      show({ runs, ...(await openedState()) });
+      show({ runs: await Promise.all(runs), ...(await openedState()) });
     });
   }
 
@@ -127,6 +133,11 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
       const found = lookUp(workId);
       if (found) return { host: found.host, attempt: found.work };
       throw new Failure('not_found', 'This work no longer exists.');
+    },
+    projectOf(runId) {
+      const found = stored.find(({ run }) => run.id === runId);
+      if (found?.run.project) return { host: found.host, project: found.run.project };
+      throw new Failure('not_found', 'This run no longer exists.');
     },
     async watch(on) {
       clearInterval(poll);

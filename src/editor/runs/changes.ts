@@ -4,7 +4,7 @@ import { parseJson } from '../../base/json';
 import type { BacklogHost } from '../../runs/host';
 import type { Attempt } from '../../runs/records';
 import { attemptTitle } from '../../runs/text';
-import { changedFiles, fileAt } from '../../runs/working/review';
+import { changedFiles, fileAt } from '../../runs/decisions/finished-work';
 import { RUN_SCHEME } from '../names';
 
 // The address says all that is needed to read the file, so an open diff outlasts a reload.

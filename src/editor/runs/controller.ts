@@ -3,12 +3,10 @@ import type { App } from '../../app/app';
 import { runOptionsOf } from '../../app/options';
 import { Failure } from '../../base/failure';
 import { dollars, plural } from '../../base/text';
-import type { AttemptAction } from '../../protocol/runs';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
 import type { RunEnding, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
 import { listReady } from '../../runs/scheduling/pick';
-import { approve, checkOut, discard, sendBack } from '../../runs/working/review';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
 import type { Log } from '../log';
@@ -17,6 +15,8 @@ import type { Panel } from '../panel';
 import { plainText } from '../text';
 import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
+import { createDecisions, type Decisions } from './decisions';
+import { busy, confirm } from './dialogs';
 import { backlogHosts } from './hosts';
 import { commandsIn, editProjectCommands } from './project-commands';
 
@@ -29,7 +29,7 @@ export interface RunsNeeds extends App {
   log: Log;
 }
 
-export interface RunsController {
+export interface RunsController extends Decisions {
   board: Board;
   workOnBacklog(): Promise<void>;
   editCommands(): Promise<void>;
@@ -37,15 +37,8 @@ export interface RunsController {
   showChanges(workId: string): Promise<void>;
   runText(uri: vscode.Uri): Promise<string>;
   note(workId: string, text: string): Promise<void>;
-  decide(workId: string, action: AttemptAction): Promise<void>;
   dispose(): void;
 }
-
-const confirm = async (question: string, detail: string, yes: string): Promise<boolean> =>
-  (await vscode.window.showInformationMessage(question, { modal: true, detail }, yes)) === yes;
-
-const busy = <T>(title: string, active: () => Promise<T>): Thenable<T> =>
-  vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, active);
 
 export function createRunsController(needs: RunsNeeds): RunsController {
   const { panel, log, keys } = needs;
@@ -78,29 +71,6 @@ export function createRunsController(needs: RunsNeeds): RunsController {
       await panel.reveal('runs');
     }
   }
-
-  const actions: Record<AttemptAction, (found: ReturnType<Board['find']>) => Promise<void>> = {
-    async approve({ host, attempt }) {
-      const detail = `${attempt.branch} is merged into the branch that you have checked out.`;
-      if (!attempt.mergesInto && !(await confirm(`Merge ${attempt.issue.identifier}?`, detail, 'Merge'))) return;
-      await busy(`Merging ${attempt.issue.identifier}`, () => approve(host, attempt.id, board.listener));
-      if (attempt.mergesInto) await board.open(undefined);
-    },
-    async check_out({ host, attempt }) {
-      await checkOut(host, attempt.id);
-      vscode.window.setStatusBarMessage(`$(git-branch) Switched to ${attempt.branch}`, 4_000);
-    },
-    async send_back({ host, attempt }) {
-      const title = `Send ${attempt.issue.identifier} back`;
-      const note = await vscode.window.showInputBox({ title, prompt: 'What should change?', ignoreFocusOut: true });
-      if (note !== undefined) await follow(await sendBack(host, attempt.id, note, board.listener));
-    },
-    async discard({ host, attempt }) {
-      const detail = `The branch ${attempt.branch} is deleted, and the issue goes back to the backlog.`;
-      if (await confirm(`Discard the work on ${attempt.issue.identifier}?`, detail, 'Discard'))
-        await discard(host, attempt.id);
-    },
-  };
 
   return {
     board,
@@ -137,7 +107,7 @@ export function createRunsController(needs: RunsNeeds): RunsController {
       await run.note(id, text);
       panel.emit({ type: 'noteSent', text });
     },
-    decide: (id, action) => actions[action](board.find(id)).finally(() => board.refresh()),
+    ...createDecisions(needs, board, follow),
     dispose: () => void vscode.Disposable.from(board, onNewKey).dispose(),
   };
 }

@@ -28,6 +28,7 @@ export function startRuns(needs: RunsNeeds): RunsFeature {
     showWorkChanges: async ({ id }) => (await load()).showChanges(id),
     noteWork: async ({ id, text }) => (await load()).note(id, text),
     decideWork: async ({ id, action }) => (await load()).decide(id, action),
+    deliverProject: async ({ id }) => (await load()).deliverProject(id),
   });
 
   const stopAll = async (): Promise<void> => (await loading)?.board.stopAll();

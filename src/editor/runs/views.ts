@@ -21,9 +21,14 @@ const DECISIONS: Record<NonNullable<Attempt['decision']>, string> = {
   discarded: 'Discarded',
 };
 
-function standing({ work: { step, outcome, decision }, isLive }: StoredAttempt): Pick<AttemptRow, 'status' | 'label'> {
+function standing({ work, isLive }: StoredAttempt): Pick<AttemptRow, 'status' | 'label'> {
+  const { step, outcome, decision, pullRequest, pullRequestProblem } = work;
   if (isLive) return { status: 'working', label: STEP_NAMES[step] };
   if (decision) return { status: decision === 'approved' ? 'done' : 'decided', label: DECISIONS[decision] };
+  if (pullRequest?.state === 'merged') return { status: 'done', label: 'Merged' };
+  if (pullRequestProblem) return { status: 'waiting', label: OUTCOME_NAMES.waiting };
+  if (outcome?.status === 'proven' && pullRequest?.number && pullRequest.state === 'open')
+    return { status: 'proven', label: `Checked, in pull request #${pullRequest.number}` };
   if (outcome) return { status: outcome.status, label: OUTCOME_NAMES[outcome.status] };
   return { status: 'interrupted', label: 'Resumes with the next run' };
 }
@@ -47,6 +52,7 @@ export function runView({ run, works }: StoredRun, store: RunStore, isHere: bool
 
 export async function attemptView(stored: StoredAttempt, store: RunStore, isHere: boolean): Promise<AttemptView> {
   const { work, isLive } = stored;
+  const isSettled = work.decision !== undefined || work.pullRequest?.state === 'merged';
   const checks = work.checks.map(async (check): Promise<CheckView> => {
     const jpeg = check.screenshot && (await store.screenshot(check.screenshot));
     return { ...shownCheck(check, store), screenshot: jpeg && `data:image/jpeg;base64,${jpeg}` };
@@ -56,10 +62,12 @@ export async function attemptView(stored: StoredAttempt, store: RunStore, isHere
     url: work.issue.url,
     branch: work.branch,
     summary: work.submission?.summary,
-    reasons: work.decision ? [] : (work.outcome?.reasons ?? []),
+    reasons: isSettled ? [] : work.pullRequestProblem ? [work.pullRequestProblem] : (work.outcome?.reasons ?? []),
     checks: await Promise.all(checks),
     hasChanges: work.commit !== undefined && work.commit !== work.base && work.decision !== 'discarded',
     actions: isLive ? [] : actionsFor(work),
+    pullUrl: work.pullRequest?.url,
+    keptNote: isSettled ? undefined : work.note,
     takesNotes: isLive && isHere,
   };
 }

@@ -23,32 +23,30 @@ import { asSeen } from './publish';
 const MAX_UNATTENDED_ROUNDS = 3;
 const OUT_OF_ROUNDS = `Throughline has made ${MAX_UNATTENDED_ROUNDS} rounds of fixes with no word from a person, and stops here. A review or a push starts it again.`;
 
-export const isFollowedIn = ({ path }: BacklogHost, { origin }: PullRequest): boolean =>
+const isFollowedIn = ({ path }: BacklogHost, { origin }: PullRequest): boolean =>
   origin.kind === 'run' && origin.folder === path;
 
-export interface Follower {
-  /**
-   * Does what a run's pull request calls for, given its latest status. If that is a round, it gives the run that makes
-   * it. It asks GitHub nothing about a status that it has found nothing to do for.
-   */
-  lookAfter(pull: PullRequest, signal: AbortSignal): Promise<ActiveRun | undefined>;
-}
+export type StartRound = (listener: RunListener) => ActiveRun;
 
-export function createFollower(host: BacklogHost, listener: RunListener): Follower {
+/**
+ * Does what a run's pull request calls for, given its latest status. If that is a round, it gives the means to start it.
+ * It asks GitHub nothing about a status that it has found nothing to do for.
+ */
+export type LookAfter = (pull: PullRequest, signal: AbortSignal) => Promise<StartRound | undefined>;
+
+export function createFollower(host: BacklogHost): LookAfter {
   const settled = new Map<number, string>();
 
-  return {
-    async lookAfter(pull, signal) {
-      const { id } = pull.origin;
-      const stamp = [id, pull.state, pull.status?.revision].join();
-      if (!id || settled.get(pull.number) === stamp) return undefined;
-      const lock = await host.runs.lock(id);
-      if (!lock) return undefined;
-      const due = await prepare(host, pull, id, signal).finally(() => lock.release());
-      if (due) return resume(host, due, listener);
-      settled.set(pull.number, stamp);
-      return undefined;
-    },
+  return async (pull, signal) => {
+    const { id } = pull.origin;
+    const stamp = [id, pull.state, pull.status?.revision].join();
+    if (!id || !isFollowedIn(host, pull) || settled.get(pull.number) === stamp) return undefined;
+    const lock = await host.runs.lock(id);
+    if (!lock) return undefined;
+    const due = await prepare(host, pull, id, signal).finally(() => lock.release());
+    if (due) return resume(host, due);
+    settled.set(pull.number, stamp);
+    return undefined;
   };
 }
 
@@ -129,11 +127,11 @@ async function assertOurs(host: BacklogHost, pull: PullRequest, attempt: Attempt
 }
 
 /** The round has the model, the caps and the commands that the work had. */
-async function resume(host: BacklogHost, { id, runId, issue, base }: Attempt, listener: RunListener): Promise<ActiveRun> {
+async function resume(host: BacklogHost, { id, runId, issue, base }: Attempt): Promise<StartRound> {
   const earlier = await host.runs.runs.read(runId);
   if (!earlier) throw new Failure('not_found', `The run that worked on ${issue.identifier} no longer exists.`);
   const options = { ...earlier.options, issue: issue.id, maxIterations: undefined, push: false };
-  return launch(host, options, listener, async (run) => {
+  return (listener) => launch(host, options, listener, async (run) => {
     await host.model(options.model);
     await fixCommands(run, base ?? '');
     await run.save({ step: 'work' });

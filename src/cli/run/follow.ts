@@ -1,0 +1,101 @@
+import { basename } from 'node:path';
+import { backlogHostOf } from '../../app/backlog';
+import { describeFailure, type FailureInfo } from '../../base/failure';
+import { sleep } from '../../base/waiting';
+import { standingOf } from '../../github/following/standing';
+import { createWatcher, type Watched } from '../../github/following/watcher';
+import type { PullRequests } from '../../github/pull-requests';
+import { needsWatching, type PullRequest } from '../../github/records';
+import { createFollower } from '../../runs/pull-requests/follow';
+import type { Outcome } from '../arguments';
+import type { FollowArgs } from '../commands';
+import type { Host } from '../host';
+import { plainLine } from '../terminal/text';
+import { wentWell } from './command';
+import { createPrinter } from './printer';
+import { printResult } from './result';
+import { untilEnded } from './until-ended';
+
+const TICK_MS = 2_500;
+const RETRY_MS = 120_000;
+/** GitHub starts to look for conflicts when it is first asked. */
+const CONFLICT_WAITS_MS = [0, 1_000, 3_000];
+/** A round that is overtaken by someone's push is checked again. */
+const STARTS = 3;
+
+/** How each pull request stands goes to stdout, whenever that changes. */
+export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome> {
+  const { screen, signal } = host;
+  const root = { name: basename(host.folder), path: host.root };
+  const backlog = backlogHostOf(host, root, { onNewer: host.onNewer, offerResume: () => Promise.resolve([]) });
+  const pulls = await backlog.pullRequests();
+  const lookAfter = createFollower(backlog);
+  const watcher = createWatcher(pulls, () => undefined);
+  const said = new Map<string, string>();
+  const isNews = (topic: string, text: string): boolean => said.get(topic) !== text && Boolean(said.set(topic, text));
+  const retryAt = new Map<number, number>();
+  const watched = new Set((await pulls.list()).filter(needsWatching).map(({ number }) => number));
+  let outcome: Outcome = 'done';
+
+  function complain({ number }: PullRequest, failure: FailureInfo): void {
+    outcome = 'unfinished';
+    retryAt.set(number, failure.retryAt ?? Date.now() + RETRY_MS);
+    if (isNews(`problem ${number}`, failure.message)) screen.problem(`#${number}: ${host.explainFailure(failure)}`);
+  }
+
+  async function makeRounds(seen: PullRequest): Promise<PullRequest> {
+    let pull = seen;
+    for (let starts = 0; starts < STARTS; starts++) {
+      const start = await lookAfter(pull, signal);
+      if (!start) break;
+      const printer = createPrinter(host, backlog.evidence);
+      const run = await untilEnded(host, printer, start);
+      printResult(host, run, printer.attempts(), false);
+      const isCutShort = run.ending?.reason !== 'finished';
+      const isOvertaken = !isCutShort && printer.attempts().some((attempt) => !attempt.outcome);
+      if (!isOvertaken && !wentWell(run, printer.attempts())) outcome = 'unfinished';
+      if (isCutShort) retryAt.set(pull.number, Date.now() + RETRY_MS);
+      signal.throwIfAborted();
+      pull = (await pulls.refresh(pull.number, { signal })).pullRequest;
+      await watcher.reload();
+      if (!isOvertaken) break;
+    }
+    return pull;
+  }
+
+  async function attend({ pull: seen, failure }: Watched): Promise<void> {
+    if (needsWatching(seen)) watched.add(seen.number);
+    if (failure) return complain(seen, failure);
+    if (Date.now() < (retryAt.get(seen.number) ?? 0)) return;
+    const pull = await makeRounds(once ? await withConflictsKnown(pulls, seen, signal) : seen);
+    if (!watched.has(pull.number)) return;
+    const names = pull.issues.map(({ identifier }) => identifier).join(', ');
+    const line = plainLine(`#${pull.number} ${names}: ${standingOf(pull).text}. ${pull.url}`);
+    if (isNews(`standing ${pull.number}`, line)) screen.result(line);
+    const problem = pull.origin.kind === 'run' && pull.origin.id && (await backlog.runs.attempts.read(pull.origin.id))?.pullRequestProblem;
+    if (problem) complain(pull, { kind: 'refused', message: problem, retryAt: 0 });
+  }
+
+  if (watched.size === 0) screen.note('Throughline has no open pull request in this repository.');
+  if (!once) screen.note('Following. Press Ctrl+C to stop.');
+  while (!signal.aborted) {
+    await watcher.poll();
+    for (const it of watcher.all())
+      await attend(it).catch((error: unknown) => signal.aborted || complain(it.pull, describeFailure(error)));
+    if (once) return signal.aborted ? 'unfinished' : outcome;
+    await sleep(TICK_MS, signal).catch(() => undefined);
+  }
+  return once ? 'unfinished' : 'done';
+}
+
+async function withConflictsKnown(pulls: PullRequests, seen: PullRequest, signal: AbortSignal): Promise<PullRequest> {
+  let pull = seen;
+  for (const wait of CONFLICT_WAITS_MS) {
+    // A draft counts as blocked until GitHub knows better.
+    const isUnknown = pull.status?.mergeability === 'unknown' || (pull.isDraft && wait === 0);
+    if (pull.state !== 'open' || !isUnknown) break;
+    await sleep(wait, signal);
+    pull = (await pulls.refresh(pull.number, { signal })).pullRequest;
+  }
+  return pull;
+}
