@@ -9,7 +9,7 @@ export interface ApprovalField {
 
 /** Exactly what a tool is about to do, for the user to confirm. */
 export interface ApprovalRequest {
-  kind: 'linear' | 'command' | 'origin' | 'mcp';
+  kind: 'linear' | 'github' | 'command' | 'origin' | 'mcp';
   title: string;
   fields: ApprovalField[];
   /** The ways to say yes. The first is the default. */

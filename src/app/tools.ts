@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import type { Language } from '../base/language';
 import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
 import { createBrowserServices } from '../browser/create-browser';
+import { replyToReviewTool } from '../github/reply-tool';
 import { codeInterpreterTool } from '../interpreter/code-interpreter';
 import { createInterpreter } from '../interpreter/interpreter';
 import { linearToolbox } from '../linear/issues/toolbox';
@@ -29,16 +30,17 @@ interface Services {
 }
 
 /** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
-export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, services: Services): Toolbox {
+export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist, pullRequests }: App, services: Services): Toolbox {
   const { runner, browser, mcp = () => [], language } = services;
   const symbols: Toolbox = (scope) =>
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
   const linear = linearToolbox(credentials, credentials.defaultTeam);
   const linearReads: Toolbox = async (scope) => (await linear(scope)).filter(({ readOnly }) => readOnly);
+  const github: Toolbox = (scope) => [replyToReviewTool(scope, pullRequests)];
   const command: Toolbox = (scope) => [runCommandTool({ ...scope, runner })];
   const interpreter: Toolbox = () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))];
   const lists = {
-    chat: [fileTools, symbols, linear, command, interpreter, browser, mcp],
+    chat: [fileTools, symbols, linear, github, command, interpreter, browser, mcp],
     attempt: [fileTools, command, browser, linearReads],
   };
   return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();

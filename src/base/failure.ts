@@ -32,6 +32,7 @@ export const failureInfoSchema = z.object({
       'protected_branch',
       'branch_behind',
       'push_rejected',
+      'merge_conflicts',
       'no_commits',
       'head_moved',
       'not_mergeable',

@@ -5,6 +5,7 @@ const COMMANDS = {
   connections: ['setAnthropicKey', 'setAnthropicWorkspace', 'setGatewayHeaders', 'connectLinear', 'signOut'],
   issues: ['refreshIssues', 'openIssue', 'startWork', 'createIssue'],
   resources: ['findResources'],
+  github: ['connectGitHub', 'openPullRequest'],
   chat: [
     'selectModel',
     'goToChat',

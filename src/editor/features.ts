@@ -7,6 +7,7 @@ import { createStore } from '../base/storage/store';
 import type { ChatFeature } from './chat/chat';
 import type { Commands, FeatureName, Handler } from './commands';
 import { createKeys } from './connections/keys';
+import { createGitHubLogins } from './github/credentials';
 import type { Issues } from './issues/issues';
 import { createLog, type Log } from './log';
 import { reportFailure } from './notify';
@@ -36,6 +37,7 @@ interface Started {
 export function createFeatures(context: vscode.ExtensionContext, reviewFiles: ReadOnlyFiles): Features {
   const { extensionUri, subscriptions, workspaceState: memory } = context;
   const keys = createKeys(context.secrets);
+  const logins = createGitHubLogins(context.secrets);
   const files = editorFiles();
   const report = (error: unknown): void => void reportFailure(error, log);
   const app = createApp({
@@ -46,6 +48,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
       env: () => keys.network.env(),
       tracker: async () => (await issues()).tracker(),
       outbox: async () => (await issues()).outbox(),
+      github: logins,
       defaultTeam: process.env.LINEAR_TEAM_ID,
     },
     store: createStore(dataFolder(), report),
@@ -68,7 +71,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
       }));
   }
 
-  const connections = onFirstUse(async () => (await import('./connections/connections')).startConnections(keys, panel));
+  const connections = onFirstUse(async () => (await import('./connections/connections')).startConnections(keys, logins, panel));
   const issues: () => Promise<Issues> = onFirstUse(async () => (await import('./issues/issues')).startIssues(shared));
   const resources = onFirstUse(async () => {
     const addToChat = async (label: string, text: string): Promise<void> => (await chat()).addToChat(label, text);
@@ -80,16 +83,20 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   const chat: () => Promise<ChatFeature> = onFirstUse(async () =>
     (await import('./chat/chat')).startChat({ ...shared, issues: await issues(), reviewFiles, tools }),
   );
+  const github = onFirstUse(async () =>
+    (await import('./github/github')).startGitHub({ ...shared, logins, issues: await issues(), chat }),
+  );
+  const offerPullRequests = async (): Promise<void> => (await github()).offerIn(await chat());
 
   const commands: Commands<'general'> = {
     stop: () => Promise.all(started.map((feature) => feature.stop?.())),
     showLog: () => log.show(),
   };
   const general = (): Promise<{ commands: typeof commands }> => Promise.resolve({ commands });
-  const byName = { connections, issues, resources, chat, tools, planning, runs, general };
+  const byName = { connections, issues, resources, github, chat, tools, planning, runs, general };
 
   return {
-    followLinear: () => resources().then(() => undefined, report),
+    followLinear: () => Promise.all([resources(), github()]).then(() => undefined, report),
     async run(name, command, args) {
       try {
         const handlers: Record<string, Handler> = (await byName[name]()).commands;
@@ -98,7 +105,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
         report(error);
       }
     },
-    showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), chat(), runs()])),
+    showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), offerPullRequests(), runs()])),
     reviewText: async (uri) => (await chat()).reviewText(uri),
     runText: async (uri) => (await runs()).runText(uri),
     async close() {

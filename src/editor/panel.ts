@@ -29,6 +29,7 @@ export interface Panel {
   /** Opens the sidebar on a tab and gives it the focus. Call it only in answer to the user. */
   reveal(tab: Tab): Promise<void>;
   readonly visible: boolean;
+  readonly tab: Tab | undefined;
 }
 
 export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, log: Log): Panel {
@@ -111,6 +112,9 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
       showTab(tab);
       await vscode.commands.executeCommand(`${PANEL_VIEW}.focus`);
       if (!ready) await new Promise<void>((resolve) => awaitingReady.push(resolve));
+    },
+    get tab() {
+      return state.tab;
     },
     get visible() {
       return view?.visible ?? false;

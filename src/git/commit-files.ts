@@ -1,8 +1,13 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Failure } from '../base/failure';
-import { gitIn, records } from '../base/git';
+import { commitOf, type Git, gitFailure, gitIn, records } from '../base/git';
 import { type ChangedFile, changedFilesIn } from './project-git';
+import { refuseIfUnfinished } from './switch-branch';
 
 const SHOWN_OUTPUT = 4_000;
+const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
 /** What differs from HEAD in the user's checkout, staged or not. Paths start at `top`, the repository's top folder. */
 export async function uncommittedFiles(top: string, env: NodeJS.ProcessEnv): Promise<ChangedFile[]> {
@@ -15,6 +20,13 @@ export async function uncommittedFiles(top: string, env: NodeJS.ProcessEnv): Pro
   return [...new Map([...changedFilesIn(tracked), ...added].map((file) => [file.path, file])).values()];
 }
 
+export interface Commit {
+  paths: string[];
+  /** For those of which only some changes are wanted: the text to commit in place of what is on disk. */
+  texts?: Map<string, string>;
+  message: string;
+}
+
 /**
  * Commits these files as they are on disk, as the user would: with their identity, hooks and signing. Other changes
  * stay as they are, staged or not. Gives the commit, or undefined if none of the files has changed, as on a second try.
@@ -22,26 +34,60 @@ export async function uncommittedFiles(top: string, env: NodeJS.ProcessEnv): Pro
 export async function commitFiles(
   top: string,
   env: NodeJS.ProcessEnv,
-  { paths, message }: { paths: string[]; message: string },
+  { paths, texts = new Map(), message }: Commit,
 ): Promise<string | undefined> {
   const git = gitIn(top, { env });
   const wanted = new Set(paths);
   const changed = (await uncommittedFiles(top, env)).map(({ path }) => path).filter((path) => wanted.has(path));
   if (changed.length === 0) return undefined;
+  const gitFolder = await git(['rev-parse', '--absolute-git-dir']);
+  refuseIfUnfinished(gitFolder);
 
-  const fromInput = ['--pathspec-from-file=-', '--pathspec-file-nul'];
-  // Git commits by name only the files that it has heard of.
-  const untracked = records(await git(['ls-files', '-z', '--others', '--exclude-standard']));
-  const added = untracked.filter((path) => wanted.has(path)).join('\0');
-  if (added) await git(['add', '--intent-to-add', ...fromInput], { input: added });
+  // An index of its own, as `git commit --only` makes, which could not take part of a file.
+  const own = { env: { GIT_INDEX_FILE: join(gitFolder, `index-${randomUUID()}`) } };
+  try {
+    await git(['read-tree', 'HEAD'], own);
+    await git(['add', '--all', '--force', ...FROM_INPUT], { ...own, input: changed.join('\0') });
+    for (const [path, input] of texts) {
+      const [mode = ''] = (await git(['ls-tree', 'HEAD', '--', path])).split(' ');
+      const blob = await git(['hash-object', '-w', '--stdin', `--path=${path}`], { input });
+      await git(['update-index', '--cacheinfo', mode, blob, path], own);
+    }
+    const command = ['commit', '--quiet', '--cleanup=whitespace', `--message=${message}`];
+    const answer = await gitIn(top, { env, asUser: true }).attempt(command, own);
+    if (!answer.ok) {
+      const said = `${answer.bytes.toString()}${answer.stderr}`.trim().slice(-SHOWN_OUTPUT);
+      const advice = 'Git or one of your hooks refused the commit. Your changes are still in their files.';
+      throw new Failure('refused', `${advice}\n${said}`.trim(), { code: 'commit_refused' });
+    }
+  } finally {
+    await rm(own.env.GIT_INDEX_FILE, { force: true });
+  }
+  const commit = await git(['rev-parse', 'HEAD']);
+  await unstageFilesOf(git, commit);
+  return commit;
+}
 
-  const answer = await gitIn(top, { env, asUser: true }).attempt(
-    ['commit', '--quiet', '--only', '--cleanup=whitespace', `--message=${message}`, ...fromInput],
-    { input: changed.map((path) => `:(literal)${path}`).join('\0') },
-  );
-  if (answer.ok) return git(['rev-parse', 'HEAD']);
-  if (added) await git(['update-index', '--force-remove', '-z', '--stdin'], { input: `${added}\0` });
-  const said = `${answer.bytes.toString()}${answer.stderr}`.trim().slice(-SHOWN_OUTPUT);
-  const advice = 'Git or one of your hooks refused the commit. Your changes are still in their files.';
-  throw new Failure('refused', `${advice}\n${said}`.trim(), { code: 'commit_refused' });
+/** Makes the user's index agree with HEAD on the files that a commit changes, to which a hook may have added. */
+async function unstageFilesOf(git: Git, commit: string): Promise<void> {
+  const input = await git(['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', commit]);
+  if (input) await git(['reset', '--quiet', ...FROM_INPUT], { input });
+}
+
+/** Takes back the latest commit, if it is this one. Its changes stay in their files. */
+export async function uncommit(git: Git, commit: string): Promise<void> {
+  if ((await commitOf(git, 'HEAD')) !== commit) throw new Failure('conflict', 'That commit is no longer the latest one.');
+  await git(['reset', '--quiet', '--soft', `${commit}^`]);
+  await unstageFilesOf(git, commit);
+}
+
+/** Merges a commit into the user's branch, as they would. Conflicts are left in the files, for them to resolve. */
+export async function mergeAsUser(top: string, env: NodeJS.ProcessEnv, commit: string, message: string): Promise<void> {
+  const command = ['merge', '--ff', '--no-edit', '--no-overwrite-ignore', `--message=${message}`, commit];
+  const answer = await gitIn(top, { env, asUser: true }).attempt(command);
+  if (answer.ok) return;
+  const files = records(await gitIn(top, { env })(['diff', '--name-only', '--diff-filter=U', '-z']));
+  if (files.length === 0) throw gitFailure('merge', answer, 'refused');
+  const advice = 'Resolve them and commit the merge, then update the pull request.';
+  throw new Failure('conflict', `The merge has conflicts in ${files.join(', ')}. ${advice}`, { code: 'merge_conflicts' });
 }

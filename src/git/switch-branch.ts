@@ -30,6 +30,11 @@ const succeeds = async (git: Git, args: string[]): Promise<boolean> => (await gi
 export const currentBranch = async (git: Git): Promise<string | undefined> =>
   (await git(['branch', '--show-current'])) || undefined;
 
+export function refuseIfUnfinished(gitFolder: string): void {
+  const [, unfinished] = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitFolder, file))) ?? [];
+  if (unfinished) throw new Failure('refused', `A ${unfinished} is under way. Finish or abort it first.`);
+}
+
 /** See `Repository.switchTo`. */
 export async function switchBranch(
   git: Git,
@@ -41,8 +46,7 @@ export async function switchBranch(
     throw new Failure('refused', `Git does not allow a branch named “${branch}”. Change the branch format in Linear.`);
   }
   // Stashing would make git forget a merge that is under way.
-  const [, unfinished] = Object.entries(UNFINISHED).find(([file]) => existsSync(join(gitFolder, file))) ?? [];
-  if (unfinished) throw new Failure('refused', `A ${unfinished} is under way. Finish or abort it first.`);
+  refuseIfUnfinished(gitFolder);
 
   const target = await targetFor(git, branch, options.base);
   const keptOn = target.start && (await keepDetachedCommits(git));

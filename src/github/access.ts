@@ -15,8 +15,8 @@ const GH_TIMEOUT_MS = 10_000;
 export interface GitHubCredentials {
   /** Reads one of `GITHUB_VARIABLES`. */
   variable(name: string): string | undefined;
-  /** The token of the user's account on just that site, which can be any remote's. It must not ask them to sign in. */
-  session?(site: string): Promise<string | undefined>;
+  /** What the user has connected for just that site, which can be any remote's. It comes first, and asks nothing. */
+  connected?(site: string): Promise<Token | undefined>;
   /** The origins of Enterprise servers that the user's settings name. */
   enterpriseSites?(): string[];
 }
@@ -47,7 +47,7 @@ export interface GitHubAccess {
 }
 
 const isCloud = (site: string): boolean => /^https:\/\/(github\.com|[\w-]+\.ghe\.com)$/.test(site);
-const serverOf = (site: string): Server => ({
+export const serverOf = (site: string): Server => ({
   site,
   api: isCloud(site) ? site.replace('//', '//api.') : `${site}/api/v3`,
 });
@@ -99,9 +99,10 @@ export function createGitHubAccess(
   }
 
   async function find(site: string): Promise<Token | undefined> {
+    const chosen = await credentials.connected?.(site);
     const sources: [string, () => Promise<string | undefined> | string | undefined][] = [
+      [chosen?.source ?? '', () => chosen?.value],
       ...variablesFor(site).map((name): [string, () => string] => [name, () => variable(name)]),
-      ['your GitHub account', () => credentials.session?.(site)],
       ['the login of gh', () => fromGh(site)],
     ];
     for (const [source, read] of sources) {
@@ -134,7 +135,8 @@ export function createGitHubAccess(
       if (token) throw new Failure('unauthorized', `${token.source} has a character that no token has.`, details);
       const { host } = new URL(site);
       const set = variablesFor(site).includes('GH_TOKEN') ? 'GH_TOKEN' : `GITHUB_API_URL and GH_TOKEN`;
-      const message = `You are not signed in to GitHub at ${host}. Set ${set}, or run gh auth login.`;
+      const advice = credentials.connected ? '' : ` Set ${set}, or run gh auth login.`;
+      const message = `You are not signed in to GitHub at ${host}.${advice}`;
       throw new Failure('not_connected', message, details);
     },
     seen: () => [...GITHUB_TOKEN_VARIABLES.map((name) => cleanKey(variable(name))).filter(Boolean), ...handedOut],

@@ -8,8 +8,8 @@ import type { Env } from '../shell/environment';
 import { freshRedactor, type Secrets } from '../workspace/secrets/secrets';
 import type { GitHubAccess, Server, Token } from './access';
 import type { Client, Connection } from './client/client';
-import { readRepository } from './client/pulls';
-import { type Feedback, readFeedback } from './following/feedback';
+import { readPull, readRepository, setDraft } from './client/pulls';
+import { type Feedback, readFeedback, readRemarks, type Remarks } from './following/feedback';
 import { type MergeChoice, type MergeOutcome, mergePull } from './following/merge';
 import { commentOnce, replyOnce, type ThreadName } from './following/replies';
 import { createStatusReader } from './following/status';
@@ -41,7 +41,11 @@ export interface PullRequests {
   open(proposal: Proposal, signal?: AbortSignal): Promise<Opened>;
   /** Reads and stores the status, and tells Linear what is new. Cheap enough to poll, unless it must be `fresh`. */
   refresh(number: number, options?: { fresh?: boolean; signal?: AbortSignal }): Promise<Seen>;
+  /** Makes a draft ready for review. */
+  markReady(number: number, signal?: AbortSignal): Promise<Seen>;
   feedback(number: number, signal?: AbortSignal): Promise<Feedback>;
+  /** The same without the checks, whose logs are slow to fetch. */
+  remarks(number: number, signal?: AbortSignal): Promise<Remarks>;
   /** Replies once to a thread as it was read, and gives the reply's address. */
   reply(number: number, thread: ThreadName, text: string, signal?: AbortSignal): Promise<string>;
   /** Comments once on a topic, and gives the comment's address. A review's id as the topic answers that review. */
@@ -171,6 +175,12 @@ export function createPullRequests(options: PullRequestOptions): PullRequests {
       return found.kind === 'github' ? (await planOpening(await targetOf(found, signal), proposal)).preview : undefined;
     },
     open: (proposal, signal) => inTurn(() => open(proposal, signal)),
+    async markReady(number, signal) {
+      const { client } = await reach(signal);
+      await setDraft(client, await readPull(client, number), false);
+      return refresh(number, { fresh: true, signal });
+    },
+    remarks: async (number, signal) => readRemarks((await reach(signal)).client, number, secrets.redact),
     async feedback(number, signal) {
       const [{ client }] = await Promise.all([reach(signal), secrets.refresh(signal)]);
       return readFeedback(client, number, secrets.redact);

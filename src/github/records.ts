@@ -40,6 +40,8 @@ const statusSchema = z.object({
   checks: z.array(checkSchema),
   review: z.enum(['none', 'required', 'changes_requested', 'approved']),
   openThreads: z.number(),
+  /** The open threads in which someone else has the last word, and the requests for changes to this commit. */
+  unanswered: z.number().default(0),
   /** `blocked` is by the repository's rules, or by being a draft. `unknown` lasts while GitHub works it out. */
   mergeability: z.enum(['unknown', 'mergeable', 'conflicts', 'behind', 'blocked', 'queued']),
   /** Those that the repository allows, with the user's usual one first. */
@@ -76,6 +78,9 @@ const recordSchema = z.object({
 export type PullRequest = z.infer<typeof recordSchema>;
 
 export const stageOf = ({ state, isDraft }: PullRequest): Stage => (state === 'open' && isDraft ? 'draft' : state);
+
+export const isAbout = (pull: PullRequest, issueId: string | undefined, chatId?: string): boolean =>
+  pull.issues.some(({ id }) => id === issueId) || (chatId !== undefined && pull.origin.id === chatId);
 
 /** Whether it is still open, or Linear has yet to hear how it ended. */
 export const needsWatching = (pull: PullRequest): boolean =>

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { FailureInfo, Service } from '../base/failure';
 import type { ChatEvent, ChatIntent, ChatState } from './chat';
+import type { GitHubEvent, GitHubIntent, GitHubState } from './github';
 import type { IssueIntent, IssuesState } from './issues';
 import type { ResourceIntent, ResourcesState } from './resources';
 import type { RunEvent, RunIntent, RunsState } from './runs';
@@ -12,13 +13,13 @@ export const tabSchema = z.enum(['issues', 'chat', 'runs']);
 export type Tab = z.infer<typeof tabSchema>;
 
 /** Everything that the panel shows. The host owns it, and replaces one field at a time. */
-export interface PanelState extends IssuesState, ResourcesState, ChatState, RunsState {
+export interface PanelState extends IssuesState, ResourcesState, ChatState, RunsState, GitHubState {
   tab: Tab;
   /** Whether each service has a key. Undefined until the keys have been read. */
   connected: Record<Service, boolean> | undefined;
 }
 
-export type PanelEvent = ChatEvent | RunEvent;
+export type PanelEvent = ChatEvent | RunEvent | GitHubEvent;
 
 export type HostMessage =
   | { type: 'snapshot'; state: PanelState }
@@ -52,6 +53,8 @@ const QUESTIONS = [
   'deleteChat',
   'workOnBacklog',
   'decideWork',
+  'mergePullRequest',
+  'catchUpPullRequest',
 ] satisfies Intent['type'][];
 
 /** An intent that may open a picker or a dialog, from someone who will want the focus back afterwards. */
@@ -71,4 +74,5 @@ export type Intent =
   | IssueIntent
   | ResourceIntent
   | ChatIntent
-  | RunIntent;
+  | RunIntent
+  | GitHubIntent;

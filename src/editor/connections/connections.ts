@@ -5,6 +5,7 @@ import { SERVICES } from '../../base/connections/services';
 import type { Service } from '../../base/failure';
 import { connectionIntentSchema } from '../../protocol/panel';
 import type { Feature } from '../commands';
+import type { GitHubLogins } from '../github/credentials';
 import { commandToFix } from '../notify';
 import type { Panel } from '../panel';
 import { changeSetting, setting } from '../settings';
@@ -27,7 +28,7 @@ async function pickWayToLinear(): Promise<'key' | 'linearConnect' | undefined> {
 }
 
 /** Connecting and signing out. */
-export function startConnections(keys: Keys, panel: Panel): Feature<'connections'> {
+export function startConnections(keys: Keys, logins: GitHubLogins, panel: Panel): Feature<'connections'> {
   async function showStatus(): Promise<void> {
     const [anthropic, linear] = await Promise.all([keys.source('anthropic'), keys.source('linear')]);
     panel.update({ connected: { anthropic: anthropic !== undefined, linear: linear !== undefined } });
@@ -69,7 +70,10 @@ export function startConnections(keys: Keys, panel: Panel): Feature<'connections
   async function signOut(): Promise<void> {
     const choices = ALL_SERVICES.map((service) => ({ label: SERVICES[service].name, services: [service] }));
     const both = { label: 'Both', services: ALL_SERVICES };
-    const choice = await vscode.window.showQuickPick([...choices, both], { title: 'Sign out of' });
+    const github = { label: 'GitHub', services: [] };
+    const all = [...choices, both, ...((await logins.sites()).length > 0 ? [github] : [])];
+    const choice = await vscode.window.showQuickPick(all, { title: 'Sign out of' });
+    if (choice === github) await logins.forget();
     for (const service of choice?.services ?? []) {
       await keys.forget(service);
       const { key, variable } = await keys.find(service);

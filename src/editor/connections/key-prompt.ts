@@ -47,7 +47,7 @@ export function promptForKey(
   };
   return askUntil(wording, async (typed) => {
     const key = cleanKey(typed);
-    checkShape(service, key);
+    checkShape(name, key);
     try {
       await test(key);
       return { key, needsWorkspace: false };
@@ -57,6 +57,26 @@ export function promptForKey(
       if (kind !== 'unauthorized' || fix) throw error;
       throw new Failure(kind, `${name} rejected this key. Check it, or paste another.`);
     }
+  });
+}
+
+/** Asks until a token for this GitHub passes `test`. */
+export function promptForToken(site: string, test: (token: string) => Promise<unknown>): Promise<string | undefined> {
+  const page = `${site}/settings/tokens/new?scopes=repo,workflow&description=Throughline`;
+  const wording = {
+    title: `Connect GitHub at ${new URL(site).host}`,
+    prompt: `Paste a token from [your GitHub settings](${page}). It is kept in the editor’s secret storage.`,
+    placeholder: 'ghp_… or github_pat_…',
+    password: true,
+  };
+  return askUntil(wording, async (typed) => {
+    const token = cleanKey(typed);
+    checkShape('GitHub', token);
+    await test(token).catch((error: unknown) => {
+      const { kind, code } = describeFailure(error);
+      throw code === 'github_sign_in' ? new Failure(kind, 'GitHub rejected this token. Check it, or paste another.') : error;
+    });
+    return token;
   });
 }
 
@@ -79,12 +99,11 @@ export function promptForWorkspace(value: string, test: (id: string) => Promise<
   });
 }
 
-/** A key pasted into the wrong box must not be sent to the other company. */
-function checkShape(service: Service, key: string): void {
-  const other = service === 'anthropic' ? 'linear' : 'anthropic';
-  if (key.startsWith(KEY_PREFIXES[other])) {
-    throw new Failure('refused', `That is your ${SERVICES[other].name} key. Paste the ${SERVICES[service].name} one.`);
-  }
+/** A key pasted into the wrong box must not be sent to another company. */
+function checkShape(wanted: string, key: string): void {
+  const service = (['anthropic', 'linear'] as const).find((it) => key.startsWith(KEY_PREFIXES[it]));
+  const owner = service ? SERVICES[service].name : wanted;
+  if (owner !== wanted) throw new Failure('refused', `That is your ${owner} key. Paste the ${wanted} one.`);
   if (!isWellFormedKey(key))
     throw new Failure('refused', 'A key is one word, with no spaces or accents. Copy it again.');
 }

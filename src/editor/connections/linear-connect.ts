@@ -1,22 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import * as z from 'zod';
 import type { Endpoint } from '../../base/connections/endpoint';
 import { failedAs, Failure } from '../../base/failure';
 import { createLinearTracker } from '../../linear/client/tracker';
 import type { Credential, Tracker } from '../../linear/tracker';
+import { hasAuthenticationProvider } from './providers';
 
 export const PROVIDER = 'linear';
 const SCOPES = ['read', 'write'];
 
 type Address = Pick<Endpoint, 'url' | 'fetch'>;
 
-const manifestSchema = z.object({ contributes: z.object({ authentication: z.array(z.object({ id: z.string() })) }) });
-
 export function isLinearConnectInstalled(): boolean {
-  return vscode.extensions.all.some(({ packageJSON }) =>
-    manifestSchema.safeParse(packageJSON).data?.contributes.authentication.some(({ id }) => id === PROVIDER),
-  );
+  return hasAuthenticationProvider(PROVIDER);
 }
 
 /** The session that the user has already allowed us to use. It asks nothing. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Client } from './client';
+import { writeOnce } from './write-once';
 
 export const pullStateSchema = z.enum(['open', 'merged', 'closed']);
 export const commitIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
@@ -70,11 +71,15 @@ export async function readTemplate(client: Client): Promise<string> {
   return (usual ?? (all.length === 1 ? all[0] : undefined))?.body ?? '';
 }
 
-export async function setDraft(client: Client, { id }: Pull, isDraft: boolean): Promise<void> {
+export async function setDraft(client: Client, pull: Pull, isDraft: boolean): Promise<void> {
+  if (pull.isDraft === isDraft) return;
   const field = isDraft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
   const mutation = `mutation ${isDraft ? 'Draft' : 'Ready'}($id: ID!) {
     result: ${field}(input: { pullRequestId: $id }) { pullRequest { isDraft } }
   }`;
   const reply = z.object({ result: z.object({ pullRequest: z.object({ isDraft: z.literal(isDraft) }) }) });
-  await client.graphql(mutation, { id }, reply);
+  await writeOnce<unknown>(
+    () => client.graphql(mutation, { id: pull.id }, reply),
+    async () => (await readPull(client, pull.number)).isDraft === isDraft || undefined,
+  );
 }

@@ -6,7 +6,7 @@ import type { Check } from '../records';
 import { usefulTail } from './log-tail';
 import { answerTo, isOurs, listComments, type ThreadName } from './replies';
 import { readChecks } from './status';
-import { listReviews, type RawReview, type RawThread, readReview } from './threads';
+import { listReviews, type RawThread, readReview, standingReviews } from './threads';
 
 const MAX_LOGS = 5;
 
@@ -46,6 +46,8 @@ export interface Feedback {
   reviews: Review[];
 }
 
+export type Remarks = Pick<Feedback, 'threads' | 'reviews'>;
+
 /** Only what a run may act on unasked: failures, and unanswered threads and reviews of people with write access. */
 export function actionable(feedback: Feedback): Feedback {
   const counts = ({ isNew, canWrite }: { isNew: boolean; canWrite: boolean }): boolean => isNew && canWrite;
@@ -83,7 +85,10 @@ export async function readFeedback(
     const log = isWanted ? await unlessRefused(client.download(route, { job_id: check.jobId })) : undefined;
     failures.push({ ...check, summary: check.summary && redact(check.summary), log: log && usefulTail(log, redact) });
   }
+  return { commit, failures, ...(await readRemarks(client, number, redact)) };
+}
 
+export async function readRemarks(client: Client, number: number, redact: (text: string) => string): Promise<Remarks> {
   const authorOf = authorsIn(client);
   const threads: Thread[] = [];
   for (const thread of (await readReview(client, number)).threads) {
@@ -96,7 +101,7 @@ export async function readFeedback(
     const said = { id, body: redact(body ?? ''), url, requestsChanges: state === 'CHANGES_REQUESTED' };
     reviews.push({ ...said, ...(await authorOf(user?.login, user?.type)), isNew: !answerTo(id, comments) });
   }
-  return { commit, failures, threads, reviews };
+  return { threads, reviews };
 }
 
 /** A log can have expired, and a token can be refused a log or a permission. The rest is worth knowing without it. */
@@ -107,15 +112,6 @@ async function unlessRefused<T>(request: Promise<T>): Promise<T | undefined> {
     if (failedAs(error, 'not_found', 'refused', 'unauthorized')) return undefined;
     throw error;
   }
-}
-
-function standingReviews(all: RawReview[]): RawReview[] {
-  return all.filter(
-    ({ state, body, user }, index) =>
-      ['CHANGES_REQUESTED', 'COMMENTED'].includes(state) &&
-      body?.trim() &&
-      !all.slice(index).some((later) => later.state === 'APPROVED' && later.user?.login === user?.login),
-  );
 }
 
 async function threadOf(thread: RawThread, authorOf: Author, redact: (text: string) => string): Promise<Thread> {

@@ -4,7 +4,8 @@ import { shorten } from '../../base/text';
 import type { Client } from '../client/client';
 import { type Pull, readPull, webAddressSchema } from '../client/pulls';
 import type { Check, Status } from '../records';
-import { listReviews, readReview, type ReviewState } from './threads';
+import { isOurs } from './replies';
+import { listReviews, type RawThread, readReview, type ReviewState, standingReviews } from './threads';
 
 /** Resolving a thread changes nothing that has an ETag, so open threads are counted again after this long. */
 const RECOUNT_MS = 15 * 60_000;
@@ -74,6 +75,12 @@ function mergeabilityOf({ mergeable, mergeState, isDraft }: Pull, isQueued: bool
   return mergeable && mergeState !== 'unknown' ? 'mergeable' : 'unknown';
 }
 
+/** A thread that the user began, and in which only they have spoken, is a request of their own. */
+function isUnanswered({ comments }: RawThread): boolean {
+  const last = comments.at(-1);
+  return !last?.viewerDidAuthor || (!isOurs(last) && comments.every((it) => it.viewerDidAuthor));
+}
+
 export type StatusReader = (
   client: Client,
   number: number,
@@ -87,7 +94,8 @@ export function createStatusReader(): StatusReader {
   return async (client, number, isFresh) => {
     const pull = await readPull(client, number);
     const checks = await readChecks(client, pull.commit);
-    const signs = JSON.stringify([pull, await listReviews(client, number)]);
+    const reviews = await listReviews(client, number);
+    const signs = JSON.stringify([pull, reviews]);
     let last = known.get(pull.url);
     const mayChangeUnseen = last?.review.isQueued || last?.review.threads.some(({ isResolved }) => !isResolved);
     if (isFresh || last?.signs !== signs || (mayChangeUnseen && Date.now() - last.at >= RECOUNT_MS)) {
@@ -97,12 +105,15 @@ export function createStatusReader(): StatusReader {
     else known.delete(pull.url);
 
     const { decision, threads, isQueued, mergeMethods } = last.review;
+    const open = threads.filter(({ isResolved }) => !isResolved);
+    const requests = standingReviews(reviews).filter((it) => it.state === 'CHANGES_REQUESTED' && it.commit_id === pull.commit);
     const status = {
       commit: pull.commit,
       ci: ciOf(checks),
       checks,
       review: decision,
-      openThreads: threads.filter(({ isResolved }) => !isResolved).length,
+      openThreads: open.length,
+      unanswered: open.filter(isUnanswered).length + requests.length,
       mergeability: mergeabilityOf(pull, isQueued),
       mergeMethods,
     };

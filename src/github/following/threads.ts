@@ -89,6 +89,7 @@ const reviewSchema = z.object({
   state: z.string(),
   body: z.string().nullable(),
   html_url: z.string(),
+  commit_id: z.string().nullable(),
   user: z.object({ login: z.string(), type: z.string() }).nullable(),
 });
 export type RawReview = z.infer<typeof reviewSchema>;
@@ -96,3 +97,13 @@ export type RawReview = z.infer<typeof reviewSchema>;
 /** Oldest first. A reply in a thread counts as a review with no body. */
 export const listReviews = (client: Client, number: number): Promise<RawReview[]> =>
   client.list('GET /pulls/{pull_number}/reviews', { pull_number: number }, reviewSchema);
+
+/** Those that say something, and that their author has not since withdrawn by approving. */
+export function standingReviews(all: RawReview[]): RawReview[] {
+  return all.filter(
+    ({ state, body, user }, index) =>
+      ['CHANGES_REQUESTED', 'COMMENTED'].includes(state) &&
+      body?.trim() &&
+      !all.slice(index).some((later) => later.state === 'APPROVED' && later.user?.login === user?.login),
+  );
+}

@@ -70,12 +70,32 @@ function underHeading(body: string, wanted: RegExp, text: string): string | unde
   return paragraphs(body.slice(0, end), text, body.slice(end).trimStart());
 }
 
+const withReport = (text: string, report: string): string =>
+  underHeading(text, HEADINGS.report, marked('report', report)) ?? paragraphs(text, marked('report', report));
+
+/** What a person may edit of a body: all but the report, with no marks. */
+export function descriptionIn(body: string): string {
+  const plain = body.replace(patternOf('summary'), (_, __, text: string) => text.trim());
+  const found = patternOf('report').exec(plain);
+  if (!found) return plain;
+  return paragraphs(plain.slice(0, found.index).trimEnd(), plain.slice(found.index + found[0].length).trim());
+}
+
+/** The body for a description that a person has edited. The report is always ours, so it is true of the commit. */
+export function describedBody(description: string, report: Report, identifiers: string[]): string {
+  const parts = partsOf(report, identifiers);
+  const text = description.replaceAll('\r', '').trim();
+  const summary = `\n\n${parts.summary}\n\n`;
+  const own = `\n\n${text}\n\n`.replace(summary, () => `\n\n${marked('summary', parts.summary)}\n\n`).trim();
+  return withReport(parts.summary ? own : text, parts.report);
+}
+
 /** The body of a new pull request: the repository's template, filled in. No box in it is ticked. */
 export function newBody(template: string, report: Report, identifiers: string[]): string {
   const parts = partsOf(report, identifiers);
-  const [summary, proof] = [marked('summary', parts.summary), marked('report', parts.report)];
+  const summary = marked('summary', parts.summary);
   const form = template.replaceAll('\r', '').replace(CLOSING_PLACEHOLDER, '').trim();
-  const filled = underHeading(form, HEADINGS.report, proof) ?? paragraphs(form, proof);
+  const filled = withReport(form, parts.report);
   const isSummary = new RegExp(`^(?!.*(?:${HEADINGS.report.source}|type|kind)).*(?:${HEADINGS.summary.source})`, 'i');
   return underHeading(filled, isSummary, summary) ?? paragraphs(summary, filled);
 }

@@ -47,7 +47,7 @@ async function issueOf(tracker: Tracker, branch: string, signal?: AbortSignal): 
 }
 
 /** What the branch's own commits say. */
-async function summaryOf(git: Git, branch: string): Promise<string> {
+export async function summaryOf(git: Git, branch: string): Promise<string> {
   const own = [`refs/heads/${branch}`, '--not', `--exclude=*/${branch}`, '--remotes', '--'];
   const options = ['-z', '--reverse', '--no-merges', `-${LISTED_COMMITS}`, '--format=%s%n%b'];
   const commits = records(await git(['log', ...options, ...own])).map((message) => {

@@ -6,7 +6,7 @@ import { refusalOf } from '../client/failures';
 import { findPull, type Pull, pullSchema, readPull, readRepository, readTemplate, setDraft } from '../client/pulls';
 import { writeOnce } from '../client/write-once';
 import type { PullRequest, Records, Report } from '../records';
-import { newBody, updatedBody, whyUnproven } from './body';
+import { describedBody, newBody, updatedBody, whyUnproven } from './body';
 import { inertTitle } from './inert-text';
 
 const TITLE_BYTES = 250;
@@ -24,8 +24,8 @@ export interface Proposal {
   report: Report;
   /** Left out, a draft that Throughline made becomes ready, and a person's choice stands. Unproven work is a draft. */
   draft?: boolean;
-  /** What the user typed over the preview. It is sent as it is, to an existing pull request too. */
-  edited?: { title?: string; body?: string; base?: string };
+  /** What the user typed over the preview. It is sent to an existing pull request too. See `descriptionIn`. */
+  edited?: { title?: string; description?: string; base?: string };
   /** Opens no new pull request if the branch's last one has ended, even for new commits. */
   onlyUpdate?: boolean;
 }
@@ -63,7 +63,7 @@ interface Plan {
 export function requireOwnBranch(branch: string, bases: (string | undefined)[]): void {
   if (!bases.includes(branch)) return;
   const message = `A pull request needs a branch of its own, and work is merged into ${branch}. Switch to a new branch first.`;
-  throw new Failure('refused', message);
+  throw new Failure('refused', message, { code: 'protected_branch' });
 }
 
 export async function planOpening(target: Target, proposal: Proposal): Promise<Plan> {
@@ -88,7 +88,7 @@ export async function planOpening(target: Target, proposal: Proposal): Promise<P
   const preview = {
     repository: repository.name,
     title: edited.title === undefined ? (open?.title ?? ownTitle) : await redact(edited.title),
-    body: edited.body === undefined ? await ownBody() : await redact(edited.body),
+    body: edited.description === undefined ? await ownBody() : describedBody(await redact(edited.description), report, identifiers),
     base,
     isDraft,
     existing: open && { number: open.number, url: open.url },
@@ -167,22 +167,14 @@ async function update(client: Client, { number }: Pull, preview: Preview): Promi
   if (preview.existing?.number !== number || pull.state !== 'open') return pull;
   const differing = (now: Pull): ('title' | 'body' | 'base')[] =>
     (['title', 'body', 'base'] as const).filter((field) => now[field].replaceAll('\r', '') !== preview[field]);
-  const once = (write: () => Promise<unknown>, isDone: (now: Pull) => boolean): Promise<unknown> =>
-    writeOnce(write, async () => isDone(await readPull(client, number)) || undefined);
 
   const fields = Object.fromEntries(differing(pull).map((field) => [field, preview[field]]));
   if (differing(pull).length > 0) {
-    await once(
+    await writeOnce<unknown>(
       () => client.rest('PATCH /pulls/{pull_number}', { ...fields, pull_number: number }, pullSchema),
-      (now) => differing(now).length === 0,
+      async () => differing(await readPull(client, number)).length === 0 || undefined,
     );
   }
-  const { isDraft } = preview;
-  if (pull.isDraft !== isDraft) {
-    await once(
-      () => setDraft(client, pull, isDraft),
-      (now) => now.isDraft === isDraft,
-    );
-  }
-  return { ...pull, ...fields, isDraft };
+  await setDraft(client, pull, preview.isDraft);
+  return { ...pull, ...fields, isDraft: preview.isDraft };
 }

@@ -45,7 +45,7 @@ export async function checkOutIssue(
 }
 
 /** Linear's name for a branch follows the issue's title, so work that began before a renaming is under another name. */
-function branchFor({ branchName, identifier }: Issue, existing: string[]): string {
+export function branchFor({ branchName, identifier }: Issue, existing: string[]): string {
   const at = branchName.toUpperCase().indexOf(identifier);
   if (at < 0 || existing.includes(branchName)) return branchName;
   const stem = `${branchName.slice(0, at + identifier.length)}-`;

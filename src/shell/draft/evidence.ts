@@ -49,9 +49,13 @@ export function endsWithItsCheck(command: string): boolean {
   return !programs.slice(0, -1).some((call) => CHECK.test(call)) && !/[^\d>&]>/.test(command);
 }
 
-function fingerprint(state: FileState | undefined): string {
+export function fingerprint(state: FileState | undefined): string {
   return state ? `${sha256(state.bytes)} ${String(state.isLink)} ${String(isExecutable(state))}` : '';
 }
+
+/** The fingerprints that `saveTested` stored under this key. */
+export const testedFiles = (journal: Journal, key: string): Record<string, string> | undefined =>
+  parseJson(journal.loadSnapshot(key) ?? '', z.record(z.string(), z.string()));
 
 /** Stores what the staged files held when a command ran, and gives the key for its record. */
 export function saveTested(journal: Journal, files: FileStates): string {
@@ -84,7 +88,7 @@ export async function evidenceFor(area: StagingArea, reviews?: Review[]): Promis
   const prints = new Map<string, string | undefined>();
 
   async function matches(key: string, files: FileStates): Promise<boolean> {
-    const tested = parseJson(area.journal.loadSnapshot(key) ?? '', z.record(z.string(), z.string()));
+    const tested = testedFiles(area.journal, key);
     for (const file of new Set([...files.keys(), ...Object.keys(tested ?? {})])) {
       if (!prints.has(file)) {
         const state = files.has(file) ? Promise.resolve(files.get(file)) : stagedState(area, file);

@@ -5,7 +5,7 @@ import { Button } from '../components/button';
 import { Icon } from '../components/icon';
 import { send } from '../host';
 
-const ICONS = { linear: 'issues', command: 'terminal', origin: 'globe', mcp: 'plug' };
+const ICONS = { linear: 'issues', github: 'git-pull-request', command: 'terminal', origin: 'globe', mcp: 'plug' };
 
 export function ApprovalCard({ id, request }: { id: string; request: ApprovalRequest }): VNode {
   const [values, setValues] = useState<Record<string, string>>({});

@@ -5,6 +5,7 @@ import { Button, IconButton } from '../components/button';
 import { Icon } from '../components/icon';
 import { Markdown } from '../components/markdown';
 import { FailureNotice, Notice } from '../components/notice';
+import { IssueOffer, IssuePullRequest, useIsUnderReview } from '../github/offers';
 import { send, usePanel } from '../host';
 import { ResourcesSection } from '../resources/resources-section';
 import { Comments } from './comments';
@@ -50,6 +51,7 @@ export function IssueDetail({ open: { id, summary, body, failure } }: { open: Op
         data-focus-home
       >
         {summary && <Summary issue={summary} />}
+        <IssuePullRequest issueId={id} />
         <UnsentWrites writes={unsent.filter(({ isComment, status }) => !isComment && status !== 'sending')} />
         {failure && !(body && ['offline', 'rate_limited'].includes(failure.kind)) && (
           <FailureNotice failure={failure} onRetry={() => send({ type: 'showIssue', id })} />
@@ -93,6 +95,7 @@ function ignoreSecondClick(event: MouseEvent): void {
 function Summary({ issue }: { issue: IssueSummary }): VNode {
   const { id, title, state, priority, project, cycle, assignee, labels } = issue;
   const isOnBranch = usePanel('branchIssueId') === id;
+  const isUnderReview = useIsUnderReview(id);
   return (
     <div class="issue-summary">
       <h2>{title}</h2>
@@ -140,23 +143,25 @@ function Summary({ issue }: { issue: IssueSummary }): VNode {
         )}
       </div>
       <div class="actions">
-        <Button kind={isOnBranch ? 'secondary' : 'primary'} icon="play" onClick={() => send({ type: 'startWork', id })}>
+        <IssueOffer issueId={id} />
+        {!(isUnderReview && isOnBranch) && (
+        <Button kind={isOnBranch || isUnderReview ? 'secondary' : 'primary'} icon="play" onClick={() => send({ type: 'startWork', id })}>
           Start work
-        </Button>
+        </Button>)}
         <Button
-          kind={isOnBranch ? 'primary' : 'secondary'}
+          kind={isOnBranch && !isUnderReview ? 'primary' : 'secondary'}
           icon="comment"
           onClick={() => send({ type: 'chatAboutIssue', id })}
         >
           Chat
         </Button>
-        <Button
+        {!isUnderReview && (<Button
           icon="agent"
           title="The agent works on a branch of its own, and its work is checked"
           onClick={() => send({ type: 'handToAgent', id })}
         >
           Hand to agent
-        </Button>
+        </Button>)}
       </div>
       {issue.archived && <Notice tone="info">This issue is archived.</Notice>}
     </div>

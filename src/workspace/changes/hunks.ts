@@ -21,7 +21,7 @@ export interface PlacedHunk extends Hunk {
 const MAX_EDIT_LENGTH = 2_000;
 
 const endOf = (splice: Splice): number => splice.start + splice.removed.length;
-const growthOf = (splices: readonly Splice[]): number =>
+export const growthOf = (splices: readonly Splice[]): number =>
   splices.reduce((sum, { added, removed }) => sum + added.length - removed.length, 0);
 
 export function sameLines(a: readonly string[], b: readonly string[]): boolean {

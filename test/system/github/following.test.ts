@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { actionable } from '../../../src/github/following/feedback';
 import { feedbackText } from '../../../src/github/following/feedback-text';
+import { standingOf } from '../../../src/github/following/standing';
+import { createWatcher } from '../../../src/github/following/watcher';
 import { needsWatching } from '../../../src/github/records';
+import { git } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { assertCode, usePullRequests } from './setup';
 
@@ -58,6 +61,63 @@ describe('Seeing a pull request through', () => {
     assert.deepEqual([core.used, graphql.used, t.linear.requests.length], [0, 4, 0]);
     thread.isResolved = true;
     assert.equal((await status(true)).openThreads, 0);
+  });
+
+  it('watches three pull requests for an idle hour on under 2% of the quota, and notices a merge', async () => {
+    for (const branch of ['eng-1', 'second', 'third']) {
+      git(t.folder, 'switch', '--quiet', '-C', branch);
+      const pull = await t.open({ branch });
+      pull.startThread('teammate', 'Why?');
+      t.repository.finishCheck(pull.commit, 'success');
+    }
+    const watcher = createWatcher(t.pulls, () => undefined);
+    const { core, graphql } = t.github.quota;
+    core.used = graphql.used = t.github.requests.length = 0;
+    const realNow = Date.now;
+    const start = realNow();
+    try {
+      for (let seconds = 0; seconds <= 3_600; seconds += 30) {
+        Date.now = () => start + seconds * 1000;
+        await watcher.poll();
+      }
+      assert.ok(core.used + graphql.used < 0.02 * 5_000, `${core.used} + ${graphql.used}`);
+      assert.ok(t.github.requests.length < 450, String(t.github.requests.length));
+      t.repository.pulls[2].merge();
+      Date.now = () => start + 3_720_000;
+      await watcher.poll();
+    } finally {
+      Date.now = realNow;
+    }
+    assert.deepEqual(watcher.all().map(({ pull, failure }) => failure ?? pull.state), ['merged', 'open', 'open']);
+  });
+
+  it('offers the one next step, and no Fix for a thread that has its answer', async () => {
+    const pull = await t.open({ draft: true });
+    const next = async () => {
+      await status();
+      const { text, next } = standingOf((await t.pulls.refresh(1)).pullRequest);
+      return [text, next];
+    };
+    t.repository.finishCheck(pull.commit, 'failure');
+    pull.startThread('teammate', 'Why?');
+    assert.deepEqual(await next(), ['1 check failed', 'fix']);
+    t.repository.startCheck(pull.commit);
+    assert.deepEqual(await next(), ['1 review comment to answer', 'fix']);
+    await t.pulls.reply(1, (await t.pulls.remarks(1)).threads[0], 'Because.');
+    assert.deepEqual(await next(), ['Draft', 'ready']);
+    t.github.failNext('drop-reply', { on: 'graphql/Ready' });
+    await t.pulls.markReady(1);
+    assert.deepEqual(await next(), ['Checks are running', undefined]);
+    t.repository.finishCheck(pull.commit, 'success');
+    assert.deepEqual(await next(), ['Ready to merge', 'merge']);
+    pull.review('teammate', 'CHANGES_REQUESTED', 'Say more.');
+    assert.deepEqual(await next(), ['1 review comment to answer', 'fix']);
+    t.repository.bare.commit('eng-1', { 'more.txt': 'More\n' });
+    assert.deepEqual(await next(), ['Waiting for another review', undefined]);
+    t.repository.bare.commit('main', { 'greeting.txt': 'Hi\n' });
+    assert.deepEqual(await next(), ['Conflicts with main', 'catch_up']);
+    pull.close();
+    assert.deepEqual(await next(), ['Closed without being merged', undefined]);
   });
 
   it('quotes the failing log and the reviews as data, and says who may write', async () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { newBody, updatedBody } from '../../../src/github/opening/body';
+import { describedBody, descriptionIn, newBody, updatedBody } from '../../../src/github/opening/body';
 import { inertMarkdown, inertTitle } from '../../../src/github/opening/inert-text';
 
 const own = ['ENG-42'];

@@ -74,9 +74,10 @@ const GH = `#!/bin/sh
         );
     const both = { GH_TOKEN: 'first', GITHUB_TOKEN: 'second' };
     const corp = 'https://git.corp.example';
+    const connected = async () => ({ value: 'editor', source: 'your GitHub account' });
     assert.equal(await tokenFor('https://github.com', both), 'first');
     assert.equal(await tokenFor('https://github.com', { GITHUB_TOKEN: 'second' }), 'second');
-    assert.equal(await tokenFor('https://github.com', {}, { session: async () => 'editor' }), 'editor');
+    assert.equal(await tokenFor('https://github.com', both, { connected }), 'editor');
     assert.equal(await tokenFor(corp, { ...both, GH_ENTERPRISE_TOKEN: 'third' }), 'from-gh');
     assert.equal(await tokenFor(corp, { ...both, GITHUB_API_URL: `${corp}/api/v3` }), 'first');
     assert.equal(await tokenFor('https://github.com', { ...both, GITHUB_API_URL: `${corp}/api/v3` }), 'github_sign_in');
