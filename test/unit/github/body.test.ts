@@ -46,6 +46,16 @@ describe('A pull request’s body', () => {
     assert.match(visible(updatedBody('All mine.', next, own)), /^All mine\.\n\| Check/);
   });
 
+  it('gives a description to edit with no marks, and puts the results back under their heading', () => {
+    const body = newBody('## Summary\n\n## Testing\n\n## Notes', report, own);
+    const description = descriptionIn(body);
+    assert.equal(description, '## Summary\n\nAdds a token.\n\n## Testing\n\n## Notes');
+    assert.equal(describedBody(description, report, own), body);
+    const edited = describedBody(description.replace('a token', 'my token'), report, own);
+    assert.match(visible(updatedBody(edited, report, own)), /Adds my token\.\n## Testing\n\| Check[^]*Closes ENG-42\n## Notes$/);
+    assert.match(visible(describedBody('', report, own)), /^\| Check/);
+  });
+
   it('lets no text close, link or notify, load an image, or hide the results', () => {
     const summary = [
       'Fixes ENG-42, OPS-7 and ops-8. See ENG-9, closes #12, fixes https://github.com/a/b/issues/3.',
