@@ -4,6 +4,7 @@ import { createApp } from '../app/app';
 import { clearLeftovers } from '../app/clear-leftovers';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
+import type { PullRequest } from '../github/records';
 import type { ChatFeature } from './chat/chat';
 import type { Commands, FeatureName, Handler } from './commands';
 import { createKeys } from './connections/keys';
@@ -13,6 +14,7 @@ import { createLog, type Log } from './log';
 import { reportFailure } from './notify';
 import { createPanel } from './panel';
 import type { ReadOnlyFiles } from './read-only-files';
+import type { RunsFeature } from './runs/runs';
 import { setting } from './settings';
 import { editorFiles } from './workspace';
 
@@ -71,7 +73,9 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
       }));
   }
 
-  const connections = onFirstUse(async () => (await import('./connections/connections')).startConnections(keys, logins, panel));
+  const connections = onFirstUse(async () =>
+    (await import('./connections/connections')).startConnections(keys, logins, panel),
+  );
   const issues: () => Promise<Issues> = onFirstUse(async () => (await import('./issues/issues')).startIssues(shared));
   const resources = onFirstUse(async () => {
     const addToChat = async (label: string, text: string): Promise<void> => (await chat()).addToChat(label, text);
@@ -79,12 +83,18 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   });
   const tools = onFirstUse(async () => (await import('./tools')).startTools(app, keys, log));
   const planning = onFirstUse(async () => (await import('./plan/plan')).startPlanning(app));
-  const runs = onFirstUse(async () => (await import('./runs/runs')).startRuns({ ...shared, issues: await issues() }));
+  const runs: () => Promise<RunsFeature> = onFirstUse(async () =>
+    (await import('./runs/runs')).startRuns({ ...shared, issues: await issues(), github }),
+  );
+  const onPulls = (pulls: PullRequest[]): void =>
+    void runs()
+      .then((it) => it.follow(pulls))
+      .catch(report);
   const chat: () => Promise<ChatFeature> = onFirstUse(async () =>
     (await import('./chat/chat')).startChat({ ...shared, issues: await issues(), reviewFiles, tools }),
   );
   const github = onFirstUse(async () =>
-    (await import('./github/github')).startGitHub({ ...shared, logins, issues: await issues(), chat }),
+    (await import('./github/github')).startGitHub({ ...shared, logins, issues: await issues(), chat, onPulls }),
   );
   const offerPullRequests = async (): Promise<void> => (await github()).offerIn(await chat());
 
@@ -105,7 +115,8 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
         report(error);
       }
     },
-    showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), offerPullRequests(), runs()])),
+    showPanel: (view) =>
+      panel.attach(view, () => Promise.all([connections(), resources(), offerPullRequests(), runs()])),
     reviewText: async (uri) => (await chat()).reviewText(uri),
     runText: async (uri) => (await runs()).runText(uri),
     async close() {

@@ -12,7 +12,12 @@ const SCRATCH = 'merging';
  * See `ProjectGit.mergeIntoCheckout`. Aborting a merge cannot always bring back the edits that were there before it, so
  * the merge is made in a worktree. The user's checkout only moves forward to it, which git does wholly or not at all.
  */
-export async function mergeIntoCheckout(layout: Layout, worktrees: Worktrees, commit: string, message: string): Promise<void> {
+export async function mergeIntoCheckout(
+  layout: Layout,
+  worktrees: Worktrees,
+  commit: string,
+  message: string,
+): Promise<void> {
   const { git } = layout;
   if (existsSync(join(layout.gitDir, 'MERGE_HEAD')))
     throw new Failure('refused', 'A merge is under way. Finish or abort it first.');
@@ -30,7 +35,13 @@ export async function mergeIntoCheckout(layout: Layout, worktrees: Worktrees, co
   throw new Failure('refused', `Nothing was merged. ${gitFailure('merge', answer, 'refused').message}`);
 }
 
-async function mergeAside(layout: Layout, worktrees: Worktrees, head: string, commit: string, message: string): Promise<string> {
+async function mergeAside(
+  layout: Layout,
+  worktrees: Worktrees,
+  head: string,
+  commit: string,
+  message: string,
+): Promise<string> {
   await worktrees.removeWorktree(SCRATCH);
   try {
     const worktree = await worktrees.worktree(SCRATCH, head);
@@ -53,10 +64,14 @@ async function alreadyThere(git: Git, head: string | undefined, commit: string):
   const untracked = new Set(records(await git(['ls-files', '-z', '--others', '--exclude-standard'])));
   if (untracked.size === 0) return [];
   const filesOf = async (revision: string): Promise<Map<string, string | undefined>> => {
-    const rows = records(await git(['ls-tree', '-z', '-r', revision])).map((row) => /^\d+ blob (\w+)\t(.+)$/s.exec(row));
+    const rows = records(await git(['ls-tree', '-z', '-r', revision])).map((row) =>
+      /^\d+ blob (\w+)\t(.+)$/s.exec(row),
+    );
     return new Map(rows.flatMap((row) => (row?.[2] && untracked.has(row[2]) ? [[row[2], row[1]] as const] : [])));
   };
-  const copied = head ? undefined : await filesOf(await git(['rev-list', '-1', '--first-parent', '--max-parents=0', commit]));
+  const copied = head
+    ? undefined
+    : await filesOf(await git(['rev-list', '-1', '--first-parent', '--max-parents=0', commit]));
   const kept: string[] = [];
   for (const [path, id] of await filesOf(commit))
     if (id === copied?.get(path) || id === (await git(['hash-object', '--', path]))) kept.push(path);

@@ -26,7 +26,8 @@ export async function pinLfsServer(git: Git, commonDir: string): Promise<string>
 export async function pushLfsObjects(git: Git, commonDir: string, remote: string, commit: string): Promise<void> {
   if (!(await unlessMissing(readdir(join(commonDir, 'lfs', 'objects'))))?.length) return;
   const answer = await git.attempt(['lfs', 'push', remote, commit]);
-  if (!answer.ok) throw gitFailure('lfs push', { ...answer, stderr: answer.bytes.toString() + answer.stderr }, 'unavailable');
+  if (!answer.ok)
+    throw gitFailure('lfs push', { ...answer, stderr: answer.bytes.toString() + answer.stderr }, 'unavailable');
 }
 
 /** Of these changed files, those that would be committed without the filter that they need, each with the reason. */
@@ -34,14 +35,17 @@ export async function unfiltered(git: Git, gitDir: string, paths: string[]): Pro
   const reasons = new Map<string, string>();
   if (paths.length === 0) return reasons;
   const input = paths.map((path) => `${path}\0`).join('');
-  const rows = (await git(['check-attr', '-z', '--stdin', 'filter'], { input })).matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g);
+  const rows = (await git(['check-attr', '-z', '--stdin', 'filter'], { input })).matchAll(
+    /([^\0]+)\0filter\0([^\0]*)\0/g,
+  );
   const isSetUp = new Map<string, boolean>();
   const hasKeys = existsSync(join(gitDir, 'git-crypt'));
   for (const [, path = '', filter = ''] of rows) {
     if (isNeededFilter(filter)) {
       if (!isSetUp.has(filter)) isSetUp.set(filter, (await settingOf(git, `filter.${filter}.clean`)) !== '');
       const fix = filter === 'lfs' ? 'git lfs install' : 'git-crypt unlock';
-      if (!isSetUp.get(filter)) reasons.set(path, `it needs the ${filter} filter, which this clone lacks until its owner runs ${fix}`);
+      if (!isSetUp.get(filter))
+        reasons.set(path, `it needs the ${filter} filter, which this clone lacks until its owner runs ${fix}`);
     }
     if (hasKeys && !filter.startsWith('git-crypt')) {
       const { bytes } = await git.attempt(['cat-file', 'blob', `HEAD:${path}`]);

@@ -27,7 +27,8 @@ export async function stageAll(
     // A submodule's new commit would be in no clone but this worktree's.
     else if (/^[CM] /.test(row) && !row.startsWith(SUBMODULE_MODE, 2)) changed.add(path);
     // A submodule in conflict takes the side that is being merged in.
-    else if (/^M 160000 \w+ 3\t/.test(row)) await git(['update-index', '--cacheinfo', `${SUBMODULE_MODE},${row.split(' ')[2]},${path}`]);
+    else if (/^M 160000 \w+ 3\t/.test(row))
+      await git(['update-index', '--cacheinfo', `${SUBMODULE_MODE},${row.split(' ')[2]},${path}`]);
   }
   const present = [...changed].filter((path) => !gone.has(path));
   const refused = await unfiltered(git, gitDir, present);

@@ -28,7 +28,11 @@ interface Submodule {
   index: string;
 }
 
-export function submodulesOf(worktree: { top: string; gitDir: string; git: Git }, project: Source, findSource: FindSource): Submodules {
+export function submodulesOf(
+  worktree: { top: string; gitDir: string; git: Git },
+  project: Source,
+  findSource: FindSource,
+): Submodules {
   const { top, gitDir } = worktree;
   const indexes = join(gitDir, 'submodule-indexes');
   let filled: Submodule[] = [];
@@ -65,7 +69,9 @@ export function submodulesOf(worktree: { top: string; gitDir: string; git: Git }
         return await fillBelow(`${path}/`, submodule.git, source);
       } catch (error) {
         const advice = 'Run git submodule update --init --recursive in your checkout.';
-        return [`The submodule ${path} is missing from the run’s checkouts. ${describeFailure(error).message} ${advice}`];
+        return [
+          `The submodule ${path} is missing from the run’s checkouts. ${describeFailure(error).message} ${advice}`,
+        ];
       }
     });
     return (await Promise.all(problems)).flat();
@@ -95,7 +101,10 @@ export function submodulesOf(worktree: { top: string; gitDir: string; git: Git }
 function withIndex(git: Git, index: string): Git {
   const env = { GIT_INDEX_FILE: index };
   const run: Git['attempt'] = (args, call) => git.attempt(args, { ...call, env });
-  return Object.assign((args: string[], call?: Parameters<Git>[1]) => git(args, { ...call, env }), { ...git, attempt: run });
+  return Object.assign((args: string[], call?: Parameters<Git>[1]) => git(args, { ...call, env }), {
+    ...git,
+    attempt: run,
+  });
 }
 
 /** A repository of the one commit, for the project's own commands: to `git submodule update` it is up to date. */
@@ -104,7 +113,17 @@ async function makeRepository(folder: string, { gitAt, gitDir, commit }: Source,
   await rm(own, { recursive: true, force: true });
   await gitAt(folder)(['init', '--quiet', '--template=']);
   const git = gitAt(folder, own, ['protocol.file.allow=always', 'protocol.version=2']);
-  await git(['fetch', '--quiet', '--keep', '--depth=1', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', gitDir, commit]);
+  await git([
+    'fetch',
+    '--quiet',
+    '--keep',
+    '--depth=1',
+    '--no-tags',
+    '--no-write-fetch-head',
+    '--no-recurse-submodules',
+    gitDir,
+    commit,
+  ]);
   await git(['update-ref', '--no-deref', 'HEAD', commit]);
   await copyFile(index, join(own, 'index'));
 }

@@ -86,7 +86,14 @@ export function worktreesIn(home: string, layout: Layout): Worktrees {
     await remove(top);
     if (branch && !(await commitOf(git, `refs/heads/${branch}`)))
       await git(['update-ref', `refs/heads/${branch}`, start]);
-    await git(['worktree', 'add', '--quiet', '--lock', '--no-checkout', ...(branch ? [top, branch] : ['--detach', top, start])]);
+    await git([
+      'worktree',
+      'add',
+      '--quiet',
+      '--lock',
+      '--no-checkout',
+      ...(branch ? [top, branch] : ['--detach', top, start]),
+    ]);
     const gitDir = await gitDirOf(top);
     if (!gitDir) throw new Error(`Git has no record of the worktree at ${top}.`);
     await lendKeys(layout.gitDir, gitDir);
@@ -126,7 +133,10 @@ interface OpenWorktree {
   notes: Pick<Worktree, 'missing' | 'uncommitted'>;
 }
 
-function changesIn({ git, gitDir, branch, submodules, notes }: OpenWorktree, layout: Layout): Pick<Worktree, 'commit' | 'merge' | 'leftovers'> {
+function changesIn(
+  { git, gitDir, branch, submodules, notes }: OpenWorktree,
+  layout: Layout,
+): Pick<Worktree, 'commit' | 'merge' | 'leftovers'> {
   const isMerging = (): boolean => existsSync(join(gitDir, 'MERGE_HEAD'));
 
   async function stage(message: string, leaveOut: (path: string) => boolean): Promise<void> {

@@ -3,8 +3,7 @@ import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
 import type { CheckRecord } from '../proof/records';
-import type { Delivery } from '../runs/decisions/project';
-import type { Outcome, Run } from '../runs/records';
+import type { Delivery, Outcome, Run } from '../runs/records';
 
 const actionSchema = z.enum(['open_pull_request', 'approve', 'check_out', 'send_back', 'discard']);
 export type AttemptAction = z.infer<typeof actionSchema>;

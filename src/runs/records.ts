@@ -178,3 +178,6 @@ export const runSchema = z.object({
   ending: runEndingSchema.optional(),
 });
 export type Run = z.infer<typeof runSchema>;
+
+/** The one step that brings a planned project's code to the user. */
+export type Delivery = { step: 'merge' | 'open_pull_request' } | { step: 'review'; url: string };

@@ -17,7 +17,7 @@ import { printResult } from './result';
 import { untilEnded } from './until-ended';
 
 const TICK_MS = 2_500;
-const RETRY_MS = 120_000;
+const RETRY_MS = { look: 120_000, round: 600_000 };
 /** GitHub starts to look for conflicts when it is first asked. */
 const CONFLICT_WAITS_MS = [0, 1_000, 3_000];
 /** A round that is overtaken by someone's push is checked again. */
@@ -39,7 +39,7 @@ export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome>
 
   function complain({ number }: PullRequest, failure: FailureInfo): void {
     outcome = 'unfinished';
-    retryAt.set(number, failure.retryAt ?? Date.now() + RETRY_MS);
+    retryAt.set(number, failure.retryAt ?? Date.now() + RETRY_MS.look);
     if (isNews(`problem ${number}`, failure.message)) screen.problem(`#${number}: ${host.explainFailure(failure)}`);
   }
 
@@ -54,7 +54,7 @@ export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome>
       const isCutShort = run.ending?.reason !== 'finished';
       const isOvertaken = !isCutShort && printer.attempts().some((attempt) => !attempt.outcome);
       if (!isOvertaken && !wentWell(run, printer.attempts())) outcome = 'unfinished';
-      if (isCutShort) retryAt.set(pull.number, Date.now() + RETRY_MS);
+      if (isCutShort) retryAt.set(pull.number, Date.now() + RETRY_MS.round);
       signal.throwIfAborted();
       pull = (await pulls.refresh(pull.number, { signal })).pullRequest;
       await watcher.reload();
@@ -72,7 +72,10 @@ export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome>
     const names = pull.issues.map(({ identifier }) => identifier).join(', ');
     const line = plainLine(`#${pull.number} ${names}: ${standingOf(pull).text}. ${pull.url}`);
     if (isNews(`standing ${pull.number}`, line)) screen.result(line);
-    const problem = pull.origin.kind === 'run' && pull.origin.id && (await backlog.runs.attempts.read(pull.origin.id))?.pullRequestProblem;
+    const problem =
+      pull.origin.kind === 'run' &&
+      pull.origin.id &&
+      (await backlog.runs.attempts.read(pull.origin.id))?.pullRequestProblem;
     if (problem) complain(pull, { kind: 'refused', message: problem, retryAt: 0 });
   }
 
@@ -91,9 +94,7 @@ export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome>
 async function withConflictsKnown(pulls: PullRequests, seen: PullRequest, signal: AbortSignal): Promise<PullRequest> {
   let pull = seen;
   for (const wait of CONFLICT_WAITS_MS) {
-    // A draft counts as blocked until GitHub knows better.
-    const isUnknown = pull.status?.mergeability === 'unknown' || (pull.isDraft && wait === 0);
-    if (pull.state !== 'open' || !isUnknown) break;
+    if (pull.state !== 'open' || pull.status?.mergeability !== 'unknown') break;
     await sleep(wait, signal);
     pull = (await pulls.refresh(pull.number, { signal })).pullRequest;
   }

@@ -37,7 +37,9 @@ function linesOf({ screen: { out } }: Host, attempt: Attempt): string {
   return [
     `${plainLine(attemptTitle(attempt))}: ${out(colour, outcome ? OUTCOME_NAMES[outcome.status] : 'Unfinished')}${where}`,
     ...(outcome?.reasons ?? []).map((reason) => indent(plainLine(reason), '  ')),
-    ...[pullRequestLine(attempt) ?? [], attempt.pullRequestProblem ?? []].flat().map((it) => indent(plainLine(it), '  ')),
+    ...[pullRequestLine(attempt) ?? [], attempt.pullRequestProblem ?? []]
+      .flat()
+      .map((it) => indent(plainLine(it), '  ')),
   ].join('\n');
 }
 

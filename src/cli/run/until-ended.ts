@@ -3,7 +3,11 @@ import type { Run } from '../../runs/records';
 import type { Host } from '../host';
 
 /** Starts a run, and waits for its end. Ctrl+C stops it. */
-export async function untilEnded({ signal }: Host, listener: RunListener, start: (listener: RunListener) => ActiveRun): Promise<Run> {
+export async function untilEnded(
+  { signal }: Host,
+  listener: RunListener,
+  start: (listener: RunListener) => ActiveRun,
+): Promise<Run> {
   const stop = (): void => void active.stop();
   const active = start({
     ...listener,

@@ -4,6 +4,7 @@ import { type App, keylessEnv } from '../../app/app';
 import { gitIn } from '../../base/git';
 import { hasSomethingToSend, surveyWork } from '../../github/opening/checkout-work';
 import type { Opened } from '../../github/pull-requests';
+import type { PullRequest } from '../../github/records';
 import type { PullView } from '../../protocol/github';
 import type { Tab } from '../../protocol/panel';
 import type { Env } from '../../shell/environment';
@@ -32,6 +33,8 @@ interface Needs extends App {
   log: Log;
   issues: Issues;
   chat: () => Promise<ChatFeature>;
+  /** Hears of all of the window's pull requests after each look at one. */
+  onPulls: (pulls: PullRequest[]) => void;
 }
 
 export interface GitHubFeature extends Feature<'github'> {
@@ -61,6 +64,7 @@ export function startGitHub(needs: Needs): GitHubFeature {
     if (!isDeepStrictEqual(pullRequests, painted)) panel.update({ pullRequests: (painted = pullRequests) });
     // The engine writes to Linear by itself, so the list has not heard of it.
     const pulls = checkouts.known.flatMap(({ watcher }) => watcher.all().map(({ pull }) => pull));
+    if (pulls.length > 0) needs.onPulls(pulls);
     const before = told;
     told = new Map(pulls.map(({ url, issues }) => [url, issues.map((it) => it.told).join()]));
     if ([...told].some(([url, stage]) => (before.get(url) ?? stage) !== stage)) syncIssues();
@@ -72,7 +76,9 @@ export function startGitHub(needs: Needs): GitHubFeature {
   async function eachWatcher(task: 'poll' | 'refresh'): Promise<void> {
     const inBackground = !vscode.window.state.focused;
     const all = await checkouts.all();
-    await Promise.allSettled(all.map(({ watcher }) => (task === 'poll' ? watcher.poll({ inBackground }) : watcher.refresh())));
+    await Promise.allSettled(
+      all.map(({ watcher }) => (task === 'poll' ? watcher.poll({ inBackground }) : watcher.refresh())),
+    );
   }
 
   async function hasWork(about: About): Promise<boolean> {
@@ -86,14 +92,18 @@ export function startGitHub(needs: Needs): GitHubFeature {
     const [issueId, chatId] = [issues.openId, chat?.shownWithAccepted];
     if (!chat) return;
     const canPush = (issueId ?? chatId) !== undefined && (await checkouts.forges()).length > 0;
-    const ask = async (about: About): Promise<boolean> => canPush && hasWork(about).catch((error: unknown) => (log.error(error), false));
+    const ask = async (about: About): Promise<boolean> =>
+      canPush && hasWork(about).catch((error: unknown) => (log.error(error), false));
     const [forIssue, forChat] = await Promise.all([issueId && ask({ issueId }), chatId && ask({ chatId })]);
     if (look === looks) panel.update({ unpushed: { ...(forIssue && { issueId }), ...(forChat && { chatId }) } });
   }
 
   function lookSoon(): void {
     clearTimeout(timer);
-    timer = setTimeout(() => void Promise.all([lookForWork(), opening.reload()]).catch((error: unknown) => log.error(error)), SETTLE_MS);
+    timer = setTimeout(
+      () => void Promise.all([lookForWork(), opening.reload()]).catch((error: unknown) => log.error(error)),
+      SETTLE_MS,
+    );
   }
 
   async function refresh(): Promise<void> {
@@ -138,7 +148,11 @@ export function startGitHub(needs: Needs): GitHubFeature {
       },
     },
     async propose(proposed, tab) {
-      const source = proposalSource(proposed, await needs.pullRequests(proposed.folder), gitIn(proposed.folder, { env: env() }));
+      const source = proposalSource(
+        proposed,
+        await needs.pullRequests(proposed.folder),
+        gitIn(proposed.folder, { env: env() }),
+      );
       await opening.show(source, tab);
     },
     offerIn(given) {

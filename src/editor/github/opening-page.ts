@@ -118,7 +118,9 @@ export class OpeningPage {
   }
 
   private withChoices(work: OpeningView['work']): OpeningView['work'] {
-    return work && { ...work, files: work.files.map((it) => ({ ...it, take: this.choices.takes?.[it.path] ?? it.take })) };
+    return (
+      work && { ...work, files: work.files.map((it) => ({ ...it, take: this.choices.takes?.[it.path] ?? it.take })) }
+    );
   }
 
   private proposalOf({ proposal }: Loaded, typed: Typed = {}): Proposal {
@@ -146,12 +148,17 @@ export class OpeningPage {
     const closes = proposal.issues.map(({ identifier }) => identifier);
     const unproven = whyUnproven(proposal.report);
     const description = descriptionIn(body);
-    this.show({ request: { repository, existing: existing?.number, title, description, base, bases, isDraft, unproven, closes } });
+    this.show({
+      request: { repository, existing: existing?.number, title, description, base, bases, isDraft, unproven, closes },
+    });
   }
 
   private unsavedProblem(): Problem | undefined {
     const names = this.loaded?.unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)) ?? [];
-    const failure: FailureInfo = { kind: 'refused', message: `Save ${names.join(', ')} first, since only what is saved can be committed.` };
+    const failure: FailureInfo = {
+      kind: 'refused',
+      message: `Save ${names.join(', ')} first, since only what is saved can be committed.`,
+    };
     return names.length > 0 ? { failure, remedy: 'save' } : undefined;
   }
 

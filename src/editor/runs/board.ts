@@ -64,8 +64,14 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
     if (!found || !opened)
       return { attempt: undefined, workTranscript: { items: [], earlier: 0 }, workLive: undefined };
     const { host, work, isLive } = found;
+    const { attempt, workTranscript } = await opened.look(found, host.runs, active.has(work.runId));
+    const hasNowhereToGo = attempt?.actions.includes('open_pull_request') && !(await deliveries.hasRemote(host));
     return {
-      ...(await opened.look(found, host.runs, active.has(work.runId))),
+      attempt:
+        attempt && hasNowhereToGo
+          ? { ...attempt, actions: attempt.actions.filter((it) => it !== 'open_pull_request') }
+          : attempt,
+      workTranscript,
       workLive: isLive ? lives.get(work.id) : undefined,
     };
   }

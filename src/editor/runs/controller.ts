@@ -8,6 +8,7 @@ import type { RunEnding, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
 import { listReady } from '../../runs/scheduling/pick';
 import type { Keys } from '../connections/keys';
+import type { GitHubFeature } from '../github/github';
 import type { Issues } from '../issues/issues';
 import type { Log } from '../log';
 import { reportFailure } from '../notify';
@@ -17,6 +18,7 @@ import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
 import { createDecisions, type Decisions } from './decisions';
 import { busy, confirm } from './dialogs';
+import { type Following, startFollowing } from './following';
 import { backlogHosts } from './hosts';
 import { commandsIn, editProjectCommands } from './project-commands';
 
@@ -25,12 +27,14 @@ const MAX_NAMED = 8;
 export interface RunsNeeds extends App {
   keys: Keys;
   issues: Pick<Issues, 'pick'>;
+  github: () => Promise<Pick<GitHubFeature, 'propose' | 'refresh'>>;
   panel: Panel;
   log: Log;
 }
 
 export interface RunsController extends Decisions {
   board: Board;
+  following: Following;
   workOnBacklog(): Promise<void>;
   editCommands(): Promise<void>;
   handToAgent(issueId: string): Promise<void>;
@@ -44,8 +48,9 @@ export function createRunsController(needs: RunsNeeds): RunsController {
   const { panel, log, keys } = needs;
   const hosts = backlogHosts(needs);
   const board = createBoard(() => hosts.all(), panel, log);
+  const following = startFollowing(needs, () => hosts.all(), board);
   // A run that paused on an expired key goes on as soon as there is a new one.
-  const onNewKey = keys.onDidChange(() => board.resumeUnauthorized());
+  const onNewKey = keys.onDidChange(() => (board.resumeUnauthorized(), following.retry()));
 
   async function follow(run: ActiveRun): Promise<void> {
     board.adopt(run);
@@ -74,6 +79,7 @@ export function createRunsController(needs: RunsNeeds): RunsController {
 
   return {
     board,
+    following,
     async workOnBacklog() {
       const host = await hosts.choose();
       if (!host) return;
@@ -108,6 +114,6 @@ export function createRunsController(needs: RunsNeeds): RunsController {
       panel.emit({ type: 'noteSent', text });
     },
     ...createDecisions(needs, board, follow),
-    dispose: () => void vscode.Disposable.from(board, onNewKey).dispose(),
+    dispose: () => void vscode.Disposable.from(following, board, onNewKey).dispose(),
   };
 }

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import { runOptionsOf } from '../../app/options';
 import { paragraphs } from '../../base/markdown';
 import { shorten } from '../../base/text';
+import type { Proposal } from '../../github/opening/open';
+import type { Opened } from '../../github/pull-requests';
 import type { AttemptAction } from '../../protocol/runs';
 import { approve, previewApproval } from '../../runs/decisions/approve';
 import { discard, previewDiscard } from '../../runs/decisions/discard';
@@ -44,14 +46,12 @@ export function createDecisions(needs: RunsNeeds, board: Board, follow: (run: Ac
 
   async function propose(host: BacklogHost, work: Finished): Promise<void> {
     const { signal } = new AbortController();
-    const proposed = {
-      folder: host.path,
-      key: 'id' in work ? work.id : work.branch,
-      proposal: () => proposeFinished(host, work, signal),
-      open: (proposal: Parameters<typeof openFinished>[1]) =>
-        openFinished(host, proposal, signal).finally(() => board.refresh({ hasGitChanged: true })),
-    };
-    await (await needs.github()).propose(proposed, 'runs');
+    const proposal = await busy('Preparing the pull request', () => proposeFinished(host, work, signal));
+    const open = (edited: Proposal): Promise<Opened> =>
+      openFinished(host, { ...edited, commit: proposal.commit }, signal).finally(() =>
+        board.refresh({ hasGitChanged: true }),
+      );
+    await (await needs.github()).propose({ folder: host.path, proposal, open }, 'runs');
   }
 
   const actions: Record<AttemptAction, (found: ReturnType<Board['find']>) => Promise<void>> = {

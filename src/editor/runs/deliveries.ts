@@ -1,12 +1,14 @@
-import { type Delivery, deliveryOf } from '../../runs/decisions/project';
+import { deliveryOf } from '../../runs/decisions/project';
 import type { BacklogHost } from '../../runs/host';
-import type { Run } from '../../runs/records';
+import type { Delivery, Run } from '../../runs/records';
 
 /** The user may merge the branch by hand. The tab is drawn far more often than git needs asking. */
 const KEPT_MS = 10_000;
 
-/** For each folder, the step that brings its planned project's code to the user. */
+/** What git has to say about the ways in which a folder's finished work can reach the user. */
 export interface Deliveries {
+  /** Without a remote there is nowhere to open a pull request. */
+  hasRemote(host: BacklogHost): Promise<boolean>;
   /** For the project's latest run. */
   of(host: BacklogHost, run: Run): Promise<Delivery | undefined>;
   forget(): void;
@@ -14,8 +16,16 @@ export interface Deliveries {
 
 export function createDeliveries(): Deliveries {
   const known = new Map<BacklogHost, { runId: string; at: number; delivery: Delivery | undefined }>();
+  const remotes = new Map<BacklogHost, { at: number; isThere: boolean }>();
   return {
     forget: () => known.clear(),
+    async hasRemote(host) {
+      const last = remotes.get(host);
+      if (last && Date.now() - last.at < KEPT_MS) return last.isThere;
+      const isThere = await (await host.pullRequests()).forge().then(Boolean, () => false);
+      remotes.set(host, { at: Date.now(), isThere });
+      return isThere;
+    },
     async of(host, { id, project, ending }) {
       if (!project || !ending) return undefined;
       const last = known.get(host);

@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
+import { needsWatching, type PullRequest } from '../../github/records';
 import { runIntentSchema } from '../../protocol/runs';
 import type { Feature } from '../commands';
 import type { RunsController, RunsNeeds } from './controller';
 
 export interface RunsFeature extends Feature<'runs'> {
   runText(uri: vscode.Uri): Promise<string>;
+  /** Has the runs' own among these pull requests looked after. */
+  follow(pulls: PullRequest[]): Promise<void>;
   stop(): Promise<void>;
   close(): Promise<void>;
 }
@@ -42,8 +45,15 @@ export function startRuns(needs: RunsNeeds): RunsFeature {
       },
     },
     runText: async (uri) => (await load()).runText(uri),
+    async follow(pulls) {
+      const own = pulls.filter(({ origin }) => origin.kind === 'run');
+      (await (own.some(needsWatching) ? load() : loading))?.following.hear(own);
+    },
     stop: stopAll,
-    close: stopAll,
+    async close() {
+      (await loading)?.following.dispose();
+      await stopAll();
+    },
     dispose: () => void loading?.then((controller) => controller.dispose()),
   };
 }

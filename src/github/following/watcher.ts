@@ -72,7 +72,8 @@ export function createWatcher(pulls: PullRequests, onChange: () => void): Watche
   }
 
   return {
-    all: () => known.map((pull) => ({ pull, failure: needsWatching(pull) ? looks.get(pull.number)?.failure : undefined })),
+    all: () =>
+      known.map((pull) => ({ pull, failure: needsWatching(pull) ? looks.get(pull.number)?.failure : undefined })),
     poll: ({ inBackground } = { inBackground: false }) =>
       (polling ??= inTurn(() => poll(inBackground ? PACE.backgroundFactor : 1)).finally(() => (polling = undefined))),
     refresh: ({ fresh } = { fresh: false }) =>

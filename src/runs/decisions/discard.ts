@@ -50,7 +50,7 @@ export function discard(host: BacklogHost, id: string, seen: Commit[] = []): Pro
     if (isStillOurs) {
       const tips = [local, onRemote ? remote : undefined];
       await postOnce(linear, issue, `discard of ${id}`, () => discardReport(branch, tips));
-      if (attempt.kind !== 'set_up') await putBack(linear, issue, await firstOfSeries(host, attempt));
+      if (attempt.kind !== 'set_up') await putBack(linear, issue, attempt);
       if (isUnfinished(attempt)) await releaseClaim(linear, attempt, 'ended');
     }
     await git.removeWorktree(worktreeName(branch));
@@ -60,23 +60,12 @@ export function discard(host: BacklogHost, id: string, seen: Commit[] = []): Pro
   });
 }
 
-/** An attempt that went on from one that was sent back or approved found the issue where that one had left it. */
-async function firstOfSeries({ runs }: BacklogHost, attempt: Attempt): Promise<Attempt> {
-  let first = attempt;
-  for (const it of await runs.attempts.list()) {
-    if (it.issue.id !== attempt.issue.id || it.startedAt >= attempt.startedAt) continue;
-    if (it.decision !== 'sent_back' && it.decision !== 'approved') break;
-    first = it;
-  }
-  return first;
-}
-
 /** An issue that someone has closed or shelved since stays so. */
 async function putBack(linear: AskLinear, issue: IssueDetail, { stateBefore }: Attempt): Promise<void> {
   if (issue.state.type !== 'started') return;
   await linear(async (tracker, signal) => {
     const states = await tracker.states(issue.team.id, signal);
-    const state = states.find(({ id }) => id === stateBefore) ?? firstState(states, 'unstarted');
+    const state = states.find(({ id }) => id === stateBefore?.id) ?? firstState(states, 'unstarted');
     if (state && state.id !== issue.state.id) await tracker.updateIssue(issue.id, { stateId: state.id }, signal);
   });
 }

@@ -38,7 +38,11 @@ export async function load({ runs }: BacklogHost, id: string, action: Action): P
 }
 
 /** Runs the task while no run, window or second click does anything with the attempt. */
-export async function withAttempt<T>(host: BacklogHost, id: string, task: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withAttempt<T>(
+  host: BacklogHost,
+  id: string,
+  task: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   const lock = await host.runs.lock(id);
   if (!lock) throw new Failure('conflict', 'A run or another action is busy with this work. Wait for it, or stop it.');
   try {
@@ -49,7 +53,12 @@ export async function withAttempt<T>(host: BacklogHost, id: string, task: (signa
 }
 
 /** For a run that goes on with the attempt: as the earlier one, but with today's model, caps and commands. */
-export async function optionsFor(host: BacklogHost, { options }: Run, { issue }: Attempt, now: Settings): Promise<RunOptions> {
+export async function optionsFor(
+  host: BacklogHost,
+  { options }: Run,
+  { issue }: Attempt,
+  now: Settings,
+): Promise<RunOptions> {
   const { checks, setUp } = await host.commands.read();
   return {
     ...options,

@@ -1,12 +1,10 @@
 import { Failure } from '../../base/failure';
 import type { BacklogHost } from '../host';
+import type { Delivery } from '../records';
 import { BRANCH_PREFIX } from '../scheduling/branches';
 import { subjectOf, trailerOf } from '../working/commits';
 import { assertAsSeen, type Merging, usersBranch } from './approve';
 import { gitOf } from './finished-work';
-
-/** The one step that brings a planned project's code to the user. */
-export type Delivery = { step: 'merge' | 'open_pull_request' } | { step: 'review'; number: number };
 
 /** Undefined once the user has all that is on the integration branch. */
 export async function deliveryOf(host: BacklogHost, branch: string): Promise<Delivery | undefined> {
@@ -18,7 +16,7 @@ export async function deliveryOf(host: BacklogHost, branch: string): Promise<Del
   if ((await pulls.forge()).kind !== 'github') return { step: 'merge' };
   const pull = (await pulls.list()).find((it) => it.branch === branch);
   if (!pull || !(await git.contains(pull.pushed.commit, tip))) return { step: 'open_pull_request' };
-  if (pull.state === 'open') return { step: 'review', number: pull.number };
+  if (pull.state === 'open') return { step: 'review', url: pull.url };
   return pull.state === 'merged' ? undefined : { step: 'merge' };
 }
 

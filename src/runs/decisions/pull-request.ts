@@ -1,4 +1,3 @@
-import type { Proposal } from '../../github/opening/open';
 import type { Opened } from '../../github/pull-requests';
 import { askingOnce } from '../context';
 import type { BacklogHost } from '../host';
@@ -18,11 +17,7 @@ export async function proposeFinished(host: BacklogHost, work: Finished, signal:
 }
 
 /** Sends the proposal that the user has seen, with their edits. */
-export async function openFinished(
-  host: BacklogHost,
-  proposal: RunProposal & Pick<Proposal, 'edited' | 'draft'>,
-  signal: AbortSignal,
-): Promise<Opened> {
+export async function openFinished(host: BacklogHost, proposal: RunProposal, signal: AbortSignal): Promise<Opened> {
   const { id } = proposal.origin;
   const git = await gitOf(host);
   if (!id) return send(host, git, proposal, signal);

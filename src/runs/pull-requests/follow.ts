@@ -51,9 +51,17 @@ export function createFollower(host: BacklogHost): LookAfter {
 }
 
 /** Brings the attempt's record in step with its pull request. Gives it if there is work to do. */
-async function prepare(host: BacklogHost, pull: PullRequest, id: string, signal: AbortSignal): Promise<Attempt | undefined> {
+async function prepare(
+  host: BacklogHost,
+  seen: PullRequest,
+  id: string,
+  signal: AbortSignal,
+): Promise<Attempt | undefined> {
   const stored = await host.runs.attempts.read(id);
   if (!stored || stored.decision) return undefined;
+  const pulls = await host.pullRequests();
+  // It may be as a window stored it days ago.
+  const pull = seen.state === 'open' ? (await pulls.refresh(seen.number, { signal })).pullRequest : seen;
   let attempt = stored;
   const save = (changes: Partial<Attempt>): Promise<void> =>
     host.runs.attempts.save((attempt = { ...attempt, pullRequest: asSeen(pull), ...changes }));
@@ -67,7 +75,7 @@ async function prepare(host: BacklogHost, pull: PullRequest, id: string, signal:
   if (isUnfinished(attempt)) return attempt;
   if (attempt.outcome?.status === 'lost') return undefined;
 
-  const round = await nextRound(await host.pullRequests(), pull, attempt, signal);
+  const round = await nextRound(pulls, pull, attempt, signal);
   if (!round) return undefined;
   if (round.unattended > MAX_UNATTENDED_ROUNDS) {
     await callPerson(host, pull, attempt, signal);
@@ -107,7 +115,9 @@ async function callPerson(host: BacklogHost, pull: PullRequest, attempt: Attempt
   const topic = `stop after round ${attempt.round?.number ?? 0} of ${attempt.id}`;
   await (await host.pullRequests()).comment(pull.number, topic, OUT_OF_ROUNDS, signal);
   const link = `[${escapeLinkText(`Pull request #${pull.number}`)}](${pull.url})`;
-  await postOnce(askingOnce(host, signal), attempt.issue, topic, () => paragraphs(`${link} needs a person.`, OUT_OF_ROUNDS));
+  await postOnce(askingOnce(host, signal), attempt.issue, topic, () =>
+    paragraphs(`${link} needs a person.`, OUT_OF_ROUNDS),
+  );
 }
 
 /** A round moves the branch and pushes it, which must not take the user's checkout or their own commits along. */
@@ -122,7 +132,10 @@ async function assertOurs(host: BacklogHost, pull: PullRequest, attempt: Attempt
     const { local } = await git.tips(branch);
     const unpushed = local ? await git.commitsOnlyIn(local, [pushed, attempt.base, attempt.commit]) : [];
     if (unpushed.some((commit) => !trailerOf(commit)))
-      throw new Failure('conflict', `${waits} ${branch} has commits of yours that are not pushed. Push them, or move them.`);
+      throw new Failure(
+        'conflict',
+        `${waits} ${branch} has commits of yours that are not pushed. Push them, or move them.`,
+      );
   }
 }
 
@@ -131,16 +144,17 @@ async function resume(host: BacklogHost, { id, runId, issue, base }: Attempt): P
   const earlier = await host.runs.runs.read(runId);
   if (!earlier) throw new Failure('not_found', `The run that worked on ${issue.identifier} no longer exists.`);
   const options = { ...earlier.options, issue: issue.id, maxIterations: undefined, push: false };
-  return (listener) => launch(host, options, listener, async (run) => {
-    await host.model(options.model);
-    await fixCommands(run, base ?? '');
-    await run.save({ step: 'work' });
-    const active = await resumeOwn(run, (attempt) => attempt.id === id);
-    if (!active) throw new Halt('not_ready', `Another process has ${issue.identifier}.`);
-    await workOn(active);
-    const { outcome } = active.attempt;
-    if (!outcome && run.cap.isReached) throw moneyCap(run.cap);
-    const said = outcome ? OUTCOME_NAMES[outcome.status] : 'Someone pushed meanwhile, so it is checked again';
-    return { reason: 'finished', message: `${issue.identifier}: ${said}.` };
-  });
+  return (listener) =>
+    launch(host, options, listener, async (run) => {
+      await host.model(options.model);
+      await fixCommands(run, base ?? '');
+      await run.save({ step: 'work' });
+      const active = await resumeOwn(run, (attempt) => attempt.id === id);
+      if (!active) throw new Halt('not_ready', `Another process has ${issue.identifier}.`);
+      await workOn(active);
+      const { outcome } = active.attempt;
+      if (!outcome && run.cap.isReached) throw moneyCap(run.cap);
+      const said = outcome ? OUTCOME_NAMES[outcome.status] : 'Someone pushed meanwhile, so it is checked again';
+      return { reason: 'finished', message: `${issue.identifier}: ${said}.` };
+    });
 }

@@ -67,7 +67,10 @@ export async function proposeProject(
 
   const merged = (await pulls.list()).filter((it) => it.branch === branch && it.state === 'merged');
   const baseTip = await pulls.fetch('base', base, signal);
-  const commits = await git.commitsOnlyIn(commit, [baseTip, ...merged.map((it) => it.status?.commit ?? it.pushed.commit)]);
+  const commits = await git.commitsOnlyIn(commit, [
+    baseTip,
+    ...merged.map((it) => it.status?.commit ?? it.pushed.commit),
+  ]);
   const trailers = commits.reverse().flatMap((it) => trailerOf(it) ?? []);
   const all = await host.runs.attempts.list();
   const spent = all.filter(({ id }) => trailers.some(({ work }) => work === id));

@@ -7,6 +7,7 @@ import { pausesRun } from '../control';
 import type { BacklogHost } from '../host';
 import type { Attempt } from '../records';
 import { BRANCH_PREFIX } from '../scheduling/branches';
+import { pausingOnOutage } from './outages';
 import { proposeAttempt, proposeProject, type RunProposal } from './proposal';
 import { answerRound } from './replies';
 
@@ -18,7 +19,12 @@ export const recordOf = (opened: Opened): Pick<Attempt, 'pullRequest' | 'pullReq
 });
 
 /** Pushes the commit with its LFS files, and opens or updates its pull request. */
-export async function send(host: BacklogHost, git: ProjectGit, proposal: RunProposal, signal: AbortSignal): Promise<Opened> {
+export async function send(
+  host: BacklogHost,
+  git: ProjectGit,
+  proposal: RunProposal,
+  signal: AbortSignal,
+): Promise<Opened> {
   const pulls = await host.pullRequests();
   const forge = await pulls.forge();
   await git.uploadLfsFiles((forge.kind === 'github' ? forge.head : forge).remote.name, proposal.commit);
@@ -49,8 +55,8 @@ export async function publish(active: ActiveAttempt): Promise<boolean> {
   const { run, attempt, signal } = active;
   try {
     await run.control.retryAfterPause(async () => {
-      if (await isWanted(active)) await open(active);
-      if (attempt.round) await answerRound(active, attempt.round);
+      if (await isWanted(active)) await pausingOnOutage(open(active));
+      if (attempt.round) await pausingOnOutage(answerRound(active, attempt.round));
     }, signal);
   } catch (error) {
     const failure = describeFailure(error);
@@ -69,7 +75,9 @@ async function open(active: ActiveAttempt): Promise<void> {
   const { run, attempt, signal } = active;
   const { host, git, project } = run;
   const proposal =
-    attempt.mergesInto && project ? await proposeProject(run, project, signal) : await proposeAttempt(host, git, attempt);
+    attempt.mergesInto && project
+      ? await proposeProject(run, project, signal)
+      : await proposeAttempt(host, git, attempt);
   const opened = await send(host, git, { ...proposal, onlyUpdate: attempt.round !== undefined }, signal);
   await active.save(recordOf(opened));
   if (opened.outcome === 'pushed' || !opened.linearFailure) return;

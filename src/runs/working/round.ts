@@ -4,6 +4,7 @@ import type { Checker } from '../../proof/checker';
 import { changeBetween, checkAgain, type OnChecks, type Trial, type Verdict } from '../../proof/judge';
 import { findWeakenings } from '../../proof/rules/weakening';
 import type { ActiveAttempt } from '../context';
+import { pausingOnOutage } from '../pull-requests/outages';
 import type { Attempt, Round } from '../records';
 import type { IssueCheckout } from './issue-checkout';
 
@@ -30,8 +31,8 @@ export function announce(journal: Journal, attempt: Attempt): void {
 export async function catchUp(active: ActiveAttempt, checkout: IssueCheckout, round: Round): Promise<string[]> {
   const { run, attempt, signal } = active;
   const pulls = await run.host.pullRequests();
-  const head = await pulls.fetch('head', attempt.mergesInto ?? attempt.branch, signal);
-  const target = await pulls.fetch('base', round.target, signal);
+  const head = await pausingOnOutage(pulls.fetch('head', attempt.mergesInto ?? attempt.branch, signal));
+  const target = await pausingOnOutage(pulls.fetch('base', round.target, signal));
   const conflicts = await checkout.bringIn(head, 'the remote branch');
   if (round.hasConflicts) conflicts.push(...(await checkout.bringIn(target, round.target)));
   if (!attempt.mergesInto) await active.save({ base: await run.git.mergeBase(attempt.commit ?? '', target) });
@@ -42,12 +43,7 @@ export async function catchUp(active: ActiveAttempt, checkout: IssueCheckout, ro
  * A planned project's issue is merged already, so no commit is left on which its proof could fail. The proof and the
  * checks run again, and what the round itself changed may weaken no test.
  */
-export async function judgeMerged(
-  checker: Checker,
-  round: Round,
-  trial: Trial,
-  onChecks: OnChecks,
-): Promise<Verdict> {
+export async function judgeMerged(checker: Checker, round: Round, trial: Trial, onChecks: OnChecks): Promise<Verdict> {
   const earlier = round.before.checks.filter(({ kind }) => kind === 'proof_on_base' || kind === 'review');
   const verdict = await checkAgain(checker, trial, (latest) => onChecks([...latest, ...earlier]));
   if (verdict.status === 'failed') return verdict;

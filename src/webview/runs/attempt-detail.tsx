@@ -12,10 +12,12 @@ import { Icon } from '../components/icon';
 import { Markdown } from '../components/markdown';
 import { Notice } from '../components/notice';
 import { Page } from '../components/page';
+import { PullCard } from '../github/pull-request';
 import { send, useDraft, usePanel, usePanelEvents } from '../host';
 import { AttemptMark } from './work-mark';
 
 const ACTION_LABELS: Record<AttemptAction, string> = {
+  open_pull_request: 'Open pull request',
   approve: 'Approve and merge',
   check_out: 'Check out',
   send_back: 'Send back',
@@ -26,6 +28,9 @@ const back = (): void => send({ type: 'showWork' });
 
 export function AttemptDetail({ attempt }: { attempt: AttemptView }): VNode {
   const { id, identifier, title, status, label, branch, url, spend, summary, reasons, checks, actions } = attempt;
+  const { pullUrl, keptNote } = attempt;
+  const pull = usePanel('pullRequests').find((it) => it.url === pullUrl);
+  const next = status === 'proven' && actions[0] === 'open_pull_request' ? actions[0] : undefined;
   const scroller = useRef<HTMLDivElement>(null);
   useFollowEnd(scroller, status === 'working');
   useLayoutEffect(() => {
@@ -49,14 +54,27 @@ export function AttemptDetail({ attempt }: { attempt: AttemptView }): VNode {
             <span class="truncate">{branch}</span>
           </p>
           {reasons.length > 0 && <Notice tone={status === 'failed' ? 'error' : 'warning'}>{reasons.join(' ')}</Notice>}
+          {keptNote && <Notice tone="info">Your note is kept, and no new attempt has started: {keptNote}</Notice>}
+          {pull ? (
+            <PullCard pull={pull} step={status === 'working' ? null : undefined} />
+          ) : (
+            pullUrl && <a href={pullUrl}>Go to the pull request</a>
+          )}
           <div class="actions">
             {attempt.hasChanges && (
-              <Button kind="primary" onClick={() => send({ type: 'showWorkChanges', id })}>
+              <Button
+                kind={next || pull ? 'secondary' : 'primary'}
+                onClick={() => send({ type: 'showWorkChanges', id })}
+              >
                 Show changes
               </Button>
             )}
             {actions.map((action) => (
-              <Button key={action} onClick={() => send({ type: 'decideWork', id, action })}>
+              <Button
+                key={action}
+                kind={action === next ? 'primary' : 'secondary'}
+                onClick={() => send({ type: 'decideWork', id, action })}
+              >
                 {ACTION_LABELS[action]}
               </Button>
             ))}

@@ -6,6 +6,7 @@ import { Cost } from '../components/cost';
 import { Icon, Spinner } from '../components/icon';
 import { FailureNotice, Notice } from '../components/notice';
 import { Ago, Countdown } from '../components/time';
+import { PullCard } from '../github/pull-request';
 import { send, usePanel } from '../host';
 import { AttemptMark } from './work-mark';
 
@@ -35,6 +36,7 @@ export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
           {project.done} of {project.total} done
         </label>
       )}
+      <ProjectsNextStep run={run} />
       {ending?.failure && isCurrent ? (
         <FailureNotice failure={ending.failure} />
       ) : (
@@ -51,6 +53,25 @@ export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
         </div>
       )}
     </section>
+  );
+}
+
+/** Brings a planned project's code to the user. */
+function ProjectsNextStep({ run: { id, delivery } }: { run: RunView }): VNode | null {
+  const pulls = usePanel('pullRequests');
+  if (!delivery) return null;
+  if (delivery.step === 'review') {
+    const pull = pulls.find(({ url }) => url === delivery.url);
+    return pull ? <PullCard pull={pull} /> : null;
+  }
+  const [icon, label] =
+    delivery.step === 'merge' ? ['git-merge', 'Merge into my branch'] : ['git-pull-request', 'Open pull request'];
+  return (
+    <div class="actions">
+      <Button kind="primary" icon={icon} onClick={() => send({ type: 'deliverProject', id })}>
+        {label}
+      </Button>
+    </div>
   );
 }
 

@@ -26,7 +26,11 @@ function RunList({ runs, openId }: { runs: RunView[]; openId: string | undefined
   const lastOpened = useRef(openId);
   lastOpened.current = openId ?? lastOpened.current;
   const start = (
-    <Button kind="primary" icon="play" onClick={() => send({ type: 'workOnBacklog' })}>
+    <Button
+      kind={runs.some(({ delivery }) => delivery) ? 'secondary' : 'primary'}
+      icon="play"
+      onClick={() => send({ type: 'workOnBacklog' })}
+    >
       Work on backlog
     </Button>
   );

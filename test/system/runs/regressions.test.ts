@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { sendBack } from '../../../src/runs/working/review';
+import { sendBack } from '../../../src/runs/decisions/send-back';
 import { git, writeFiles } from '../../support/temp';
 import { feature, featureFiles, finish, proofOf, write } from './agent';
 import { INTEGRATION, reportsOf } from './project';
-import { useRuns } from './setup';
+import { OPTIONS, useRuns } from './setup';
 
 describe('A regression', () => {
   const runs = useRuns();
@@ -67,7 +67,7 @@ describe('A regression', () => {
     runs.script({ 'ENG-1': [[write('src/a.txt', 'a'), write('src/b.txt', 'b'), finish(proofOf('a'))]] });
     const [work] = await host.runs.attempts.list();
     await (
-      await sendBack(host, work.id, 'Look in src.')
+      await sendBack(host, work.id, { note: 'Look in src.', settings: OPTIONS })
     ).ended;
 
     assert.match(runs.told('ENG-1'), /a later change broke it[^]*Look in src/);

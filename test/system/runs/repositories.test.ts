@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openProjectGit } from '../../../src/git/project-git';
 import { systemProgram } from '../../support/editor/provision';
@@ -13,7 +13,8 @@ const LOCAL = ['-c', 'protocol.file.allow=always'];
 const ALLOW_LOCAL = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'protocol.file.allow', GIT_CONFIG_VALUE_0: 'always' };
 const ALL = { leaveOut: () => false };
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
-const open = async (root: string, env = {}) => (await openProjectGit({ root, worktrees: join(tempFolder(), 'w'), env: cleanEnv(env) }))!;
+const open = async (root: string, env = {}) =>
+  (await openProjectGit({ root, worktrees: join(tempFolder(), 'w'), env: cleanEnv(env) }))!;
 
 function commit(folder: string, files = {}) {
   git(writeFiles(folder, files), 'add', '--all');
@@ -79,7 +80,10 @@ describe('A repository with submodules', () => {
 
   it('fetches from no address that a run wrote, and names a submodule that it cannot have', async () => {
     const folder = cloneOf(origin);
-    assert.match((await (await open(folder)).worktree('a', 'HEAD')).missing.join(), /vendor\/my lib is missing.*not allowed.*git submodule update/);
+    assert.match(
+      (await (await open(folder)).worktree('a', 'HEAD')).missing.join(),
+      /vendor\/my lib is missing.*not allowed.*git submodule update/,
+    );
 
     git(folder, 'switch', '--create', 'throughline/eng-1');
     git(folder, 'config', '--file=.gitmodules', 'submodule.vendor/my lib.url', cloneOf(lib));
@@ -98,8 +102,13 @@ describe('A repository with filters', () => {
 
   it('is decrypted by git-crypt in a worktree, with any key, and never committed in the clear', async () => {
     const folder = gitRepository();
-    for (const key of [[], ['--key-name', 'ops']]) execFileSync('git-crypt', ['init', ...key], { cwd: folder, env: cleanEnv(), stdio: 'pipe' });
-    commit(folder, { '.gitattributes': '*.a filter=git-crypt\n*.b filter=git-crypt-ops\n', 'x.a': 'one\n', 'x.b': 'two\n' });
+    for (const key of [[], ['--key-name', 'ops']])
+      execFileSync('git-crypt', ['init', ...key], { cwd: folder, env: cleanEnv(), stdio: 'pipe' });
+    commit(folder, {
+      '.gitattributes': '*.a filter=git-crypt\n*.b filter=git-crypt-ops\n',
+      'x.a': 'one\n',
+      'x.b': 'two\n',
+    });
     const worktree = await (await open(folder)).worktree('a', 'HEAD', 'a');
     assert.equal(read(worktree.top, 'x.a') + read(worktree.top, 'x.b'), 'one\ntwo\n');
 
@@ -153,9 +162,42 @@ describe('The user’s git settings', () => {
     assert.ok(await project.push(work, 'a'));
   });
 
+  it('have each commit signed, by no program that the model could have written', async () => {
+    const folder = gitRepository();
+    const keys = tempFolder();
+    const keygen = await systemProgram('openssh-client', 'ssh-keygen');
+    execFileSync(keygen, ['-q', '-t', 'ed25519', '-N', '', '-f', join(keys, 'key')]);
+    writeFiles(keys, { signers: `* ${read(keys, 'key.pub')}` });
+    const settings = {
+      'commit.gpgSign': 'yes',
+      'gpg.format': 'ssh',
+      'user.signingKey': join(keys, 'key'),
+      'gpg.ssh.allowedSignersFile': join(keys, 'signers'),
+    };
+    for (const setting of Object.entries(settings)) git(folder, 'config', ...setting);
+    const project = await open(folder, { PATH: `bin:${folder}/bin:${process.env.PATH}` });
+    const worktree = await project.worktree('a', 'HEAD', 'a');
+    for (const top of [folder, worktree.top])
+      chmodSync(join(writeFiles(top, { 'bin/ssh-keygen': `#!/bin/sh\ntouch ${keys}/ran\n` }), 'bin/ssh-keygen'), 0o755);
+    const work = await worktree.commit('Work', ALL);
+    git(folder, 'commit', '--allow-empty', '--no-gpg-sign', '--message=Mine');
+    await project.mergeIntoCheckout(work, 'Merge');
+    assert.equal(git(folder, 'show', '--no-patch', '--format=%G?', 'main', work), 'G\nG');
+
+    git(folder, 'config', 'gpg.ssh.program', 'bin/ssh-keygen');
+    writeFiles(worktree.top, { 'more.txt': 'more\n' });
+    await assert.rejects(worktree.commit('More', ALL), /could not be\. bin\/ssh-keygen is not installed outside/);
+    assert.ok(!existsSync(join(keys, 'ran')));
+  });
+
   it('do not keep work from being merged, and a merge that cannot be made changes nothing', async () => {
     const folder = gitRepository({ 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.txt': 'c\n' });
-    const settings = { 'merge.ff': 'only', 'merge.autoStash': 'true', 'merge.verifySignatures': 'true', 'branch.main.mergeOptions': '--squash' };
+    const settings = {
+      'merge.ff': 'only',
+      'merge.autoStash': 'true',
+      'merge.verifySignatures': 'true',
+      'branch.main.mergeOptions': '--squash',
+    };
     for (const setting of Object.entries(settings)) git(folder, 'config', ...setting);
     const project = await open(folder);
     const worktree = await project.worktree('a', 'HEAD', 'a');

@@ -10,7 +10,7 @@ import { useStandIns } from '../../unit/stand-ins/setup';
 import { isForReader, scripted, subjectOf, TINY } from './agent';
 import { planned, withoutSandbox } from './project';
 
-const OPTIONS = {
+export const OPTIONS = {
   model: 'claude-sonnet-5-6',
   parallel: 1,
   caps: { issueUsd: 5, runUsd: 25, issueTokens: 2_000_000 },
@@ -31,7 +31,7 @@ export function useRuns() {
     else delete process.env.XDG_DATA_HOME;
   });
 
-  function open(folder: string, { settings = {}, sandbox = false, ...overrides } = {}) {
+  function open(folder: string, { settings = {}, sandbox = false, variables = {}, ...overrides } = {}) {
     const env = sandbox ? {} : withoutSandbox();
     const tracker = t.connect();
     const app = testApp([folder], {
@@ -40,6 +40,7 @@ export function useRuns() {
       tracker: async () => tracker,
       seen: () => [t.anthropic.apiKey, t.linear.apiKey],
       env: () => cleanEnv(env),
+      github: { variable: (name: string) => variables[name] },
     });
     const [name, offerResume] = [basename(folder), async () => []];
     const host = { ...backlogHostOf(app, { name, path: folder }, { offerResume }), ...overrides };
