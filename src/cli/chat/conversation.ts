@@ -13,12 +13,13 @@ recheck    Run the tests and checks again on those changes
 prove      Check that their test fails without them and passes with them
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
+model      Say which model this is
 quit       Leave, as Ctrl+D does
 
 Ctrl+C stops the agent. @path attaches a file, and @ENG-42 an issue.
 End a line with \\ to add another.`;
 
-export async function converse(session: Session, dialog: Dialog, host: Host): Promise<Outcome> {
+export async function converse(session: Session, dialog: Dialog, host: Host, task?: string): Promise<Outcome> {
   const { screen, keyboard } = dialog;
   const { chat } = session;
   const { err } = screen;
@@ -41,6 +42,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
     ['recheck', (signal) => session.recheck(signal)],
     ['prove', (signal) => session.prove(signal)],
     ['undo', undo],
+    ['model', () => screen.note(`The model is ${session.modelId}. To change it, quit and use --continue --model ID.`)],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
   ]);
 
@@ -60,6 +62,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
   greet(session, host);
   if (openQuestion(chat.journal.entries)) await act((signal) => session.work(undefined, signal));
   else if ((await chat.area.reviews()).length > 0) await act(review);
+  if (task) await act((signal) => session.work(task, signal));
   while (!host.signal.aborted) {
     screen.say('');
     const typed = await keyboard.message(err(['bold', 'cyan'], '> '), host.signal).catch((error: unknown) => {

@@ -8,7 +8,7 @@ import { deliveryOf, mergeProject, previewProjectMerge } from '../../../src/runs
 import { sendBack } from '../../../src/runs/decisions/send-back';
 import { actionsFor } from '../../../src/runs/history';
 import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
-import { command, feature, finish, proofOf, TINY, write } from './agent';
+import { command, feature, finish, TINY, write } from './agent';
 import { filesOn, INTEGRATION, planned, reportsOf } from './project';
 import { OPTIONS, useRuns } from './setup';
 
@@ -70,14 +70,18 @@ describe('Finished work', () => {
   });
 
   it('that is proven but changed an expected value is merged into the project once a person approves', async () => {
-    const files = { 'test/base.sh': 'test "$(cat src/base.txt)" = "base"\n' };
+    const files = {
+      'src/n.js': 'exports.n = 1;\n',
+      'test/n.js': "require('node:assert').equal(require('../src/n.js').n, 1);\n",
+      'test/n.sh': 'node test/n.js\n',
+    };
     const { run, host, folder, issues } = runs.project([{}], { files });
-    const change = command(`echo new > src/base.txt; sed -i 's/"base"/"new"/' test/base.sh`);
-    runs.script({ 'ENG-1': [[change, finish(proofOf('base'))]] });
+    const proof = { command: 'node test/n.js', files: ['test/n.js'] };
+    runs.script({ 'ENG-1': [[command('sed -i s/1/5/ src/n.js test/n.js'), finish(proof)]] });
     const { outcomes, attempts } = await run();
     assert.deepEqual(outcomes, ['ENG-1 proven']);
     await approve(host, attempts[0].id);
-    assert.deepEqual([issues[0].state.name, git(folder, 'show', `${INTEGRATION}:src/base.txt`)], ['Done', 'new']);
+    assert.deepEqual([issues[0].state.name, git(folder, 'show', `${INTEGRATION}:src/n.js`)], ['Done', 'exports.n = 5;']);
   });
 
   async function loose(fields = {}) {
