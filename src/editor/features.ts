@@ -71,7 +71,9 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
       }));
   }
 
-  const connections = onFirstUse(async () => (await import('./connections/connections')).startConnections(keys, logins, panel));
+  const connections = onFirstUse(async () =>
+    (await import('./connections/connections')).startConnections(keys, logins, panel),
+  );
   const issues: () => Promise<Issues> = onFirstUse(async () => (await import('./issues/issues')).startIssues(shared));
   const resources = onFirstUse(async () => {
     const addToChat = async (label: string, text: string): Promise<void> => (await chat()).addToChat(label, text);
@@ -105,7 +107,8 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
         report(error);
       }
     },
-    showPanel: (view) => panel.attach(view, () => Promise.all([connections(), resources(), offerPullRequests(), runs()])),
+    showPanel: (view) =>
+      panel.attach(view, () => Promise.all([connections(), resources(), offerPullRequests(), runs()])),
     reviewText: async (uri) => (await chat()).reviewText(uri),
     runText: async (uri) => (await runs()).runText(uri),
     async close() {

@@ -76,7 +76,8 @@ async function unstageFilesOf(git: Git, commit: string): Promise<void> {
 
 /** Takes back the latest commit, if it is this one. Its changes stay in their files. */
 export async function uncommit(git: Git, commit: string): Promise<void> {
-  if ((await commitOf(git, 'HEAD')) !== commit) throw new Failure('conflict', 'That commit is no longer the latest one.');
+  if ((await commitOf(git, 'HEAD')) !== commit)
+    throw new Failure('conflict', 'That commit is no longer the latest one.');
   await git(['reset', '--quiet', '--soft', `${commit}^`]);
   await unstageFilesOf(git, commit);
 }
@@ -89,5 +90,7 @@ export async function mergeAsUser(top: string, env: NodeJS.ProcessEnv, commit: s
   const files = records(await gitIn(top, { env })(['diff', '--name-only', '--diff-filter=U', '-z']));
   if (files.length === 0) throw gitFailure('merge', answer, 'refused');
   const advice = 'Resolve them and commit the merge, then update the pull request.';
-  throw new Failure('conflict', `The merge has conflicts in ${files.join(', ')}. ${advice}`, { code: 'merge_conflicts' });
+  throw new Failure('conflict', `The merge has conflicts in ${files.join(', ')}. ${advice}`, {
+    code: 'merge_conflicts',
+  });
 }

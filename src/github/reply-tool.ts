@@ -36,7 +36,8 @@ export function replyToReviewTool(
 
   return defineTool({
     name: 'reply_to_review',
-    description: 'Reply on GitHub to a review thread or a review that this chat quotes, as the user. They confirm it first.',
+    description:
+      'Reply on GitHub to a review thread or a review that this chat quotes, as the user. They confirm it first.',
     input: z.object({ id: z.string().describe('Of the thread or the review'), body: z.string().trim().min(1) }),
     readOnly: false,
     async prepare({ id, body }, signal) {
@@ -52,7 +53,8 @@ export function replyToReviewTool(
           { name: 'body', label: 'Reply', value: proposed, control: 'text' },
         ],
         choices: [{ id: 'send', label: 'Post reply' }],
-        caution: area.changes().length > 0 ? 'The reply goes out now. The staged changes are not pushed yet.' : undefined,
+        caution:
+          area.changes().length > 0 ? 'The reply goes out now. The staged changes are not pushed yet.' : undefined,
       };
       return {
         line,

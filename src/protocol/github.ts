@@ -6,7 +6,16 @@ import type { Check, Report, Stage } from '../github/records';
 
 export type { Report, Take };
 
-const remedySchema = z.enum(['connect', 'retry', 'settings', 'save', 'other_branch', 'merge_in', 'uncommit', 'resolve']);
+const remedySchema = z.enum([
+  'connect',
+  'retry',
+  'settings',
+  'save',
+  'other_branch',
+  'merge_in',
+  'uncommit',
+  'resolve',
+]);
 export type Remedy = z.infer<typeof remedySchema>;
 
 /** A failure, and the button that fixes it. */

@@ -27,7 +27,11 @@ export async function startDemo(options: AnthropicOptions = {}) {
   const repository = github.addRepository({ name: 'acme/pinboard', from: folder });
   repository.addAsRemote(folder);
   playCi(github, repository);
-  const addresses = { ANTHROPIC_BASE_URL: anthropic.url, LINEAR_API_URL: linear.url, GITHUB_API_URL: github.env.GITHUB_API_URL };
+  const addresses = {
+    ANTHROPIC_BASE_URL: anthropic.url,
+    LINEAR_API_URL: linear.url,
+    GITHUB_API_URL: github.env.GITHUB_API_URL,
+  };
 
   return {
     anthropic,

@@ -74,7 +74,9 @@ export function promptForToken(site: string, test: (token: string) => Promise<un
     checkShape('GitHub', token);
     await test(token).catch((error: unknown) => {
       const { kind, code } = describeFailure(error);
-      throw code === 'github_sign_in' ? new Failure(kind, 'GitHub rejected this token. Check it, or paste another.') : error;
+      throw code === 'github_sign_in'
+        ? new Failure(kind, 'GitHub rejected this token. Check it, or paste another.')
+        : error;
     });
     return token;
   });

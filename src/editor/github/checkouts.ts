@@ -86,7 +86,9 @@ export function openCheckouts(needs: Needs, on: { pulls: () => void; branch: () 
 
     const file = written[0]?.entries.findLast((entry) => entry.type === 'writing')?.undo.file;
     const holding = (path = ''): Checkout | undefined =>
-      known.filter(({ repository }) => isWithin(repository.root, path)).sort((a, b) => b.repository.root.length - a.repository.root.length)[0];
+      known
+        .filter(({ repository }) => isWithin(repository.root, path))
+        .sort((a, b) => b.repository.root.length - a.repository.root.length)[0];
     const checkout =
       (file ? holding(file) : undefined) ??
       known.find((it) => pullsOf(it).length > 0) ??
@@ -99,6 +101,7 @@ export function openCheckouts(needs: Needs, on: { pulls: () => void; branch: () 
       env: keylessEnv(needs.credentials),
       readState: (path) => workspace.readState(path),
       issue,
+      teamKeys: [issue ?? [], issues.assigned()].flat().map(({ team }) => team.key),
       title: given && titleOf(given),
       chats: written,
       known: await checkout.pulls.list(),

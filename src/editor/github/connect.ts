@@ -17,10 +17,14 @@ interface Place {
 }
 
 function placesFor(forges: Forge[]): Place[] {
-  const known = forges.flatMap((it) => (it.kind === 'github' ? [{ server: it.server, repository: it.base.repository }] : []));
+  const known = forges.flatMap((it) =>
+    it.kind === 'github' ? [{ server: it.server, repository: it.base.repository }] : [],
+  );
   const guessed = forges.flatMap((it) => {
     const address = it.kind === 'other' ? it.remote.pushesTo : undefined;
-    return address && isSafeAddress(address.site) ? [{ server: serverOf(address.site), repository: address.path, isGuess: true }] : [];
+    return address && isSafeAddress(address.site)
+      ? [{ server: serverOf(address.site), repository: address.path, isGuess: true }]
+      : [];
   });
   const places = known.length > 0 ? known : [{ server: serverOf('https://github.com') }, ...guessed];
   return [...new Map<string, Place>(places.map((it) => [it.server.site, it])).values()];
@@ -54,7 +58,9 @@ export async function connectGitHub(logins: GitHubLogins, forges: Forge[], fetch
 
 /** A session that GitHub has revoked is replaced once. */
 async function signIn(provider: string, test: (token: string) => Promise<void>, isAgain = false): Promise<boolean> {
-  const options = isAgain ? { forceNewSession: { detail: 'Your GitHub sign-in has expired.' } } : { createIfNone: true };
+  const options = isAgain
+    ? { forceNewSession: { detail: 'Your GitHub sign-in has expired.' } }
+    : { createIfNone: true };
   let session: vscode.AuthenticationSession | undefined;
   try {
     session = await vscode.authentication.getSession(provider, SCOPES, options);

@@ -26,7 +26,8 @@ export interface GitHubLogins extends Required<GitHubCredentials> {
 function enterpriseSites(pick: 'own' | 'in_force'): string[] {
   const settings = vscode.workspace.getConfiguration('github-enterprise');
   const read = (key: string): unknown => (pick === 'own' ? settings.inspect(key)?.globalValue : settings.get(key));
-  const isListed = settings.inspect('uris')?.globalValue !== undefined || settings.inspect('uris')?.workspaceValue !== undefined;
+  const isListed =
+    settings.inspect('uris')?.globalValue !== undefined || settings.inspect('uris')?.workspaceValue !== undefined;
   return sitesSchema.parse(isListed ? read('uris') : [read('uri')]);
 }
 
@@ -38,7 +39,8 @@ function providerFor(site: string): string | undefined {
 }
 
 export function createGitHubLogins(secrets: vscode.SecretStorage): GitHubLogins {
-  const read = async (): Promise<Record<string, string>> => parseJson((await secrets.get(SECRET)) ?? '', storedSchema) ?? {};
+  const read = async (): Promise<Record<string, string>> =>
+    parseJson((await secrets.get(SECRET)) ?? '', storedSchema) ?? {};
   return {
     providerFor,
     variable: (name) => process.env[name],

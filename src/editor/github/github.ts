@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { type App, keylessEnv } from '../../app/app';
 import { gitIn } from '../../base/git';
+import type { Watcher } from '../../github/following/watcher';
 import { hasSomethingToSend, surveyWork } from '../../github/opening/checkout-work';
 import type { Opened } from '../../github/pull-requests';
 import type { PullView } from '../../protocol/github';
@@ -69,10 +70,15 @@ export function startGitHub(needs: Needs): GitHubFeature {
   const syncIssues = (): void => void Promise.resolve(issues.commands.refreshIssues()).catch(() => undefined);
 
   /** A repository with no remote has no pull requests, and that is no fault. */
-  async function eachWatcher(task: 'poll' | 'refresh'): Promise<void> {
-    const inBackground = !vscode.window.state.focused;
-    const all = await checkouts.all();
-    await Promise.allSettled(all.map(({ watcher }) => (task === 'poll' ? watcher.poll({ inBackground }) : watcher.refresh())));
+  async function eachWatcher(task: (watcher: Watcher) => Promise<void>): Promise<void> {
+    await Promise.allSettled((await checkouts.all()).map(({ watcher }) => task(watcher)));
+  }
+
+  const poll = (): void => void eachWatcher((it) => it.poll(vscode.window.state.focused ? 'usual' : 'background'));
+
+  function attend(): void {
+    void eachWatcher((it) => it.poll('eager'));
+    lookSoon();
   }
 
   async function hasWork(about: About): Promise<boolean> {
@@ -86,23 +92,27 @@ export function startGitHub(needs: Needs): GitHubFeature {
     const [issueId, chatId] = [issues.openId, chat?.shownWithAccepted];
     if (!chat) return;
     const canPush = (issueId ?? chatId) !== undefined && (await checkouts.forges()).length > 0;
-    const ask = async (about: About): Promise<boolean> => canPush && hasWork(about).catch((error: unknown) => (log.error(error), false));
+    const ask = async (about: About): Promise<boolean> =>
+      canPush && hasWork(about).catch((error: unknown) => (log.error(error), false));
     const [forIssue, forChat] = await Promise.all([issueId && ask({ issueId }), chatId && ask({ chatId })]);
     if (look === looks) panel.update({ unpushed: { ...(forIssue && { issueId }), ...(forChat && { chatId }) } });
   }
 
   function lookSoon(): void {
     clearTimeout(timer);
-    timer = setTimeout(() => void Promise.all([lookForWork(), opening.reload()]).catch((error: unknown) => log.error(error)), SETTLE_MS);
+    timer = setTimeout(
+      () => void Promise.all([lookForWork(), opening.reload()]).catch((error: unknown) => log.error(error)),
+      SETTLE_MS,
+    );
   }
 
   async function refresh(): Promise<void> {
-    await eachWatcher('refresh');
+    await eachWatcher((it) => it.refresh());
     lookSoon();
   }
 
   async function onOpened(opened: Opened): Promise<void> {
-    await Promise.allSettled(checkouts.known.map(({ watcher }) => watcher.reload()));
+    await eachWatcher((it) => it.reload());
     await lookForWork();
     if (opened.outcome === 'pushed') return;
     if (opened.pullRequest.issues.length > 0) syncIssues();
@@ -115,14 +125,14 @@ export function startGitHub(needs: Needs): GitHubFeature {
   });
 
   panel.update({ pullRequests: [], unpushed: {} });
-  const ticking = setInterval(() => void eachWatcher('poll'), TICK_MS);
-  void eachWatcher('poll');
+  const ticking = setInterval(poll, TICK_MS);
+  poll();
   subscriptions.push(
     checkouts,
     logins.onDidChange(() => void refresh()),
     issues.onDidSync(({ manual }) => manual && refresh()),
-    issues.onDidOpen(() => (opening.leave('issues'), refresh())),
-    vscode.window.onDidChangeWindowState(({ focused, active }) => focused && active && refresh()),
+    issues.onDidOpen(() => (opening.leave('issues'), attend())),
+    vscode.window.onDidChangeWindowState(({ focused, active }) => focused && active && attend()),
     vscode.workspace.onDidSaveTextDocument(lookSoon),
     vscode.window.onDidEndTerminalShellExecution(lookSoon),
   );
@@ -138,7 +148,11 @@ export function startGitHub(needs: Needs): GitHubFeature {
       },
     },
     async propose(proposed, tab) {
-      const source = proposalSource(proposed, await needs.pullRequests(proposed.folder), gitIn(proposed.folder, { env: env() }));
+      const source = proposalSource(
+        proposed,
+        await needs.pullRequests(proposed.folder),
+        gitIn(proposed.folder, { env: env() }),
+      );
       await opening.show(source, tab);
     },
     offerIn(given) {

@@ -80,7 +80,6 @@ export class OpeningPage {
       this.show({ busy: 'Committing' });
       await this.source.commit?.(this.choices, typed.message ?? work.message);
       // A hook may have changed the files, and the report must be true of the commit.
-      this.choices = { ...this.choices, takes: undefined };
       const loaded = await this.loadWork();
       this.show({ busy: 'Pushing' });
       const proposal = this.proposalOf(loaded, { title, description });
@@ -118,7 +117,9 @@ export class OpeningPage {
   }
 
   private withChoices(work: OpeningView['work']): OpeningView['work'] {
-    return work && { ...work, files: work.files.map((it) => ({ ...it, take: this.choices.takes?.[it.path] ?? it.take })) };
+    return (
+      work && { ...work, files: work.files.map((it) => ({ ...it, take: this.choices.takes?.[it.path] ?? it.take })) }
+    );
   }
 
   private proposalOf({ proposal }: Loaded, typed: Typed = {}): Proposal {
@@ -130,7 +131,8 @@ export class OpeningPage {
     const loaded = (this.loaded = await this.source.load(this.choices));
     const forge = await loaded.pulls.forge();
     const { name: remote } = forge.kind === 'github' ? forge.head.remote : forge.remote;
-    this.show({ work: this.withChoices({ ...loaded.work, remote, report: loaded.proposal.report }) });
+    const work = { ...loaded.work, remote, report: loaded.proposal.report };
+    this.show({ work: this.waitingLoads > 0 ? this.withChoices(work) : work });
     return loaded;
   }
 
@@ -146,12 +148,17 @@ export class OpeningPage {
     const closes = proposal.issues.map(({ identifier }) => identifier);
     const unproven = whyUnproven(proposal.report);
     const description = descriptionIn(body);
-    this.show({ request: { repository, existing: existing?.number, title, description, base, bases, isDraft, unproven, closes } });
+    this.show({
+      request: { repository, existing: existing?.number, title, description, base, bases, isDraft, unproven, closes },
+    });
   }
 
   private unsavedProblem(): Problem | undefined {
     const names = this.loaded?.unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)) ?? [];
-    const failure: FailureInfo = { kind: 'refused', message: `Save ${names.join(', ')} first, since only what is saved can be committed.` };
+    const failure: FailureInfo = {
+      kind: 'refused',
+      message: `Save ${names.join(', ')} first, since only what is saved can be committed.`,
+    };
     return names.length > 0 ? { failure, remedy: 'save' } : undefined;
   }
 

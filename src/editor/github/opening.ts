@@ -42,7 +42,10 @@ export function startOpening({ panel, memory, log, sourceFor, onOpened }: Needs)
   function paint(): void {
     const { page, about } = shown ?? {};
     panel.update({ opening: page?.view });
-    void memory.update(REMEMBERED, page && about && !page.view.pushed ? { about, tab: page.view.tab, choices: page.choices } : undefined);
+    void memory.update(
+      REMEMBERED,
+      page && about && !page.view.pushed ? { about, tab: page.view.tab, choices: page.choices } : undefined,
+    );
   }
 
   /** Work that is being sent stays in view, since its failure would have nowhere to go. */
@@ -55,7 +58,10 @@ export function startOpening({ panel, memory, log, sourceFor, onOpened }: Needs)
     if (opened.outcome === 'ended') {
       const { number, state } = opened.pullRequest;
       await onOpened(opened);
-      throw new Failure('refused', `Pull request #${number} was ${state} with these commits. Only new ones open another.`);
+      throw new Failure(
+        'refused',
+        `Pull request #${number} was ${state} with these commits. Only new ones open another.`,
+      );
     }
     panel.emit({ type: 'pullRequestSent', key });
     await onOpened(opened);
@@ -64,7 +70,11 @@ export function startOpening({ panel, memory, log, sourceFor, onOpened }: Needs)
 
   async function show(source: Source, tab: Tab, about?: About, choices: Choices = {}): Promise<void> {
     if (shown?.page.view.busy) return;
-    const page = new OpeningPage(source, tab, choices, { log, onChange: paint, onSent: (it) => onSent(source.key, it) });
+    const page = new OpeningPage(source, tab, choices, {
+      log,
+      onChange: paint,
+      onSent: (it) => onSent(source.key, it),
+    });
     shown = { page, about };
     paint();
     await page.reload();

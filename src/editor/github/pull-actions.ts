@@ -18,7 +18,12 @@ const METHODS: Record<MergeMethod, string> = {
   merge: 'Create a merge commit',
   rebase: 'Rebase and merge',
 };
-const CI = { passed: 'Its checks have passed.', none: 'No checks have run on it.', pending: 'Its checks are still running.', failed: 'A check has failed.' };
+const CI = {
+  passed: 'Its checks have passed.',
+  none: 'No checks have run on it.',
+  pending: 'Its checks are still running.',
+  failed: 'A check has failed.',
+};
 
 const confirm = (question: string, detail: string, ...answers: string[]): Thenable<string | undefined> =>
   vscode.window.showInformationMessage(plainText(question), { modal: true, detail }, ...answers);
@@ -30,7 +35,10 @@ async function beOnBranch({ repository }: Checkout, { branch, number }: PullRequ
   const detail = `Pull request #${number} is on that branch.${hasWork ? ' Your uncommitted changes are stashed: get them back with “Git: Pop Stash”.' : ''}`;
   if (!(await confirm(`Switch to ${branch}?`, detail, 'Switch'))) return false;
   await unsavedFiles.save(repository);
-  await repository.switchTo(branch, { base: undefined, stashAs: hasWork ? `Before pull request #${number}` : undefined });
+  await repository.switchTo(branch, {
+    base: undefined,
+    stashAs: hasWork ? `Before pull request #${number}` : undefined,
+  });
   return true;
 }
 
@@ -51,15 +59,25 @@ export async function fix(checkout: Checkout, pull: PullRequest, chat: ChatFeatu
   if (!(await checkOut(checkout, pull))) return;
 
   const remarks = threads.length + reviews.length;
-  const counts = [failures.length > 0 && plural(failures.length, 'failed check'), remarks > 0 && plural(remarks, 'review comment')];
+  const counts = [
+    failures.length > 0 && plural(failures.length, 'failed check'),
+    remarks > 0 && plural(remarks, 'review comment'),
+  ];
   const label = counts.filter(Boolean).join(' and ');
   const request = `Fix the ${label} of pull request #${pull.number}.${remarks > 0 ? ' Then reply to each comment.' : ''}`;
   const chatId = pull.origin.kind === 'chat' ? pull.origin.id : undefined;
-  await chat.sendAbout({ chatId, issueId: pull.issues[0]?.id }, request, [{ label: `#${pull.number}: ${label}`, content: [textBlock(text)] }]);
+  await chat.sendAbout({ chatId, issueId: pull.issues[0]?.id }, request, [
+    { label: `#${pull.number}: ${label}`, content: [textBlock(text)] },
+  ]);
 }
 
 /** Merges a branch of the remote into the pull request's, here. Nothing is pushed. */
-export async function mergeIn({ pulls, repository }: Checkout, env: Env, side: 'base' | 'head', branch: string): Promise<void> {
+export async function mergeIn(
+  { pulls, repository }: Checkout,
+  env: Env,
+  side: 'base' | 'head',
+  branch: string,
+): Promise<void> {
   const commit = await pulls.fetch(side, branch);
   await mergeAsUser(repository.root, env, commit, side === 'base' ? `Merge ${branch}` : `Merge the remote’s ${branch}`);
 }
@@ -82,7 +100,11 @@ export async function merge({ pulls }: Checkout, pull: PullRequest, commit: stri
     issues.length > 0 && `${issues.map(({ identifier }) => identifier).join(', ')} will be done.`,
   ];
   const labels = status.mergeMethods.map((it) => METHODS[it]);
-  const chosen = await confirm(`Merge pull request #${number} into ${base}?`, detail.filter(Boolean).join(' '), ...labels);
+  const chosen = await confirm(
+    `Merge pull request #${number} into ${base}?`,
+    detail.filter(Boolean).join(' '),
+    ...labels,
+  );
   const method = status.mergeMethods.find((it) => METHODS[it] === chosen);
   if (!method) return;
   const { outcome } = await pulls.merge(number, { commit, method });

@@ -4,7 +4,15 @@ import { Failure } from '../../base/failure';
 import { type Git, gitIn } from '../../base/git';
 import { uncommit } from '../../git/commit-files';
 import { writesIn } from '../../github/opening/chat-changes';
-import { type Choices, commitWork, proposeWork, type Subject, surveyWork, takenFiles, type Work } from '../../github/opening/checkout-work';
+import {
+  type Choices,
+  commitWork,
+  proposeWork,
+  type Subject,
+  surveyWork,
+  takenFiles,
+  type Work,
+} from '../../github/opening/checkout-work';
 import type { Proposal } from '../../github/opening/open';
 import type { Opened, PullRequests } from '../../github/pull-requests';
 import type { OpeningWork, Remedy } from '../../protocol/github';
@@ -80,8 +88,13 @@ export function checkoutSource(about: About, checkouts: Checkouts, redact: (text
       const files = listed.map(({ chatsText, ...file }) => ({ ...file, isMixed: chatsText !== undefined }));
       const { branch, commits, start } = work;
       const branchKind = work.open ? undefined : start ? 'new' : 'existing';
-      const wanted = [...takenFiles(work).map(({ path }) => join(subject.repository.root, path)), ...writesIn(subject.chats).keys()];
-      const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && wanted.includes(realPathOf(uri)));
+      const wanted = [
+        ...takenFiles(work).map(({ path }) => join(subject.repository.root, path)),
+        ...writesIn(subject.chats).keys(),
+      ];
+      const unsaved = vscode.workspace.textDocuments.filter(
+        ({ isDirty, uri }) => isDirty && wanted.includes(realPathOf(uri)),
+      );
       const moreFiles = work.files.length - files.length;
       const shown: Loaded['work'] = { branch, branchKind, files, moreFiles, commits, message: await redact(message) };
       return { pulls: checkout.pulls, git, proposal, work: shown, unsaved };

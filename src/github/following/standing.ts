@@ -17,9 +17,14 @@ export function standingOf({ state, isDraft, base, status, origin }: PullRequest
   if (!status) return { text: 'Waiting for GitHub', tone: 'waiting' };
   const { ci, checks, review, unanswered, mergeability } = status;
   // A run mends its own pull request.
-  const mend = (text: string, next: NextStep): Standing => ({ text, tone: 'bad', ...(origin.kind !== 'run' && { next }) });
+  const mend = (text: string, next: NextStep): Standing => ({
+    text,
+    tone: 'bad',
+    ...(origin.kind !== 'run' && { next }),
+  });
 
-  if (ci === 'failed') return mend(`${plural(checks.filter((it) => it.state === 'failed').length, 'check')} failed`, 'fix');
+  if (ci === 'failed')
+    return mend(`${plural(checks.filter((it) => it.state === 'failed').length, 'check')} failed`, 'fix');
   if (unanswered > 0) return mend(`${plural(unanswered, 'review comment')} to answer`, 'fix');
   if (mergeability === 'conflicts') return mend(`Conflicts with ${base}`, 'catch_up');
   if (mergeability === 'queued') return { text: 'In the merge queue', tone: 'waiting' };
@@ -33,5 +38,9 @@ export function standingOf({ state, isDraft, base, status, origin }: PullRequest
   if (mergeability === 'behind') return mend(`Behind ${base}`, 'catch_up');
   if (mergeability === 'blocked') return { text: 'The repository’s rules do not allow a merge yet', tone: 'waiting' };
   if (mergeability === 'unknown') return { text: 'Waiting for GitHub', tone: 'waiting' };
-  return { text: ci === 'none' ? 'No checks have run' : 'Ready to merge', tone: ci === 'none' ? 'quiet' : 'good', next: 'merge' };
+  return {
+    text: ci === 'none' ? 'No checks have run' : 'Ready to merge',
+    tone: ci === 'none' ? 'quiet' : 'good',
+    next: 'merge',
+  };
 }

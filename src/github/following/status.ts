@@ -106,7 +106,9 @@ export function createStatusReader(): StatusReader {
 
     const { decision, threads, isQueued, mergeMethods } = last.review;
     const open = threads.filter(({ isResolved }) => !isResolved);
-    const requests = standingReviews(reviews).filter((it) => it.state === 'CHANGES_REQUESTED' && it.commit_id === pull.commit);
+    const requests = standingReviews(reviews).filter(
+      (it) => it.state === 'CHANGES_REQUESTED' && it.commit_id === pull.commit,
+    );
     const status = {
       commit: pull.commit,
       ci: ciOf(checks),

@@ -4,8 +4,11 @@ import type { PullRequests } from '../pull-requests';
 import { needsWatching, type PullRequest } from '../records';
 
 const MINUTE = 60_000;
-const PACE = { justChanged: 5_000, checksRunning: 20_000, idle: 2 * MINUTE, backgroundFactor: 5 };
+const PACE = { justChanged: 5_000, eager: 10_000, checksRunning: 20_000, idle: 2 * MINUTE, backgroundFactor: 5 };
 const EAGER_FOR = { justChanged: MINUTE, checksRunning: 60 * MINUTE };
+
+/** `eager`: the user has just come to look. */
+export type Attention = 'eager' | 'usual' | 'background';
 
 export interface Watched {
   pull: PullRequest;
@@ -18,7 +21,7 @@ export interface Watcher {
   /** Newest first. */
   all(): Watched[];
   /** Call it as often as you like: it asks only about those that are due. */
-  poll(options?: { inBackground: boolean }): Promise<void>;
+  poll(attention?: Attention): Promise<void>;
   /** Asks now about all that are open. */
   refresh(options?: { fresh: boolean }): Promise<void>;
   /** Reads the records again, after a change that was made here. */
@@ -62,19 +65,21 @@ export function createWatcher(pulls: PullRequests, onChange: () => void): Watche
     onChange();
   }
 
-  async function poll(factor: number): Promise<void> {
+  async function poll(attention: Attention): Promise<void> {
+    const paced = (ms: number): number =>
+      ({ eager: Math.min(ms, PACE.eager), usual: ms, background: ms * PACE.backgroundFactor })[attention];
     // Another window or the command line may have opened one.
-    if (Date.now() - listedAt >= PACE.idle * factor) await reload();
+    if (Date.now() - listedAt >= paced(PACE.idle)) await reload();
     for (const pull of known.filter(needsWatching)) {
       const { at = -Infinity, failure } = looks.get(pull.number) ?? {};
-      if (Date.now() >= (failure?.retryAt ?? at + paceOf(pull) * factor)) await look(pull, false);
+      if (Date.now() >= (failure?.retryAt ?? at + paced(paceOf(pull)))) await look(pull, false);
     }
   }
 
   return {
-    all: () => known.map((pull) => ({ pull, failure: needsWatching(pull) ? looks.get(pull.number)?.failure : undefined })),
-    poll: ({ inBackground } = { inBackground: false }) =>
-      (polling ??= inTurn(() => poll(inBackground ? PACE.backgroundFactor : 1)).finally(() => (polling = undefined))),
+    all: () =>
+      known.map((pull) => ({ pull, failure: needsWatching(pull) ? looks.get(pull.number)?.failure : undefined })),
+    poll: (attention = 'usual') => (polling ??= inTurn(() => poll(attention)).finally(() => (polling = undefined))),
     refresh: ({ fresh } = { fresh: false }) =>
       inTurn(async () => {
         await reload();

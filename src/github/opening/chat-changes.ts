@@ -34,7 +34,8 @@ export function writesIn(journals: Journal[]): Map<string, Change[]> {
     for (const entry of journal.entries) {
       const write = entry.type === 'writing' ? loadChange(journal, entry.undo) : undefined;
       if (!write) continue;
-      for (const file of [write.file, write.movedTo ?? []].flat()) writes.set(file, [...(writes.get(file) ?? []), write]);
+      for (const file of [write.file, write.movedTo ?? []].flat())
+        writes.set(file, [...(writes.get(file) ?? []), write]);
     }
   }
   return writes;
@@ -66,7 +67,11 @@ export async function attribute(
 }
 
 /** Where there is doubt, a hunk is the chat's: work that lacks a piece is worse than work with one too many. */
-function chatsPart(committed: string[], now: string[], writes: Change[]): Pick<UncommittedFile, 'isChats' | 'chatsText'> {
+function chatsPart(
+  committed: string[],
+  now: string[],
+  writes: Change[],
+): Pick<UncommittedFile, 'isChats' | 'chatsText'> {
   const isCommitted = ({ kind, base, hunks }: Change): boolean =>
     kind === 'delete' || placeHunks(base, hunks, committed).filter((it) => !it.outOfDate).length === hunks.length;
   const pending = writes.filter((write) => !write.whole && !isCommitted(write));

@@ -35,7 +35,12 @@ export interface Pushing {
 }
 
 /** Whether the check at this entry ran on the files that are pushed. `key` names what the staged ones held. */
-async function ranOn({ files, isWhole, readState }: Pushing, journal: Journal, at: number, key: string): Promise<boolean> {
+async function ranOn(
+  { files, isWhole, readState }: Pushing,
+  journal: Journal,
+  at: number,
+  key: string,
+): Promise<boolean> {
   const tested = testedFiles(journal, key);
   if (!tested || !isWhole) return false;
 
@@ -80,10 +85,16 @@ async function proofChecks(journal: Journal, pushing: Pushing): Promise<Pick<Rep
   if (!proof) return { checks: [], unproven: NO_PROOF };
   if (!(await ranOn(pushing, journal, at, proof.files))) return { checks: [], unproven: STALE_PROOF };
   const ran = proof.checks.filter(({ outcome }) => outcome !== 'not_run');
-  const checks = ran.map(({ title, outcome, message }) => ({ name: title, passed: outcome === 'passed', result: message }));
+  const checks = ran.map(({ title, outcome, message }) => ({
+    name: title,
+    passed: outcome === 'passed',
+    result: message,
+  }));
   if (proof.status === 'proven') return { checks };
   if (proof.status === 'pointed_out') {
-    return { checks: [...checks, ...proof.reasons.map((result) => ({ name: 'For the reviewer', passed: true, result }))] };
+    return {
+      checks: [...checks, ...proof.reasons.map((result) => ({ name: 'For the reviewer', passed: true, result }))],
+    };
   }
   const faults = proof.checks.filter(({ outcome }) => outcome !== 'passed').map((it) => `${it.title}: ${it.message}`);
   return { checks, unproven: [...proof.reasons, ...faults].join(' ') || NO_PROOF };
@@ -109,6 +120,7 @@ export async function chatReport(
   if (report.unproven !== undefined) return { ...report, costUsd, checks, unproven: NO_PROOF };
   const result = `Passed on ${commit.slice(0, 7)}, before the latest changes`;
   const hadPassed = report.checks.length > 0 && report.checks.every(({ passed }) => passed);
-  const kept = report.checks.find(({ name }) => name === EARLIER) ?? (hadPassed ? { name: EARLIER, passed: true, result } : []);
+  const kept =
+    report.checks.find(({ name }) => name === EARLIER) ?? (hadPassed ? { name: EARLIER, passed: true, result } : []);
   return { ...report, costUsd, checks: [kept, ...checks].flat() };
 }

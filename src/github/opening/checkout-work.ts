@@ -26,6 +26,8 @@ export interface Subject {
   env: Env;
   readState: ReadState;
   issue?: Issue;
+  /** By which a branch is known to be an issue's. */
+  teamKeys: string[];
   /** For work that has no issue. */
   title?: string;
   /** The chats whose accepted changes belong to it. The first gives the summary and the checks. */
@@ -71,8 +73,10 @@ export async function surveyWork(subject: Subject, choices: Choices = {}): Promi
     repository.defaultBranch(),
     uncommittedFiles(repository.root, env),
   ]);
-  const isShared = !current || [usual, ...USUAL_DEFAULTS].includes(current) || /^(dev|staging)$|^release\b/.test(current);
-  const isOthers = issue && current && !namesIssue(current, issue) && /(^|\/)[a-z][a-z\d]*-\d+(?![a-z\d.])/i.test(current);
+  const isShared =
+    !current || [usual, ...USUAL_DEFAULTS].includes(current) || /^(dev|staging)$|^release\b/.test(current);
+  const named = current && identifierInBranch(current, subject.teamKeys);
+  const isOthers = issue && named && named !== issue.identifier;
   const own = issue ? branchFor(issue, local) : slugOf(subject.title ?? '');
   const opened = known.find((it) => it.state === 'open' && isAbout(it, issue?.id, chats[0]?.header.id));
   const isHere = current && !isShared && !isOthers && (!issue || namesIssue(current, issue) || !local.includes(own));
@@ -82,7 +86,14 @@ export async function surveyWork(subject: Subject, choices: Choices = {}): Promi
 
   const last = known.find((it) => it.branch === branch);
   const sent = [last?.pushed.commit ?? [], last?.status?.commit ?? []].flat();
-  const range = ['--ignore-missing', start ?? `refs/heads/${branch}`, '--not', ...sent, `--exclude=*/${branch}`, '--remotes'];
+  const range = [
+    '--ignore-missing',
+    start ?? `refs/heads/${branch}`,
+    '--not',
+    ...sent,
+    `--exclude=*/${branch}`,
+    '--remotes',
+  ];
   const log = async (...options: string[]): Promise<string[]> =>
     records(await git(['log', '-z', `-${LISTED_COMMITS}`, ...options, ...range, '--']));
   const [commits, committed, files] = await Promise.all([
@@ -93,7 +104,7 @@ export async function surveyWork(subject: Subject, choices: Choices = {}): Promi
   return {
     ...{ branch, start, commits, committed },
     isCheckedOut: branch === current,
-    files: files.map((file) => ({ ...file, take: choices.takes?.[file.path] ?? (file.isChats ? 'chats' : 'none') })),
+    files: files.map((file) => ({ ...file, take: takeOf(file, choices.takes?.[file.path]) })),
     open: last?.state === 'open' ? last : undefined,
   };
 }
@@ -103,8 +114,9 @@ function slugOf(title: string): string {
   return words.slice(0, 6).join('-').slice(0, 60);
 }
 
-export const takenFiles = ({ files }: Work): Work['files'] =>
-  files.filter(({ take, isChats }) => take === 'all' || (take === 'chats' && isChats));
+const takeOf = ({ isChats }: UncommittedFile, chosen: Take = 'chats'): Take => (chosen === 'chats' && !isChats ? 'none' : chosen);
+
+export const takenFiles = ({ files }: Work): Work['files'] => files.filter(({ take }) => take !== 'none');
 
 /** Whether "Open pull request" is worth offering. Changes that are not a chat's count only on the issue's new branch. */
 export function hasSomethingToSend(work: Work, { issue, known }: Subject): boolean {
@@ -134,9 +146,14 @@ export async function proposeWork(subject: Subject, work: Work): Promise<{ propo
   const { issue, chats, repository } = subject;
   const { branch, open } = work;
   const git = gitOf(subject);
-  const [style, report, current] = await Promise.all([messageStyleOf(git), reportOn(subject, work), repository.currentBranch()]);
+  const [style, report, current] = await Promise.all([
+    messageStyleOf(git),
+    reportOn(subject, work),
+    repository.currentBranch(),
+  ]);
   const [identifier, labels] = [issue?.identifier, issue?.labels.map(({ name }) => name)];
-  const worded = (title: string): string => inertTitle(subjectIn(style, { title, identifier, labels }), identifier ? [identifier] : []);
+  const worded = (title: string): string =>
+    inertTitle(subjectIn(style, { title, identifier, labels }), identifier ? [identifier] : []);
   const title = worded(issue?.title ?? subject.title ?? work.commits.at(-1) ?? branch);
 
   const [chat] = chats;
@@ -145,7 +162,8 @@ export async function proposeWork(subject: Subject, work: Work): Promise<{ propo
   const isRuns = open?.origin.kind === 'run';
   const origin = chat && !isRuns ? { kind: 'chat' as const, id: chat.header.id } : { kind: 'user' as const };
   // A branch that starts from one that the remote has, such as develop, goes back to it.
-  const isPublished = current && work.start === 'HEAD' && USUAL_DEFAULTS.includes(current) && (await commitOf(git, '@{upstream}'));
+  const isPublished =
+    current && work.start === 'HEAD' && USUAL_DEFAULTS.includes(current) && (await commitOf(git, '@{upstream}'));
   const base = isPublished ? current : undefined;
   const proposal = { branch, base, title, origin, report, issues: issue ? [issue] : (open?.issues ?? []) };
   return { proposal, message: isFit ? worded(sentence.replace(/[:!]$/, '')) : title };

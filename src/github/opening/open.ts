@@ -88,7 +88,10 @@ export async function planOpening(target: Target, proposal: Proposal): Promise<P
   const preview = {
     repository: repository.name,
     title: edited.title === undefined ? (open?.title ?? ownTitle) : await redact(edited.title),
-    body: edited.description === undefined ? await ownBody() : describedBody(await redact(edited.description), report, identifiers),
+    body:
+      edited.description === undefined
+        ? await ownBody()
+        : describedBody(await redact(edited.description), report, identifiers),
     base,
     isDraft,
     existing: open && { number: open.number, url: open.url },

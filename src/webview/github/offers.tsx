@@ -30,7 +30,12 @@ export function IssuePullRequest({ issueId }: { issueId: string }): VNode | null
   if (!isOpen(pull)) return <PullCard pull={pull} />;
   const isAtWork = chats.some(({ id, issue }) => id === pull.originId || issue?.id === issueId);
   if (isAtWork && pull.standing.next === 'fix') return <PullCard pull={pull} step={null} />;
-  return <PullCard pull={pull} step={unpushed.issueId === issueId ? <OpenButton pull={pull} issueId={issueId} /> : undefined} />;
+  return (
+    <PullCard
+      pull={pull}
+      step={unpushed.issueId === issueId ? <OpenButton pull={pull} issueId={issueId} /> : undefined}
+    />
+  );
 }
 
 /** Above the message box, once the agent is done and its changes are reviewed. */

@@ -6,7 +6,8 @@ import { send } from '../host';
 const STATUSES = { added: 'New', changed: 'Edited', deleted: 'Deleted' };
 const LISTED_COMMITS = 5;
 
-const take = (path: string, amount: Take): void => send({ type: 'chooseForOpening', choices: { takes: { [path]: amount } } });
+const take = (path: string, amount: Take): void =>
+  send({ type: 'chooseForOpening', choices: { takes: { [path]: amount } } });
 
 export function Files({ files, moreFiles }: OpeningWork): VNode {
   const [chats, others] = [files.filter((it) => it.isChats), files.filter((it) => !it.isChats)];
@@ -49,7 +50,11 @@ function FileRow({ path, status, take: amount, isChats, isMixed }: OpeningFile):
             {path.slice(slash + 1)} <span class="muted small">{path.slice(0, Math.max(0, slash))}</span>
           </span>
         </label>
-        <IconButton icon="diff" label={`Show the changes to ${path}`} onClick={() => send({ type: 'showOpeningFile', path })} />
+        <IconButton
+          icon="diff"
+          label={`Show the changes to ${path}`}
+          onClick={() => send({ type: 'showOpeningFile', path })}
+        />
       </div>
       {isMixed && amount !== 'none' && (
         <p class="opening-mixed muted small">

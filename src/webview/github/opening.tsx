@@ -47,7 +47,11 @@ function OpeningPage({ opening }: { opening: OpeningView }): VNode {
   }
 
   return (
-    <section class="opening" aria-label={heading} onKeyDown={(event) => event.key === 'Escape' && !event.isComposing && close()}>
+    <section
+      class="opening"
+      aria-label={heading}
+      onKeyDown={(event) => event.key === 'Escape' && !event.isComposing && close()}
+    >
       <div class="work-header">
         <IconButton icon="arrow-left" label="Back" disabled={busy !== undefined} onClick={close} />
         <h2 class="truncate">{heading}</h2>
@@ -81,14 +85,19 @@ function OpeningPage({ opening }: { opening: OpeningView }): VNode {
             <div class="actions">
               <Button
                 kind={problem?.remedy ? 'secondary' : 'primary'}
-                disabled={busy !== undefined || isLoading || (!hasFiles && work.commits.length === 0 && !details?.existing)}
+                disabled={
+                  busy !== undefined || isLoading || (!hasFiles && work.commits.length === 0 && !details?.existing)
+                }
                 onClick={submit}
               >
                 {actionOf(hasFiles, details)}
               </Button>
               <p class="pull-busy muted small" role="status">
                 {busy && <Spinner />}
-                {busy ?? (!hasFiles && work.commits.length === 0 ? 'Nothing new to push' : `to ${details?.repository ?? work.remote}`)}
+                {busy ??
+                  (!hasFiles && work.commits.length === 0
+                    ? 'Nothing new to push'
+                    : `to ${details?.repository ?? work.remote}`)}
               </p>
             </div>
           )}
@@ -120,14 +129,22 @@ function Text({ label, name, given, isLine }: { label: string; name: string; giv
         class="field"
         aria-label={label}
         value={draft ? draft.slice(EDITED.length) : given}
-        onInput={({ currentTarget: { value } }) => save(value === given ? '' : EDITED + (isLine ? value.replace(/\n/g, ' ') : value))}
+        onInput={({ currentTarget: { value } }) =>
+          save(value === given ? '' : EDITED + (isLine ? value.replace(/\n/g, ' ') : value))
+        }
         onKeyDown={(event) => isLine && event.key === 'Enter' && !event.isComposing && event.preventDefault()}
       />
     </Field>
   );
 }
 
-function Branches({ work: { branch, branchKind }, request }: { work: OpeningWork; request: OpeningRequest | undefined }): VNode {
+function Branches({
+  work: { branch, branchKind },
+  request,
+}: {
+  work: OpeningWork;
+  request: OpeningRequest | undefined;
+}): VNode {
   const label = branchKind === 'new' ? 'New branch' : 'Branch';
   return (
     <div class="opening-branches">
@@ -139,12 +156,19 @@ function Branches({ work: { branch, branchKind }, request }: { work: OpeningWork
           defaultValue={branch}
           readOnly={!branchKind}
           spellcheck={false}
-          onChange={({ currentTarget: { value } }) => send({ type: 'chooseForOpening', choices: { branch: value.trim() || branch } })}
+          onChange={({ currentTarget: { value } }) =>
+            send({ type: 'chooseForOpening', choices: { branch: value.trim() || branch } })
+          }
         />
       </Field>
       {request && (
         <Field label="Base">
-          <select class="field" aria-label="Base" value={request.base} onChange={({ currentTarget }) => send({ type: 'chooseForOpening', choices: { base: currentTarget.value } })}>
+          <select
+            class="field"
+            aria-label="Base"
+            value={request.base}
+            onChange={({ currentTarget }) => send({ type: 'chooseForOpening', choices: { base: currentTarget.value } })}
+          >
             {request.bases.map((base) => (
               <option key={base}>{base}</option>
             ))}
@@ -179,12 +203,19 @@ function Results({ report: { checks, costUsd }, request }: { report: Report; req
       {facts.length > 0 && <p>{facts.join(' · ')}</p>}
       {unproven ? (
         <p class="caution">
-          <Icon name="warning" /> Not proven{isDraft && (existing ? ', so it is a draft' : ', so it opens as a draft')}. {unproven}
+          <Icon name="warning" /> Not proven{isDraft && (existing ? ', so it is a draft' : ', so it opens as a draft')}.{' '}
+          {unproven}
         </p>
       ) : (
         !existing && (
           <label class="row-button">
-            <input type="checkbox" onChange={({ currentTarget }) => send({ type: 'chooseForOpening', choices: { draft: currentTarget.checked } })} defaultChecked={isDraft} />
+            <input
+              type="checkbox"
+              onChange={({ currentTarget }) =>
+                send({ type: 'chooseForOpening', choices: { draft: currentTarget.checked } })
+              }
+              defaultChecked={isDraft}
+            />
             Open as a draft
           </label>
         )

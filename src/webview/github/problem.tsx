@@ -15,7 +15,13 @@ const LABELS: Record<Remedy, string> = {
   resolve: 'Open Source Control',
 };
 
-export function ProblemNotice({ problem: { failure, remedy }, onMend }: { problem: Problem; onMend: (remedy: Remedy) => void }): VNode {
+export function ProblemNotice({
+  problem: { failure, remedy },
+  onMend,
+}: {
+  problem: Problem;
+  onMend: (remedy: Remedy) => void;
+}): VNode {
   const { kind, message, retryAt, fix, service } = failure;
   if (service) return <FailureNotice failure={failure} onRetry={() => onMend('retry')} />;
   const action = remedy && (

@@ -25,7 +25,9 @@ const threadsOf = ({ openThreads: count }: PullView): string => `${count} open $
 
 /** The open pull request of an issue, a chat or a run's attempt, or else its latest. */
 export function usePullRequest(issueId: string | undefined, originId?: string): PullView | undefined {
-  const own = usePanel('pullRequests').filter((it) => it.issueIds.includes(issueId ?? '') || (originId !== undefined && it.originId === originId));
+  const own = usePanel('pullRequests').filter(
+    (it) => it.issueIds.includes(issueId ?? '') || (originId !== undefined && it.originId === originId),
+  );
   return own.find(isOpen) ?? own[0];
 }
 
@@ -34,7 +36,9 @@ export function PullMark({ issueId }: { issueId: string }): VNode | null {
   const pull = usePullRequest(issueId);
   if (!pull) return null;
   const { stage, number, standing, openThreads, checks } = pull;
-  const label = [`${STAGES[stage].label} #${number}`, standing.text, openThreads > 0 && threadsOf(pull)].filter(Boolean).join(', ');
+  const label = [`${STAGES[stage].label} #${number}`, standing.text, openThreads > 0 && threadsOf(pull)]
+    .filter(Boolean)
+    .join(', ');
   const worst = checks[0]?.state;
   return (
     <span class={`pull-mark small ${stage}`} role="img" aria-label={label} title={label}>
@@ -73,7 +77,13 @@ export function PullCard({ pull, step = <NextStep pull={pull} />, isBrief }: Car
         <a class="truncate" href={url} title={`${title}\n${url}`}>
           #{number} {title}
         </a>
-        {isOpen(pull) && <IconButton icon="refresh" label="Refresh the pull request" onClick={() => send({ type: 'refreshPullRequest', url })} />}
+        {isOpen(pull) && (
+          <IconButton
+            icon="refresh"
+            label="Refresh the pull request"
+            onClick={() => send({ type: 'refreshPullRequest', url })}
+          />
+        )}
       </div>
       <div class="pull-standing">
         <p role="status">
@@ -89,7 +99,9 @@ export function PullCard({ pull, step = <NextStep pull={pull} />, isBrief }: Car
         )}
       </div>
       {!isBrief && <CheckList checks={pull.checks} />}
-      {problem && !busy && <ProblemNotice problem={problem} onMend={(remedy) => send({ type: 'mendPullRequest', url, remedy })} />}
+      {problem && !busy && (
+        <ProblemNotice problem={problem} onMend={(remedy) => send({ type: 'mendPullRequest', url, remedy })} />
+      )}
     </section>
   );
 }
@@ -97,10 +109,26 @@ export function PullCard({ pull, step = <NextStep pull={pull} />, isBrief }: Car
 function NextStep({ pull: { url, standing, commit = '' } }: { pull: PullView }): VNode | null {
   if (!standing.next) return null;
   const { label, title, intent } = {
-    fix: { label: 'Fix', title: 'Bring the failures and comments into the chat', intent: { type: 'fixPullRequest', url } as const },
-    catch_up: { label: 'Update branch', title: 'Merge the base into your branch here. Nothing is pushed', intent: { type: 'catchUpPullRequest', url } as const },
-    ready: { label: 'Ready for review', title: 'It stops being a draft, and the issue moves to review', intent: { type: 'readyPullRequest', url } as const },
-    merge: { label: 'Merge', title: 'Choose a method, and merge on GitHub', intent: { type: 'mergePullRequest', url, commit } as const },
+    fix: {
+      label: 'Fix',
+      title: 'Bring the failures and comments into the chat',
+      intent: { type: 'fixPullRequest', url } as const,
+    },
+    catch_up: {
+      label: 'Update branch',
+      title: 'Merge the base into your branch here. Nothing is pushed',
+      intent: { type: 'catchUpPullRequest', url } as const,
+    },
+    ready: {
+      label: 'Ready for review',
+      title: 'It stops being a draft, and the issue moves to review',
+      intent: { type: 'readyPullRequest', url } as const,
+    },
+    merge: {
+      label: 'Merge',
+      title: 'Choose a method, and merge on GitHub',
+      intent: { type: 'mergePullRequest', url, commit } as const,
+    },
   }[standing.next];
   // With no check to go by, a merge is possible, but not advised.
   const isAdvised = standing.next !== 'merge' || standing.tone === 'good';

@@ -145,9 +145,14 @@ function Summary({ issue }: { issue: IssueSummary }): VNode {
       <div class="actions">
         <IssueOffer issueId={id} />
         {!(isUnderReview && isOnBranch) && (
-        <Button kind={isOnBranch || isUnderReview ? 'secondary' : 'primary'} icon="play" onClick={() => send({ type: 'startWork', id })}>
-          Start work
-        </Button>)}
+          <Button
+            kind={isOnBranch || isUnderReview ? 'secondary' : 'primary'}
+            icon="play"
+            onClick={() => send({ type: 'startWork', id })}
+          >
+            Start work
+          </Button>
+        )}
         <Button
           kind={isOnBranch && !isUnderReview ? 'primary' : 'secondary'}
           icon="comment"
@@ -155,13 +160,15 @@ function Summary({ issue }: { issue: IssueSummary }): VNode {
         >
           Chat
         </Button>
-        {!isUnderReview && (<Button
-          icon="agent"
-          title="The agent works on a branch of its own, and its work is checked"
-          onClick={() => send({ type: 'handToAgent', id })}
-        >
-          Hand to agent
-        </Button>)}
+        {!isUnderReview && (
+          <Button
+            icon="agent"
+            title="The agent works on a branch of its own, and its work is checked"
+            onClick={() => send({ type: 'handToAgent', id })}
+          >
+            Hand to agent
+          </Button>
+        )}
       </div>
       {issue.archived && <Notice tone="info">This issue is archived.</Notice>}
     </div>

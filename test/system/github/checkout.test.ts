@@ -14,7 +14,14 @@ describe('A chat’s work in the user’s checkout', () => {
   const chats = useChats();
   const lines = (changes: Record<number, string> = {}, ending = '\n') =>
     Array.from({ length: 12 }, (_, index) => (changes[index + 1] ?? `line ${index + 1}`) + ending).join('');
-  const issue = { id: 'i', identifier: 'ENG-1', title: 'Add a greeting', branchName: 'demo/eng-1-greet', team: { key: 'ENG' }, labels: [] };
+  const issue = {
+    id: 'i',
+    identifier: 'ENG-1',
+    title: 'Add a greeting',
+    branchName: 'demo/eng-1-greet',
+    team: { key: 'ENG' },
+    labels: [],
+  };
 
   async function start(files = { 'a.txt': lines(), 'b.txt': lines() }) {
     const folder = gitRepository(files);
@@ -22,24 +29,41 @@ describe('A chat’s work in the user’s checkout', () => {
     const chat = await chats.start({}, { folder });
     const [repository] = await findRepositories([folder]);
     const { workspace } = chat.area;
-    const subject = { repository, issue, env: cleanEnv(), readState: (file) => workspace.readState(file), chats: [chat.journal], known: [] };
-    const record = async (fields) => chat.journal.append(note('Checked.', fields(saveTested(chat.journal, await stagedStates(chat.area)))));
-    const checks = [{ title: 'Proof fails without the change (npm test)', outcome: 'passed', message: '1 test failed.' }];
+    const subject = {
+      repository,
+      issue,
+      teamKeys: ['ENG'],
+      env: cleanEnv(),
+      readState: (file) => workspace.readState(file),
+      chats: [chat.journal],
+      known: [],
+    };
+    const record = async (fields) =>
+      chat.journal.append(note('Checked.', fields(saveTested(chat.journal, await stagedStates(chat.area)))));
+    const checks = [
+      { title: 'Proof fails without the change (npm test)', outcome: 'passed', message: '1 test failed.' },
+    ];
     return {
       ...chat,
       subject,
       commit: (choices = {}) => commitWork(subject, choices, 'Greet'),
       taken: async () => (await surveyWork(subject)).files.map(({ path, take }) => `${path} ${take}`),
       report: async (choices = {}) => (await proposeWork(subject, await surveyWork(subject, choices))).proposal.report,
-      tested: (outcome = 'passed') => record((files) => ({ ran: { command: 'npm test', folder: '', seconds: 1, outcome, files } })),
-      proved: () => record((files) => ({ proof: { status: 'proven', reasons: [], headline: 'Proven', checks, files } })),
+      tested: (outcome = 'passed') =>
+        record((files) => ({ ran: { command: 'npm test', folder: '', seconds: 1, outcome, files } })),
+      proved: () =>
+        record((files) => ({ proof: { status: 'proven', reasons: [], headline: 'Proven', checks, files } })),
     };
   }
 
   for (const ending of ['\n', '\r\n']) {
     it(`commits the chat’s hunks and not the user’s, with lines that end in ${JSON.stringify(ending)}`, async () => {
       const t = await start({ 'a.txt': `\uFEFF${lines({}, ending)}`, 'b.txt': lines() });
-      writeFiles(t.folder, { 'a.txt': `\uFEFF${lines({ 2: 'mine' }, ending)}`, 'b.txt': 'mine\n', 'scratch.txt': 'mine' });
+      writeFiles(t.folder, {
+        'a.txt': `\uFEFF${lines({ 2: 'mine' }, ending)}`,
+        'b.txt': 'mine\n',
+        'scratch.txt': 'mine',
+      });
       git(t.folder, 'add', 'b.txt');
       await t.edit('a.txt', 'line 6\n', 'hello\nworld\n');
       await t.edit('a.txt', 'line 9\n', '');
@@ -65,7 +89,10 @@ describe('A chat’s work in the user’s checkout', () => {
     await t.acceptAll();
     await t.undo();
     assert.equal(hasSomethingToSend(await surveyWork(t.subject), t.subject), false);
-    await t.calls(['move_file', { file_path: 'b.txt', new_path: 'moved.txt' }], ['delete_file', { file_path: 'c.txt' }]);
+    await t.calls(
+      ['move_file', { file_path: 'b.txt', new_path: 'moved.txt' }],
+      ['delete_file', { file_path: 'c.txt' }],
+    );
     await t.acceptAll();
     rmSync(t.path('d.txt'));
     writeFiles(t.folder, { 'a.txt': lines({ 1: 'mine' }) });
@@ -86,6 +113,9 @@ describe('A chat’s work in the user’s checkout', () => {
     assert.deepEqual(outline(await t.report({ takes: { 'b.txt': 'none' } })), stale);
     writeFiles(t.folder, { 'late.txt': 'late' });
     assert.deepEqual(outline(await t.report({ takes: { 'late.txt': 'all' } })), stale);
+    const part = { takes: { 'b.txt': 'none' } };
+    await t.commit(part);
+    assert.deepEqual(outline(await t.report(part)), stale);
     await t.commit();
     assert.deepEqual(outline(await t.report()), [2, undefined]);
     commitIn(t.folder, { 'a.txt': lines({ 6: 'hullo' }) });
@@ -107,9 +137,13 @@ describe('A chat’s work in the user’s checkout', () => {
 
   it('keeps the work off a shared branch, and off another issue’s', async () => {
     const t = await start();
-    const branchOn = async (name: string) => (git(t.folder, 'switch', '-C', name), (await surveyWork(t.subject)).branch);
-    for (const name of ['main', 'develop', 'release/2', 'eng-2-other']) assert.equal(await branchOn(name), issue.branchName);
-    for (const name of ['greeting', 'eng-1']) assert.equal(await branchOn(name), name);
+    const branchOn = async (name: string) => (
+      git(t.folder, 'switch', '-C', name),
+      (await surveyWork(t.subject)).branch
+    );
+    for (const name of ['main', 'develop', 'release/2', 'eng-2-other'])
+      assert.equal(await branchOn(name), issue.branchName);
+    for (const name of ['utf-8', 'eng-1']) assert.equal(await branchOn(name), name);
 
     await branchOn('eng-2-other');
     commitIn(t.folder, { 'b.txt': 'other\n' }, 'Do the other issue');

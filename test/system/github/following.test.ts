@@ -88,7 +88,10 @@ describe('Seeing a pull request through', () => {
     } finally {
       Date.now = realNow;
     }
-    assert.deepEqual(watcher.all().map(({ pull, failure }) => failure ?? pull.state), ['merged', 'open', 'open']);
+    assert.deepEqual(
+      watcher.all().map(({ pull, failure }) => failure ?? pull.state),
+      ['merged', 'open', 'open'],
+    );
   });
 
   it('offers the one next step, and no Fix for a thread that has its answer', async () => {

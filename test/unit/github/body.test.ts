@@ -52,7 +52,10 @@ describe('A pull request’s body', () => {
     assert.equal(description, '## Summary\n\nAdds a token.\n\n## Testing\n\n## Notes');
     assert.equal(describedBody(description, report, own), body);
     const edited = describedBody(description.replace('a token', 'my token'), report, own);
-    assert.match(visible(updatedBody(edited, report, own)), /Adds my token\.\n## Testing\n\| Check[^]*Closes ENG-42\n## Notes$/);
+    assert.match(
+      visible(updatedBody(edited, report, own)),
+      /Adds my token\.\n## Testing\n\| Check[^]*Closes ENG-42\n## Notes$/,
+    );
     assert.match(visible(describedBody('', report, own)), /^\| Check/);
   });
 
