@@ -101,6 +101,7 @@ export function openCheckouts(needs: Needs, on: { pulls: () => void; branch: () 
       env: keylessEnv(needs.credentials),
       readState: (path) => workspace.readState(path),
       issue,
+      teamKeys: [issue ?? [], issues.assigned()].flat().map(({ team }) => team.key),
       title: given && titleOf(given),
       chats: written,
       known: await checkout.pulls.list(),

@@ -80,7 +80,6 @@ export class OpeningPage {
       this.show({ busy: 'Committing' });
       await this.source.commit?.(this.choices, typed.message ?? work.message);
       // A hook may have changed the files, and the report must be true of the commit.
-      this.choices = { ...this.choices, takes: undefined };
       const loaded = await this.loadWork();
       this.show({ busy: 'Pushing' });
       const proposal = this.proposalOf(loaded, { title, description });
@@ -132,7 +131,8 @@ export class OpeningPage {
     const loaded = (this.loaded = await this.source.load(this.choices));
     const forge = await loaded.pulls.forge();
     const { name: remote } = forge.kind === 'github' ? forge.head.remote : forge.remote;
-    this.show({ work: this.withChoices({ ...loaded.work, remote, report: loaded.proposal.report }) });
+    const work = { ...loaded.work, remote, report: loaded.proposal.report };
+    this.show({ work: this.waitingLoads > 0 ? this.withChoices(work) : work });
     return loaded;
   }
 

@@ -26,6 +26,8 @@ export interface Subject {
   env: Env;
   readState: ReadState;
   issue?: Issue;
+  /** By which a branch is known to be an issue's. */
+  teamKeys: string[];
   /** For work that has no issue. */
   title?: string;
   /** The chats whose accepted changes belong to it. The first gives the summary and the checks. */
@@ -73,8 +75,8 @@ export async function surveyWork(subject: Subject, choices: Choices = {}): Promi
   ]);
   const isShared =
     !current || [usual, ...USUAL_DEFAULTS].includes(current) || /^(dev|staging)$|^release\b/.test(current);
-  const isOthers =
-    issue && current && !namesIssue(current, issue) && /(^|\/)[a-z][a-z\d]*-\d+(?![a-z\d.])/i.test(current);
+  const named = current && identifierInBranch(current, subject.teamKeys);
+  const isOthers = issue && named && named !== issue.identifier;
   const own = issue ? branchFor(issue, local) : slugOf(subject.title ?? '');
   const opened = known.find((it) => it.state === 'open' && isAbout(it, issue?.id, chats[0]?.header.id));
   const isHere = current && !isShared && !isOthers && (!issue || namesIssue(current, issue) || !local.includes(own));
@@ -102,7 +104,7 @@ export async function surveyWork(subject: Subject, choices: Choices = {}): Promi
   return {
     ...{ branch, start, commits, committed },
     isCheckedOut: branch === current,
-    files: files.map((file) => ({ ...file, take: choices.takes?.[file.path] ?? (file.isChats ? 'chats' : 'none') })),
+    files: files.map((file) => ({ ...file, take: takeOf(file, choices.takes?.[file.path]) })),
     open: last?.state === 'open' ? last : undefined,
   };
 }
@@ -112,8 +114,9 @@ function slugOf(title: string): string {
   return words.slice(0, 6).join('-').slice(0, 60);
 }
 
-export const takenFiles = ({ files }: Work): Work['files'] =>
-  files.filter(({ take, isChats }) => take === 'all' || (take === 'chats' && isChats));
+const takeOf = ({ isChats }: UncommittedFile, chosen: Take = 'chats'): Take => (chosen === 'chats' && !isChats ? 'none' : chosen);
+
+export const takenFiles = ({ files }: Work): Work['files'] => files.filter(({ take }) => take !== 'none');
 
 /** Whether "Open pull request" is worth offering. Changes that are not a chat's count only on the issue's new branch. */
 export function hasSomethingToSend(work: Work, { issue, known }: Subject): boolean {

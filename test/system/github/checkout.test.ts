@@ -32,6 +32,7 @@ describe('A chat’s work in the user’s checkout', () => {
     const subject = {
       repository,
       issue,
+      teamKeys: ['ENG'],
       env: cleanEnv(),
       readState: (file) => workspace.readState(file),
       chats: [chat.journal],
@@ -112,6 +113,9 @@ describe('A chat’s work in the user’s checkout', () => {
     assert.deepEqual(outline(await t.report({ takes: { 'b.txt': 'none' } })), stale);
     writeFiles(t.folder, { 'late.txt': 'late' });
     assert.deepEqual(outline(await t.report({ takes: { 'late.txt': 'all' } })), stale);
+    const part = { takes: { 'b.txt': 'none' } };
+    await t.commit(part);
+    assert.deepEqual(outline(await t.report(part)), stale);
     await t.commit();
     assert.deepEqual(outline(await t.report()), [2, undefined]);
     commitIn(t.folder, { 'a.txt': lines({ 6: 'hullo' }) });
@@ -139,7 +143,7 @@ describe('A chat’s work in the user’s checkout', () => {
     );
     for (const name of ['main', 'develop', 'release/2', 'eng-2-other'])
       assert.equal(await branchOn(name), issue.branchName);
-    for (const name of ['greeting', 'eng-1']) assert.equal(await branchOn(name), name);
+    for (const name of ['utf-8', 'eng-1']) assert.equal(await branchOn(name), name);
 
     await branchOn('eng-2-other');
     commitIn(t.folder, { 'b.txt': 'other\n' }, 'Do the other issue');
