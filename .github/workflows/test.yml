@@ -24,7 +24,7 @@ jobs:
           cache: npm
       - if: runner.os == 'Linux'
         run: |
-          sudo apt-get update && sudo apt-get install -y bubblewrap xvfb
+          sudo apt-get update && sudo apt-get install -y bubblewrap xvfb git-lfs git-crypt
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm ci
       - if: runner.os == 'Linux'

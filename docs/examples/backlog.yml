@@ -36,8 +36,6 @@ jobs:
     if: needs.list.outputs.issues != '[]'
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    permissions:
-      contents: write
     strategy:
       fail-fast: false
       max-parallel: 4
@@ -47,6 +45,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
+          persist-credentials: false
       - uses: actions/setup-node@v5
         with:
           node-version: 22
@@ -60,8 +59,12 @@ jobs:
       - run: npm install --global "$SOURCE"
         env:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
-      - run: throughline run --issue "$ISSUE" --push --isolated
+      - run: |
+          gh auth setup-git
+          throughline run --issue "$ISSUE" --push --pr --isolated
         env:
+          # Not the job's own token, whose pushes and pull requests start no CI.
+          GH_TOKEN: ${{ secrets.THROUGHLINE_GITHUB_TOKEN }}
           ISSUE: ${{ matrix.issue }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}

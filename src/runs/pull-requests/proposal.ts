@@ -82,7 +82,7 @@ export async function proposeProject(
     if (issue && known?.kind !== 'set_up') issues.push({ ...issue, proven: known });
   }
 
-  const latest = all.find((it) => it.commit === commit && it.outcome?.status === 'done' && it.checks.length > 0);
+  const latest = all.find((it) => it.commit === commit && (it.outcome?.status === 'done' || it.step === 'merge') && it.checks.length > 0);
   const isProof = ({ kind }: CheckRecord): boolean => ['proof', 'proof_on_base', 'review'].includes(kind);
   // A browser that is not there keeps nothing from being merged, so it makes no draft either.
   const ofBranch = latest?.checks.filter((it) => !isProof(it) && it.outcome !== 'not_run') ?? [];

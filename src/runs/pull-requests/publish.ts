@@ -1,4 +1,4 @@
-import { describeFailure, Failure } from '../../base/failure';
+import { describeFailure, Failure, unlessNotFound } from '../../base/failure';
 import type { ProjectGit } from '../../git/project-git';
 import type { Opened } from '../../github/pull-requests';
 import type { PullRequest } from '../../github/records';
@@ -32,9 +32,12 @@ export async function send(
 }
 
 /** A missing remote or token shows here, before anything is spent. */
-export async function assertCanPublish({ host, control }: PreparedRun): Promise<void> {
+export async function assertCanPublish({ host, control, project }: PreparedRun): Promise<void> {
   const trial = { branch: `${BRANCH_PREFIX}new`, issues: [], title: '', report: { summary: '', checks: [] } };
-  await (await host.pullRequests()).preview({ ...trial, origin: { kind: 'run' } }, control.signal);
+  const pulls = await host.pullRequests();
+  await pulls.preview({ ...trial, origin: { kind: 'run' } }, control.signal);
+  // New work builds on what reviewers have pushed.
+  if (project) await unlessNotFound(pulls.fetch('head', project.branch, control.signal));
 }
 
 /** The run that finished the work may have been asked for a pull request, and have crashed before it opened one. */
@@ -55,7 +58,7 @@ export async function publish(active: ActiveAttempt): Promise<boolean> {
   const { run, attempt, signal } = active;
   try {
     await run.control.retryAfterPause(async () => {
-      if (await isWanted(active)) await pausingOnOutage(open(active));
+      if (await isWanted(active)) await run.checking.inTurn(`pull request ${attempt.mergesInto ?? attempt.branch}`, () => pausingOnOutage(open(active)));
       if (attempt.round) await pausingOnOutage(answerRound(active, attempt.round));
     }, signal);
   } catch (error) {
@@ -65,6 +68,8 @@ export async function publish(active: ActiveAttempt): Promise<boolean> {
       await active.save({ step: 'prove', outcome: undefined });
       return false;
     }
+    // A run on another machine has merged more since, and brings the pull request up to date itself.
+    if (failure.code === 'branch_behind' && attempt.mergesInto && run.push) return true;
     const problem = `Its pull request was not ${attempt.pullRequest ? 'updated' : 'opened'}. ${failure.message}`;
     await active.save({ pullRequestProblem: run.host.secrets.redact(problem) });
   }
