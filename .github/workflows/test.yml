@@ -26,6 +26,8 @@ jobs:
         run: |
           sudo apt-get update && sudo apt-get install -y bubblewrap xvfb git-lfs git-crypt
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - if: runner.os == 'macOS'
+        run: brew install git-crypt
       - run: npm ci
       - if: runner.os == 'Linux'
         run: xvfb-run --auto-servernum npm test

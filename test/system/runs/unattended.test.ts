@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { readdirSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { git } from '../../support/temp';
 import { useCli } from '../cli/setup';
 import { useGitHub } from '../github/setup';
-import { command, feature, finish, isForReader, scripted, TINY } from './agent';
+import { feature, isForReader, scripted, TINY } from './agent';
 import { reportsOf, withoutSandbox } from './project';
 
 describe('From an issue to a merged pull request, on the command line', () => {
@@ -10,24 +12,36 @@ describe('From an issue to a merged pull request, on the command line', () => {
   const hub = useGitHub();
   const killedAt = new Set<string>();
 
+  /** Saves the two seconds for which a dead process's lock is still trusted. */
+  function ageLocks() {
+    const paths = readdirSync(cli.env.HOME!, { recursive: true, encoding: 'utf8' });
+    for (const path of paths.filter((it) => it.endsWith('.lock'))) utimesSync(join(cli.env.HOME!, path), 1, 1);
+  }
+
   /**
    * Starts the command until it gets to its end. Each time it is killed at a request that it has not died of yet, once
-   * that has taken effect. A request is told by its name and the writes before it.
+   * that has taken effect. A request is told by the writes before it, its name, and how often the process has sent that.
    */
   async function despiteKills(args: string[]) {
     for (;;) {
       const { child, ended } = cli.start(args);
-      const stop = hub.github.onRequest(({ name, isWrite }, moment) => {
+      const sent: string[] = [];
+      const stop = hub.github.onRequest(({ name }, moment) => {
+        if (moment !== 'after') return;
+        sent.push(name);
         const writes = hub.github.requests.filter((it) => it.isWrite).length;
-        const request = `${args[0]} ${name} ${writes}`;
-        if (moment !== 'after' || (killedAt.has(request) && !isWrite)) return;
+        const request = [args[0], writes, name, sent.filter((it) => it === name).length].join();
+        if (killedAt.has(request)) return;
         killedAt.add(request);
         child.kill('SIGKILL');
         return ended;
       });
       const result = await ended;
       stop();
-      if (result.code === null) continue;
+      if (result.code === null) {
+        ageLocks();
+        continue;
+      }
       assert.equal(result.code, 0, result.stderr);
       return result;
     }
@@ -39,18 +53,18 @@ describe('From an issue to a merged pull request, on the command line', () => {
     const repository = hub.github.addRepository({ files: TINY });
     cli.folder = repository.clone();
     Object.assign(cli.env, hub.github.env, withoutSandbox());
-    cli.anthropic.respondWith(scripted({ 'ENG-1': [feature('a'), [command('echo louder >> src/a.txt'), finish()]] }));
+    cli.anthropic.respondWith(scripted({ 'ENG-1': [feature('a'), feature('b')] }));
 
     const opened = await despiteKills(['run', '--issue', 'ENG-1', '--pr', '--isolated']);
     const [pull] = repository.pulls;
     assert.ok(opened.stdout.includes(pull.url));
     assert.match((await cli.run(['follow', '--once'])).stdout, /#1 ENG-1: No checks have run/);
 
-    repository.finishCheck(pull.commit, 'failure', { output: 'src/a.txt is too quiet' });
-    const thread = pull.startThread('teammate', 'Louder, please.');
+    repository.finishCheck(pull.commit, 'failure', { output: 'src/b.txt is missing' });
+    const thread = pull.startThread('teammate', 'Add b, please.');
     pull.review('teammate', 'CHANGES_REQUESTED', 'See the thread.');
     await despiteKills(['follow', '--once']);
-    assert.equal(repository.bare.git('show', `${pull.commit}:src/a.txt`), 'a\nlouder');
+    assert.equal(repository.bare.git('show', `${pull.commit}:src/b.txt`), 'b');
 
     repository.finishCheck(pull.commit, 'success');
     pull.merge();
