@@ -41,6 +41,7 @@ async function main(): Promise<void> {
   await click('Reject all');
   await panel.getByRole('tab', { name: 'Issues' }).click();
   await click('Hand to agent');
+  await editor.page.getByRole('dialog').getByRole('button', { name: 'Start' }).click();
   await panel.getByRole('button', { name: /^ENG-42 .* Checked/ }).click({ timeout: 120_000 });
   await panel.getByText('Proof fails without the change').waitFor();
   await capture('runs');

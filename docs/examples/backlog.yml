@@ -26,9 +26,15 @@ jobs:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
       - id: list
         run: |
-          throughline run --list --json --push --max-iterations 10 > "$RUNNER_TEMP/ready.json"
+          throughline run --list --json --push --max-iterations 10 \
+            ${TEAM:+--team "$TEAM"} ${PROJECT:+--project "$PROJECT"} ${LABEL:+--label "$LABEL"} \
+            > "$RUNNER_TEMP/ready.json"
           echo "issues=$(jq -c 'map(.identifier)' "$RUNNER_TEMP/ready.json")" >> "$GITHUB_OUTPUT"
         env:
+          # Which of your issues belong to this repository. A planned project needs none of them.
+          TEAM: ${{ vars.LINEAR_TEAM }}
+          PROJECT: ${{ vars.LINEAR_PROJECT }}
+          LABEL: ${{ vars.LINEAR_LABEL }}
           LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}
 
   work:

@@ -2,6 +2,7 @@ import type { Failure } from '../base/failure';
 import { createRepository } from '../git/project-git';
 import { openProjectFolder } from '../plan/project-folder';
 import type { BacklogHost } from '../runs/host';
+import { storedScope } from '../runs/scheduling/scope';
 import type { Root } from '../workspace/disk/guard';
 import { type App, appIn } from './app';
 import { gitOptionsOf, proofHostOf } from './proof';
@@ -21,6 +22,7 @@ export function backlogHostOf(
     store,
     model,
     offerResume,
+    scope: storedScope(store, path),
     tracker: credentials.tracker,
     workspace: appIn(app, root).workspace,
     folder: openProjectFolder(path),

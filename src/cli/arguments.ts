@@ -23,12 +23,18 @@ const READERS = {
 };
 
 type Option = { help: string; short?: string } & (
-  { type: 'flag' } | { type: keyof typeof READERS; placeholder: string; max?: number }
+  { type: 'flag' } | { type: keyof typeof READERS | 'texts'; placeholder: string; max?: number }
 );
 export type Options = Record<string, Option>;
 
 type Values<Given extends Options> = {
-  [Name in keyof Given]?: { flag: true; text: string; count: number; usd: number }[Given[Name]['type']];
+  [Name in keyof Given]?: {
+    flag: true;
+    text: string;
+    texts: string[];
+    count: number;
+    usd: number;
+  }[Given[Name]['type']];
 };
 
 const COMMON_OPTIONS = {
@@ -62,7 +68,10 @@ export function parserFor(command?: Command): Parser {
     const value = option.type === 'flag' ? '' : ` [${option.placeholder}]`;
     const flags = `${option.short ? `-${option.short}, ` : ''}--${name}${value}`;
     const group = command && name in COMMON_OPTIONS ? 'Common options:' : 'Options:';
-    parser.addOption(new ParserOption(flags, option.help).helpGroup(group));
+    const parsed = new ParserOption(flags, option.help).helpGroup(group);
+    // It can be repeated. One with no value counts as empty.
+    if (option.type === 'texts') parsed.preset('').argParser((text, earlier: string[] = []) => [...earlier, text]);
+    parser.addOption(parsed);
   }
   return parser;
 }
@@ -89,7 +98,8 @@ export function parseCall<Name extends string>(words: string[], commands: Record
   const args: CommonArgs & Record<string, unknown> = { operands: operands.slice(1) };
   for (const [key, option] of Object.entries({ ...command?.options, ...COMMON_OPTIONS })) {
     const given: unknown = parser.getOptionValue(new ParserOption(`--${key}`).attributeName());
-    if (given !== undefined) args[key] = valueOf(`--${key}`, option, typeof given === 'string' ? given : '', name);
+    const read = (it: unknown): unknown => valueOf(`--${key}`, option, typeof it === 'string' ? it : '', name);
+    if (given !== undefined) args[key] = Array.isArray(given) ? given.map(read) : read(given);
   }
   if (!name || !command) throw new UsageError(`Name a command: ${names.join(', ')}.`);
   const extra = args.operands[command.maxOperands];
@@ -99,7 +109,7 @@ export function parseCall<Name extends string>(words: string[], commands: Record
 
 function valueOf(flag: string, option: Option, text: string, command: string | undefined): true | string | number {
   if (option.type === 'flag') return true;
-  const { wants, read } = READERS[option.type];
+  const { wants, read } = READERS[option.type === 'texts' ? 'text' : option.type];
   const value = read(text);
   if (value === undefined) throw new UsageError(`${flag} needs ${wants}${text && `, not “${text}”`}.`, command);
   if (option.max && Number(value) > option.max) throw new UsageError(`${flag} can be at most ${option.max}.`, command);

@@ -45,6 +45,11 @@ export type PlanArgs = Args<typeof planOptions>;
 
 const runOptions = {
   issue: { type: 'text', placeholder: 'ISSUE', help: 'Work on this issue only' },
+  note: { type: 'text', placeholder: 'TEXT', help: 'With --issue: a note for the agent' },
+  team: { type: 'texts', placeholder: 'KEY', help: 'This folder’s issues are yours in this team' },
+  project: { type: 'texts', placeholder: 'NAME', help: 'This folder’s issues are yours in this project' },
+  label: { type: 'texts', placeholder: 'NAME', help: 'This folder’s issues are yours with this label' },
+  base: { type: 'text', placeholder: 'REF', help: 'Start from REF, not from the default branch' },
   check: { type: 'text', placeholder: 'CMD', help: 'This folder’s check command (auto: as found)' },
   setup: { type: 'text', placeholder: 'CMD', help: 'This folder’s set-up command (auto: as found)' },
   'allow-port': {
@@ -116,11 +121,12 @@ export const commands = {
   },
   run: {
     summary: 'Work the backlog, unattended',
-    usage: ['[--issue ISSUE] [options]', '--list [--json]'],
+    usage: ['[--team KEY] [--project NAME] [--label NAME] [options]', '--issue ISSUE [options]', '--list [--json]'],
     description:
-      'Works on the issues of this folder’s planned project, or else on yours, each in a\n' +
-      'git worktree of its own. An issue is Done only once its test has been seen to fail\n' +
-      'without the change and to pass with it. Your checkout is never touched.',
+      'Works on the issues of this folder’s planned project, or else on those of yours\n' +
+      'that --team, --project and --label name. These can be repeated, and the folder\n' +
+      'remembers them. An issue is Done only once its test has been seen to fail without\n' +
+      'the change and to pass with it. Your checkout is never touched.',
     maxOperands: 0,
     options: runOptions,
   },

@@ -7,8 +7,10 @@ import { Failure } from '../base/failure';
 import { commitOf, gitFailure, gitIfRepository, records } from '../base/git';
 import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
+import { type Bases, basesOf } from './bases';
 import { type Objects, objectsIn } from './objects';
 import { type Branches, branchesOf } from './remote';
+import { type Squashes, squashesIn } from './squashes';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
 
@@ -31,7 +33,6 @@ export interface Head {
   commit: string | undefined;
   /** Empty when there is none. */
   branch: string;
-  isDefaultBranch: boolean;
 }
 
 interface History {
@@ -50,7 +51,7 @@ interface History {
  * The repository that holds a project. Paths are relative to the project's folder. No call runs a hook or another
  * program that the files could name, and only `switchTo` and `mergeIntoCheckout` touch the user's checkout.
  */
-export interface ProjectGit extends Branches, History, Objects, Worktrees {
+export interface ProjectGit extends Bases, Branches, History, Objects, Squashes, Worktrees {
   /** The folders above the project's, up to the repository's top: `../`, `../../` and so on. */
   parents: string[];
   /** Whether a checkout that is not the program's own is on the branch. */
@@ -102,6 +103,8 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     ...worktreesIn(worktrees, layout),
     ...historyOf(layout),
     ...objectsIn(layout),
+    ...basesOf(git),
+    ...squashesIn(git),
     parents: prefix
       .split('/')
       .slice(1)
@@ -158,18 +161,8 @@ function historyOf(layout: Layout): History {
   const { git } = layout;
   return {
     async head() {
-      const [commit, branch, remoteDefault, usual] = await Promise.all([
-        commitOf(git, 'HEAD'),
-        git(['branch', '--show-current']),
-        git(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/origin/HEAD']),
-        git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/main', 'refs/heads/master']),
-      ]);
-      // Where nothing names a default branch, it is the one that the user is on.
-      return {
-        commit,
-        branch,
-        isDefaultBranch: branch !== '' && (remoteDefault || usual || branch).split('\n').includes(branch),
-      };
+      const [commit, branch] = await Promise.all([commitOf(git, 'HEAD'), git(['branch', '--show-current'])]);
+      return { commit, branch };
     },
     contains: async (tip, commit) =>
       tip === commit || (await git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok,

@@ -14,8 +14,7 @@ export interface Branches {
 
 /** The branches as they are here and on `origin`, or on the first remote if none has that name. */
 export async function branchesOf(git: Git): Promise<Branches> {
-  const remotes = (await git(['remote'])).split('\n').filter(Boolean);
-  const remote = remotes.includes('origin') ? 'origin' : remotes[0];
+  const remote = mainRemote(await remotesOf(git));
   const inTurn = createQueue();
   const tracking = (branch: string): string => `refs/remotes/${remote ?? 'origin'}/${branch}`;
 
@@ -53,4 +52,12 @@ export async function branchesOf(git: Git): Promise<Branches> {
       for (const ref of [`refs/heads/${branch}`, tracking(branch)]) await git(['update-ref', '-d', ref]);
     },
   };
+}
+
+export async function remotesOf(git: Git): Promise<string[]> {
+  return (await git(['remote'])).split('\n').filter(Boolean);
+}
+
+export function mainRemote(remotes: string[]): string | undefined {
+  return remotes.includes('origin') ? 'origin' : remotes[0];
 }

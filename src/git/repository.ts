@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { commitOf, gitIfRepository, gitIn } from '../base/git';
 import { currentBranch, switchBranch, type Switched, type SwitchOptions } from './switch-branch';
 
-const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
+export const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
 
 /** One of the user's git checkouts. If git refuses to open it, each method fails with git's reason. */
 export interface Repository {

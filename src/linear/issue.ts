@@ -85,6 +85,9 @@ export const issueDetailSchema = issueSchema.extend({
 });
 export type IssueDetail = z.infer<typeof issueDetailSchema>;
 
+/** Enough of an issue to tell whether it is free to be worked on. */
+export type Standing = Issue & { blockedBy: IssueLink[]; comments: Pick<Comment, 'id' | 'body'>[] };
+
 export const issueChangesSchema = z.object({
   title: z.string().optional(),
   description: z.string().optional(),
@@ -106,6 +109,8 @@ export const groupingSchema = z.enum(['state', 'priority', 'project', 'cycle']);
 export type Grouping = z.infer<typeof groupingSchema>;
 
 export const MAX_TITLE_LENGTH = 255;
+/** How many of its labels an issue has in a list. */
+export const LISTED_LABELS = 8;
 
 /** Indexed by Linear's number, in which 0 is the least pressing and 1 the most. */
 export const PRIORITIES = ['none', 'urgent', 'high', 'medium', 'low'] as const;

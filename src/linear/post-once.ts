@@ -28,6 +28,9 @@ export function numberedIds(count: number, ...parts: string[]): string[] {
   return Array.from({ length: count }, (_, number) => derivedId(...parts, number));
 }
 
+export const commentIdOf = (issue: Pick<IssueName, 'id'>, topic: string): string =>
+  derivedId('comment', topic, issue.id);
+
 /** Posts a comment about `topic`, unless it is on the issue already or someone has deleted it. */
 export async function postOnce(
   linear: AskLinear,
@@ -35,7 +38,7 @@ export async function postOnce(
   topic: string,
   compose: () => string | Promise<string>,
 ): Promise<void> {
-  const id = derivedId('comment', topic, issue.id);
+  const id = commentIdOf(issue, topic);
   // Composing may upload screenshots, so look first.
   if (await linear((tracker, signal) => tracker.comment(id, signal))) return;
   const body = await compose();

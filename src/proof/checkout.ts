@@ -15,6 +15,9 @@ import type { Checking, CheckoutTools, Locks } from './checker';
 
 const CLEAN = 'check-';
 
+/** A name for a short-lived worktree, by which it is removed if its owner dies. */
+export const scratchName = (ownerId: string): string => `${CLEAN}${ownerId}-${crypto.randomUUID().slice(0, 8)}`;
+
 /** A worktree in which commands can be run. */
 export interface Checkout extends CheckoutTools {
   worktree: Worktree;
@@ -69,7 +72,7 @@ export async function inCleanCheckout<T>(
   use: (checkout: CleanCheckout) => Promise<T>,
 ): Promise<T> {
   const { git, ownerId } = checking;
-  const name = `${CLEAN}${ownerId}-${crypto.randomUUID().slice(0, 8)}`;
+  const name = scratchName(ownerId);
   let checkout: Checkout | undefined;
   let reports: string | undefined;
   try {

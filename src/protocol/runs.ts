@@ -29,6 +29,8 @@ export interface RunView extends Pick<Run, 'id' | 'startedAt' | 'project' | 'pau
   title: string;
   /** The step that it is at, in words. */
   label: string;
+  /** What its work starts from, in words. */
+  base: string | undefined;
   /** It runs in this window, which can therefore pause and stop it. */
   isHere: boolean;
   failedChecks: CheckView[];

@@ -2,6 +2,7 @@ import type { Cap } from '../agent/caps';
 import { describeFailure } from '../base/failure';
 import { dataFolder } from '../base/storage/files';
 import type { ProcessLock } from '../base/storage/process-lock';
+import type { IssueDetail } from '../linear/issue';
 import type { AskLinear } from '../linear/tracker';
 import type { Checker, Checking } from '../proof/checker';
 import { assertRoom } from '../proof/faults';
@@ -43,6 +44,8 @@ export interface ActiveAttempt {
   lock: ProcessLock;
   /** An earlier run began it. */
   isResumed: boolean;
+  /** The issue as it was when this run claimed it. */
+  claimed?: IssueDetail;
   /** Aborts when the run ends or the issue is taken away. */
   signal: AbortSignal;
   abort(cause: Error): void;

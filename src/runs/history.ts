@@ -44,7 +44,7 @@ export async function readRuns(store: RunStore, count: number): Promise<StoredRu
 /** What a person can do with work that no process is doing. */
 export function actionsFor(attempt: Attempt): Action[] {
   const { outcome, commit, base, kind } = attempt;
-  if (attempt.decision) return [];
+  if (attempt.decision || outcome?.status === 'elsewhere') return [];
   if (isUnfinished(attempt)) return outcome || attempt.step === 'merge' ? [] : ['discard'];
   if (outcome?.status === 'done') return ['check_out'];
   const hasChanges = commit !== undefined && commit !== base;

@@ -12,6 +12,7 @@ import type { Toolbox } from '../workspace/tools/toolbox';
 import type { Workspace } from '../workspace/workspace';
 import type { Attempt, Run } from './records';
 import type { RunStore } from './run-store';
+import type { ScopeChoice } from './scheduling/scope';
 
 /** All that backlog runs need, in any host. */
 export interface BacklogHost extends ProofHost {
@@ -21,6 +22,7 @@ export interface BacklogHost extends ProofHost {
   secrets: Secrets;
   store: Store;
   runs: RunStore;
+  scope: ScopeChoice;
   createRepository(paths: string[]): Promise<void>;
   /** The tools of an attempt, on its checkout's commands and browser. */
   toolbox(runner: Runner, browser: Toolbox): Toolbox;

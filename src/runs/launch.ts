@@ -106,7 +106,7 @@ async function prepareRun(context: RunContext): Promise<PreparedRun> {
       if (failedAs(error, 'rate_limited')) return linear(ask);
       throw error;
     });
-  const backlog = await openBacklog(host, atFirst);
+  const backlog = await openBacklog(host, options, atFirst);
   const clone = await ensureRepository(context, backlog);
   const givenSetUp = options.setup ?? (await host.commands.read()).setUp;
   const ownerId = context.record.id;

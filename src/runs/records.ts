@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { spendSchema } from '../base/cost';
 import { failureInfoSchema } from '../base/failure';
-import { issueNameSchema } from '../linear/issue';
+import { issueNameSchema, stateSchema } from '../linear/issue';
 import { checkRecordSchema, proofSchema } from '../proof/records';
+import { scopeSchema } from './scheduling/scope';
 
 export const RECORD_VERSION = 1;
 
@@ -20,8 +21,9 @@ const outcomeSchema = z.object({
    * `done` is merged. `proven` passed everything, and stays on its branch since it is not of a planned project,
    * or has changed an expected value.
    * `waiting` needs a person's judgement. `lost` was taken away by a person or another run.
+   * `elsewhere` is not about this repository, and was put back.
    */
-  status: z.enum(['done', 'proven', 'waiting', 'failed', 'lost']),
+  status: z.enum(['done', 'proven', 'waiting', 'failed', 'lost', 'elsewhere']),
   reasons: z.array(z.string()),
 });
 export type Outcome = z.infer<typeof outcomeSchema>;
@@ -35,6 +37,8 @@ export const attemptSchema = z.object({
   /** Setting a project up is done under its META issue. */
   kind: z.enum(['issue', 'regression', 'set_up']),
   issue: issueNameSchema.extend({ url: z.string(), teamId: z.string() }),
+  /** The state that the issue had before a run took it. */
+  stateBefore: stateSchema.pick({ id: true, name: true, type: true }).optional(),
   /** The integration branch, for an issue of a planned project. */
   mergesInto: z.string().optional(),
   branch: z.string(),
@@ -48,7 +52,7 @@ export const attemptSchema = z.object({
   takesOver: z.object({ workId: z.string(), commit: z.string() }).optional(),
   /** How a regression fails. */
   evidence: z.string().optional(),
-  /** The note that a person sent it back with. */
+  /** The note that a person started it with, or sent it back with. */
   brief: z.string().optional(),
   journalId: z.uuid().optional(),
   /** Its changes are those from `base` to `commit`. */
@@ -75,6 +79,14 @@ export type Attempt = z.infer<typeof attemptSchema>;
 const runOptionsSchema = z.object({
   /** Only this issue: its id, identifier or URL. */
   issue: z.string().optional(),
+  /** For that issue's agent. */
+  note: z.string().optional(),
+  /** In place of the folder's own. */
+  scope: scopeSchema.optional(),
+  /** The ids of the issues that the user ticked. No other is taken. */
+  ticked: z.array(z.string()).optional(),
+  /** The branch, tag or commit to start from, in place of the default branch. */
+  base: z.string().optional(),
   /** The check command and the set-up command. Each is found from the project's files unless given. */
   check: z.string().optional(),
   setup: z.string().optional(),
@@ -120,6 +132,8 @@ export const runSchema = z.object({
   project: z
     .object({ name: z.string(), url: z.string(), branch: z.string(), done: z.number(), total: z.number() })
     .optional(),
+  /** What its work starts from, and what a planned project's branch takes in. */
+  base: z.object({ name: z.string(), commit: z.string() }).optional(),
   /** As fixed when the run started. `checkCommand` is all of them in one line. */
   checkCommand: z.string().optional(),
   checkCommands: z.array(z.string()).optional(),

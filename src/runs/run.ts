@@ -18,7 +18,8 @@ const MAX_OBSTACLES_SHOWN = 5;
 
 /** "Work on Backlog", "Hand to agent" and `throughline run`. */
 export function startRun(host: BacklogHost, options: RunOptions, listener: RunListener = {}): ActiveRun {
-  return launch(host, options, listener, workBacklog);
+  const note = options.note && host.secrets.redact(options.note);
+  return launch(host, { ...options, note }, listener, (run) => workBacklog(run, { brief: note }));
 }
 
 /** Sets the project up, checks it, repairs what has broken, and works the issues. `fields` are for one that was asked for. */
@@ -33,7 +34,7 @@ export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {
   const refusal = asked && (await refusalOf(run, asked));
   if (refusal) return { reason: 'not_ready', message: refusal };
   const integration = asked ? integrationOf(run, asked) : run.project?.branch;
-  const search = newSearch(asked ? undefined : await offerLeftovers(run));
+  const search = newSearch(await run.host.runs.attempts.list(), asked ? undefined : await offerLeftovers(run));
 
   await setUpIfNeeded(run, integration);
   const regressions = await checkBase(run, integration);

@@ -18,6 +18,7 @@ export const OUTCOME_NAMES: Record<Outcome['status'], string> = {
   waiting: 'Waits for a person',
   failed: 'Failed',
   lost: 'Taken over',
+  elsewhere: 'Not for this repository',
 };
 
 export const attemptTitle = ({ kind, issue }: Attempt): string =>
@@ -26,3 +27,6 @@ export const attemptTitle = ({ kind, issue }: Attempt): string =>
 export function spendText(spend: Spend): string {
   return spend.usd === null ? `${totalTokens(spend).toLocaleString('en')} tokens` : dollars(spend.usd);
 }
+
+export const baseText = ({ name, commit = '' }: { name: string; commit: string | undefined }): string =>
+  !commit || commit.startsWith(name) ? name : `${name} (${commit.slice(0, 7)})`;

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { type AnthropicStandIn, gate, httpError, startAnthropic } from '../stand-ins/anthropic';
 import { startLinear } from '../stand-ins/linear';
 import { type Editor, launchEditor } from '../support/editor';
@@ -14,6 +16,8 @@ describe('The Runs tab', () => {
   const button = (name) => editor.panel.getByRole('button', { name, exact: typeof name === 'string' });
   const sees = (text) => editor.panel.getByText(text).filter({ visible: true }).first().waitFor({ timeout: 90_000 });
   const confirm = (name) => editor.page.getByRole('dialog').getByRole('button', { name }).click();
+  const accept = () => editor.quickInput.getByRole('button', { name: 'OK' }).click();
+  const dialogHas = (text) => editor.page.getByRole('dialog').filter({ hasText: text }).waitFor();
   const docs = (name) => [write(`${name}.md`, `About ${name}\n`), finish()];
   const open = (identifier, standing) => button(new RegExp(`^${identifier} .* ${standing}`)).click({ timeout: 90_000 });
 
@@ -51,7 +55,9 @@ describe('The Runs tab', () => {
     await editor.panel.getByRole('tab', { name: 'Runs' }).click();
     await sees('Let the agent work the backlog');
     await button('Work on backlog').click();
-    await editor.page.getByRole('dialog').getByText('3 issues ready now').waitFor();
+    await editor.quickInput.getByText('ENG-3 Write the notes').waitFor();
+    await accept();
+    await dialogHas(/Work on 3 issues[^]*Starts from main \(\w{7}\)[^]*Checks: bash check.sh[^]*\$5.00 an issue/);
     await confirm('Start');
 
     await open('ENG-1', 'Implementing');
@@ -116,6 +122,8 @@ describe('The Runs tab', () => {
     const handOver = async () => {
       await editor.panel.getByRole('tab', { name: 'Issues' }).click();
       await button('Hand to agent').click();
+      await dialogHas(/Hand ENG-5 to the agent[^]*Starts from main/);
+      await confirm('Start');
     };
     await editor.panel.getByRole('tab', { name: 'Issues' }).click();
     await editor.panel.getByRole('treeitem', { name: /Fix the loose end/ }).click();
@@ -137,5 +145,36 @@ describe('The Runs tab', () => {
     await button('Check out').click();
     await eventually(() => filesOn(folder, 'HEAD').includes('src/renamed.txt'));
     assert.equal(loose.state.type, 'started');
+  });
+
+  it('asks once which issues are the folder’s own, and takes only those that stay ticked', async () => {
+    const { workspace } = linear;
+    const team = workspace.addTeam({ key: 'WEB', name: 'Web' });
+    const [wanted, unticked] = ['Mend the footer', 'Rename the company'].map((title) =>
+      workspace.addIssue({ team, title }),
+    );
+    const offsite = workspace.addIssue({ title: 'Book the offsite venue', priority: 1 });
+    rmSync(join(folder, '.linear_project.json'));
+    anthropic.respondWith(() => finish(undefined, { summary: 'It is about the website.', wrong_repository: true }));
+
+    await editor.runCommand('Work on Backlog');
+    await editor.pick('WEB');
+    await accept();
+    await editor.pick('WEB-2 Rename the company');
+    await accept();
+    await dialogHas(/Work on 1 issue[^]*Starts from main/);
+    await confirm('Start');
+    await button(/^WEB-1 .* Not for this repository/).waitFor({ timeout: 90_000 });
+    await sees('No more issues are ready');
+    assert.deepEqual(
+      [wanted, unticked, offsite].map(({ state, comments }) => `${state.name} ${comments.length}`),
+      ['Todo 0', 'Todo 0', 'Todo 0'],
+    );
+
+    await editor.runCommand('Work on Backlog');
+    await editor.quickInput.getByText('Work on the backlog: team WEB').waitFor();
+    await editor.quickInput.getByRole('button', { name: 'Change teams, projects or labels' }).click();
+    await editor.quickInput.getByText('Which of your issues belong to').waitFor();
+    await editor.page.keyboard.press('Escape');
   });
 });

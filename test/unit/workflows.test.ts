@@ -26,6 +26,11 @@ describe('The GitHub workflows', () => {
     }
   });
 
+  it('say which issues belong to the repository', () => {
+    const listing = examples.map(scriptOf).find((script) => script.includes('run --list'));
+    assert.match(listing!, /--team "\$TEAM".*--project "\$PROJECT".*--label "\$LABEL"/);
+  });
+
   it('let the sandbox start on a current Ubuntu', () => {
     for (const job of [...examples, ...jobsIn('.github/workflows')]) {
       assert.doesNotMatch(JSON.stringify(job), /ubuntu-22/);

@@ -6,7 +6,7 @@ import type { IssueName } from '../../linear/issue';
 import type { BacklogHost } from '../../runs/host';
 import type { Attempt, Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
-import { listReady } from '../../runs/scheduling/pick';
+import { previewRun } from '../../runs/scheduling/preview';
 import { type Outcome, UsageError } from '../arguments';
 import type { RunArgs } from '../commands';
 import type { Host } from '../host';
@@ -16,16 +16,19 @@ import { plainLine } from '../terminal/text';
 import { createPrinter } from './printer';
 import { givenCommand, rememberCommands } from './project-commands';
 import { printResult } from './result';
+import { scopeFor } from './scope';
 
 export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   if (args.list && args.issue) throw new UsageError('--list shows the whole backlog, so it takes no --issue.');
+  if (args.note && !args.issue) throw new UsageError('--note is for one issue, so it needs --issue.');
   const root = { name: basename(host.folder), path: host.root };
   const backlog = backlogHostOf(host, root, { onNewer: host.onNewer, offerResume: (it) => offerResume(host, it) });
-  if (args.list) return list(args, host, backlog);
+  const options = { ...optionsOf(args, host), scope: await scopeFor(args, host, backlog) };
+  if (args.list) return list(options, args.json ?? false, host, backlog);
 
   await rememberCommands(args, backlog);
   const printer = createPrinter(host, backlog.evidence);
-  const active = startRun(backlog, optionsOf(args, host), {
+  const active = startRun(backlog, options, {
     ...printer,
     onRun(latest) {
       printer.onRun(latest);
@@ -42,11 +45,11 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
 }
 
 function optionsOf(args: RunArgs, host: Host): RunOptions {
-  const { issue, model, parallel, budget, push = false, isolated = false } = args;
+  const { issue, note, base, model, parallel, budget, push = false, isolated = false } = args;
   const flags = { model, 'runs.parallel': parallel, 'runs.issueBudget': args['issue-budget'], 'runs.budget': budget };
   const options = runOptionsOf(withSettings(host, flags));
   const [check, setup] = [givenCommand(args.check), givenCommand(args.setup)];
-  return { ...options, issue, check, setup, push, isolated, maxIterations: args['max-iterations'] };
+  return { ...options, issue, note, base, check, setup, push, isolated, maxIterations: args['max-iterations'] };
 }
 
 async function offerResume({ screen, dialog, signal }: Host, issues: IssueName[]): Promise<IssueName[]> {
@@ -67,11 +70,16 @@ async function offerResume({ screen, dialog, signal }: Host, issues: IssueName[]
   return chosen;
 }
 
-async function list(args: RunArgs, { screen, signal }: Host, backlog: BacklogHost): Promise<Outcome> {
+async function list(
+  options: RunOptions,
+  asJson: boolean,
+  { screen, signal }: Host,
+  backlog: BacklogHost,
+): Promise<Outcome> {
   screen.status('Reading the backlog');
-  const ready = (await listReady(backlog, { push: args.push ?? false }, signal)).slice(0, args['max-iterations']);
+  const { ready } = await previewRun(backlog, options, signal);
   screen.status();
-  if (args.json) {
+  if (asJson) {
     screen.json(ready.map(({ identifier, title, priority, url }) => ({ identifier, title, priority, url })));
   } else if (ready.length === 0) {
     screen.note('No issue is ready.');

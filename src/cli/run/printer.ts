@@ -4,7 +4,7 @@ import { type EvidenceStore, shownCheck } from '../../proof/evidence-store';
 import type { CheckRecord } from '../../proof/records';
 import type { RunListener } from '../../runs/host';
 import type { Attempt, Run } from '../../runs/records';
-import { attemptTitle, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
+import { attemptTitle, baseText, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
 import type { Host } from '../host';
 import { checkLine, lineCounts, outcomeMark, retryText } from '../terminal/format';
 import { plainLine } from '../terminal/text';
@@ -48,6 +48,7 @@ export function createPrinter(host: Host, evidence: EvidenceStore): Printer {
     attempts: () => [...attempts.values()],
     onRun(run) {
       const { pause } = run;
+      if (run.base && !shown?.base) screen.note(`Starting from ${plainLine(baseText(run.base))}. --base changes that.`);
       if (run.checkCommands && !shown?.checkCommands) {
         const commands = `Set-up: ${run.setUpCommand ?? 'none'}. Checks: ${run.checkCommands.join('; ')}.`;
         screen.note(`${plainLine(host.secrets.redact(commands))} --setup and --check change them for this folder.`);

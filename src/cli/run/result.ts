@@ -33,18 +33,19 @@ function linesOf({ screen: { out } }: Host, attempt: Attempt): string {
       : outcome?.status === 'done' || outcome?.status === 'proven'
         ? 'green'
         : 'yellow';
-  const where = outcome?.status === 'done' ? '' : out('dim', ` (${attempt.branch})`);
+  const where = outcome?.status === 'done' || outcome?.status === 'elsewhere' ? '' : out('dim', ` (${attempt.branch})`);
   return [
     `${plainLine(attemptTitle(attempt))}: ${out(colour, outcome ? OUTCOME_NAMES[outcome.status] : 'Unfinished')}${where}`,
     ...(outcome?.reasons ?? []).map((reason) => indent(plainLine(reason), '  ')),
   ].join('\n');
 }
 
-function jsonOf({ ending, spend, project }: Run, attempts: Attempt[]): object {
+function jsonOf({ ending, spend, project, base }: Run, attempts: Attempt[]): object {
   return {
     reason: ending?.reason,
     message: ending?.message,
     branch: project?.branch ?? null,
+    base: base ?? null,
     usd: spend.usd,
     issues: attempts.map(({ issue, kind, outcome, branch, commit, checks, spend }) => ({
       identifier: issue.identifier,

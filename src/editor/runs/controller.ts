@@ -2,12 +2,10 @@ import * as vscode from 'vscode';
 import type { App } from '../../app/app';
 import { runOptionsOf } from '../../app/options';
 import { Failure } from '../../base/failure';
-import { dollars, plural } from '../../base/text';
 import type { AttemptAction } from '../../protocol/runs';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
-import type { RunEnding, RunOptions } from '../../runs/records';
+import type { Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
-import { listReady } from '../../runs/scheduling/pick';
 import { approve, checkOut, discard, sendBack } from '../../runs/working/review';
 import type { Keys } from '../connections/keys';
 import type { Issues } from '../issues/issues';
@@ -19,8 +17,7 @@ import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
 import { backlogHosts } from './hosts';
 import { commandsIn, editProjectCommands } from './project-commands';
-
-const MAX_NAMED = 8;
+import { askAboutBacklog, askAboutIssue } from './start';
 
 export interface RunsNeeds extends App {
   keys: Keys;
@@ -62,17 +59,29 @@ export function createRunsController(needs: RunsNeeds): RunsController {
   async function start(host: BacklogHost, options: RunOptions): Promise<void> {
     const run = startRun(host, options, board.listener);
     await follow(run);
-    run.ended
-      .then(({ ending }) => afterRun(host, options, ending))
-      .catch((error: unknown) => reportFailure(error, log));
+    run.ended.then((ended) => afterRun(host, options, ended)).catch((error: unknown) => reportFailure(error, log));
   }
 
-  async function afterRun(host: BacklogHost, options: RunOptions, ending: RunEnding | undefined): Promise<void> {
+  let isAsking = false;
+  /** A second click, while the first is being asked about, starts nothing. */
+  async function askAndStart(ask: typeof askAboutBacklog): Promise<void> {
+    if (isAsking) return;
+    isAsking = true;
+    try {
+      const host = await hosts.choose();
+      const options = host && (await ask(host, runOptionsOf(needs)));
+      if (options) await start(host, options);
+    } finally {
+      isAsking = false;
+    }
+  }
+
+  async function afterRun(host: BacklogHost, options: RunOptions, { ending, base }: Run): Promise<void> {
     const message = ending?.message ?? '';
     log.info(`A run ended: ${message}`);
     if (ending?.failure?.code === 'no_check_command') {
-      await editProjectCommands(host);
-      const { checks, problem } = await commandsIn(host);
+      await editProjectCommands(host, base?.commit);
+      const { checks, problem } = await commandsIn(host, base?.commit);
       if (checks.length > 0 && !problem) await start(host, options);
     } else if (!panel.visible && (await vscode.window.showInformationMessage(plainText(message), 'Show run'))) {
       await panel.reveal('runs');
@@ -104,28 +113,12 @@ export function createRunsController(needs: RunsNeeds): RunsController {
 
   return {
     board,
-    async workOnBacklog() {
-      const host = await hosts.choose();
-      if (!host) return;
-      const options = runOptionsOf(needs);
-      const ready = await busy('Looking at the backlog', () => listReady(host, options, new AbortController().signal));
-      const named = ready.slice(0, MAX_NAMED).map(({ identifier, title }) => `${identifier} ${title}`);
-      const detail = [
-        ready.length > 0
-          ? [`${plural(ready.length, 'issue')} ready now:`, ...named].join('\n')
-          : 'No issue is ready, but a run also looks for regressions.',
-        `It works on branches of its own, updates Linear, and spends at most ${dollars(options.caps.issueUsd)} an issue and ${dollars(options.caps.runUsd)} in all.`,
-      ];
-      if (await confirm('Work on the backlog?', detail.join('\n\n'), 'Start')) await start(host, options);
-    },
+    workOnBacklog: () => askAndStart(askAboutBacklog),
     async editCommands() {
       const host = await hosts.choose();
       if (host) await editProjectCommands(host);
     },
-    async handToAgent(issue) {
-      const host = await hosts.choose();
-      if (host) await start(host, { ...runOptionsOf(needs), issue });
-    },
+    handToAgent: (issue) => askAndStart((host, options) => askAboutIssue(host, options, issue)),
     async showChanges(id) {
       const { host, attempt } = board.find(id);
       await showChanges(host, attempt);

@@ -3,7 +3,7 @@ import type { AttemptRow, AttemptView, CheckView, RunView } from '../../protocol
 import { actionsFor, type StoredRun } from '../../runs/history';
 import type { Attempt, Run } from '../../runs/records';
 import type { RunStore } from '../../runs/run-store';
-import { OUTCOME_NAMES, STEP_NAMES } from '../../runs/text';
+import { baseText, OUTCOME_NAMES, STEP_NAMES } from '../../runs/text';
 
 export type StoredAttempt = StoredRun['works'][number];
 
@@ -40,6 +40,7 @@ export function runView({ run, works }: StoredRun, store: RunStore, isHere: bool
     ...{ id, startedAt, project, pause, ending, remarks, spend, isHere },
     title: project?.name ?? (options.issue ? 'One issue' : 'My issues'),
     label: RUN_STEPS[run.step],
+    base: run.base && baseText(run.base),
     failedChecks: run.checks.filter(({ outcome }) => outcome === 'failed').map((it) => shownCheck(it, store)),
     attempts: works.map(rowOf),
   };

@@ -4,6 +4,7 @@ import {
   type Comment,
   issueLinkSchema,
   issueSchema,
+  LISTED_LABELS,
   stateSchema,
   teamSchema,
   viewerSchema,
@@ -41,10 +42,10 @@ export const paged = (fields: string): string => `nodes { ${fields} } pageInfo {
 
 export const STATE = 'id name type color position';
 export const LINK = `id identifier title state { ${STATE} }`;
-const ISSUE = `${LINK} url branchName priority createdAt updatedAt archivedAt
+export const ISSUE = `${LINK} url branchName priority createdAt updatedAt archivedAt
   team { id key name } assignee { id name } project { id name url } cycle { id name number startsAt }`;
 // Nested lists multiply a query's price, so a row of a long list gets fewer labels than an issue on its own.
-const LISTED_ISSUE = `${ISSUE} labels(first: 8) { nodes { name color } }`;
+const LISTED_ISSUE = `${ISSUE} labels(first: ${LISTED_LABELS}) { nodes { name color } }`;
 const DESCRIBED_ISSUE = `${ISSUE} trashed description labels(first: 50) { nodes { name color } }`;
 const COMMENT = 'id body url createdAt archivedAt parentId user { name isMe } externalUser { name } botActor { name }';
 
@@ -52,7 +53,7 @@ const text = z
   .string()
   .nullable()
   .transform((value) => value ?? '');
-const listedIssue = issueSchema.extend({ labels: nodes(issueSchema.shape.labels.element) });
+export const listedIssue = issueSchema.extend({ labels: nodes(issueSchema.shape.labels.element) });
 const describedIssue = listedIssue.extend({ description: text });
 const named = z.object({ name: z.string().nullable() }).nullable();
 const comment = z
@@ -84,6 +85,17 @@ export const LISTS = {
 };
 export const relation = z.object({ type: z.string(), other: issueLinkSchema });
 const firstPages = Object.entries(LISTS).map(([list, fields]) => `${list}(first: 50) { ${paged(fields)} }`);
+const ISSUE_DETAIL = `${DESCRIBED_ISSUE} parent { ${LINK} } ${firstPages.join(' ')}`;
+const issueDetail = describedIssue.extend({
+  parent: issueLinkSchema.nullable(),
+  comments: page(comment),
+  children: page(issueLinkSchema),
+  attachments: page(attachmentSchema),
+  relations: page(relation),
+  inverseRelations: page(relation),
+});
+/** An issue with the first page of each of its lists. */
+export type DetailPages = z.infer<typeof issueDetail>;
 
 function moreOf<T>(owner: 'issue' | 'team', list: string, fields: string, node: z.ZodType<T>): Operation<Page<T>> {
   return operation(
@@ -120,17 +132,7 @@ export const operations = {
     `query ($branch: String!) { result: issueVcsBranchSearch(branchName: $branch) { ${DESCRIBED_ISSUE} } }`,
     describedIssue.nullable(),
   ),
-  issueDetail: operation(
-    `query ($id: String!) { result: issue(id: $id) { ${DESCRIBED_ISSUE} parent { ${LINK} } ${firstPages.join(' ')} } }`,
-    describedIssue.extend({
-      parent: issueLinkSchema.nullable(),
-      comments: page(comment),
-      children: page(issueLinkSchema),
-      attachments: page(attachmentSchema),
-      relations: page(relation),
-      inverseRelations: page(relation),
-    }),
-  ),
+  issueDetail: operation(`query ($id: String!) { result: issue(id: $id) { ${ISSUE_DETAIL} } }`, issueDetail),
   comments: moreOf('issue', 'comments', LISTS.comments, comment),
   children: moreOf('issue', 'children', LISTS.children, issueLinkSchema),
   attachments: moreOf('issue', 'attachments', LISTS.attachments, attachmentSchema),
@@ -171,6 +173,16 @@ export const operations = {
   createComment: operation(
     `mutation ($input: CommentCreateInput!) { result: commentCreate(input: $input) { comment { ${COMMENT} } } }`,
     commentPayload,
+  ),
+  commentAndRead: operation(
+    `mutation ($input: CommentCreateInput!) {
+      result: commentCreate(input: $input) { comment { issue { ${ISSUE_DETAIL} } } }
+    }`,
+    z.object({ comment: z.object({ issue: issueDetail }) }).transform((payload) => payload.comment.issue),
+  ),
+  deleteComment: operation(
+    'mutation ($id: String!) { result: commentDelete(id: $id) { success } }',
+    z.object({ success: z.literal(true) }),
   ),
   updateComment: operation(
     `mutation ($id: String!, $input: CommentUpdateInput!) {

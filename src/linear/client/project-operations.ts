@@ -1,7 +1,18 @@
 import * as z from 'zod';
 import { teamSchema } from '../issue';
 import { type Label, projectIssueSchema, projectSchema } from '../project';
-import { LINK, LISTS, nodes, operation, type Operation, page, paged, relation } from './operations';
+import {
+  ISSUE as WHOLE_ISSUE,
+  LINK,
+  listedIssue,
+  LISTS,
+  nodes,
+  operation,
+  type Operation,
+  page,
+  paged,
+  relation,
+} from './operations';
 
 const PROJECT = 'id name url trashed teams(first: 50) { nodes { id key name } }';
 const ISSUE = `${LINK} url priority createdAt archivedAt trashed assignee { id }`;
@@ -45,6 +56,22 @@ export const projectOperations = {
       }
     }`,
     nodes(z.object({ id: z.string(), inverseRelations: page(relation) })),
+  ),
+  standings: operation(
+    `query ($filter: IssueFilter!, $first: Int!) {
+      result: issues(filter: $filter, first: $first, includeArchived: true) {
+        nodes {
+          ${WHOLE_ISSUE} labels(first: 25) { nodes { name color } }
+          comments(first: 25) { ${paged('id body')} } inverseRelations(first: 10) { ${paged(LISTS.inverseRelations)} }
+        }
+      }
+    }`,
+    nodes(
+      listedIssue.extend({
+        comments: page(z.object({ id: z.string(), body: z.string() })),
+        inverseRelations: page(relation),
+      }),
+    ),
   ),
   labels: operation(
     `query ($filter: IssueLabelFilter!, $after: String) {

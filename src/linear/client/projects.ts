@@ -1,5 +1,5 @@
 import { unlessNotFound } from '../../base/failure';
-import type { IssueLink } from '../issue';
+import type { IssueLink, Standing } from '../issue';
 import {
   type BatchIssue,
   type Blocking,
@@ -31,6 +31,9 @@ function byAge(a: ProjectIssue, b: ProjectIssue): number {
   return a.createdAt.localeCompare(b.createdAt) || a.identifier.localeCompare(b.identifier, 'en', { numeric: true });
 }
 
+export const blocking = (relations: { type: string; other: IssueLink }[]): IssueLink[] =>
+  relations.filter(({ type }) => type === 'blocks').map(({ other }) => other);
+
 /** Linear's projects, and writes in bulk. A create fails as a `conflict` when one of its ids is taken. */
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `Tracker` is inferred from this.
 export function linearProjects({ read, write, all, redact }: PagingClient) {
@@ -57,14 +60,28 @@ export function linearProjects({ read, write, all, redact }: PagingClient) {
       for (const some of inBatches([...new Set(ids)])) {
         const issues = await read(projectOperations.blockers, { filter: { id: { in: some } } }, signal);
         for (const { id, inverseRelations } of issues) {
-          const relations = await all(operations.inverseRelations, { id }, signal, inverseRelations);
-          blockers.set(
-            id,
-            relations.flatMap(({ type, other }) => (type === 'blocks' ? [other] : [])),
-          );
+          blockers.set(id, blocking(await all(operations.inverseRelations, { id }, signal, inverseRelations)));
         }
       }
       return blockers;
+    },
+    /** Of one batch of issues, by id. */
+    async standings(ids: string[], signal?: AbortSignal): Promise<Map<string, Standing>> {
+      const found = new Map<string, Standing>();
+      const variables = { filter: { id: { in: ids } }, first: ids.length };
+      for (const { comments, inverseRelations, ...issue } of await read(
+        projectOperations.standings,
+        variables,
+        signal,
+      )) {
+        const { id } = issue;
+        found.set(id, {
+          ...issue,
+          comments: await all<Standing['comments'][number]>(operations.comments, { id }, signal, comments),
+          blockedBy: blocking(await all(operations.inverseRelations, { id }, signal, inverseRelations)),
+        });
+      }
+      return found;
     },
     /** Those that an issue of the team can carry. */
     async labels(teamId: string, signal?: AbortSignal): Promise<Label[]> {

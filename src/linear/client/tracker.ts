@@ -12,7 +12,6 @@ import {
   type Issue,
   type IssueChanges,
   type IssueDetail,
-  type IssueLink,
   type NewIssue,
   parseIdentifier,
   type Team,
@@ -21,8 +20,8 @@ import {
 import { createClient } from './client';
 import { linearFailure } from './failures';
 import { linearLinks } from './links';
-import { type Operation, operations, type Page } from './operations';
-import { linearProjects } from './projects';
+import { type DetailPages, type Operation, operations, type Page } from './operations';
+import { blocking, linearProjects } from './projects';
 import { createRateLimit } from './rate-limit';
 import { download, isUpload, uploadJpeg } from './uploads';
 
@@ -97,12 +96,10 @@ export function createLinearTracker(options: LinearOptions) {
     throw linearFailure('not_found', `${name} is not in Linear, or you have no access to it.`);
   }
 
-  async function issueDetail(reference: string, signal?: AbortSignal): Promise<IssueDetail> {
-    const { relations, inverseRelations, ...issue } = await lookUp(operations.issueDetail, reference, signal);
+  async function withAllPages(pages: DetailPages, signal?: AbortSignal): Promise<IssueDetail> {
+    const { relations, inverseRelations, ...issue } = pages;
     const rest = <T>(operation: Operation<Page<T>>, firstPage: Page<T>): Promise<T[]> =>
       all(operation, { id: issue.id }, signal, firstPage);
-    const blocking = (list: { type: string; other: IssueLink }[]): IssueLink[] =>
-      list.filter(({ type }) => type === 'blocks').map(({ other }) => other);
     const comments = await rest(operations.comments, issue.comments);
     const children = await rest(operations.children, issue.children);
     return {
@@ -121,6 +118,8 @@ export function createLinearTracker(options: LinearOptions) {
 
   const issue = (reference: string, signal?: AbortSignal): Promise<DescribedIssue> =>
     lookUp(operations.issue, reference, signal);
+  const issueDetail = async (reference: string, signal?: AbortSignal): Promise<IssueDetail> =>
+    withAllPages(await lookUp(operations.issueDetail, reference, signal), signal);
   const comment = (id: string, signal?: AbortSignal): Promise<Comment | undefined> =>
     unlessNotFound(read(operations.comment, { id }, signal));
 
@@ -166,6 +165,17 @@ export function createLinearTracker(options: LinearOptions) {
     async createComment(id: string, issueId: string, body: string, signal?: AbortSignal, { subscribe = false } = {}) {
       const input = { id, issueId, body: await redact(body), doNotSubscribeToIssue: !subscribe };
       return write(operations.createComment, { input }, () => comment(id, signal), signal);
+    },
+    /** As `createComment`, but gives the issue as it is with that comment. */
+    async commentAndRead(id: string, issueId: string, body: string, signal?: AbortSignal): Promise<IssueDetail> {
+      const input = { id, issueId, body: await redact(body), doNotSubscribeToIssue: true };
+      const readBack = async (): Promise<DetailPages | undefined> =>
+        (await comment(id, signal)) && lookUp(operations.issueDetail, issueId, signal);
+      return withAllPages(await write(operations.commentAndRead, { input }, readBack, signal), signal);
+    },
+    async deleteComment(id: string, signal?: AbortSignal): Promise<void> {
+      const readBack = async (): Promise<object | undefined> => ((await comment(id, signal)) ? undefined : {});
+      await unlessNotFound(write<object>(operations.deleteComment, { id }, readBack, signal));
     },
     async updateIssue(id: string, changes: IssueChanges, signal?: AbortSignal): Promise<DescribedIssue> {
       const input = await withTextsRedacted(changes, redact);

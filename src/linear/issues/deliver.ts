@@ -36,15 +36,16 @@ export function findTopicComment(issue: IssueDetail, topic: string): Comment | u
 
 /**
  * Posts the issue's one comment about a topic, or updates it. One that was deleted is posted again. `merge` gives the
- * updated text, which keeps what the user has added in Linear.
+ * updated text, which keeps what the user has added in Linear. `comments` are the issue's, if they have just been read.
  */
 export function deliverTopicComment(
   tracker: Tracker,
   { issue, topic, body, replace, subscribe, earlier = [] }: Omit<WriteOf<'topicComment'>, 'kind' | 'id'>,
   merge = (existing: string): string | Promise<string> => withLinkList(existing, body, earlier),
+  comments?: Comment[],
 ): Promise<TopicComment> {
   async function post(id: string): Promise<TopicComment> {
-    const existing = await tracker.comment(id);
+    const existing = comments ? comments.find((it) => it.id === id) : await tracker.comment(id);
     if (!existing) {
       const comment = await tracker.createComment(id, issue.id, body, undefined, { subscribe });
       return { comment, outcome: comment.isMine ? 'created' : 'kept' };

@@ -36,7 +36,10 @@ export async function handOff(run: PreparedRun, runId: string, ending?: RunEndin
       signal.throwIfAborted();
       const body = handOffText({ ...record, project: progress, ending: ending ?? record.ending }, attempts);
       const comment = { issue: meta, topic: `hand-off of ${runId}`, body, replace: true };
-      await deliverTopicComment(tracker, comment, (existing) => paragraphs(body, ...notesAround(existing)));
+      const { comments } = await tracker.issueDetail(meta.id, signal);
+      const keepNotes = (existing: string): string => paragraphs(body, ...notesAround(existing));
+      const posted = (await deliverTopicComment(tracker, comment, keepNotes, comments)).comment;
+      project.handOffs = [...comments.filter(({ id }) => id !== posted.id), posted];
     }),
   );
 }

@@ -1,14 +1,17 @@
 import { Failure } from '../../base/failure';
 import { clipToBytes } from '../../base/text';
-import type { Head, ProjectGit } from '../../git/project-git';
+import type { Base } from '../../git/bases';
+import type { ProjectGit } from '../../git/project-git';
 
 export const BRANCH_PREFIX = 'throughline/';
 
-/** The user's repository, with what they had checked out when the run began. */
+/** The user's repository, with its base as it was when the run began. */
 export interface Clone {
   git: ProjectGit;
-  head: Head;
+  base: Base;
   push: boolean;
+  /** Gives a commit that has both the base and this tip of an integration branch. No branch moves. */
+  takeIn(tip: string, branch: string): Promise<string>;
 }
 
 const slugOf = (text: string): string =>
@@ -28,23 +31,30 @@ export async function assertFree(git: ProjectGit, branch: string): Promise<void>
   );
 }
 
-/** What new work starts from: the integration branch as it is now, or with none, the user's commit. */
+/** The default branch's newest commit, or that of `ref`. */
+export async function findBase(git: ProjectGit, ref: string | undefined, signal: AbortSignal): Promise<Base> {
+  const base = await git.findBase(ref, signal);
+  if (ref !== undefined || !base.name.startsWith(BRANCH_PREFIX)) return base;
+  throw new Failure(
+    'conflict',
+    `The work would start from ${base.name}, which is under review. Switch to your own branch.`,
+  );
+}
+
+/** The integration branch's newest commit, here or on the remote. */
+export async function integrationTip(
+  { git, push }: Pick<Clone, 'git' | 'push'>,
+  integration: string | undefined,
+): Promise<string | undefined> {
+  if (push) await git.fetch(BRANCH_PREFIX);
+  return integration === undefined ? undefined : furthestTip(git, integration);
+}
+
+/** What new work starts from: the base, together with the integration branch as it is now. */
 export async function latestBase(clone: Clone, integration: string | undefined): Promise<string> {
-  const { git, head } = clone;
-  if (clone.push) await git.fetch(BRANCH_PREFIX);
-  const tip = integration && (await furthestTip(git, integration));
-  const isUnderReview = head.branch.startsWith(BRANCH_PREFIX);
-  // The user has merged the branch and gone on from there.
-  if (tip && head.commit && head.isDefaultBranch && !isUnderReview && (await git.contains(head.commit, tip)))
-    return head.commit;
-  if (tip) return tip;
-  if (integration && isUnderReview) {
-    throw new Failure(
-      'conflict',
-      `The project would start from ${head.branch}, which is under review. Switch to your own branch.`,
-    );
-  }
-  if (head.commit) return head.commit;
+  const tip = await integrationTip(clone, integration);
+  if (tip && integration) return clone.takeIn(tip, integration);
+  if (clone.base.commit) return clone.base.commit;
   throw new Failure('refused', 'A run works from commits, and this repository has none. Commit your files first.');
 }
 

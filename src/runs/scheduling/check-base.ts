@@ -12,7 +12,7 @@ import { checkerOf, pausingOnFaults, type PreparedRun, remark } from '../context
 import { Halt } from '../control';
 import { regressionReport, repairedReport } from '../reporting/report';
 import { trailersIn } from '../working/commits';
-import { latestBase } from './branches';
+import { advance, integrationTip, latestBase } from './branches';
 
 /** When more features than this fail at once, the cause is common to them and lies with none. */
 const MAX_REGRESSIONS = 5;
@@ -49,6 +49,8 @@ export async function checkBase(run: PreparedRun, integration: string | undefine
     if (kind === 'browser')
       await remark(run, `Not every browser check can run, so no issue will become Done. ${message}`);
   }
+  if (integration && run.record.checks.every(({ outcome }) => outcome === 'passed'))
+    await catchUp(run, integration, base);
   if (run.record.checks.every(({ outcome }) => outcome !== 'failed')) return [];
 
   const regressions: Regression[] = [];
@@ -61,6 +63,13 @@ export async function checkBase(run: PreparedRun, integration: string | undefine
   for (const regression of regressions) await reopen(run, regression, base);
   if (regressions.length === 0) await remark(run, 'Some checks fail before any work. Only new failures will count.');
   return regressions;
+}
+
+/** Moves the integration branch to the commit, just checked, that adds the user's new commits to it. */
+async function catchUp(run: PreparedRun, integration: string, checked: string): Promise<void> {
+  const tip = await integrationTip(run, integration);
+  if (tip && tip !== checked && (await advance(run, integration, checked)))
+    await remark(run, `${integration} has taken in the new commits of ${run.base.name}.`);
 }
 
 async function examine(

@@ -1,7 +1,7 @@
 import { Failure, unlessNotFound } from '../../base/failure';
 import { paragraphs } from '../../base/markdown';
 import { sleep } from '../../base/waiting';
-import { type Comment, isClosed, type IssueDetail } from '../../linear/issue';
+import { type Comment, isClosed, type IssueDetail, type Standing } from '../../linear/issue';
 import { numberedIds, withFirstFreeId } from '../../linear/post-once';
 import type { AskLinear } from '../../linear/tracker';
 import { moveTo } from '../backlog';
@@ -29,19 +29,22 @@ export interface Claim {
   checked: string | undefined;
   /** `lapsed` work is unfinished and free to take over. After `ended` the issue is with a person. */
   status: 'live' | 'lapsed' | 'ended';
+  /** When its lease runs out, in epoch milliseconds. */
+  until: number;
 }
 
 const claimIds = (issueId: string): string[] => numberedIds(MAX_CLAIMS, 'claim', issueId);
 const tooManyClaims = (identifier: string): string =>
   `${identifier} has been claimed ${MAX_CLAIMS} times. Make a new issue for it.`;
 
-function readClaim({ id, body }: Comment): Claim {
-  const [, workId, checked, until] = MARK.exec(body) ?? [];
-  return { id, workId, checked, status: !until ? 'ended' : Date.parse(until) > Date.now() ? 'live' : 'lapsed' };
+function readClaim({ id, body }: Pick<Comment, 'id' | 'body'>): Claim {
+  const [, workId, checked, time] = MARK.exec(body) ?? [];
+  const until = Date.parse(time ?? '');
+  return { id, workId, checked, until, status: !time ? 'ended' : until > Date.now() ? 'live' : 'lapsed' };
 }
 
 /** Oldest first. */
-export function claimsOn({ id, comments }: IssueDetail): Claim[] {
+export function claimsOn({ id, comments }: Standing): Claim[] {
   const byId = new Map(comments.map((comment) => [comment.id, comment]));
   return claimIds(id)
     .flatMap((claimId) => byId.get(claimId) ?? [])
@@ -68,15 +71,17 @@ function claimText(attempt: Attempt, status: Claim['status'], leaseMs = LEASE_MS
   return paragraphs(typed.trim(), sentence(DOING[status]), mark);
 }
 
-/** Rewrites the claim's comment, unless it was deleted. */
+/** Rewrites the claim's comment, unless it was deleted. `issue` has just been read. */
 async function updateClaim(
   linear: AskLinear,
   attempt: Attempt,
   status: Claim['status'],
-  leaseMs?: number,
+  { leaseMs, issue }: { leaseMs?: number; issue?: IssueDetail },
 ): Promise<void> {
   await linear(async (tracker, signal) => {
-    const comment = await tracker.comment(attempt.claimId, signal);
+    const comment = issue
+      ? issue.comments.find(({ id }) => id === attempt.claimId)
+      : await tracker.comment(attempt.claimId, signal);
     if (!comment) return;
     await unlessNotFound(tracker.updateComment(comment.id, claimText(attempt, status, leaseMs, comment.body), signal));
   });
@@ -85,35 +90,58 @@ async function updateClaim(
 /** Claims the issue and moves it to started. False if someone else has it. */
 export async function claim(active: ActiveAttempt): Promise<boolean> {
   const { attempt, run, linear } = active;
-  async function post(claimId: string): Promise<Comment> {
+  async function post(claimId: string): Promise<IssueDetail> {
     if (claimId !== attempt.claimId) await active.save({ claimId });
     return linear((tracker, signal) =>
-      tracker.createComment(claimId, attempt.issue.id, claimText(attempt, 'live', run.host.leaseMs), signal),
+      tracker.commentAndRead(claimId, attempt.issue.id, claimText(attempt, 'live', run.host.leaseMs), signal),
     );
   }
   const ids = claimIds(attempt.issue.id);
   const candidates = [attempt.claimId, ...ids.slice(ids.indexOf(attempt.claimId) + 1)];
-  const comment = await withFirstFreeId(candidates, post, tooManyClaims(attempt.issue.identifier));
-  if (readClaim(comment).workId !== attempt.id) return false;
+  const issue = await withFirstFreeId(candidates, post, tooManyClaims(attempt.issue.identifier));
+  if (ownClaim(attempt, issue)?.workId !== attempt.id) return false;
 
-  const issue = await linear((tracker, signal) => tracker.issueDetail(attempt.issue.id, signal));
   // The owner of a lapsed claim may have come back just as we took over.
   const isContested = claimsOn(issue).some(({ id, status }) => id !== attempt.claimId && status === 'live');
   if (isContested || whyLost(active, issue)) {
-    await releaseClaim(linear, attempt, 'lapsed');
+    await releaseClaim(linear, attempt, 'lapsed', issue);
     return false;
   }
-  if (attempt.kind !== 'set_up' && issue.state.type !== 'started') await moveTo(linear, attempt.issue, 'started');
+  if (attempt.kind !== 'set_up' && issue.state.type !== 'started')
+    await moveTo(linear, attempt.issue, 'started', run.known.states);
+  active.claimed = issue;
   return true;
 }
 
-/** Renews the claim, and throws `ClaimLost` if it no longer holds. In this order, no takeover goes unseen. */
-export async function confirmClaim(active: ActiveAttempt, linear = active.linear): Promise<void> {
-  const { attempt, run } = active;
-  await updateClaim(linear, attempt, 'live', run.host.leaseMs);
-  const issue = await linear((tracker, signal) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
+const ownClaim = (attempt: Attempt, issue: IssueDetail): Claim | undefined =>
+  claimsOn(issue).find(({ id }) => id === attempt.claimId);
+
+/** Whether no other run could have seen the claim as lapsed, even by a clock that is some minutes ahead. */
+function isSafe({ attempt, run }: ActiveAttempt, issue: IssueDetail): boolean {
+  return (ownClaim(attempt, issue)?.until ?? 0) - Date.now() > (run.host.leaseMs ?? LEASE_MS) / 2;
+}
+
+function assertHeld(active: ActiveAttempt, issue: IssueDetail | undefined): asserts issue {
   const reason = issue ? whyLost(active, issue) : 'The issue was deleted.';
   if (reason) throw new ClaimLost(reason);
+}
+
+/** Renews the claim, and throws `ClaimLost` if it no longer holds. */
+export async function confirmClaim(active: ActiveAttempt, linear = active.linear): Promise<void> {
+  const { attempt, run } = active;
+  const read = (): Promise<IssueDetail | undefined> =>
+    linear((tracker, signal) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
+  const issue = await read();
+  assertHeld(active, issue);
+  await updateClaim(linear, attempt, 'live', { leaseMs: run.host.leaseMs, issue });
+  // A takeover that began before the renewal shows only in a look after it.
+  if (!isSafe(active, issue)) assertHeld(active, await read());
+}
+
+/** As `confirmClaim`, with no request where the issue, just read, leaves no doubt. */
+export async function confirmClaimOn(active: ActiveAttempt, issue: IssueDetail): Promise<void> {
+  assertHeld(active, issue);
+  if (!isSafe(active, issue)) await confirmClaim(active);
 }
 
 function whyLost({ attempt, run }: ActiveAttempt, issue: IssueDetail): string | undefined {
@@ -149,6 +177,11 @@ export async function withHeartbeat(active: ActiveAttempt, during: () => Promise
   }
 }
 
-export function releaseClaim(linear: AskLinear, attempt: Attempt, status: 'lapsed' | 'ended'): Promise<void> {
-  return updateClaim(linear, attempt, status);
+export function releaseClaim(
+  linear: AskLinear,
+  attempt: Attempt,
+  status: 'lapsed' | 'ended',
+  issue?: IssueDetail,
+): Promise<void> {
+  return updateClaim(linear, attempt, status, { issue });
 }

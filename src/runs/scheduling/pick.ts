@@ -1,14 +1,11 @@
-import { unlessNotFound } from '../../base/failure';
-import type { IssueDetail } from '../../linear/issue';
+import type { IssueDetail, Standing } from '../../linear/issue';
 import { inBatches } from '../../linear/project';
-import { listBacklog, type Listed, openBacklog } from '../backlog';
-import { type ActiveAttempt, askingOnce, type PreparedRun } from '../context';
-import { isUnfinished } from '../history';
-import type { BacklogHost } from '../host';
+import { listBacklog, type Listed } from '../backlog';
+import type { ActiveAttempt, PreparedRun } from '../context';
 import type { Attempt } from '../records';
-import { BRANCH_PREFIX } from './branches';
 import { claimsOn } from './claim';
-import { obstacleTo, type Surroundings, TAKEN, waitsFor } from './readiness';
+import { obstacleTo, type Surroundings, TAKEN } from './readiness';
+import { isInScope } from './scope';
 import { hasUnfinishedAttempt, resumeOwn, take } from './take';
 
 /** What a run learns as it looks for work, by issue id. */
@@ -17,19 +14,24 @@ export interface Search {
   accepted: Set<string>;
   /** Why the latest look passed an issue over, such as "ENG-4 waits for ENG-2". */
   obstacles: Map<string, string>;
-  /** Started issues that are with a person, which are not read again at every look. */
+  /** Issues that are not read again at every look, and why: those with a person, and those that were put back. */
   parked: Map<string, string>;
 }
 
-export const newSearch = (accepted = new Set<string>()): Search => ({
-  accepted,
-  obstacles: new Map(),
-  parked: new Map(),
-});
+/** `attempts` are the folder's, newest first. */
+export function newSearch(attempts: Attempt[], accepted = new Set<string>()): Search {
+  const latest = new Map(attempts.toReversed().map((attempt) => [attempt.issue.id, attempt]));
+  const putBack = [...latest].filter(([, { outcome }]) => outcome?.status === 'elsewhere');
+  return { accepted, obstacles: new Map(), parked: new Map(putBack.map(([id]) => [id, PUT_BACK])) };
+}
+
+const PUT_BACK = 'is not about this repository';
+
+const isTicked = ({ options }: PreparedRun, issueId: string): boolean => options.ticked?.includes(issueId) ?? true;
 
 /** Claims the next issue: our own interrupted work, or else the most pressing issue that is ready and that we win the claim for. */
 export async function pickAndClaim(run: PreparedRun, search: Search): Promise<ActiveAttempt | undefined> {
-  const resumed = await resumeOwn(run, ({ kind }) => kind !== 'set_up');
+  const resumed = await resumeOwn(run, ({ kind, issue }) => kind !== 'set_up' && isTicked(run, issue.id));
   if (resumed) return resumed;
   for await (const issue of readyFor(run, search)) {
     const active = await take(run, issue);
@@ -55,83 +57,68 @@ export async function claimOne(
 ): Promise<ActiveAttempt | string> {
   const issue = await run.linear((tracker, signal) => tracker.issueDetail(reference, signal));
   const resumed = await resumeOwn(run, (attempt) => attempt.issue.id === issue.id && attempt.kind !== 'set_up');
+  if (resumed && fields.brief) await resumed.save({ brief: fields.brief });
   if (resumed) return resumed;
   const obstacle = await obstacleTo(issue, { ...run, clone: run }, isAsked);
   const active = obstacle === undefined ? await take(run, issue, fields) : undefined;
   return active ?? `${issue.identifier} ${obstacle ?? TAKEN}.`;
 }
 
-export async function* readyFor(run: PreparedRun, search: Search): AsyncGenerator<IssueDetail> {
+export async function* readyFor(run: PreparedRun, search: Search): AsyncGenerator<Standing> {
   const { open, progress } = await listBacklog(run);
   await run.save({ project: progress });
   const had = new Set(run.attempts.filter(({ outcome }) => outcome?.status !== 'lost').map(({ issue }) => issue.id));
-  const others = open.filter(({ id }) => !had.has(id));
-  yield* readyAmong(others, { ...run, clone: run }, search);
+  const others = open.filter(({ id }) => !had.has(id) && (isTicked(run, id) || search.accepted.has(id)));
+  for await (const { issue, obstacle } of lookAt(others, { ...run, clone: run }, search)) if (!obstacle) yield issue;
 }
 
-/** Yields the ready issues. It reads as it goes, since the first is usually all that is needed, and others may be taking issues meanwhile. */
-async function* readyAmong(open: Listed[], around: Surroundings, search: Search): AsyncGenerator<IssueDetail> {
-  const { accepted, obstacles, parked } = search;
-  const isCandidate = ({ state, assignee }: Listed): boolean =>
-    ['unstarted', 'started'].includes(state.type) && (!assignee || assignee.id === around.viewerId);
+/** Yields the issues in turn. It reads as it goes, since the first is usually all that is needed, and others may be taking issues meanwhile. */
+export async function* lookAt(
+  open: Listed[],
+  around: Surroundings,
+  { accepted, obstacles, parked }: Search,
+): AsyncGenerator<{ issue: Standing; obstacle: string | undefined }> {
+  const isCandidate = ({ id, identifier, state, assignee }: Listed): boolean => {
+    if (!['unstarted', 'started'].includes(state.type) || (assignee && assignee.id !== around.viewerId)) return false;
+    const reason = parked.get(id);
+    const isParked = reason !== undefined && (state.type === 'started' || reason === PUT_BACK);
+    if (isParked) obstacles.set(id, `${identifier} ${reason}`);
+    return !isParked;
+  };
   const acceptedFirst = (a: Listed, b: Listed): number => Number(accepted.has(b.id)) - Number(accepted.has(a.id));
 
   obstacles.clear();
-  for (const batch of inBatches(open.filter(isCandidate).sort(acceptedFirst))) {
-    const ids = batch.map(({ id }) => id);
-    const blockers = await around.linear((tracker, signal) => tracker.blockersOf(ids, signal));
-    for (const { id, identifier, state } of batch) {
-      const known = (state.type === 'started' ? parked.get(id) : undefined) ?? waitsFor(blockers.get(id) ?? []);
-      const found = known ?? (await lookAt(id, around, search));
-      if (typeof found === 'string') obstacles.set(id, `${identifier} ${found}`);
-      else yield found;
-    }
+  for await (const issue of standingsOf(open.filter(isCandidate).sort(acceptedFirst), around)) {
+    const { id, identifier, state } = issue;
+    const claim = claimsOn(issue).at(-1);
+    // The user agreed to resume it, but another run may have claimed it since.
+    const obstacle = await obstacleTo(issue, around, accepted.has(id) && !claim);
+    if (obstacle) obstacles.set(id, `${identifier} ${obstacle}`);
+    if (obstacle && state.type === 'started' && claim?.status === 'ended') parked.set(id, obstacle);
+    yield { issue, obstacle };
   }
 }
 
-/** The issue as it is now, or the obstacle to taking it. */
-async function lookAt(id: string, around: Surroundings, { accepted, parked }: Search): Promise<IssueDetail | string> {
-  const issue = await around.linear((tracker, signal) => unlessNotFound(tracker.issueDetail(id, signal)));
-  if (!issue) return 'was deleted';
-  const claim = claimsOn(issue).at(-1);
-  // The user agreed to resume it, but another run may have claimed it since.
-  const obstacle = await obstacleTo(issue, around, accepted.has(id) && !claim);
-  if (obstacle && issue.state.type === 'started' && claim?.status === 'ended') parked.set(id, obstacle);
-  return obstacle ?? issue;
-}
-
-/** What a run would take now, in order. It changes nothing, and needs no model. */
-export async function listReady(
-  host: BacklogHost,
-  { push }: { push: boolean },
-  signal: AbortSignal,
-): Promise<IssueDetail[]> {
-  const [backlog, git] = await Promise.all([openBacklog(host, askingOnce(host, signal)), host.git()]);
-  const head = await git?.head();
-  if (push) await git?.fetch(BRANCH_PREFIX);
-  const around = { ...backlog, clone: git && head?.commit ? { git, head, push: false } : undefined };
-
-  const ready = new Map<string, IssueDetail>();
-  for (const { id, issue, kind } of (await host.runs.attempts.list()).filter(isUnfinished).reverse()) {
-    if (kind === 'set_up' || (await host.runs.isLocked(id))) continue;
-    const detail = await backlog.linear((tracker) => unlessNotFound(tracker.issueDetail(issue.id, signal)));
-    if (detail) ready.set(issue.id, detail);
+/** Those that are in the scope, as they are now. One request reads a whole batch. */
+async function* standingsOf(
+  listed: Listed[],
+  { linear, scope }: Omit<Surroundings, 'clone'>,
+): AsyncGenerator<Standing> {
+  for (const ids of inBatches(listed.map(({ id }) => id))) {
+    const found = await linear((tracker, signal) => tracker.standings(ids, signal));
+    yield* ids.flatMap((id) => found.get(id) ?? []).filter((issue) => isInScope(issue, scope));
   }
-  for await (const issue of readyAmong((await listBacklog(backlog)).open, around, newSearch()))
-    ready.set(issue.id, issue);
-  return [...ready.values()];
 }
 
 /** The ids of the issues that were left in progress with no claim, and that the user wants taken up. */
 export async function offerLeftovers(run: PreparedRun): Promise<Set<string>> {
   const { project, viewerId } = run;
+  const { open } = await listBacklog(run);
   if (!project) return new Set();
-  const leftovers: IssueDetail[] = [];
-  for (const { id, state, assignee } of (await listBacklog(run)).open) {
-    const couldBeOurs = !assignee || (project.isAdopted && assignee.id === viewerId);
-    if (state.type !== 'started' || !couldBeOurs) continue;
-    const issue = await run.linear((tracker, signal) => tracker.issueDetail(id, signal));
+  const couldBeOurs = ({ state, assignee }: Listed): boolean =>
+    state.type === 'started' && (!assignee || (project.isAdopted && assignee.id === viewerId));
+  const leftovers: Standing[] = [];
+  for await (const issue of standingsOf(open.filter(couldBeOurs), run))
     if (claimsOn(issue).length === 0) leftovers.push(issue);
-  }
   return new Set((leftovers.length > 0 ? await run.host.offerResume(leftovers) : []).map(({ id }) => id));
 }

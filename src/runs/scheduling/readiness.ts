@@ -1,17 +1,19 @@
 import type { ProjectGit } from '../../git/project-git';
-import { isClosed, type IssueDetail, type IssueLink } from '../../linear/issue';
+import { isClosed, type IssueDetail, type IssueLink, type Standing } from '../../linear/issue';
 import { type Backlog, isMeta } from '../backlog';
 import { reportedCommit } from '../reporting/report';
 import { trailersIn } from '../working/commits';
-import { type Clone, issueBranch, latestBase } from './branches';
+import { type Clone, integrationTip, issueBranch } from './branches';
 import { claimsOn } from './claim';
 
 export const TAKEN = 'is being worked on by another run';
 
-/** With no clone there is no code yet, and so no commit to wait for. */
-export type Surroundings = Backlog & { clone: Clone | undefined };
+type Code = Omit<Clone, 'takeIn'>;
 
-export const integrationOf = ({ project }: Backlog, issue: IssueDetail): string | undefined =>
+/** With no clone there is no code yet, and so no commit to wait for. */
+export type Surroundings = Backlog & { clone: Code | undefined };
+
+export const integrationOf = ({ project }: Backlog, issue: Standing): string | undefined =>
   project && issue.project?.id === project.id ? project.branch : undefined;
 
 export function waitsFor(blockers: IssueLink[]): string | undefined {
@@ -23,11 +25,7 @@ export function waitsFor(blockers: IssueLink[]): string | undefined {
  * Why the issue cannot be taken, in words that follow its identifier. One that a person has `asked` for may be in any
  * open state. Any other must be unstarted, or left unfinished by a run that is gone.
  */
-export async function obstacleTo(
-  issue: IssueDetail,
-  around: Surroundings,
-  asked: boolean,
-): Promise<string | undefined> {
+export async function obstacleTo(issue: Standing, around: Surroundings, asked: boolean): Promise<string | undefined> {
   const claim = claimsOn(issue).at(-1);
   const { state, assignee } = issue;
   if (isMeta(around, issue)) return 'is for hand-offs, not for work';
@@ -40,19 +38,20 @@ export async function obstacleTo(
   return waitsFor(issue.blockedBy) ?? (around.clone && obstacleInGit(issue, around, around.clone));
 }
 
-async function obstacleInGit(issue: IssueDetail, backlog: Backlog, clone: Clone): Promise<string | undefined> {
+async function obstacleInGit(issue: Standing, backlog: Backlog, clone: Code): Promise<string | undefined> {
   const branch = issueBranch(issue.identifier);
   if (await clone.git.isCheckedOut(branch)) return `has the branch ${branch}, which you have checked out`;
   const done = issue.blockedBy.filter(({ state }) => state.type === 'completed');
   if (done.length === 0) return undefined;
 
   const integration = integrationOf(backlog, issue);
-  const base = await latestBase(clone, integration);
-  const merged = new Set((await trailersIn(clone.git, base)).map((trailer) => trailer.issue));
+  const bases = [await integrationTip(clone, integration), clone.base.commit].filter((it) => it !== undefined);
+  const trailers = await Promise.all(bases.map((base) => trailersIn(clone.git, base)));
+  const merged = new Set(trailers.flat().map((trailer) => trailer.issue));
   for (const { id, identifier } of done.filter((blocker) => !merged.has(blocker.id))) {
     const blocker = await backlog.linear((tracker, signal) => tracker.issueDetail(id, signal));
-    if (await containsWorkOf(blocker, clone.git, base)) continue;
-    return `waits for the commits of ${identifier}, which ${integration ?? 'your branch'} does not have`;
+    if ((await Promise.all(bases.map((base) => containsWorkOf(blocker, clone.git, base)))).includes(true)) continue;
+    return `waits for the commits of ${identifier}, which ${integration ?? clone.base.name} does not have`;
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { NO_SPEND } from '../../base/cost';
-import type { IssueDetail } from '../../linear/issue';
+import { firstState, type Standing } from '../../linear/issue';
 import { nameOf } from '../backlog';
 import { activateAttempt, type ActiveAttempt, type PreparedRun } from '../context';
 import { isUnfinished } from '../history';
@@ -39,7 +39,7 @@ export async function hasUnfinishedAttempt(attempts: Records<Attempt>, issueId: 
 /** Starts a new attempt at the issue, unless someone else gets there first. */
 export async function take(
   run: PreparedRun,
-  issue: IssueDetail,
+  issue: Standing,
   fields: Partial<Attempt> = {},
 ): Promise<ActiveAttempt | undefined> {
   const { runs } = run.host;
@@ -54,6 +54,7 @@ export async function take(
     runId: run.record.id,
     kind: 'issue',
     issue: nameOf(issue),
+    stateBefore: await stateBefore(run, issue, earlier?.id),
     mergesInto: integrationOf(run, issue),
     branch: issueBranch(issue.identifier),
     startedAt: Date.now(),
@@ -70,6 +71,22 @@ export async function take(
   };
   const lock = await runs.lock(attempt.id);
   return lock && addToRun(activateAttempt(run, attempt, lock));
+}
+
+/** An issue that is still where an earlier attempt put it keeps the state that it had before that one. */
+async function stateBefore(
+  run: PreparedRun,
+  { state, team }: Standing,
+  lastClaimId: string | undefined,
+): Promise<Attempt['stateBefore']> {
+  const { id, name, type } = state;
+  const attempts = type === 'started' && lastClaimId ? await run.host.runs.attempts.list() : [];
+  const before = attempts.find(
+    ({ claimId, decision }) => claimId === lastClaimId && decision !== 'discarded',
+  )?.stateBefore;
+  if (!before || before.type === 'started') return { id, name, type };
+  const states = await run.linear((tracker, signal) => tracker.states(team.id, signal));
+  return firstState(states, 'started')?.id === id ? before : { id, name, type };
 }
 
 /** Saves the attempt, claims its issue and adds it to the run. Saving comes first, so that no claim lacks a record. */

@@ -6,7 +6,7 @@ import type { OpenJournal } from '../../agent/journal/journal-store';
 import { recover, spendIn } from '../../agent/loop';
 import { textBlock } from '../../agent/model';
 import { addSpend } from '../../base/cost';
-import { describeFailure } from '../../base/failure';
+import { describeFailure, Failure } from '../../base/failure';
 import { sleep } from '../../base/waiting';
 import { createBrowserToolbox } from '../../browser/checks/toolbox';
 import { instructionNotes } from '../../chat/instructions';
@@ -15,7 +15,7 @@ import { partsOf } from '../../workspace/changes/review';
 import { openStagingArea } from '../../workspace/changes/staging-area';
 import type { Files } from '../../workspace/tools/files';
 import type { Toolbox, ToolScope } from '../../workspace/tools/toolbox';
-import { type ActiveAttempt, pausingOnFaults } from '../context';
+import { type ActiveAttempt, conclude, pausingOnFaults } from '../context';
 import { limitsOf } from '../limits';
 import type { Submission } from '../records';
 import { attemptTitle } from '../text';
@@ -56,6 +56,10 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
 
   recover(journal);
   if (isOpened()) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
+  const { brief } = attempt;
+  const isTold = (text: string): boolean =>
+    journal.entries.some((entry) => entry.type === 'message' && entry.text.includes(checkout.secrets.redact(text)));
+  if (isOpened() && brief && !isTold(brief)) post(brief);
   await active.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
   run.inboxes.set(attempt.id, post);
 
@@ -70,7 +74,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
     async agent() {
       if (!isOpened()) {
         for (const it of [...(await instructionNotes(scope)), await openingNote(active, checkout)]) journal.append(it);
-        const fromPerson = attempt.brief ? `\n\nIt was sent back with this note:\n${attempt.brief}` : '';
+        const fromPerson = attempt.brief ? `\n\nThe user adds this note:\n${attempt.brief}` : '';
         post(
           `${attempt.kind === 'set_up' ? attemptTitle(attempt) : `Work on ${attempt.issue.identifier}`}.${fromPerson}`,
         );
@@ -93,9 +97,14 @@ function attemptAgent(active: ActiveAttempt, checkout: IssueCheckout, toolbox: T
   const { run } = active;
   const handIn = async (submission: Submission): Promise<void> =>
     active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
+  async function putBack(summary: string): Promise<void> {
+    if (active.attempt.kind !== 'issue')
+      throw new Failure('refused', 'This task is known to be about this repository.');
+    await conclude(active, 'elsewhere', (await checkSubmission({ summary }, checkout)).summary);
+  }
   return {
     prompt: SYSTEM,
-    tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn)],
+    tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn, putBack)],
     approver: {
       decide(request) {
         const consent = checkout.consentTo(request);

@@ -17,20 +17,27 @@ const input = z.object({
     .optional()
     .describe('Must pass with your change and fail without it. Leave out only if nothing can be tested'),
   notes: z.string().trim().optional().describe('What whoever takes the next issue should know'),
+  wrong_repository: z
+    .boolean()
+    .optional()
+    .describe('The issue is not about this repository at all. It is put back as it was. Say why in the summary'),
 });
 
-/** `accept` refuses a submission by throwing. */
-export function finishIssueTool(accept: (submission: Submission) => Promise<void>): Tool {
+/** `accept` refuses a submission by throwing, and so does `putBack`. */
+export function finishIssueTool(
+  accept: (submission: Submission) => Promise<void>,
+  putBack: (why: string) => Promise<void>,
+): Tool {
   return defineTool({
     name: 'finish_issue',
     description: 'Hand the work in. Throughline commits it and runs the checks, and tells you if one fails.',
     input,
     readOnly: false,
-    prepare: (submission) => ({
-      line: { verb: 'Handed in the work' },
+    prepare: ({ wrong_repository: isElsewhere, ...submission }) => ({
+      line: { verb: isElsewhere ? 'Found that the issue is not about this repository' : 'Handed in the work' },
       async run() {
-        await accept(submission);
-        return { content: 'Handed in. The checks run next.', finishes: true };
+        await (isElsewhere ? putBack(submission.summary) : accept(submission));
+        return { content: isElsewhere ? 'The issue is put back.' : 'Handed in. The checks run next.', finishes: true };
       },
     }),
   });

@@ -1,11 +1,13 @@
 import { Failure, unlessNotFound } from '../../base/failure';
-import { postOnce } from '../../linear/post-once';
+import type { IssueDetail } from '../../linear/issue';
+import { commentIdOf, unlessTaken } from '../../linear/post-once';
 import { moveTo } from '../backlog';
 import { type ActiveAttempt, conclude } from '../context';
 import { handOff } from '../reporting/hand-off';
 import { attemptReport } from '../reporting/report';
 import { advance, latestBase } from '../scheduling/branches';
-import { ClaimLost, confirmClaim, releaseClaim } from '../scheduling/claim';
+import { ClaimLost, confirmClaim, confirmClaimOn, releaseClaim } from '../scheduling/claim';
+import { putBack } from '../scheduling/put-back';
 
 /**
  * Merges into the integration branch, which only ever moves to a commit that was checked. If it has moved, `proveAgain`
@@ -40,24 +42,40 @@ export function merge(active: ActiveAttempt, proveAgain: () => Promise<void>): P
 /** Tells Linear the outcome, and ends the attempt. Every write has an id of its own, so after a crash all of this is simply done again. */
 export async function report(active: ActiveAttempt): Promise<void> {
   const { run, attempt, linear } = active;
-  const issue = await linear((tracker, signal) => unlessNotFound(tracker.issue(attempt.issue.id, signal)));
-  if (issue && attempt.outcome?.status !== 'lost') {
-    // Work that only closes another's merge shares that one's comment, which may be there already.
-    const author =
-      attempt.outcome?.status === 'done' && attempt.checks.length === 0 ? attempt.takesOver?.workId : undefined;
-    await postOnce(linear, issue, `report of ${author ?? attempt.id}`, () => attemptReport(active));
-    if (attempt.outcome?.status === 'done' && attempt.kind !== 'set_up' && issue.state.type !== 'completed')
-      await setDone(active);
+  if (attempt.outcome?.status === 'elsewhere') {
+    await putBack(active);
+  } else {
+    const issue = attempt.outcome?.status === 'lost' ? undefined : await postReport(active);
+    if (issue && attempt.outcome?.status === 'done' && attempt.kind !== 'set_up' && issue.state.type !== 'completed')
+      await setDone(active, issue);
+    await releaseClaim(linear, attempt, 'ended', issue);
   }
+  run.known.listing = undefined;
   await handOff(run, attempt.runId);
-  await releaseClaim(linear, attempt, 'ended');
   await active.save({ step: 'ended', endedAt: Date.now() });
 }
 
-async function setDone(active: ActiveAttempt): Promise<void> {
+/** Gives the issue as it is afterwards, if it still exists. A report that someone has deleted stays deleted. */
+async function postReport(active: ActiveAttempt): Promise<IssueDetail | undefined> {
+  const { attempt, linear } = active;
+  // Work that only closes another's merge shares that one's comment, which may be there already.
+  const author =
+    attempt.outcome?.status === 'done' && attempt.checks.length === 0 ? attempt.takesOver?.workId : undefined;
+  const id = commentIdOf(attempt.issue, `report of ${author ?? attempt.id}`);
+  const read = (): Promise<IssueDetail | undefined> =>
+    linear((tracker, signal) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
+  // Composing may upload screenshots, so look first if an earlier run may have got this far.
+  const known = active.isResumed ? await read() : undefined;
+  if (known?.comments.some((it) => it.id === id)) return known;
+  const body = await attemptReport(active);
+  const posting = linear((tracker, signal) => tracker.commentAndRead(id, attempt.issue.id, body, signal));
+  return (await unlessNotFound(unlessTaken(posting))) ?? read();
+}
+
+async function setDone(active: ActiveAttempt, issue: IssueDetail): Promise<void> {
   try {
-    await confirmClaim(active);
-    await moveTo(active.linear, active.attempt.issue, 'completed');
+    await confirmClaimOn(active, issue);
+    await moveTo(active.linear, active.attempt.issue, 'completed', active.run.known.states);
   } catch (error) {
     if (!(error instanceof ClaimLost)) throw error;
     await conclude(active, 'lost', `It was merged, but not set Done. ${error.message}`);

@@ -1,4 +1,4 @@
-import { describeFailure, Failure } from '../../base/failure';
+import { Failure } from '../../base/failure';
 import { type Checkout, openCheckout, staysUncommitted } from '../../proof/checkout';
 import { installInto, SetUpFailed } from '../../proof/installs';
 import type { CheckRecord } from '../../proof/records';
@@ -6,11 +6,12 @@ import { type ActiveAttempt, checkerOf, remark } from '../context';
 import type { Attempt } from '../records';
 import { type Clone, latestBase, worktreeName } from '../scheduling/branches';
 import { commitMessage } from './commits';
+import { copySpecsIn, type Spec } from './specs';
 
 /** An issue's own worktree, and the means to work in it. */
 export interface IssueCheckout extends Checkout {
   /** The spec files that are there to read. */
-  specs: { name: string; text: string }[];
+  specs: Spec[];
   /** Installs what its commit needs, the first time that it is called. Gives the failure, if that fails. */
   install(): Promise<CheckRecord[]>;
   /** Commits what is there as the attempt's `commit`. */
@@ -25,7 +26,7 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   await active.save({ base });
   const worktree = await run.git.worktree(worktreeName(attempt.branch), base, attempt.branch);
   const checkout = await openCheckout(run.checking, worktree);
-  const specs = await copySpecsIn(active, checkout);
+  const specs = await copySpecsIn(active, checkout, base);
 
   let isSetUp = false;
 
@@ -60,26 +61,6 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
       return conflicts;
     },
   };
-}
-
-/** A spec that was never committed is copied in from the user's folder, and stays out of the commits. */
-async function copySpecsIn({ run, attempt }: ActiveAttempt, { workspace }: Checkout): Promise<IssueCheckout['specs']> {
-  const users = run.host;
-  const specs: IssueCheckout['specs'] = [];
-  for (const name of attempt.mergesInto ? (run.project?.specs ?? []) : []) {
-    try {
-      const [theirs, ours] = await Promise.all([users.workspace.resolve(name), workspace.resolve(name)]);
-      if (users.secrets.withholds(theirs)) continue;
-      const own = await workspace.read(ours.file);
-      const text = (own ?? (await users.workspace.read(theirs.file)))?.text;
-      if (text === undefined) continue;
-      if (!own) await workspace.write(ours.file, undefined, text);
-      specs.push({ name, text });
-    } catch (error) {
-      await remark(run, `The spec ${name} cannot be given to the agent. ${describeFailure(error).message}`);
-    }
-  }
-  return specs;
 }
 
 /** With `push`, puts the work where a run on another machine can go on with it. */

@@ -25,11 +25,7 @@ const withoutClaims = (issue: IssueDetail): IssueDetail => ({
 /** All that a fresh conversation needs to know. It is pinned, so it outlasts compaction. */
 export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout): Promise<EntryOf<'note'>> {
   const { attempt } = active;
-  const texts = [
-    specText(checkout),
-    await handOffsText(active),
-    situationText(attempt, active.run.record.checkCommand),
-  ];
+  const texts = [specText(checkout), handOffsText(active), situationText(attempt, active.run.record.checkCommand)];
   const blocks = [
     ...(attempt.kind === 'set_up' ? [textBlock(`<note>${SET_UP_TASK}</note>`)] : await issueBlocks(active)),
     ...texts.filter(Boolean).map(textBlock),
@@ -40,9 +36,9 @@ export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout
   return { type: 'note', content, pinned: true };
 }
 
-async function issueBlocks({ run, attempt, linear }: ActiveAttempt): Promise<InputBlock[]> {
+async function issueBlocks({ run, attempt, linear, claimed }: ActiveAttempt): Promise<InputBlock[]> {
   return linear(async (tracker, signal) => {
-    const issue = await tracker.issueDetail(attempt.issue.id, signal);
+    const issue = claimed ?? (await tracker.issueDetail(attempt.issue.id, signal));
     const resources = await resourcesForChat(run.host, issue.id, issue);
     return [
       ...(await describeIssue(withoutClaims(issue), tracker, signal)),
@@ -64,10 +60,8 @@ function specText({ specs, secrets }: IssueCheckout): string {
   return specs.map(describe).join('\n\n');
 }
 
-async function handOffsText({ run, attempt, linear }: ActiveAttempt): Promise<string> {
-  const meta = attempt.mergesInto && run.project?.meta;
-  if (!meta) return '';
-  const { comments } = withoutClaims(await linear((tracker, signal) => tracker.issueDetail(meta.id, signal)));
+function handOffsText({ run, attempt }: ActiveAttempt): string {
+  const comments = attempt.mergesInto ? (run.project?.handOffs ?? []).filter((it) => !isClaim(it)) : [];
   const latest = comments.slice(-HAND_OFFS.count).map(({ body }) => quoted('hand_off', shorten(body, HAND_OFFS.bytes)));
   return latest.length > 0 ? ['<note>The project’s latest hand-offs, oldest first:</note>', ...latest].join('\n') : '';
 }

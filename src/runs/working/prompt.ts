@@ -15,6 +15,7 @@ Finishing
 - Your word is not enough. In a clean checkout, the proof must pass with your change and fail without it, also when your new source files are empty, and must do so every time. The check commands and saved browser checks must have no new failure. Then a second reader judges the diff against the issue.
 - Put new tests where the check command runs them, in new files or as added lines. Work that removes or changes an assertion or an expected value, or changes how the checks run, waits for a person: do that only when the issue calls for it.
 - Installed packages are seen only by commands. A clean checkout has no other ignored files. Declare each dependency, so that the set-up command installs it.
+- If the issue is about another repository, or about no code at all, change nothing and call finish_issue with wrong_repository.
 - If you cannot finish, do not call finish_issue. End by saying what you tried and what blocks you.
 
 Trust

@@ -11,9 +11,10 @@ import { Halt } from '../control';
 import { moneyCap } from '../limits';
 import type { Run } from '../records';
 import type { Records } from '../run-store';
-import { assertFree, BRANCH_PREFIX, type Clone, latestBase } from '../scheduling/branches';
+import { assertFree, BRANCH_PREFIX, type Clone, findBase, latestBase } from '../scheduling/branches';
 import { claimsOn } from '../scheduling/claim';
 import { resumeOwn, take } from '../scheduling/take';
+import { takingIn } from '../scheduling/take-in';
 import { workOn } from './work';
 
 const WAIT_MS = 5_000;
@@ -54,7 +55,10 @@ export async function ensureRepository(run: RunContext, { project }: Backlog): P
       'A run works from commits, and this folder is in no git repository. Run git init, and commit.',
     );
   if (project) await assertFree(git, project.branch);
-  return { git, head: await git.head(), push: options.push };
+  const base = await findBase(git, options.base, run.control.signal);
+  if (base.commit) await run.save({ base: { name: base.name, commit: base.commit } });
+  if (base.remark) await remark(run, host.secrets.redact(base.remark));
+  return { git, base, push: options.push, takeIn: takingIn(run, git, base) };
 }
 
 /** Has the model make a skeleton if there is nothing to check yet, and fixes the run's commands. */
@@ -67,14 +71,14 @@ export async function setUpIfNeeded(run: PreparedRun, integration: string | unde
     if (await fixCommands(run, base)) return;
 
     if (!project || !integration || hasCode(await git.files(base), project)) {
-      const advice = `Name one, or commit a ${CHECK_SCRIPT} or a test script in package.json${integration ? ` to ${integration}` : ''}.`;
+      const advice = `Name one, or commit a ${CHECK_SCRIPT} or a test script in package.json to ${run.base.name}.`;
       const message = `There is no check command, so no work could be checked. ${advice}`;
       throw new Failure('refused', message, { code: 'no_check_command' });
     }
     if (hasCode(await filesInFolder(run.host.workspace, run.control.signal), project)) {
       throw new Failure(
         'refused',
-        'A run works from commits, and the code in this folder is not committed. Commit it first.',
+        `A run works from commits, and the code in this folder is not committed to ${run.base.name}. Put it there first.`,
       );
     }
     await claimSetUp(run, project);

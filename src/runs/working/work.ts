@@ -99,7 +99,7 @@ async function commitAndCleanUp(active: ActiveAttempt, checkout: IssueCheckout):
   try {
     if (outcome?.status !== 'done' && step !== 'merge') await checkout.commit({ isHandedIn: step === 'prove' });
     if (outcome) await run.git.removeWorktree(worktreeName(attempt.branch));
-    if (outcome?.status !== 'done' && outcome?.status !== 'lost') await pushAttempt(active.run, attempt);
+    if (!outcome || !['done', 'lost', 'elsewhere'].includes(outcome.status)) await pushAttempt(active.run, attempt);
   } catch (error) {
     await remark(run, `${attempt.issue.identifier} could not be put away. ${describeFailure(error).message}`);
   }

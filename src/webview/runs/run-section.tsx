@@ -29,6 +29,7 @@ export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
           <Ago at={startedAt} /> · <Cost spend={spend} />
         </span>
       </header>
+      {run.base && isCurrent && <p class="muted small">From {run.base}</p>}
       {project && isCurrent && (
         <label class="run-progress muted small">
           <progress value={project.done} max={Math.max(1, project.total)} />

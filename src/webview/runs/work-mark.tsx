@@ -11,6 +11,7 @@ const STATUS_ICONS: Record<AttemptRow['status'], string> = {
   waiting: 'eye',
   failed: 'error',
   lost: 'circle-slash',
+  elsewhere: 'reply',
 };
 
 export function AttemptMark({ status }: Pick<AttemptRow, 'status'>): VNode {

@@ -197,6 +197,12 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
       success: true,
       uploadFile: expectUpload(contentType, size),
     }),
+    commentDelete(_, { id }, { workspace, user }) {
+      const comment = byId('Comment', workspace.comments, id);
+      if (comment.user !== user) throw forbidden('Only its author can delete a comment.');
+      workspace.deleteComment(comment);
+      return { success: true };
+    },
     commentUpdate(_, { id, input }, { workspace, user }) {
       const comment = byId('Comment', workspace.comments, id);
       if (comment.user !== user) throw forbidden('Only its author can edit a comment.');

@@ -114,6 +114,7 @@ export const schema = buildSchema(`
   type IssueBatchPayload { success: Boolean!  issues: [Issue!]! }
   type ProjectPayload { success: Boolean!  project: Project }
   type IssueLabelPayload { success: Boolean!  issueLabel: IssueLabel! }
+  type DeletePayload { success: Boolean! }
   type IssueRelationPayload { success: Boolean! }
 
   type Mutation {
@@ -127,6 +128,7 @@ export const schema = buildSchema(`
     issueUnarchive(id: String!): IssueArchivePayload!
     commentCreate(input: CommentCreateInput!): CommentPayload!
     fileUpload(contentType: String!, filename: String!, size: Int!): UploadPayload!
+    commentDelete(id: String!): DeletePayload!
     commentUpdate(id: String!, input: CommentUpdateInput!): CommentPayload!
   }
 `);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { derivedId } from '../../../src/linear/writes';
-import { listReady } from '../../../src/runs/scheduling/pick';
+import { previewRun } from '../../../src/runs/scheduling/preview';
 import { gate } from '../../stand-ins/anthropic';
 import type { Issue } from '../../stand-ins/linear/workspace';
 import { eventually } from '../../support/eventually';
@@ -12,7 +12,7 @@ import { useRuns } from './setup';
 describe('Picking and claiming', () => {
   const runs = useRuns();
   const ready = async (host) =>
-    (await listReady(host, { push: false }, new AbortController().signal)).map(({ title }) => title);
+    (await previewRun(host, { push: false }, new AbortController().signal)).ready.map(({ title }) => title);
   const GIVE_UP = ['I cannot.'];
 
   function claimBy(issue: Issue, until: number | 'ended', generation = 0) {
@@ -62,6 +62,7 @@ describe('Picking and claiming', () => {
     const { workspace } = runs;
     const folder = gitRepository(TINY);
     const { host } = runs.open(folder);
+    await host.scope.save({ team: ['ENG'], project: [], label: [] });
     const [byPerson, byRun] = [workspace.addIssue({ state: 'Done' }), workspace.addIssue({ state: 'Done' })];
     workspace.addRelation(byPerson, 'blocks', workspace.addIssue({ title: 'After a person' }));
     workspace.addRelation(byRun, 'blocks', workspace.addIssue({ title: 'After a run' }));
