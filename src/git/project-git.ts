@@ -5,12 +5,14 @@ import { join, posix, resolve } from 'node:path';
 import { commitOf, gitFailure, gitIfRepository, records } from '../base/git';
 import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
+import { type Bases, basesOf } from './bases';
 import { mergeIntoCheckout } from './checkout-merge';
 import { pinLfsServer } from './filters';
 import { messageStyleOf, type MessageStyle } from './message-style';
 import { type Objects, objectsIn } from './objects';
 import { type Branches, branchesOf } from './remote';
 import { commitTree } from './signing';
+import { type Squashes, squashesIn } from './squashes';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
 
@@ -33,7 +35,6 @@ export interface Head {
   commit: string | undefined;
   /** Empty when there is none. */
   branch: string;
-  isDefaultBranch: boolean;
 }
 
 interface History {
@@ -48,8 +49,6 @@ interface History {
   log(tip: string, text: string, path?: string): Promise<Commit[]>;
   /** The commits behind `tip` that none of the `others` has, newest first and without merges. */
   commitsOnlyIn(tip: string, others: (string | undefined)[]): Promise<Commit[]>;
-  /** The newest commit that both have. */
-  mergeBase(one: string, other: string): Promise<string>;
   /** Whether the first commit behind `tip` is on a branch of a remote, other than those that start with `except`. */
   startsOnRemote(tip: string, except: string): Promise<boolean>;
   messageStyle(tip: string): Promise<MessageStyle>;
@@ -59,7 +58,7 @@ interface History {
  * The repository that holds a project. Paths are relative to the project's folder. No call runs a hook or another
  * program that the files could name, and only `switchTo` and `mergeIntoCheckout` touch the user's checkout.
  */
-export interface ProjectGit extends Branches, History, Objects, Worktrees {
+export interface ProjectGit extends Bases, Branches, History, Objects, Squashes, Worktrees {
   /** The folders above the project's, up to the repository's top: `../`, `../../` and so on. */
   parents: string[];
   /** Whether a checkout that is not the program's own is on the branch. */
@@ -120,6 +119,8 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     ...ownWorktrees,
     ...historyOf(layout),
     ...objectsIn(layout),
+    ...basesOf(git),
+    ...squashesIn(layout),
     parents: prefix
       .split('/')
       .slice(1)
@@ -171,18 +172,8 @@ function historyOf(layout: Layout): History {
     }));
   return {
     async head() {
-      const [commit, branch, remoteDefault, usual] = await Promise.all([
-        commitOf(git, 'HEAD'),
-        git(['branch', '--show-current']),
-        git(['for-each-ref', '--format=%(symref:lstrip=3)', 'refs/remotes/origin/HEAD']),
-        git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/main', 'refs/heads/master']),
-      ]);
-      // Where nothing names a default branch, it is the one that the user is on.
-      return {
-        commit,
-        branch,
-        isDefaultBranch: branch !== '' && (remoteDefault || usual || branch).split('\n').includes(branch),
-      };
+      const [commit, branch] = await Promise.all([commitOf(git, 'HEAD'), git(['branch', '--show-current'])]);
+      return { commit, branch };
     },
     contains: async (tip, commit) =>
       tip === commit || (await git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok,
@@ -203,7 +194,6 @@ function historyOf(layout: Layout): History {
       const where = path === undefined ? [tip, '--'] : ['--diff-filter=A', '--no-patch', tip, '--', layout.toTop(path)];
       return commits([...search, ...where]);
     },
-    mergeBase: (one, other) => git(['merge-base', one, other]),
     startsOnRemote: async (tip, except) =>
       !(await git(['rev-list', '-1', '--max-parents=0', tip, '--not', `--exclude=*/${except}*`, '--remotes', '--'])),
     messageStyle: (tip) => messageStyleOf(git, tip),

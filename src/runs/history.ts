@@ -45,7 +45,7 @@ export async function readRuns(store: RunStore, count: number): Promise<StoredRu
 export function actionsFor(attempt: Attempt): Action[] {
   const { outcome, commit, base, kind } = attempt;
   const { number, state } = attempt.pullRequest ?? {};
-  if (attempt.decision || state === 'merged') return [];
+  if (attempt.decision || state === 'merged' || outcome?.status === 'elsewhere') return [];
   if (isUnfinished(attempt)) return outcome || attempt.step === 'merge' || attempt.round ? [] : ['discard'];
   if (outcome?.status === 'done') return ['check_out'];
   const hasChanges = commit !== undefined && commit !== base;

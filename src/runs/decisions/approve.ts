@@ -50,7 +50,7 @@ export async function previewApproval(host: BacklogHost, id: string): Promise<Ap
   const has = mergesInto ? [(await git.tips(mergesInto)).local ?? attempt.base] : [head?.commit];
   const others = (await git.commitsOnlyIn(commit, has)).filter((it) => trailerOf(it)?.issue !== issue.id);
   const target = mergesInto ?? head?.branch ?? '';
-  return { target, commit, others: others.map(subjectOf), setsDone: head?.isDefaultBranch ?? true };
+  return { target, commit, others: others.map(subjectOf), setsDone: !head || (await git.isDefaultBranch(target)) };
 }
 
 /** A person's approval stands in for the proof. In a planned project the checks must still pass on what is merged. */

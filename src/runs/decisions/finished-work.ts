@@ -67,6 +67,8 @@ export async function optionsFor(
     check: checks?.length ? undefined : options.check,
     setup: setUp === undefined ? options.setup : undefined,
     issue: issue.id,
+    note: undefined,
+    ticked: undefined,
     maxIterations: undefined,
   };
 }

@@ -143,10 +143,13 @@ async function assertOurs(host: BacklogHost, pull: PullRequest, attempt: Attempt
 async function resume(host: BacklogHost, { id, runId, issue, base }: Attempt): Promise<StartRound> {
   const earlier = await host.runs.runs.read(runId);
   if (!earlier) throw new Failure('not_found', `The run that worked on ${issue.identifier} no longer exists.`);
-  const options = { ...earlier.options, issue: issue.id, maxIterations: undefined, push: false };
+  const { model, caps, check, setup, isolated } = earlier.options;
+  const options = { model, caps, check, setup, isolated, issue: issue.id, parallel: 1, push: false };
   return (listener) =>
     launch(host, options, listener, async (run) => {
-      await host.model(options.model);
+      // A conflict with the base is the agent's to resolve here, and no reason to stop.
+    run.takeIn = (tip) => Promise.resolve(tip);
+    await host.model(model);
       await fixCommands(run, base ?? '');
       await run.save({ step: 'work' });
       const active = await resumeOwn(run, (attempt) => attempt.id === id);

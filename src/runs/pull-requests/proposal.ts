@@ -23,6 +23,14 @@ const rowsOf = (checks: CheckRecord[], prefix = ''): Report['checks'] =>
     result: it.outcome === 'not_run' ? `Not checked. ${it.message}` : it.message,
   }));
 
+/** The remote's branch that the run was told to start from. Otherwise a pull request goes into the default one. */
+async function baseOf({ runs }: BacklogHost, git: ProjectGit, runId: string | undefined): Promise<string | undefined> {
+  const { options, base } = (runId && (await runs.runs.read(runId))) || {};
+  if (options?.base === undefined || !base || base.name === 'HEAD') return undefined;
+  for (const name of [base.name, base.name.replace(/^[^/]+\//, '')]) if ((await git.tips(name)).remote) return name;
+  return undefined;
+}
+
 /** An issue's work. Its checks speak only for the commit that they ran on. */
 export async function proposeAttempt(
   host: BacklogHost,
@@ -43,6 +51,7 @@ export async function proposeAttempt(
   return {
     branch,
     commit,
+    base: await baseOf(host, git, attempt.runId),
     issues: [issue],
     origin: { kind: 'run', id, folder: host.path },
     title: subjectIn(await git.messageStyle(attempt.base ?? commit), issue),
@@ -61,7 +70,9 @@ export async function proposeProject(
   if (!commit) throw new Failure('not_found', `The branch ${branch} no longer exists.`);
   const pulls = await host.pullRequests();
   const origin = { kind: 'run' as const, folder: host.path };
-  const bare = { branch, commit, origin, issues: [], title: project.name, report: { summary: '', checks: [] } };
+  const all = await host.runs.attempts.list();
+  const given = await baseOf(host, git, all.find(({ mergesInto }) => mergesInto === branch)?.runId);
+  const bare = { branch, commit, base: given, origin, issues: [], title: project.name, report: { summary: '', checks: [] } };
   const base = (await pulls.preview(bare, signal))?.base;
   if (!base) return bare;
 
@@ -72,7 +83,6 @@ export async function proposeProject(
     ...merged.map((it) => it.status?.commit ?? it.pushed.commit),
   ]);
   const trailers = commits.reverse().flatMap((it) => trailerOf(it) ?? []);
-  const all = await host.runs.attempts.list();
   const spent = all.filter(({ id }) => trailers.some(({ work }) => work === id));
   const issues: (IssueName & { proven?: Attempt })[] = [];
   for (const id of new Set(trailers.map((it) => it.issue))) {

@@ -181,6 +181,18 @@ describe('A run’s pull request', () => {
     assert.deepEqual([repository.pulls.length, pull.draft, issue.state.name], [1, false, 'In Review']);
   });
 
+  it('goes into the branch that the run started from, and once squashed frees the issue that it blocked', async () => {
+    const first = runs.workspace.addIssue();
+    const second = runs.workspace.addIssue({ blockedBy: [first] });
+    const { repository, run, follow } = onGitHub();
+    repository.bare.commit('develop', { 'next.txt': 'next\n' });
+    await run({ issue: first.id, pr: true, base: 'develop' });
+    assert.equal(repository.pulls[0].base, 'develop');
+    repository.pulls[0].merge();
+    await follow();
+    assert.deepEqual((await run({ issue: second.id, base: 'origin/develop' })).outcomes, ['ENG-2 proven']);
+  });
+
   it('is one for a planned project, whose latest conversation answers it', async () => {
     const { files, issues } = planned(runs.workspace, [{ priority: 1 }, { priority: 2 }]);
     const { repository, run, host, follow } = onGitHub(files);

@@ -96,6 +96,7 @@ describe('A repository with submodules', () => {
 
 describe('A repository with filters', () => {
   before(async function () {
+    if (process.platform !== 'linux') this.skip();
     this.timeout(300_000);
     for (const name of ['git-lfs', 'git-crypt']) await systemProgram(name, name);
   });
