@@ -183,7 +183,8 @@ describe('A run’s pull request', () => {
 
   it('goes into the branch that the run started from, and once squashed frees the issue that it blocked', async () => {
     const first = runs.workspace.addIssue();
-    const second = runs.workspace.addIssue({ blockedBy: [first] });
+    const second = runs.workspace.addIssue();
+    runs.workspace.addRelation(first, 'blocks', second);
     const { repository, run, follow } = onGitHub();
     repository.bare.commit('develop', { 'next.txt': 'next\n' });
     await run({ issue: first.id, pr: true, base: 'develop' });
