@@ -132,7 +132,7 @@ describe('The Runs tab', () => {
 
     const hold = gate();
     anthropic.script(['Reading the note.', hold]);
-    anthropic.respondWith(() => feature('renamed'));
+    anthropic.respondWith(scripted({ 'ENG-5': [feature('renamed')] }));
     await button('Send back').click();
     await editor.answerInput('Give it a better name');
     await hold.reached;

@@ -36,7 +36,7 @@ export async function chooseScope(host: BacklogHost, issues: Issue[]): Promise<b
 
   const picked = await vscode.window.showQuickPick(items, {
     title: `Which of your issues belong to ${withoutIcons(basename(host.path))}?`,
-    placeHolder: 'Tick teams, projects or labels. An issue must match each kind that you tick',
+    placeHolder: 'An issue must match each kind that you tick',
     canPickMany: true,
     ignoreFocusOut: true,
   });

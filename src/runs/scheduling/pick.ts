@@ -94,7 +94,8 @@ export async function* lookAt(
     // The user agreed to resume it, but another run may have claimed it since.
     const obstacle = await obstacleTo(issue, around, accepted.has(id) && !claim);
     if (obstacle) obstacles.set(id, `${identifier} ${obstacle}`);
-    if (obstacle && state.type === 'started' && claim?.status === 'ended') parked.set(id, obstacle);
+    const isWithPerson = claim ? claim.status === 'ended' : !accepted.has(id);
+    if (obstacle && state.type === 'started' && isWithPerson) parked.set(id, obstacle);
     yield { issue, obstacle };
   }
 }

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { allowPorts } from '../../../src/shell/commands/permissions';
 import { eventually } from '../../support/eventually';
-import { gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { command, edits, feature, finish, isForReader, proofOf, TINY, write } from './agent';
 import { filesOn, INTEGRATION, reportsOf } from './project';
@@ -135,7 +135,12 @@ describe('The checks of a run', () => {
   });
 
   it('are run at most 16 times for eight issues side by side, never twice on a commit, and on all that is merged', async () => {
-    const { run, folder, host } = runs.project(times(8, () => ({})));
+    const log = join(tempFolder(), 'checked');
+    const files = { 'check.sh': `${TINY['check.sh']}echo src/* >> ${log}\n` };
+    const { run, folder } = runs.project(
+      times(8, () => ({})),
+      { files },
+    );
     const commands = watchCommands();
 
     const { outcomes, attempts } = await run({ parallel: 8 }, commands);
@@ -144,8 +149,19 @@ describe('The checks of a run', () => {
     assert.ok(commands.count('bash check.sh') <= 16, `It ran ${commands.count('bash check.sh')} times.`);
     assert.equal(filesOn(folder, INTEGRATION).filter((it) => it.startsWith('src/eng')).length, 8);
     assert.equal(runs.anthropic.requests.filter(isForReader).length, 8);
-    const git = (await host.git())!;
-    assert.ok(attempts.map(({ commit }) => commit).includes((await git.tips(INTEGRATION)).local));
+    assert.ok(runs.linear.requests.length <= 8 * 12, `Linear was asked ${runs.linear.requests.length} times.`);
+    const checked = readFileSync(log, 'utf8').trim().split('\n');
+    const tips = git(folder, 'reflog', '--format=%H', INTEGRATION).split('\n');
+    assert.equal(checked.length, commands.count('bash check.sh'));
+    assert.deepEqual(tips.toSorted(), attempts.map(({ commit }) => commit).sort());
+    for (const tip of tips)
+      assert.ok(
+        checked.includes(
+          filesOn(folder, tip)
+            .filter((it) => it.startsWith('src/'))
+            .join(' '),
+        ),
+      );
     const later = watchCommands();
     await run({}, later);
     assert.equal(later.count('bash check.sh'), 0);
