@@ -1,4 +1,4 @@
-import type { Proved } from '../../agent/journal/entries';
+import type { PlanStep, Proved } from '../../agent/journal/entries';
 import { type Spend, totalTokens } from '../../base/cost';
 import type { FailureInfo } from '../../base/failure';
 import { dollars } from '../../base/text';
@@ -48,4 +48,9 @@ export function checkLine({ title, outcome, message, logFile }: Proved['checks']
   const log = outcome !== 'passed' && logFile && paint('dim', `Log: ${plainLine(logFile)}`);
   const said = paint(outcome === 'passed' ? 'dim' : 'reset', plainLine(message));
   return [outcomeMark(outcome, paint), plainLine(title), said, log].filter(Boolean).join(' ');
+}
+
+export function planText(steps: PlanStep[], paint: Paint): string {
+  const marks = { done: paint('green', '[x]'), doing: paint('cyan', '[>]'), pending: paint('dim', '[ ]') };
+  return ['Plan', ...steps.map(({ text, status }) => `  ${marks[status]} ${plainLine(text)}`)].join('\n');
 }

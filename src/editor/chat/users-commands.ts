@@ -2,55 +2,53 @@ import type { App } from '../../app/app';
 import { install, runChecksAgain, skipInstall } from '../../chat/commands';
 import { type ChatState, commandIntentSchema } from '../../protocol/chat';
 import type { Runner } from '../../shell/commands/runner';
-import type { Panel } from '../panel';
-import type { CurrentChat } from './current-chat';
+import type { OpenChat } from './open-chat';
+import type { OpenChats } from './open-chats';
 
 type Kind = NonNullable<ChatState['usersCommand']>['kind'];
 
-/** Runs the checks again, a proof or an install, on a click. One runs at a time, and only while its chat is shown. */
+/** Runs the checks again, a proof or an install, on a click. Each chat runs one at a time, also while another is shown. */
 export function handleUsersCommands(
   app: App,
-  current: CurrentChat,
-  panel: Panel,
+  chats: OpenChats,
   runner: () => Promise<Runner>,
-): { stop(): void; dispose(): void } {
-  let running: { stop: AbortController; chat: CurrentChat['chat'] } | undefined;
-  const stop = (): void => running?.stop.abort();
+): { stop(open: OpenChat): void } {
+  const running = new Map<OpenChat, AbortController>();
+  const stop = (open: OpenChat): void => running.get(open)?.abort();
 
-  async function run(kind: Kind, action: typeof install): Promise<void> {
-    if (running) return;
-    const { signal } = (running = { stop: new AbortController(), chat: current.chat }).stop;
+  async function run(open: OpenChat, kind: Kind, action: typeof install): Promise<void> {
+    if (running.has(open)) return;
+    const stopping = new AbortController();
+    const { signal } = stopping;
+    running.set(open, stopping);
     const show = (output = ''): void =>
-      panel.update({ usersCommand: { kind, lastLine: output.trimEnd().split('\n').at(-1) ?? '' } });
+      open.show({ usersCommand: { kind, lastLine: output.trimEnd().split('\n').at(-1) ?? '' } });
     try {
       show();
-      const { scope } = await current.writable();
-      await action({ ...scope, runner: await runner() }, signal, ({ activity, output }) =>
-        show(kind === 'proof' ? activity : output),
+      await open.use(async ({ scope }) =>
+        action({ ...scope, runner: await runner() }, signal, ({ activity, output }) =>
+          show(kind === 'proof' ? activity : output),
+        ),
       );
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
-      running = undefined;
-      panel.update({ usersCommand: undefined });
+      running.delete(open);
+      open.show({ usersCommand: undefined });
     }
   }
 
-  panel.update({ usersCommand: undefined });
-  panel.handle(commandIntentSchema, {
-    runChecksAgain: () => run('checks', runChecksAgain),
-    prove: () =>
-      run('proof', async (scope, signal, report) => {
-        const [{ proveChanges }, { proverOf }] = await Promise.all([
-          import('../../chat/prove'),
-          import('../../app/proof'),
-        ]);
-        await proveChanges(scope, proverOf(app), signal, report);
-      }),
-    install: () => run('install', install),
-    skipInstall: async () => skipInstall(await current.writable()),
-    stopUsersCommand: stop,
+  const prove: typeof install = async (scope, signal, report) => {
+    const [{ proveChanges }, { proverOf }] = await Promise.all([import('../../chat/prove'), import('../../app/proof')]);
+    await proveChanges(scope, proverOf(app), signal, report);
+  };
+
+  chats.handle(commandIntentSchema, {
+    runChecksAgain: (_, open) => run(open, 'checks', runChecksAgain),
+    prove: (_, open) => run(open, 'proof', prove),
+    install: (_, open) => run(open, 'install', install),
+    skipInstall: (_, open) => open.use(skipInstall),
+    stopUsersCommand: (_, open) => stop(open),
   });
-  const leaving = current.onDidChange(() => current.chat !== running?.chat && stop());
-  return { stop, dispose: () => void leaving.dispose() };
+  return { stop };
 }
