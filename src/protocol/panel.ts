@@ -52,6 +52,7 @@ const QUESTIONS = [
   'changePriority',
   'startWork',
   'deleteChat',
+  'rewind',
   'workOnBacklog',
   'decideWork',
   'mergePullRequest',
