@@ -7,6 +7,7 @@ import type { Ending, Entry } from './journal/entries';
 import { callsIn, waitingInputs } from './journal/history';
 import { entriesSince, type Journal, note } from './journal/journal';
 import { askingResult } from './journal/questions';
+import { checkRepeats } from './repeats';
 import { takeStep } from './step';
 
 const MAX_PAUSES = 5;
@@ -56,6 +57,7 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<Ending> {
         // A message that came meanwhile may settle the question, so the model reads that first.
         if (askingResult(journal.entries) && !waitingInputs(journal.entries).some(({ type }) => type === 'message'))
           return { reason: 'question' };
+        if (checkRepeats(agent)) return { reason: 'repeating' };
         break;
       case 'end_turn':
       case 'stop_sequence':

@@ -51,6 +51,7 @@ const QUESTIONS = [
   'changePriority',
   'startWork',
   'deleteChat',
+  'rewind',
   'workOnBacklog',
   'decideWork',
   'mergePullRequest',

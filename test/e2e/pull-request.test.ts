@@ -103,7 +103,10 @@ describe('From an issue to a merged pull request', () => {
     await eventually(async () => assert.equal(await box('Title').inputValue(), 'Greet everyone warmly'), 30_000);
     assert.equal(await box('New branch').inputValue(), 'eng-1');
     assert.equal(await editor.panel.getByRole('checkbox', { name: 'scratch.txt' }).isChecked(), false);
-    assert.deepEqual([inRepository('branch', '--show-current'), github.requests.filter((it) => it.isWrite)], ['main', []]);
+    assert.deepEqual(
+      [inRepository('branch', '--show-current'), github.requests.filter((it) => it.isWrite)],
+      ['main', []],
+    );
   });
 
   it('says why a push was refused, with the button that mends it, and loses nothing', async () => {
@@ -153,7 +156,11 @@ describe('From an issue to a merged pull request', () => {
     repository.finishCheck(pull().commit, 'failure', { output: 'expected Hello, got Helo' });
     repository.finishCheck(pull().commit, 'success', { name: 'lint' });
     await tab('Issues');
-    await editor.panel.getByRole('treeitem', { name: /Greet the user/ }).or(button('Back to issues')).first().waitFor();
+    await editor.panel
+      .getByRole('treeitem', { name: /Greet the user/ })
+      .or(button('Back to issues'))
+      .first()
+      .waitFor();
     if (await button('Back to issues').isVisible()) await button('Back to issues').click();
     await editor.runCommand('Refresh Issues');
     await editor.panel.getByRole('treeitem', { name: /Draft pull request #1, 1 check failed/ }).waitFor();
@@ -174,7 +181,9 @@ describe('From an issue to a merged pull request', () => {
   it('updates the pull request, after merging in what a teammate has pushed', async () => {
     repository.bare.commit('eng-1-2', { 'theirs.txt': 'theirs\n' });
     await button('Update pull request').click();
-    await eventually(async () => assert.equal(await box('Commit message').inputValue(), 'Spelled the greeting correctly'));
+    await eventually(async () =>
+      assert.equal(await box('Commit message').inputValue(), 'Spelled the greeting correctly'),
+    );
     await button('Commit and push').click();
     await sees('has commits that yours lacks');
     await look('behind');
@@ -198,7 +207,10 @@ describe('From an issue to a merged pull request', () => {
     assert.equal(thread.comments.length, 1);
     await button('Post reply').dblclick();
     await sees('Answered.');
-    assert.deepEqual(thread.comments.slice(1).map(({ body }) => body.split('\n')[0]), ['Too casual for us.']);
+    assert.deepEqual(
+      thread.comments.slice(1).map(({ body }) => body.split('\n')[0]),
+      ['Too casual for us.'],
+    );
   });
 
   it('goes to review, and merges only the commit that was seen', async () => {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Journal } from '../../agent/journal/journal';
 import { type App, keylessEnv } from '../../app/app';
 import { isWithin } from '../../base/paths';
 import { findRepositories, type Repository } from '../../git/repository';
@@ -80,8 +81,11 @@ export function openCheckouts(needs: Needs, on: { pulls: () => void; branch: () 
     // A chat that began with no issue is known by the pull request that it opened.
     const pullsOf = ({ watcher }: Checkout): ReturnType<typeof pullsAbout> => pullsAbout(watcher, issue?.id, chatId);
     const origins = known.flatMap(pullsOf).flatMap(({ origin }) => (origin.kind === 'chat' && origin.id) || []);
-    const ids = new Set([chatId ?? [], issue ? await chat.chatsAbout(issue.id) : [], origins].flat());
-    const journals = await Promise.all([...ids].map((it) => chat.journalOf(it)));
+    const ids = new Set([chatId ?? [], issue ? await chat.chatsAbout(issue.id) : []].flat());
+    const read = (some: string[]): Promise<(Journal | undefined)[]> =>
+      Promise.all(some.map((it) => chat.journalOf(it)));
+    const unnamed = (await read(origins.filter((it) => !ids.has(it)))).filter((it) => !it?.header.issue);
+    const journals = [...(await read([...ids])), ...unnamed];
     const written = journals.flatMap((it) => (it?.entries.some(({ type }) => type === 'writing') ? [it] : []));
 
     const file = written[0]?.entries.findLast((entry) => entry.type === 'writing')?.undo.file;

@@ -114,7 +114,8 @@ function slugOf(title: string): string {
   return words.slice(0, 6).join('-').slice(0, 60);
 }
 
-const takeOf = ({ isChats }: UncommittedFile, chosen: Take = 'chats'): Take => (chosen === 'chats' && !isChats ? 'none' : chosen);
+const takeOf = ({ isChats }: UncommittedFile, chosen: Take = 'chats'): Take =>
+  chosen === 'chats' && !isChats ? 'none' : chosen;
 
 export const takenFiles = ({ files }: Work): Work['files'] => files.filter(({ take }) => take !== 'none');
 

@@ -13,9 +13,12 @@ const PAUSES: Partial<Record<End['reason'], string>> = {
   money_limit: 'Paused at the spending limit for one turn.',
   token_limit: 'Paused at the token limit for one turn, since this model’s price is unknown.',
   search_limit: 'Paused, since the web search kept going.',
+  repeating: 'Paused, since the agent kept making a call that fails.',
   truncated: 'The reply reached the model’s output limit.',
   empty: 'The model ended without saying anything.',
 };
+
+const UNDONE: Partial<Record<End['undo'], string>> = { done: 'Changes undone', partly: 'Partly undone' };
 
 const goOn = (): void => send({ type: 'continue' });
 
@@ -24,7 +27,7 @@ export function TurnEnd({ end, canGoOn }: { end: End; canGoOn: boolean }): VNode
   const { turn, spend, accepted, rejected, undo } = end;
   const facts = [
     end.reason === 'stopped' && 'Stopped',
-    accepted > 0 && (undo === 'done' ? 'Changes undone' : `${accepted} accepted`),
+    accepted > 0 && (UNDONE[undo] ?? `${accepted} accepted`),
     rejected > 0 && `${rejected} rejected`,
   ].filter(Boolean);
 
@@ -33,7 +36,7 @@ export function TurnEnd({ end, canGoOn }: { end: End; canGoOn: boolean }): VNode
       <Outcome end={end} canGoOn={canGoOn} />
       <div class="turn-facts">
         {facts.length > 0 && <span class="muted">{facts.join(' · ')}</span>}
-        {undo === 'possible' && (
+        {(undo === 'possible' || undo === 'partly') && (
           <Button kind="link" icon="discard" onClick={() => send({ type: 'undo', turn })}>
             Undo changes
           </Button>

@@ -8,12 +8,15 @@ import { createUsersFile, moveFile, writeUsersFile } from '../../base/storage/wh
 import type { FileFormat, SavedFile, Workspace } from '../workspace';
 import { encodeAs, encodeExactly, type Encodings, hasBom, undecodable } from './encodings';
 import type { Guard } from './guard';
+import { spellingOf } from './spelling';
 
 /** The editor's unsaved buffers, by real path. */
 export interface Buffers {
   unsaved(): Map<string, string>;
   /** Changes an unsaved buffer and leaves it unsaved. False if it no longer holds `before`. */
   edit(file: string, before: string, after: string): Promise<boolean>;
+  /** A file was moved to `target`, or deleted. Saving a tab that still shows it would bring it back. */
+  follow?(file: string, target?: string): Promise<void>;
 }
 
 type TextFiles = Pick<
@@ -117,6 +120,7 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
       onReady?.();
       if (after === undefined) {
         await rm(file);
+        await buffers.follow?.(file);
       } else if (unsaved !== undefined) {
         if (!(await buffers.edit(file, unsaved, after))) throw changed();
       } else {
@@ -126,10 +130,11 @@ export function createTextFiles(guard: Guard, encodings: Encodings, buffers: Buf
 
     async move(file, target) {
       recheck(file);
-      const { name, stats } = recheck(target);
       requireSaved(file);
-      if (stats) throw new Failure('conflict', `${name} already exists, so nothing was moved.`);
+      if (spellingOf(file, target) !== file && recheck(target).stats)
+        throw new Failure('conflict', `${guard.nameOf(target)} already exists, so nothing was moved.`);
       await moveFile(file, target);
+      await buffers.follow?.(file, target);
     },
 
     async missingFolders(file) {

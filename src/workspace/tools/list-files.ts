@@ -28,8 +28,8 @@ export function listFilesTool(files: Files): Tool {
             throw new Failure('not_found', `${folder.name} does not exist. List its parent to see what does.`);
           }
           if (glob) {
-            const search = { files: found, texts: new Map<string, string>(), glob, secrets: [], limit: Infinity };
-            const { matches, outcome } = await workspace.search(search, signal);
+            const among = { files: found, texts: new Map<string, string>() };
+            const { matches, outcome } = await workspace.search(among, { glob, secrets: [], limit: Infinity }, signal);
             if (outcome === 'timeout') throw new Failure('refused', 'That glob takes too long. Use a simpler one.');
             found = matches.map(({ file }) => file);
           }
@@ -43,7 +43,7 @@ export function listFilesTool(files: Files): Tool {
 }
 
 /** Shows as many levels as fit, and the folders below them as counts. */
-function summarise(names: string[], folderDepth: number): string {
+export function summarise(names: string[], folderDepth: number): string {
   if (names.length === 0) return 'No files. Ignored files are not listed.';
   if (names.length <= MAX_ROWS) return names.map(printable).join('\n');
 
