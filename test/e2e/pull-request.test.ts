@@ -21,12 +21,16 @@ describe('From an issue to a merged pull request', () => {
   const code = (greeting: string, last = '') => `greet('${greeting}');\n\n// one\n// two\n// three\n${last}`;
   const button = (name: string) => editor.panel.getByRole('button', { name, exact: true });
   const box = (name: string) => editor.panel.getByRole('textbox', { name, exact: true });
-  const tab = (name: string) => editor.panel.getByRole('tab', { name }).click();
   const sees = (text: string | RegExp) => editor.panel.getByText(text).filter({ visible: true }).first().waitFor();
   const dialog = (name: string) => editor.page.getByRole('dialog').getByRole('button', { name, exact: true });
   const inRepository = (...args: string[]) => git(editor.folder, ...args);
   const pull = () => repository.pulls[0];
   const stateOf = (it) => linear.workspace.findIssue(it.identifier).state.name;
+
+  async function showIssues() {
+    await editor.panel.getByRole('tab', { name: 'Issues' }).click();
+    await editor.panel.getByRole('tabpanel', { name: 'Issues' }).waitFor();
+  }
 
   async function look(name: string) {
     assert.deepEqual(await editor.accessibilityViolations(), []);
@@ -155,12 +159,7 @@ describe('From an issue to a merged pull request', () => {
   it('shows red CI on the issue, and Fix brings its log into the chat', async () => {
     repository.finishCheck(pull().commit, 'failure', { output: 'expected Hello, got Helo' });
     repository.finishCheck(pull().commit, 'success', { name: 'lint' });
-    await tab('Issues');
-    await editor.panel
-      .getByRole('treeitem', { name: /Greet the user/ })
-      .or(button('Back to issues'))
-      .first()
-      .waitFor();
+    await showIssues();
     if (await button('Back to issues').isVisible()) await button('Back to issues').click();
     await editor.runCommand('Refresh Issues');
     await editor.panel.getByRole('treeitem', { name: /Draft pull request #1, 1 check failed/ }).waitFor();
@@ -215,7 +214,7 @@ describe('From an issue to a merged pull request', () => {
 
   it('goes to review, and merges only the commit that was seen', async () => {
     repository.finishCheck(pull().commit, 'success');
-    await tab('Issues');
+    await showIssues();
     await refreshUntil(/^Draft$/);
     await button('Ready for review').dblclick();
     await button('State: In Review').waitFor();
