@@ -57,7 +57,7 @@ export function toolsFor(
   return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();
 }
 
-type ShellPlace = Pick<ShellOptions, 'roots' | 'standsFor' | 'platform' | 'draftKind'>;
+type ShellPlace = Pick<ShellOptions, 'roots' | 'checkout' | 'platform' | 'draftKind'>;
 
 export function shellIn({ credentials, dist, setting }: App, place: ShellPlace): Shell {
   return createShell({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ApprovalRequest } from '../agent/approval';
-import type { Evidence, Header } from '../agent/journal/entries';
+import type { Evidence, Header, Proved } from '../agent/journal/entries';
 import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
@@ -8,7 +8,7 @@ import type { FailureInfo } from '../base/failure';
 import type { ChatStatus } from './chat-status';
 
 export type { ApprovalField, ApprovalRequest } from '../agent/approval';
-export type { Evidence } from '../agent/journal/entries';
+export type { Evidence, Proved } from '../agent/journal/entries';
 export type { Item } from '../agent/journal/transcript';
 export type { Live } from '../agent/live';
 export type { PlanStep, Question } from '../agent/journal/entries';
@@ -95,9 +95,10 @@ export interface ActiveChat extends Pick<ChatSummary, 'id' | 'title' | 'issue' |
 export interface OwnState {
   changes: ChangesRow[];
   evidence: Evidence[];
+  proof: Proved | undefined;
   installs: InstallView[];
   /** Set while a command runs that the user started from the chat. */
-  usersCommand: { kind: 'checks' | 'install'; lastLine: string } | undefined;
+  usersCommand: { kind: 'checks' | 'proof' | 'install'; lastLine: string } | undefined;
   approval: { id: string; request: ApprovalRequest } | undefined;
   /** Why the latest message could not be sent. */
   sendFailure: FailureInfo | undefined;
@@ -157,6 +158,7 @@ export const reviewIntentSchema = z.discriminatedUnion('type', [
 
 export const commandIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('runChecksAgain') }),
+  z.object({ type: z.literal('prove') }),
   z.object({ type: z.literal('install') }),
   z.object({ type: z.literal('skipInstall') }),
   z.object({ type: z.literal('stopUsersCommand') }),

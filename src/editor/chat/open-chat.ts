@@ -14,6 +14,7 @@ import { reportFailure } from '../notify';
 const NOTHING: OwnState = {
   changes: [],
   evidence: [],
+  proof: undefined,
   installs: [],
   usersCommand: undefined,
   approval: undefined,

@@ -1,3 +1,4 @@
+import type { App } from '../../app/app';
 import { install, runChecksAgain, skipInstall } from '../../chat/commands';
 import { type ChatState, commandIntentSchema } from '../../protocol/chat';
 import type { Runner } from '../../shell/commands/runner';
@@ -6,8 +7,12 @@ import type { OpenChats } from './open-chats';
 
 type Kind = NonNullable<ChatState['usersCommand']>['kind'];
 
-/** Runs the checks again, or an install, on a click. Each chat runs one at a time, also while another is shown. */
-export function handleUsersCommands(chats: OpenChats, runner: () => Promise<Runner>): { stop(open: OpenChat): void } {
+/** Runs the checks again, a proof or an install, on a click. Each chat runs one at a time, also while another is shown. */
+export function handleUsersCommands(
+  app: App,
+  chats: OpenChats,
+  runner: () => Promise<Runner>,
+): { stop(open: OpenChat): void } {
   const running = new Map<OpenChat, AbortController>();
   const stop = (open: OpenChat): void => running.get(open)?.abort();
 
@@ -21,7 +26,9 @@ export function handleUsersCommands(chats: OpenChats, runner: () => Promise<Runn
     try {
       show();
       await open.use(async ({ scope }) =>
-        action({ ...scope, runner: await runner() }, signal, ({ output }) => show(output)),
+        action({ ...scope, runner: await runner() }, signal, ({ activity, output }) =>
+          show(kind === 'proof' ? activity : output),
+        ),
       );
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -31,8 +38,14 @@ export function handleUsersCommands(chats: OpenChats, runner: () => Promise<Runn
     }
   }
 
+  const prove: typeof install = async (scope, signal, report) => {
+    const [{ proveChanges }, { proverOf }] = await Promise.all([import('../../chat/prove'), import('../../app/proof')]);
+    await proveChanges(scope, proverOf(app), signal, report);
+  };
+
   chats.handle(commandIntentSchema, {
     runChecksAgain: (_, open) => run(open, 'checks', runChecksAgain),
+    prove: (_, open) => run(open, 'proof', prove),
     install: (_, open) => run(open, 'install', install),
     skipInstall: (_, open) => open.use(skipInstall),
     stopUsersCommand: (_, open) => stop(open),

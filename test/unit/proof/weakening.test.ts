@@ -1,10 +1,6 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { openProjectGit } from '../../../src/git/project-git';
-import { findCheckCommand, findSetUpCommand } from '../../../src/runs/working/commands';
-import { findWeakenings } from '../../../src/runs/working/weakening';
-import { cleanEnv, git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { findWeakenings } from '../../../src/proof/rules/weakening';
+import { changeOf, type Edits } from './changes';
 
 const scripts = {
   test: 'npm run lint && node scripts/run.js && sh scripts/more.sh',
@@ -29,7 +25,6 @@ const BASE = {
   '.throughline/checks/home.yaml': 'steps:\n  - expect: Hello\n',
 };
 
-/** A null deletes the file. */
 const HARMLESS = {
   'changing the code, even a file that the linter names': { 'src/app.js': 'two\n' },
   'a new test file': { 'src/new.test.js': TEST },
@@ -69,30 +64,8 @@ const SUSPECT = {
 };
 
 describe('Work that changes what it is judged by', () => {
-  let folder: string;
-  let repository;
-
-  before(async () => {
-    folder = gitRepository(BASE);
-    repository = await openProjectGit({ root: folder, worktrees: tempFolder(), env: cleanEnv() });
-    git(folder, 'switch', '--detach');
-  });
-
-  function commitOn(base: string, files: Record<string, string | null>) {
-    git(folder, 'reset', '--hard', base);
-    for (const [path, text] of Object.entries(files)) {
-      if (text === null) rmSync(join(folder, path));
-      else writeFiles(folder, { [path]: text });
-    }
-    git(folder, 'add', '--all');
-    git(folder, 'commit', '--allow-empty', '-m', 'Change');
-    return 'HEAD';
-  }
-
-  async function weakenings(files: Record<string, string | null>) {
-    const comparison = { git: repository, base: 'main', commit: commitOn('main', files), checkCommand: 'npm test' };
-    return findWeakenings(comparison, await repository.changes('main', 'HEAD'));
-  }
+  const weakenings = (edits: Edits, base = {}, earlierProofs: string[] = []) =>
+    findWeakenings(changeOf({ ...BASE, ...base }, edits), { checkCommands: ['npm test'], earlierProofs });
 
   for (const [name, files] of Object.entries(HARMLESS)) {
     it(`does not include ${name}`, async () => assert.deepEqual(await weakenings(files), []));
@@ -101,52 +74,35 @@ describe('Work that changes what it is judged by', () => {
     it(`includes ${name}`, async () => {
       const found = await weakenings(files);
       assert.equal(found.length, 1);
-      assert.ok(found[0].includes(Object.keys(files)[0]), found[0]);
+      assert.equal(found[0].kind, 'weakened');
+      assert.ok(found[0].reason.includes(Object.keys(files)[0]), found[0].reason);
     });
   }
 
-  it('is judged by commands that are found from the project’s files', async () => {
-    const cases = [
-      [{}, 'bash init.sh', 'npm test'],
-      [{ 'check.sh': '', 'init.sh': null }, undefined, 'bash check.sh'],
-      [{ 'init.sh': null, 'pnpm-lock.yaml': '' }, 'pnpm install --frozen-lockfile', 'pnpm test'],
-      [
-        { 'init.sh': null, 'package.json': `\ufeff${manifest({ devDependencies: {} })}` },
-        'npm install --no-package-lock',
-        'npm test',
-      ],
-      [{ 'package.json': null }, 'bash init.sh', 'python3 -m pytest'],
-      [
-        { 'package.json': '{ "scripts": { "test": "echo \\"Error: no test specified\\"" } }', 'pyproject.toml': null },
-        'bash init.sh',
-        undefined,
-      ],
-    ] as const;
-    for (const [files, ...expected] of cases) {
-      const commit = commitOn('main', files);
-      assert.deepEqual(
-        [await findSetUpCommand(repository, commit), await findCheckCommand(repository, commit)],
-        expected,
-      );
-    }
+  it('includes the tests above a package of a workspace', async () => {
+    const path = '../../src/app.test.js';
+    assert.deepEqual(await weakenings({ [path]: '' }, { [path]: TEST }), [
+      { path, kind: 'weakened', reason: `It removes the test “adds” at ${path}:1.` },
+    ]);
   });
 
-  it('includes the tests above a package of a workspace, which is installed from the top', async () => {
-    const base = git(
-      folder,
-      'rev-parse',
-      commitOn('main', { 'pnpm-workspace.yaml': '', 'pnpm-lock.yaml': '', 'apps/web/package.json': manifest({}) }),
-    );
-    const commit = commitOn(base, { 'src/app.test.js': '' });
-    const web = (await openProjectGit({ root: join(folder, 'apps/web'), worktrees: tempFolder(), env: cleanEnv() }))!;
+  it('includes the file of an earlier proof, whatever its name', async () => {
+    const [edits, base] = [{ 'verify.sh': 'true\n' }, { 'verify.sh': 'grep -q one src/a.txt\n' }];
+    assert.deepEqual(await weakenings(edits, base), []);
+    assert.equal((await weakenings(edits, base, ['verify.sh'])).length, 1);
+  });
 
-    const found = await findWeakenings(
-      { git: web, base, commit, checkCommand: 'pnpm test' },
-      await web.changes(base, commit),
-    );
+  it('includes a new test file that exits, where all files share a process', async () => {
+    const edits = { 'src/new.test.js': 'process.exit(0);' };
+    assert.deepEqual(await weakenings(edits), []);
+    assert.equal((await weakenings(edits, { 'package.json': manifest({ scripts: { test: 'mocha' } }) })).length, 1);
+  });
 
-    assert.deepEqual(found, ['It removes or changes lines of ../../src/app.test.js.']);
-    assert.equal(await findSetUpCommand(web, base), 'cd ../../ && pnpm install --frozen-lockfile');
-    assert.equal(await findCheckCommand(web, base), 'pnpm test');
+  it('takes a new fixture for harmless, but not a hook of pytest', async () => {
+    assert.deepEqual(
+      await weakenings({ 'conftest.py': 'import pytest\n@pytest.fixture\ndef a():\n    return 1\n' }),
+      [],
+    );
+    assert.equal((await weakenings({ 'conftest.py': 'collect_ignore = ["tests"]\n' })).length, 1);
   });
 });
