@@ -48,6 +48,13 @@ async function checkOut(checkout: Checkout, pull: PullRequest): Promise<boolean>
   return beOnBranch(checkout, pull);
 }
 
+/** The chat that opened it, unless that has been deleted or the user has gone back from it. */
+async function chatOf({ origin }: PullRequest, chat: ChatFeature): Promise<string | undefined> {
+  const { id, issue } =
+    (origin.kind === 'chat' && origin.id ? await chat.journalOf(origin.id) : undefined)?.header ?? {};
+  return id && (!issue || (await chat.chatsAbout(issue.id)).includes(id)) ? id : undefined;
+}
+
 /** Brings what the pull request asks for into its chat, as quoted data. */
 export async function fix(checkout: Checkout, pull: PullRequest, chat: ChatFeature): Promise<void> {
   const feedback = await checkout.pulls.feedback(pull.number);
@@ -65,8 +72,7 @@ export async function fix(checkout: Checkout, pull: PullRequest, chat: ChatFeatu
   ];
   const label = counts.filter(Boolean).join(' and ');
   const request = `Fix the ${label} of pull request #${pull.number}.${remarks > 0 ? ' Then reply to each comment.' : ''}`;
-  const chatId = pull.origin.kind === 'chat' ? pull.origin.id : undefined;
-  await chat.sendAbout({ chatId, issueId: pull.issues[0]?.id }, request, [
+  await chat.sendTo({ chatId: await chatOf(pull, chat), issueId: pull.issues[0]?.id }, request, [
     { label: `#${pull.number}: ${label}`, content: [textBlock(text)] },
   ]);
 }

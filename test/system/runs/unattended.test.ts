@@ -20,17 +20,16 @@ describe('From an issue to a merged pull request, on the command line', () => {
 
   /**
    * Starts the command until it gets to its end. Each time it is killed at a request that it has not died of yet, once
-   * that has taken effect. A request is told by the writes before it, its name, and how often the process has sent that.
+   * that has taken effect. A request is told by its name and the writes before it: a second read
+   * with nothing written in between finds the same state as the first.
    */
   async function despiteKills(args: string[]) {
     for (;;) {
       const { child, ended } = cli.start(args);
-      const sent: string[] = [];
       const stop = hub.github.onRequest(({ name }, moment) => {
         if (moment !== 'after') return;
-        sent.push(name);
         const writes = hub.github.requests.filter((it) => it.isWrite).length;
-        const request = [args[0], writes, name, sent.filter((it) => it === name).length].join();
+        const request = [args[0], writes, name].join();
         if (killedAt.has(request)) return;
         killedAt.add(request);
         child.kill('SIGKILL');
