@@ -33,7 +33,8 @@ export function basesOf(git: Git): Bases {
     async isDefaultBranch(branch) {
       const remote = mainRemote(await remotesOf(git));
       for (const name of await defaultNames(git, remote)) {
-        const isThere = (await commitOf(git, `refs/heads/${name}`)) ?? (await commitOf(git, `refs/remotes/${remote ?? ''}/${name}`));
+        const isThere =
+          (await commitOf(git, `refs/heads/${name}`)) ?? (await commitOf(git, `refs/remotes/${remote ?? ''}/${name}`));
         if (isThere) return name === branch;
       }
       return true;

@@ -148,8 +148,8 @@ async function resume(host: BacklogHost, { id, runId, issue, base }: Attempt): P
   return (listener) =>
     launch(host, options, listener, async (run) => {
       // A conflict with the base is the agent's to resolve here, and no reason to stop.
-    run.takeIn = (tip) => Promise.resolve(tip);
-    await host.model(model);
+      run.takeIn = (tip) => Promise.resolve(tip);
+      await host.model(model);
       await fixCommands(run, base ?? '');
       await run.save({ step: 'work' });
       const active = await resumeOwn(run, (attempt) => attempt.id === id);

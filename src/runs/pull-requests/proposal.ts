@@ -72,7 +72,15 @@ export async function proposeProject(
   const origin = { kind: 'run' as const, folder: host.path };
   const all = await host.runs.attempts.list();
   const given = await baseOf(host, git, all.find(({ mergesInto }) => mergesInto === branch)?.runId);
-  const bare = { branch, commit, base: given, origin, issues: [], title: project.name, report: { summary: '', checks: [] } };
+  const bare = {
+    branch,
+    commit,
+    base: given,
+    origin,
+    issues: [],
+    title: project.name,
+    report: { summary: '', checks: [] },
+  };
   const base = (await pulls.preview(bare, signal))?.base;
   if (!base) return bare;
 
@@ -92,7 +100,9 @@ export async function proposeProject(
     if (issue && known?.kind !== 'set_up') issues.push({ ...issue, proven: known });
   }
 
-  const latest = all.find((it) => it.commit === commit && (it.outcome?.status === 'done' || it.step === 'merge') && it.checks.length > 0);
+  const latest = all.find(
+    (it) => it.commit === commit && (it.outcome?.status === 'done' || it.step === 'merge') && it.checks.length > 0,
+  );
   const isProof = ({ kind }: CheckRecord): boolean => ['proof', 'proof_on_base', 'review'].includes(kind);
   // A browser that is not there keeps nothing from being merged, so it makes no draft either.
   const ofBranch = latest?.checks.filter((it) => !isProof(it) && it.outcome !== 'not_run') ?? [];

@@ -58,7 +58,10 @@ export async function publish(active: ActiveAttempt): Promise<boolean> {
   const { run, attempt, signal } = active;
   try {
     await run.control.retryAfterPause(async () => {
-      if (await isWanted(active)) await run.checking.inTurn(`pull request ${attempt.mergesInto ?? attempt.branch}`, () => pausingOnOutage(open(active)));
+      if (await isWanted(active))
+        await run.checking.inTurn(`pull request ${attempt.mergesInto ?? attempt.branch}`, () =>
+          pausingOnOutage(open(active)),
+        );
       if (attempt.round) await pausingOnOutage(answerRound(active, attempt.round));
     }, signal);
   } catch (error) {

@@ -35,7 +35,8 @@ export async function catchUp(active: ActiveAttempt, checkout: IssueCheckout, ro
   const target = await pausingOnOutage(pulls.fetch('base', round.target, signal));
   const conflicts = await checkout.bringIn(head, 'the remote branch');
   if (round.hasConflicts) conflicts.push(...(await checkout.bringIn(target, round.target)));
-  if (!attempt.mergesInto) await active.save({ base: (await run.git.mergeBase(attempt.commit ?? '', target)) ?? attempt.base });
+  if (!attempt.mergesInto)
+    await active.save({ base: (await run.git.mergeBase(attempt.commit ?? '', target)) ?? attempt.base });
   return conflicts;
 }
 

@@ -81,7 +81,10 @@ describe('Finished work', () => {
     const { outcomes, attempts } = await run();
     assert.deepEqual(outcomes, ['ENG-1 proven']);
     await approve(host, attempts[0].id);
-    assert.deepEqual([issues[0].state.name, git(folder, 'show', `${INTEGRATION}:src/n.js`)], ['Done', 'exports.n = 5;']);
+    assert.deepEqual(
+      [issues[0].state.name, git(folder, 'show', `${INTEGRATION}:src/n.js`)],
+      ['Done', 'exports.n = 5;'],
+    );
   });
 
   async function loose(fields = {}) {
