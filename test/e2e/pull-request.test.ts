@@ -9,6 +9,7 @@ import { type Editor, launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { repositoryRoot } from '../support/paths';
 import { git, tempFolder, writeFiles } from '../support/temp';
+import { command, feature, finish, scripted, TINY } from '../system/runs/agent';
 import { editCall } from './chat-driver';
 
 describe('From an issue to a merged pull request', () => {
@@ -272,5 +273,33 @@ describe('From an issue to a merged pull request', () => {
       .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
     const all = [...stored, await editor.panel.locator('html').innerHTML(), JSON.stringify(anthropic.requests)].join();
     for (const token of [github.token, readOnly]) assert.ok(!all.includes(token));
+  });
+
+  it('opens a run’s work, and has its conversation answer a review while the window is open', async () => {
+    repository.bare.commit('main', TINY);
+    const { identifier } = linear.workspace.addIssue({ title: 'Add the banner' });
+    const louder = [command('echo louder >> src/a.txt'), finish(undefined, { summary: 'It is louder now.' })];
+    anthropic.respondWith(scripted({ [identifier]: [feature('a'), louder] }));
+    await editor.runCommand('Refresh Issues');
+    await showIssues();
+    if (await button('Back to issues').isVisible()) await button('Back to issues').click();
+    await editor.panel.getByRole('treeitem', { name: /Add the banner/ }).click();
+    await button('Hand to agent').click();
+    await dialog('Start').click();
+    await editor.panel.getByRole('button', { name: /Add the banner.*Checked/ }).click({ timeout: 90_000 });
+    await look('run-offer');
+    await button('Open pull request').dblclick();
+    await button('Push and open').click();
+    await button('Refresh the pull request').waitFor();
+
+    const own = repository.pulls.at(-1)!;
+    const thread = own.startThread('teammate', 'Louder, please.', { path: 'src/a.txt' });
+    await button('Refresh the pull request').click();
+    await eventually(() => thread.comments.length === 2, 90_000);
+    assert.match(thread.comments[1].body, new RegExp(`^It is louder now.\n\nPushed ${own.commit}`));
+    repository.finishCheck(own.commit, 'success');
+    await refreshUntil('Ready to merge');
+    await button('Merge').waitFor();
+    await look('run');
   });
 });

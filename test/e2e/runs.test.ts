@@ -106,6 +106,8 @@ describe('The Runs tab', () => {
     await open('ENG-2', 'Waits for a person');
     await sees('It has no proof');
     await button('Approve and merge').click();
+    await dialogHas(/Merge ENG-2 into throughline\/integration\/sample[^]*not proven/);
+    await confirm('Merge');
     await eventually(() => issues[1].state.type === 'completed', 90_000);
     assert.ok(filesOn(folder, INTEGRATION).includes('guide.md'));
     await button('Back to runs').waitFor({ state: 'hidden' });
@@ -116,6 +118,17 @@ describe('The Runs tab', () => {
     await sees('Discarded');
     assert.equal(issues[2].state.type, 'unstarted');
     assert.doesNotMatch(git(folder, 'branch'), /eng-3/i);
+  });
+
+  it('brings the project’s code to the user’s branch with one button', async () => {
+    await button('Back to runs').click();
+    await button('Merge into my branch').waitFor();
+    await editor.screenshot('runs-project-merge', { sidebarOnly: true });
+    await button('Merge into my branch').click();
+    await dialogHas(/Merge Sample into main[^]*Add the first feature/);
+    await confirm('Merge');
+    await button('Merge into my branch').waitFor({ state: 'hidden' });
+    assert.ok(filesOn(folder, 'main').includes('guide.md'));
   });
 
   it('hands one issue to the agent, sends it back with a note, stops and resumes it, and checks it out', async () => {

@@ -41,13 +41,26 @@ export function createFollower(host: BacklogHost): LookAfter {
     const { id } = pull.origin;
     const stamp = [id, pull.state, pull.status?.revision].join();
     if (!id || !isFollowedIn(host, pull) || settled.get(pull.number) === stamp) return undefined;
-    const lock = await host.runs.lock(id);
-    if (!lock) return undefined;
-    const due = await prepare(host, pull, id, signal).finally(() => lock.release());
-    if (due) return resume(host, due);
+    const attempt = await answering(host, pull);
+    // Work that was sent back is the user's to resume, and is looked at again once it has ended.
+    if (attempt && pull.state === 'open' && isUnfinished(attempt) && !attempt.round && !attempt.outcome) return undefined;
+    if (attempt) {
+      const lock = await host.runs.lock(attempt.id);
+      if (!lock) return undefined;
+      const due = await prepare(host, pull, attempt.id, signal).finally(() => lock.release());
+      if (due) return resume(host, due);
+    }
     settled.set(pull.number, stamp);
     return undefined;
   };
+}
+
+/** The latest attempt on the work's branch, unless that has begun anew with no thought of the pull request. */
+async function answering({ runs }: BacklogHost, { origin, url }: PullRequest): Promise<Attempt | undefined> {
+  const attempts = await runs.attempts.list();
+  const { branch } = attempts.find(({ id }) => id === origin.id) ?? {};
+  const latest = attempts.find((it) => it.branch === branch);
+  return latest?.id === origin.id || latest?.pullRequest?.url === url ? latest : undefined;
 }
 
 /** Brings the attempt's record in step with its pull request. Gives it if there is work to do. */
@@ -69,7 +82,8 @@ async function prepare(
   if (pull.state !== 'open') {
     if (attempt.pullRequest?.state === pull.state) return undefined;
     await save(await putAway(host, attempt, signal));
-    return isUnfinished(attempt) ? attempt : undefined;
+    // A crash may have come between opening it and telling Linear of the work.
+    return isUnfinished(attempt) && attempt.outcome ? attempt : undefined;
   }
   if (attempt.pullRequest?.state !== 'open') await save({});
   if (isUnfinished(attempt)) return attempt;

@@ -7,9 +7,13 @@ import type { Round } from '../records';
 export async function answerRound(active: ActiveAttempt, round: Round): Promise<void> {
   const { run, attempt, signal } = active;
   const { pullRequest: { number, state } = {}, outcome, submission, commit = '' } = attempt;
-  if (number === undefined || state !== 'open' || !outcome) return;
+  if (number === undefined || state !== 'open' || !outcome || attempt.pullRequestProblem) return;
   const why = outcome.reasons.join(' ');
-  if (outcome.status === 'lost') return active.save({ pullRequestProblem: `Throughline has left it alone. ${why}` });
+  const before = { commit: round.before.commit, outcome: round.before.outcome, checks: round.before.checks };
+  // What is merged into a planned project stays Done, whatever becomes of a round.
+  const leaveToPerson = (pullRequestProblem: string): Promise<void> =>
+    active.save({ pullRequestProblem, ...(attempt.mergesInto && before) });
+  if (outcome.status === 'lost') return leaveToPerson(`Throughline has left it alone. ${why}`);
 
   const isHeldBack = outcome.status === 'failed' || (attempt.mergesInto !== undefined && outcome.status !== 'done');
   const isSame = commit === round.before.commit;
@@ -27,5 +31,5 @@ export async function answerRound(active: ActiveAttempt, round: Round): Promise<
   for (const id of round.reviews) await pulls.comment(number, id, textFor(id), signal);
   const isUnexplained = (isHeldBack || isSame) && round.threads.length + round.reviews.length === 0;
   if (isUnexplained) await pulls.comment(number, `round ${round.number} of ${attempt.id}`, textFor(''), signal);
-  if (isHeldBack || isUnexplained) await active.save({ pullRequestProblem: `It waits for a person. ${fact}` });
+  if (isHeldBack || isUnexplained) await leaveToPerson(`It waits for a person. ${fact}`);
 }

@@ -212,6 +212,12 @@ describe('A run’s pull request', () => {
     assert.deepEqual((await follow())?.outcomes, ['ENG-2 done']);
     assert.equal(repository.bare.git('show', `${pull.commit}:src/a.txt`), 'a other louder');
     assert.deepEqual([thread.comments.length, pull.mergeState, issues[1].state.name], [2, 'clean', 'Done']);
+
+    const { commit } = pull;
+    runs.script({ 'ENG-2': [[command('rm test/eng-1.sh'), finish()]] });
+    pull.reply(thread, 'teammate', 'Drop the first test.');
+    assert.deepEqual([(await follow())?.outcomes, pull.commit], [['ENG-2 done'], commit]);
+    assert.match(thread.comments[3].body, /pushed nothing.*eng-1.sh/);
     pull.merge();
     await follow();
     assert.equal(await deliveryOf(host, INTEGRATION), undefined);
