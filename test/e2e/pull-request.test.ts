@@ -266,16 +266,9 @@ describe('From an issue to a merged pull request', () => {
     assert.equal(git(elsewhere, 'rev-parse', 'eng-2'), inRepository('rev-parse', 'HEAD'));
   });
 
-  it('has put no token in a file, the panel or a request to the model', async () => {
-    const stored = [editor.home, editor.userData, editor.folder]
-      .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
-      .filter((entry) => entry.isFile())
-      .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
-    const all = [...stored, await editor.panel.locator('html').innerHTML(), JSON.stringify(anthropic.requests)].join();
-    for (const token of [github.token, readOnly]) assert.ok(!all.includes(token));
-  });
-
   it('opens a run’s work, and has its conversation answer a review while the window is open', async () => {
+    await button('Back').click();
+    inRepository('remote', 'set-url', 'origin', `${repository.url}.git`);
     repository.bare.commit('main', TINY);
     const { identifier } = linear.workspace.addIssue({ title: 'Add the banner' });
     const louder = [command('echo louder >> src/a.txt'), finish(undefined, { summary: 'It is louder now.' })];
@@ -301,5 +294,14 @@ describe('From an issue to a merged pull request', () => {
     await refreshUntil('Ready to merge');
     await button('Merge').waitFor();
     await look('run');
+  });
+
+  it('has put no token in a file, the panel or a request to the model', async () => {
+    const stored = [editor.home, editor.userData, editor.folder]
+      .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+      .filter((entry) => entry.isFile())
+      .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
+    const all = [...stored, await editor.panel.locator('html').innerHTML(), JSON.stringify(anthropic.requests)].join();
+    for (const token of [github.token, readOnly]) assert.ok(!all.includes(token));
   });
 });
