@@ -1,4 +1,4 @@
-import type { InputBlock } from '../agent/model';
+import { type InputBlock, textBlock } from '../agent/model';
 import { Failure } from '../base/failure';
 import type { Secrets } from '../workspace/secrets/secrets';
 
@@ -9,6 +9,9 @@ export interface Attachment {
   /** The file that it was taken from, if any. */
   source?: Parameters<Secrets['withholds']>[0];
 }
+
+export const redactBlocks = (content: InputBlock[], secrets: Secrets): InputBlock[] =>
+  content.map((block) => (block.type === 'text' ? textBlock(secrets.redact(block.text.toWellFormed())) : block));
 
 export function refuseIfSecret({ source }: Pick<Attachment, 'source'>, secrets: Secrets): void {
   if (!source || !secrets.withholds(source)) return;

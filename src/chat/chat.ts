@@ -5,13 +5,13 @@ import { waitingInputs } from '../agent/journal/history';
 import { type Journal, observed } from '../agent/journal/journal';
 import { extendTranscript, type Transcript, transcriptOf } from '../agent/journal/transcript';
 import { runAgent } from '../agent/loop';
-import { type InputBlock, textBlock } from '../agent/model';
+import { textBlock } from '../agent/model';
 import { describeFailure, Failure } from '../base/failure';
 import { byteLength } from '../base/text';
 import { untilAborted } from '../base/waiting';
 import type { DraftScope } from '../shell/tools/chat-draft';
 import type { StagingArea } from '../workspace/changes/staging-area';
-import { type Attachment, refuseIfSecret } from './attachment';
+import { type Attachment, redactBlocks, refuseIfSecret } from './attachment';
 import { watchEditFeedback } from './edit-feedback';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
@@ -56,9 +56,6 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   const expanded = new WeakSet<Entry>();
   let running: { ending: Promise<Ending>; stop: AbortController } | undefined;
 
-  const redactAll = (content: InputBlock[]): InputBlock[] =>
-    content.map((block) => (block.type === 'text' ? textBlock(secrets.redact(block.text.toWellFormed())) : block));
-
   async function openingNotes(signal: AbortSignal): Promise<EntryOf<'note'>[]> {
     const hasOpened = journal.entries.some(
       (entry) => entry.type === 'delivered' || (entry.type === 'note' && entry.pinned),
@@ -76,7 +73,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
 
   async function gatherNotes(signal: AbortSignal): Promise<void> {
     const add = (notes: EntryOf<'note'>[]): void => {
-      for (const note of notes) journal.append({ ...note, content: redactAll(note.content) });
+      for (const note of notes) journal.append({ ...note, content: redactBlocks(note.content, secrets) });
     };
     add(await openingNotes(signal));
     add(await feedback.take());
@@ -137,7 +134,13 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
       // A file can turn out to be a secret one after some of it was attached.
       for (const attachment of attachments) refuseIfSecret(attachment, secrets);
       const text = secrets.redact(typed.trim().toWellFormed());
-      const content = [...redactAll(attachments.flatMap((it) => it.content)), ...(text ? [textBlock(text)] : [])];
+      const content = [
+        ...redactBlocks(
+          attachments.flatMap((it) => it.content),
+          secrets,
+        ),
+        ...(text ? [textBlock(text)] : []),
+      ];
       if (content.length === 0) throw new Failure('refused', 'The message is empty.');
       journal.append({ type: 'message', text, attachments: attachments.map(({ label }) => label), content });
     },

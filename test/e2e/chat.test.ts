@@ -16,6 +16,7 @@ describe('The chat', () => {
       'src/app.txt': 'first\nsecond\nthird\n',
       'auto.txt': 'old\n',
       'data.json': '{"a": 1}\n',
+      'pasted.txt': `${CANARY}\n`,
       '.env': `TOKEN=${CANARY}\n`,
     },
   }));
@@ -311,6 +312,10 @@ describe('The chat', () => {
   });
 
   it('has left no key or secret in the log, the settings, the page or its stored chats', async () => {
+    await chat.editor.openFile('pasted.txt');
+    await chat.editor.page.keyboard.press('ControlOrMeta+a');
+    await chat.editor.runCommand('Add Selection to Chat');
+    await hasFocus(box());
     const filesUnder = (folder) =>
       readdirSync(folder, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
@@ -318,6 +323,7 @@ describe('The chat', () => {
     const files = [...filesUnder(join(chat.editor.userData, 'logs')), ...filesUnder(chat.editor.home)];
     assert.ok(files.some((file) => file.endsWith('Throughline.log')) && files.some((file) => file.endsWith('.jsonl')));
     const texts = [...files.map((file) => readFileSync(file, 'utf8')), JSON.stringify(chat.editor.readSettings())];
+    assert.ok(texts.some((it) => it.includes('pasted.txt:1')));
     texts.push(await chat.editor.panel.locator('html').innerHTML());
     assert.deepEqual(
       texts.filter((it) => it.includes(chat.anthropic.apiKey) || it.includes(CANARY)),

@@ -41,7 +41,9 @@ const CLAIMS: Record<Claim, (file: string) => Promise<ProcessLock | undefined>> 
 
 /** The conversations of one workspace. */
 export interface JournalStore {
+  /** Refuses an id that is in use. */
   create(header: Header): Promise<OpenJournal>;
+  has(id: string): boolean;
   /** Stores a conversation that starts with entries of the one that it was `rewoundFrom`, and has its snapshots. */
   fork(header: Header & { rewoundFrom: string }, entries: readonly Entry[]): Promise<void>;
   open(id: string, claim?: Claim): Promise<OpenJournal>;
@@ -81,6 +83,7 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
 
   return {
     open,
+    has: (id) => existsSync(fileOf(id)),
     follow: (id) => followJournal(fileOf(id)),
     async read(id) {
       const stored = await readJournal(fileOf(id));
@@ -95,6 +98,7 @@ export function createJournalStore(folder: string, ...otherFolders: string[]): J
       makeFolder(folder, PRIVATE_FOLDER);
       const taken = await lockJournal(file);
       try {
+        if (!taken.held || existsSync(file)) throw elsewhere();
         writePrivateFileSync(file, line);
       } catch (error) {
         await taken.release();

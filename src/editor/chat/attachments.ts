@@ -11,7 +11,7 @@ import { quotedFile } from '../../base/quoted';
 import type { Store } from '../../base/storage/store';
 import { byteLength } from '../../base/text';
 import { createQueue } from '../../base/waiting';
-import { type Attachment, refuseIfSecret } from '../../chat/attachment';
+import { type Attachment, redactBlocks, refuseIfSecret } from '../../chat/attachment';
 import type { AttachmentView } from '../../protocol/chat';
 import { MAX_IMAGE_BYTES, MAX_IMAGES } from '../../protocol/limits';
 import type { Secrets } from '../../workspace/secrets/secrets';
@@ -83,10 +83,10 @@ export function createAttachments({ chats, panel, workspace, secrets, store, log
     return own;
   }
 
-  function change(chatId: string, revise: (own: Pending[]) => Pending[]): Promise<void> {
+  function change(chatId: string, revise: (own: Pending[]) => Pending[] | Promise<Pending[]>): Promise<void> {
     return inOrder(async () => {
       const before = await load(chatId);
-      const attachments = revise(before);
+      const attachments = await revise(before);
       added.set(chatId, attachments);
       publish();
       if (attachments.length > 0) await store.write(nameOf(chatId), { version: 1, attachments });
@@ -94,8 +94,15 @@ export function createAttachments({ chats, panel, workspace, secrets, store, log
     });
   }
 
+  /** Text is redacted before it is stored. */
   const add = (chatId: string, attachment: Pending): Promise<void> =>
-    change(chatId, (own) => [...own.filter(({ id }) => id !== attachment.id), attachment]);
+    change(chatId, async (own) => {
+      await secrets.refresh();
+      return [
+        ...own.filter(({ id }) => id !== attachment.id),
+        { ...attachment, content: redactBlocks(attachment.content, secrets) },
+      ];
+    });
 
   /** Only text from the workspace follows the selection by itself. The user can add any other by command. */
   async function readSelection(isAsked: boolean): Promise<Pending> {

@@ -80,8 +80,8 @@ export function showChats(chats: OpenChats, panel: Panel): { showEarlier(): void
   };
 }
 
-function viewOf({ id, name: { issue }, chat, running, elsewhere, acceptsEdits }: OpenChat): ChatView {
-  const isEmpty = !chat?.transcript.items.length;
+function viewOf({ id, name: { issue, isBlank }, chat, running, elsewhere, acceptsEdits }: OpenChat): ChatView {
+  const isEmpty = chat ? chat.transcript.items.length === 0 : isBlank;
   return {
     id,
     isEmpty,

@@ -141,7 +141,7 @@ export class OpenChat {
   }
 
   load(): Promise<void> {
-    return this.inTurn(async () => (this.loaded || this.name.isBlank ? undefined : this.reopen('if_free')));
+    return this.inTurn(async () => (this.loaded || !this.isStored() ? undefined : this.reopen('if_free')));
   }
 
   /** Follows what another window writes, and takes over once it lets go. */
@@ -163,8 +163,13 @@ export class OpenChat {
     await this.loaded?.journal.close();
   }
 
+  /** One that is remembered as blank may have been started since, in another window or just before a crash. */
+  isStored(): boolean {
+    return !this.name.isBlank || this.needs.journals.has(this.id);
+  }
+
   private async writable(): Promise<Chat> {
-    if (this.name.isBlank) {
+    if (!this.isStored()) {
       const header = await chatHeader(this.needs.setupFor(this), this.name.issue);
       const journal = await this.needs.journals.create({ ...header, id: this.id });
       this.adopt(journal);

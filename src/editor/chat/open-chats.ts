@@ -52,7 +52,12 @@ export function createOpenChats(needs: ChatNeeds, panel: Panel, memory: vscode.M
   const resting = new Set<OpenChat>();
   let saved = '';
   let isRestored = false;
-  let shown = make({ id: crypto.randomUUID(), isBlank: true });
+  const names = rememberedSchema.parse(memory.get(REMEMBERED.all));
+  for (const { id, issue, isBlank } of names) byId.set(id, make({ id, issue, isBlank }));
+  // Chosen before it has loaded, so that what the user types meanwhile is its own.
+  const { data: lastId } = z.uuid().safeParse(memory.get(REMEMBERED.shown));
+  let shown = byId.get(lastId ?? '') ?? make({ id: lastId ?? crypto.randomUUID(), isBlank: !lastId });
+  byId.set(shown.id, shown);
   /** Being loaded, in order to be shown. */
   let wanted: OpenChat | undefined;
 
@@ -85,10 +90,10 @@ export function createOpenChats(needs: ChatNeeds, panel: Panel, memory: vscode.M
 
   function remember(): void {
     if (!isRestored) return;
-    const names = all().map((open) => ({ ...open.name, isActive: activity.get(open) !== undefined }));
-    if (saved === JSON.stringify(names)) return;
-    saved = JSON.stringify(names);
-    void memory.update(REMEMBERED.all, names);
+    const now = all().map((open) => ({ ...open.name, isActive: activity.get(open) !== undefined }));
+    if (saved === JSON.stringify(now)) return;
+    saved = JSON.stringify(now);
+    void memory.update(REMEMBERED.all, now);
     void memory.update(REMEMBERED.shown, shown.id);
   }
 
@@ -120,7 +125,7 @@ export function createOpenChats(needs: ChatNeeds, panel: Panel, memory: vscode.M
   }
 
   function showBlank(issue?: Header['issue']): Promise<OpenChat> {
-    const left = all().find(({ name, isInUse }) => name.isBlank && !isInUse && name.issue?.id === issue?.id);
+    const left = all().find((open) => open.name.issue?.id === issue?.id && !open.isInUse && !open.isStored());
     return show(left ?? make({ id: crypto.randomUUID(), issue, isBlank: true }));
   }
 
@@ -140,10 +145,7 @@ export function createOpenChats(needs: ChatNeeds, panel: Panel, memory: vscode.M
   }
 
   async function restore(): Promise<void> {
-    const names = rememberedSchema.parse(memory.get(REMEMBERED.all));
-    for (const { id, issue, isBlank } of names) byId.set(id, make({ id, issue, isBlank }));
-    const { data: id } = z.uuid().safeParse(memory.get(REMEMBERED.shown));
-    const last = id === undefined ? shown : (byId.get(id) ?? make({ id, isBlank: false }));
+    const last = shown;
     // After a crash, each waits for its lock to go stale, so they wait together.
     const others = all().filter((open, index) => open !== last && names[index]?.isActive);
     const loading = others.map((open) => open.load().catch((error: unknown) => void dropAfter(error, open)));

@@ -95,6 +95,14 @@ describe('A conversation', () => {
     await assert.rejects(other.remove(first.journal.header.id), /another window/);
   });
 
+  it('is never started again over what it holds', async () => {
+    const { journals, journal, chat } = await chats.start();
+    await chat.post('Precious');
+    await journal.close();
+    await assert.rejects(journals.create(journal.header), /another window/);
+    assert.equal((await journals.read(journal.header.id)).entries[0].text, 'Precious');
+  });
+
   it('can be taken from a living writer, which then writes no more', async () => {
     const first = await chats.start();
     const taker = await first.journals.open(first.journal.header.id, 'by_force');
