@@ -1,16 +1,22 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { Failure } from '../base/failure';
-import { findProgram, gitFailure } from '../base/git';
-import { settingOf } from './unattended';
-import type { Layout } from './worktrees';
+import { findProgram, type Git, gitFailure } from '../base/git';
+import { type GitAt, settingOf } from './unattended';
 
 // Signing starts programs that git's settings name. Git would look for them from the folder that it runs in, and on a
 // PATH that can lead into the project. So it runs in the repository's own directory, with each program's full path.
 
 const PROGRAMS: Partial<Record<string, string>> = { openpgp: 'gpg', x509: 'gpgsm', ssh: 'ssh-keygen' };
 
-type Place = Pick<Layout, 'git' | 'gitAt' | 'env' | 'top' | 'gitDir'>;
+/** The user's checkout. */
+interface Place {
+  git: Git;
+  gitAt: GitAt;
+  env: NodeJS.ProcessEnv;
+  top: string;
+  gitDir: string;
+}
 
 /** It pauses a run, and the files stay in the worktree. */
 const cannotSign = (why: string): Failure =>

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, readFile, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeFailure } from '../base/failure';
-import { commitOf, type Git, records } from '../base/git';
+import { commitOf, type Git } from '../base/git';
 import { makeFolder, shortKey, unlessMissing } from '../base/storage/files';
 import { writePrivateFile } from '../base/storage/whole-files';
 import { pinLfsServer } from './filters';

@@ -65,8 +65,8 @@ export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome>
 
   async function attend({ pull: seen, failure }: Watched): Promise<void> {
     if (needsWatching(seen)) watched.add(seen.number);
-    if (failure) return complain(seen, failure);
-    if (Date.now() < (retryAt.get(seen.number) ?? 0)) return;
+    if (failure) complain(seen, failure);
+    if (failure || Date.now() < (retryAt.get(seen.number) ?? 0)) return;
     const pull = await makeRounds(once ? await withConflictsKnown(pulls, seen, signal) : seen);
     if (!watched.has(pull.number)) return;
     const names = pull.issues.map(({ identifier }) => identifier).join(', ');
@@ -81,14 +81,17 @@ export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome>
 
   if (watched.size === 0) screen.note('Throughline has no open pull request in this repository.');
   if (!once) screen.note('Following. Press Ctrl+C to stop.');
-  while (!signal.aborted) {
+  do {
     await watcher.poll();
-    for (const it of watcher.all())
-      await attend(it).catch((error: unknown) => signal.aborted || complain(it.pull, describeFailure(error)));
-    if (once) return signal.aborted ? 'unfinished' : outcome;
-    await sleep(TICK_MS, signal).catch(() => undefined);
-  }
-  return once ? 'unfinished' : 'done';
+    for (const it of watcher.all()) {
+      await attend(it).catch((error: unknown) => {
+        if (!signal.aborted) complain(it.pull, describeFailure(error));
+      });
+    }
+    if (!once) await sleep(TICK_MS, signal).catch(() => undefined);
+  } while (!once && !signal.aborted);
+  if (!once) return 'done';
+  return signal.aborted ? 'unfinished' : outcome;
 }
 
 async function withConflictsKnown(pulls: PullRequests, seen: PullRequest, signal: AbortSignal): Promise<PullRequest> {

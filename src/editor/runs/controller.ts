@@ -1,32 +1,19 @@
 import * as vscode from 'vscode';
-import type { App } from '../../app/app';
 import { runOptionsOf } from '../../app/options';
 import { Failure } from '../../base/failure';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
 import type { Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
-import type { Keys } from '../connections/keys';
-import type { GitHubFeature } from '../github/github';
-import type { Issues } from '../issues/issues';
-import type { Log } from '../log';
 import { reportFailure } from '../notify';
-import type { Panel } from '../panel';
 import { plainText } from '../text';
 import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
 import { createDecisions, type Decisions } from './decisions';
 import { type Following, startFollowing } from './following';
 import { backlogHosts } from './hosts';
+import type { RunsNeeds } from './needs';
 import { commandsIn, editProjectCommands } from './project-commands';
 import { askAboutBacklog, askAboutIssue } from './start';
-
-export interface RunsNeeds extends App {
-  keys: Keys;
-  issues: Pick<Issues, 'pick'>;
-  github: () => Promise<Pick<GitHubFeature, 'propose' | 'refresh'>>;
-  panel: Panel;
-  log: Log;
-}
 
 export interface RunsController extends Decisions {
   board: Board;
@@ -46,7 +33,10 @@ export function createRunsController(needs: RunsNeeds): RunsController {
   const board = createBoard(() => hosts.all(), panel, log);
   const following = startFollowing(needs, () => hosts.all(), board);
   // A run that paused on an expired key goes on as soon as there is a new one.
-  const onNewKey = keys.onDidChange(() => (board.resumeUnauthorized(), following.retry()));
+  const onNewKey = keys.onDidChange(() => {
+    board.resumeUnauthorized();
+    following.retry();
+  });
 
   async function follow(run: ActiveRun): Promise<void> {
     board.adopt(run);

@@ -16,7 +16,7 @@ import type { Attempt } from '../../runs/records';
 import { subjectOf } from '../../runs/working/commits';
 import { withoutIcons } from '../text';
 import type { Board } from './board';
-import type { RunsNeeds } from './controller';
+import type { RunsNeeds } from './needs';
 import { busy, confirm, listed } from './dialogs';
 
 const REASON_BYTES = 600;

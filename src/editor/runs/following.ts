@@ -5,7 +5,7 @@ import type { BacklogHost } from '../../runs/host';
 import { createFollower, type LookAfter } from '../../runs/pull-requests/follow';
 import { plainText } from '../text';
 import type { Board } from './board';
-import type { RunsNeeds } from './controller';
+import type { RunsNeeds } from './needs';
 
 /** Looks after the pull requests of this window's runs, one round at a time. The rounds show in the Runs tab. */
 export interface Following {

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import { needsWatching, type PullRequest } from '../../github/records';
 import { runIntentSchema } from '../../protocol/runs';
 import type { Feature } from '../commands';
-import type { RunsController, RunsNeeds } from './controller';
+import type { RunsController } from './controller';
+import type { RunsNeeds } from './needs';
 
 export interface RunsFeature extends Feature<'runs'> {
   runText(uri: vscode.Uri): Promise<string>;

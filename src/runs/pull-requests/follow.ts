@@ -43,7 +43,8 @@ export function createFollower(host: BacklogHost): LookAfter {
     if (!id || !isFollowedIn(host, pull) || settled.get(pull.number) === stamp) return undefined;
     const attempt = await answering(host, pull);
     // Work that was sent back is the user's to resume, and is looked at again once it has ended.
-    if (attempt && pull.state === 'open' && isUnfinished(attempt) && !attempt.round && !attempt.outcome) return undefined;
+    if (attempt && pull.state === 'open' && isUnfinished(attempt) && !attempt.round && !attempt.outcome)
+      return undefined;
     if (attempt) {
       const lock = await host.runs.lock(attempt.id);
       if (!lock) return undefined;
