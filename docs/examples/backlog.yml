@@ -26,9 +26,15 @@ jobs:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
       - id: list
         run: |
-          throughline run --list --json --push --max-iterations 10 > "$RUNNER_TEMP/ready.json"
+          throughline run --list --json --push --max-iterations 10 \
+            ${TEAM:+--team "$TEAM"} ${PROJECT:+--project "$PROJECT"} ${LABEL:+--label "$LABEL"} \
+            > "$RUNNER_TEMP/ready.json"
           echo "issues=$(jq -c 'map(.identifier)' "$RUNNER_TEMP/ready.json")" >> "$GITHUB_OUTPUT"
         env:
+          # Which of your issues belong to this repository. A planned project needs none of them.
+          TEAM: ${{ vars.LINEAR_TEAM }}
+          PROJECT: ${{ vars.LINEAR_PROJECT }}
+          LABEL: ${{ vars.LINEAR_LABEL }}
           LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}
 
   work:
@@ -36,8 +42,6 @@ jobs:
     if: needs.list.outputs.issues != '[]'
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    permissions:
-      contents: write
     strategy:
       fail-fast: false
       max-parallel: 4
@@ -47,6 +51,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
+          persist-credentials: false
       - uses: actions/setup-node@v5
         with:
           node-version: 22
@@ -60,8 +65,12 @@ jobs:
       - run: npm install --global "$SOURCE"
         env:
           SOURCE: ${{ vars.THROUGHLINE_SOURCE }}
-      - run: throughline run --issue "$ISSUE" --push --isolated
+      - run: |
+          gh auth setup-git
+          throughline run --issue "$ISSUE" --push --pr --isolated
         env:
+          # Not the job's own token, whose pushes and pull requests start no CI.
+          GH_TOKEN: ${{ secrets.THROUGHLINE_GITHUB_TOKEN }}
           ISSUE: ${{ matrix.issue }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}

@@ -45,6 +45,11 @@ export type PlanArgs = Args<typeof planOptions>;
 
 const runOptions = {
   issue: { type: 'text', placeholder: 'ISSUE', help: 'Work on this issue only' },
+  note: { type: 'text', placeholder: 'TEXT', help: 'With --issue: a note for the agent' },
+  team: { type: 'texts', placeholder: 'KEY', help: 'This folder’s issues are yours in this team' },
+  project: { type: 'texts', placeholder: 'NAME', help: 'This folder’s issues are yours in this project' },
+  label: { type: 'texts', placeholder: 'NAME', help: 'This folder’s issues are yours with this label' },
+  base: { type: 'text', placeholder: 'REF', help: 'Start from REF, not from the default branch' },
   check: { type: 'text', placeholder: 'CMD', help: 'This folder’s check command (auto: as found)' },
   setup: { type: 'text', placeholder: 'CMD', help: 'This folder’s set-up command (auto: as found)' },
   'allow-port': {
@@ -60,6 +65,7 @@ const runOptions = {
   model,
   list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
   push: { type: 'flag', help: 'Fetch and push the run’s branches' },
+  pr: { type: 'flag', help: 'Push finished work, and open its pull request' },
   isolated: { type: 'flag', help: 'This machine is disposable: run without a sandbox' },
   json,
 } satisfies Options;
@@ -67,6 +73,9 @@ export type RunArgs = Args<typeof runOptions>;
 
 const prOptions = { draft: { type: 'flag', help: 'Make it a draft' } } satisfies Options;
 export type PrArgs = Args<typeof prOptions>;
+
+const followOptions = { once: { type: 'flag', help: 'Make one pass, and exit' } } satisfies Options;
+export type FollowArgs = Args<typeof followOptions>;
 
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
@@ -120,11 +129,12 @@ export const commands = {
   },
   run: {
     summary: 'Work the backlog, unattended',
-    usage: ['[--issue ISSUE] [options]', '--list [--json]'],
+    usage: ['[--team KEY] [--project NAME] [--label NAME] [options]', '--issue ISSUE [options]', '--list [--json]'],
     description:
-      'Works on the issues of this folder’s planned project, or else on yours, each in a\n' +
-      'git worktree of its own. An issue is Done only once its test has been seen to fail\n' +
-      'without the change and to pass with it. Your checkout is never touched.',
+      'Works on the issues of this folder’s planned project, or else on those of yours\n' +
+      'that --team, --project and --label name. These can be repeated, and the folder\n' +
+      'remembers them. An issue is Done only once its test has been seen to fail without\n' +
+      'the change and to pass with it. Your checkout is never touched.',
     maxOperands: 0,
     options: runOptions,
   },
@@ -137,6 +147,16 @@ export const commands = {
       'GITHUB_TOKEN or the login of gh. If it is cut short, run it again.',
     maxOperands: 0,
     options: prOptions,
+  },
+  follow: {
+    summary: 'Look after the pull requests that runs opened',
+    usage: ['[--once]'],
+    description:
+      'Has the agent answer failed checks, maintainers’ reviews and conflicts, in the\n' +
+      'conversation that did the work. It proves the work again, pushes it and replies.\n' +
+      'It tells Linear of merged and closed pull requests, and never merges one itself.',
+    maxOperands: 0,
+    options: followOptions,
   },
   serve: {
     summary: 'Work delegated issues and cover new ones, by webhook',

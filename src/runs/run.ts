@@ -5,6 +5,7 @@ import { isUnfinished } from './history';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
 import { launch } from './launch';
 import { moneyCap, reachedLimit } from './limits';
+import { assertCanPublish } from './pull-requests/publish';
 import type { Attempt, RunEnding, RunOptions } from './records';
 import { checkBase, closeAgain, type Regression } from './scheduling/check-base';
 import { claimOne, newSearch, offerLeftovers, pickAndClaim, readyFor, refusalOf, type Search } from './scheduling/pick';
@@ -18,7 +19,8 @@ const MAX_OBSTACLES_SHOWN = 5;
 
 /** "Work on Backlog", "Hand to agent" and `throughline run`. */
 export function startRun(host: BacklogHost, options: RunOptions, listener: RunListener = {}): ActiveRun {
-  return launch(host, options, listener, workBacklog);
+  const note = options.note && host.secrets.redact(options.note);
+  return launch(host, { ...options, note }, listener, (run) => workBacklog(run, { brief: note }));
 }
 
 /** Sets the project up, checks it, repairs what has broken, and works the issues. `fields` are for one that was asked for. */
@@ -26,6 +28,7 @@ export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {
   const { issue: reference, model } = run.options;
   // A missing key shows here, before anything is claimed.
   await run.host.model(model);
+  if (run.options.pr) await assertCanPublish(run);
   await sendUnsentReports(run);
 
   const asked = reference ? await run.linear((tracker, signal) => tracker.issueDetail(reference, signal)) : undefined;
@@ -33,7 +36,7 @@ export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {
   const refusal = asked && (await refusalOf(run, asked));
   if (refusal) return { reason: 'not_ready', message: refusal };
   const integration = asked ? integrationOf(run, asked) : run.project?.branch;
-  const search = newSearch(asked ? undefined : await offerLeftovers(run));
+  const search = newSearch(await run.host.runs.attempts.list(), asked ? undefined : await offerLeftovers(run));
 
   await setUpIfNeeded(run, integration);
   const regressions = await checkBase(run, integration);

@@ -1,6 +1,7 @@
 import type { ComponentType, VNode } from 'preact';
 import type { Tab } from '../protocol/panel';
 import { ChatTab } from './chat/chat-tab';
+import { OpeningOver } from './github/opening';
 import { send, usePanel } from './host';
 import { IssuesTab } from './issues/issues-tab';
 import { RunsTab } from './runs/runs-tab';
@@ -33,6 +34,7 @@ export function App(): VNode | null {
           hidden={id !== selected}
         >
           {isFirstRun && id === 'issues' ? <Welcome /> : <Content />}
+          <OpeningOver tab={id} />
         </div>
       ))}
     </>

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import type { Journal } from '../../agent/journal/journal';
 import type { App } from '../../app/app';
 import { chatSetupOf } from '../../app/options';
 import type { ChatTools } from '../../app/tools';
-import { describeFailure } from '../../base/failure';
+import { describeFailure, unlessNotFound } from '../../base/failure';
 import type { Attachment } from '../../chat/attachment';
 import { openChats } from '../../chat/chats';
 import type { ChatSetup } from '../../chat/setup';
@@ -41,8 +42,15 @@ interface Needs extends App {
 
 export interface ChatFeature extends Feature<'chat'> {
   addToChat(label: string, text: string): Promise<void>;
-  /** Shows a stored chat, and sends it a message from the user. Resolves once the message is stored. */
-  sendTo(id: string, text: string, attachments?: Attachment[]): Promise<void>;
+  /** Shows a stored chat, else the issue's or a new one, and sends it a message from the user. Resolves once that is stored. */
+  sendTo(to: { chatId?: string; issueId?: string }, text: string, attachments: Attachment[]): Promise<void>;
+  chatsAbout(issueId: string): Promise<string[]>;
+  /** For reading only. Undefined if the chat is blank or deleted. */
+  journalOf(id: string): Promise<Journal | undefined>;
+  /** The id of the shown chat, if any of its changes have been accepted. */
+  readonly shownWithAccepted: string | undefined;
+  /** Another chat is shown, a turn has ended, or the user has decided on changes. */
+  onDidSettle(listener: () => void): vscode.Disposable;
   reviewText(uri: vscode.Uri): Promise<string>;
   stop(): Promise<unknown>;
   close(): Promise<void>;
@@ -110,7 +118,7 @@ export function startChat(needs: Needs): ChatFeature {
   async function chatAboutIssue(id: string, isFresh = false): Promise<void> {
     await chats.restored;
     const last = chats.all().findLast(({ name }) => name.issue?.id === id);
-    const earlier = isFresh ? undefined : (last?.id ?? (await history.chatAbout(id)));
+    const earlier = isFresh ? undefined : (last?.id ?? (await history.chatsAbout(id))[0]);
     if (earlier) {
       await chats.show(earlier);
     } else {
@@ -180,8 +188,19 @@ export function startChat(needs: Needs): ChatFeature {
       await attachments.addText(chats.shown.id, label, text);
       await focusMessage();
     },
-    async sendTo(id, text, attached = []) {
-      const open = await chats.show(id);
+    chatsAbout: (issueId) => history.chatsAbout(issueId),
+    journalOf: async (id) =>
+      chats.all().find((it) => it.id === id)?.chat?.journal ?? unlessNotFound(journals.open(id, 'never')),
+    get shownWithAccepted() {
+      return chats.shown.chat?.journal.entries.some(({ type }) => type === 'writing') ? chats.shown.id : undefined;
+    },
+    onDidSettle: (listener) =>
+      chats.onDidChange(
+        (it) => /^(shown|end|reviewed|undone)$/.test(it.type === 'entry' ? it.entry.type : it.type) && listener(),
+      ),
+    async sendTo({ chatId, issueId }, text, attached) {
+      await (chatId ? chats.show(chatId) : issueId ? chatAboutIssue(issueId) : chats.showBlank());
+      const open = chats.shown;
       await Promise.all([open.inOrder(() => send(open, text, attached)), focusMessage()]);
     },
     reviewText: (uri) => review.textOf(uri),

@@ -22,7 +22,8 @@ interface Needs {
 export interface History {
   show(): Promise<void>;
   hide(): void;
-  chatAbout(issueId: string): Promise<string | undefined>;
+  /** Newest first, without those that the user has gone back from. */
+  chatsAbout(issueId: string): Promise<string[]>;
 }
 
 export function createHistory({ journals, chats, panel, log, end, dropUnsent }: Needs): History {
@@ -71,7 +72,7 @@ export function createHistory({ journals, chats, panel, log, end, dropUnsent }: 
       await Promise.all([list(''), panel.reveal('chat')]);
     },
     hide,
-    chatAbout: async (issueId) =>
-      (await search('')).find(({ issue, wasRewound }) => issue?.id === issueId && !wasRewound)?.id,
+    chatsAbout: async (issueId) =>
+      (await search('')).filter(({ issue, wasRewound }) => issue?.id === issueId && !wasRewound).map(({ id }) => id),
   };
 }

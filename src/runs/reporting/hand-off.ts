@@ -36,7 +36,10 @@ export async function handOff(run: PreparedRun, runId: string, ending?: RunEndin
       signal.throwIfAborted();
       const body = handOffText({ ...record, project: progress, ending: ending ?? record.ending }, attempts);
       const comment = { issue: meta, topic: `hand-off of ${runId}`, body, replace: true };
-      await deliverTopicComment(tracker, comment, (existing) => paragraphs(body, ...notesAround(existing)));
+      const { comments } = await tracker.issueDetail(meta.id, signal);
+      const keepNotes = (existing: string): string => paragraphs(body, ...notesAround(existing));
+      const posted = (await deliverTopicComment(tracker, comment, keepNotes, comments)).comment;
+      project.handOffs = [...comments.filter(({ id }) => id !== posted.id), posted];
     }),
   );
 }
@@ -63,7 +66,7 @@ function handOffText(run: Run, attempts: Attempt[]): string {
   return paragraphs(
     '### Hand-off',
     project &&
-      `**Progress:** ${project.done} of ${plural(project.total, 'issue')} done, on \`${project.branch}\`${options.push ? '' : ' (not pushed)'}.`,
+      `**Progress:** ${project.done} of ${plural(project.total, 'issue')} done, on \`${project.branch}\`${options.push || done.some((it) => it.pullRequest) ? '' : ' (not pushed)'}.`,
     list('Notes for next time', [
       ...notes.slice(-MAX_NOTES),
       ...attempts.filter((attempt) => !done.includes(attempt)).map(statusLine),

@@ -1,4 +1,4 @@
-import { describeFailure, Failure } from '../../base/failure';
+import { Failure } from '../../base/failure';
 import { type Checkout, openCheckout, staysUncommitted } from '../../proof/checkout';
 import { installInto, SetUpFailed } from '../../proof/installs';
 import type { CheckRecord } from '../../proof/records';
@@ -6,11 +6,12 @@ import { type ActiveAttempt, checkerOf, remark } from '../context';
 import type { Attempt } from '../records';
 import { type Clone, latestBase, worktreeName } from '../scheduling/branches';
 import { commitMessage } from './commits';
+import { copySpecsIn, type Spec } from './specs';
 
 /** An issue's own worktree, and the means to work in it. */
 export interface IssueCheckout extends Checkout {
   /** The spec files that are there to read. */
-  specs: { name: string; text: string }[];
+  specs: Spec[];
   /** Installs what its commit needs, the first time that it is called. Gives the failure, if that fails. */
   install(): Promise<CheckRecord[]>;
   /** Commits what is there as the attempt's `commit`. */
@@ -24,8 +25,8 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   const base = attempt.base ?? (await latestBase(run, attempt.mergesInto));
   await active.save({ base });
   const worktree = await run.git.worktree(worktreeName(attempt.branch), base, attempt.branch);
-  const checkout = await openCheckout(run.checking, worktree);
-  const specs = await copySpecsIn(active, checkout);
+  const [checkout, style] = await Promise.all([openCheckout(run.checking, worktree), run.git.messageStyle(base)]);
+  const specs = await copySpecsIn(active, checkout, base);
 
   let isSetUp = false;
 
@@ -33,7 +34,8 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
     staysUncommitted(name, checkout.secrets) || specs.some((spec) => spec.name === name);
   async function commit(message: string, evenIfEmpty = false): Promise<string> {
     const id = await worktree.commit(checkout.secrets.redact(message), { evenIfEmpty, leaveOut });
-    await active.save({ commit: id });
+    await active.save({ commit: id, uncommitted: worktree.uncommitted });
+    for (const text of [...worktree.missing, ...worktree.uncommitted]) await remark(run, text);
     return id;
   }
 
@@ -51,7 +53,7 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
         return [error.check];
       }
     },
-    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, isHandedIn), evenIfEmpty),
+    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, style, isHandedIn), evenIfEmpty),
     async bringIn(other, name) {
       if (attempt.commit && (await run.git.contains(attempt.commit, other))) return [];
       const conflicts = await worktree.merge(other);
@@ -62,29 +64,9 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   };
 }
 
-/** A spec that was never committed is copied in from the user's folder, and stays out of the commits. */
-async function copySpecsIn({ run, attempt }: ActiveAttempt, { workspace }: Checkout): Promise<IssueCheckout['specs']> {
-  const users = run.host;
-  const specs: IssueCheckout['specs'] = [];
-  for (const name of attempt.mergesInto ? (run.project?.specs ?? []) : []) {
-    try {
-      const [theirs, ours] = await Promise.all([users.workspace.resolve(name), workspace.resolve(name)]);
-      if (users.secrets.withholds(theirs)) continue;
-      const own = await workspace.read(ours.file);
-      const text = (own ?? (await users.workspace.read(theirs.file)))?.text;
-      if (text === undefined) continue;
-      if (!own) await workspace.write(ours.file, undefined, text);
-      specs.push({ name, text });
-    } catch (error) {
-      await remark(run, `The spec ${name} cannot be given to the agent. ${describeFailure(error).message}`);
-    }
-  }
-  return specs;
-}
-
-/** With `push`, puts the work where a run on another machine can go on with it. */
+/** With `push`, puts the work where a run on another machine can go on with it. A pull request gets only checked work. */
 export async function pushAttempt({ git, push }: Clone, attempt: Attempt): Promise<void> {
-  if (!push || !attempt.commit || attempt.commit === attempt.base) return;
+  if (!push || attempt.pullRequest?.state === 'open' || !attempt.commit || attempt.commit === attempt.base) return;
   if (await git.push(attempt.commit, attempt.branch)) return;
   throw new Failure('conflict', `${attempt.branch} has other commits on the remote, so it was not pushed.`);
 }
