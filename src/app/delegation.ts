@@ -1,18 +1,18 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { describeFailure, Failure, type FailureInfo, isTransient } from '../base/failure';
+import { describeFailure,Failure,type FailureInfo,isTransient } from '../base/failure';
 import { folderKey } from '../base/storage/folder-names';
 import { createAdmission } from '../delegation/admission';
 import { answerQuestion } from '../delegation/question';
-import { createDelegationServer, type DelegationServer, type ServerOptions } from '../delegation/server';
-import { type Worker, workOnDelegation } from '../delegation/work';
+import { createDelegationServer,type DelegationServer,type ServerOptions } from '../delegation/server';
+import { type Worker,workOnDelegation } from '../delegation/work';
 import { gitOf } from '../runs/decisions/finished-work';
 import type { BacklogHost } from '../runs/host';
 import { assertSandboxed } from '../runs/launch';
 import { assertCanOpen } from '../runs/pull-requests/publish';
-import type { Run, RunOptions } from '../runs/records';
+import type { Run,RunOptions } from '../runs/records';
 import type { App } from './app';
-import { limitsOf, runOptionsOf } from './options';
+import { limitsOf,runOptionsOf } from './options';
 
 const QUESTIONS_AT_ONCE = 2;
 const RETRY_MS = 30_000;

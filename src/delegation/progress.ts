@@ -1,11 +1,11 @@
-import type { Entry, PlanStep } from '../agent/journal/entries';
-import { escapeLinkText, escapeMarkdown, paragraphs } from '../base/markdown';
-import type { Answer, SessionUpdate } from '../linear/agent-session';
+import type { Entry,PlanStep } from '../agent/journal/entries';
+import { escapeLinkText,escapeMarkdown,paragraphs } from '../base/markdown';
+import type { Answer,SessionUpdate } from '../linear/agent-session';
 import { checkTitle } from '../proof/records';
 import type { RunListener } from '../runs/host';
 import type { Attempt } from '../runs/records';
-import { line, section } from '../runs/reporting/markdown';
-import { checkLine, headingOf } from '../runs/reporting/report';
+import { line,section } from '../runs/reporting/markdown';
+import { checkLine,headingOf } from '../runs/reporting/report';
 import { spendText } from '../runs/text';
 import type { Feed } from './feed';
 

@@ -1,18 +1,18 @@
 import type { Limits } from '../agent/agent';
 import { refuseAll } from '../agent/approval';
-import { type AgentDefinition, buildAgent, taskJournal } from '../agent/definition';
-import { createMemoryJournal, newHeader, observed } from '../agent/journal/journal';
-import { runAgent, spendIn } from '../agent/loop';
+import { type AgentDefinition,buildAgent,taskJournal } from '../agent/definition';
+import { createMemoryJournal,newHeader,observed } from '../agent/journal/journal';
+import { runAgent,spendIn } from '../agent/loop';
 import { textOf } from '../agent/model';
 import { Failure } from '../base/failure';
-import { escapeOutsideCode, paragraphs } from '../base/markdown';
+import { escapeOutsideCode,paragraphs } from '../base/markdown';
 import { quoted } from '../base/quoted';
 import { describeIssue } from '../linear/issues/describe';
 import { inCleanCheckout } from '../proof/checkout';
 import { gitOf } from '../runs/decisions/finished-work';
 import type { BacklogHost } from '../runs/host';
 import { findBase } from '../runs/scheduling/branches';
-import { baseText, spendText } from '../runs/text';
+import { baseText,spendText } from '../runs/text';
 import { openStagingArea } from '../workspace/changes/staging-area';
 import { listFilesTool } from '../workspace/tools/list-files';
 import { readFileTool } from '../workspace/tools/read-file';
@@ -20,7 +20,7 @@ import { searchFilesTool } from '../workspace/tools/search-files';
 import type { Admit } from './admission';
 import { textOfInputs } from './inputs';
 import { showEntry } from './progress';
-import type { Answered, Turn } from './turn';
+import type { Answered,Turn } from './turn';
 
 const PROMPT = `You were mentioned on a Linear issue. Answer from the repository, which you can read and search. You can \
 change nothing and run nothing: if you are asked for a change, say that delegating the issue to you gets one. Be brief and \

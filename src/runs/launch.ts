@@ -87,14 +87,18 @@ async function runToEnd(context: RunContext, body: RunBody): Promise<void> {
   await locking.then((lock) => lock?.release()).catch(() => undefined);
 }
 
+/** Gives the reason why there is no sandbox, on a machine that is `isolated` and so may do without. */
+export async function assertSandboxed(host: BacklogHost, isolated: boolean): Promise<string | undefined> {
+  const problem = await host.sandboxProblem();
+  if (!problem || isolated) return problem;
+  const advice = 'On a disposable machine, throughline run --isolated does without.';
+  throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`);
+}
+
 async function prepareRun(context: RunContext): Promise<PreparedRun> {
   const { host, options, control } = context;
-  const problem = await host.sandboxProblem();
-  if (problem && !options.isolated) {
-    const advice = 'On a disposable machine, throughline run --isolated does without.';
-    throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`);
-  }
-  if (problem) await remark(context, 'There is no sandbox, so the agent’s commands run with all your rights.');
+  if (await assertSandboxed(host, options.isolated))
+    await remark(context, 'There is no sandbox, so the agent’s commands run with all your rights.');
 
   const linear = askingUntilAnswered(context, control.signal);
   // Whoever starts a run is still there to be told of a wrong key or address, so only a rate limit is waited for.

@@ -4,20 +4,20 @@ import { backlogHostOf } from '../../app/backlog';
 import { runOptionsOf } from '../../app/options';
 import type { IssueName } from '../../linear/issue';
 import type { BacklogHost } from '../../runs/host';
-import type { Attempt, Run, RunOptions } from '../../runs/records';
+import type { Attempt,Run,RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
 import { previewRun } from '../../runs/scheduling/preview';
-import { type Outcome, UsageError } from '../arguments';
+import { untilEnded } from '../../runs/until-ended';
+import { type Outcome,UsageError } from '../arguments';
 import type { RunArgs } from '../commands';
 import type { Host } from '../host';
 import { choose } from '../terminal/choose';
 import { issueRows } from '../terminal/format';
 import { plainLine } from '../terminal/text';
 import { createPrinter } from './printer';
-import { givenCommand, rememberCommands } from './project-commands';
+import { givenCommand,rememberCommands } from './project-commands';
 import { printResult } from './result';
 import { scopeFor } from './scope';
-import { untilEnded } from './until-ended';
 
 export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   if (args.list && args.issue) throw new UsageError('--list shows the whole backlog, so it takes no --issue.');
@@ -29,7 +29,7 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
 
   await rememberCommands(args, backlog);
   const printer = createPrinter(host, backlog.evidence);
-  const ended = await untilEnded(host, printer, (listener) => startRun(backlog, options, listener));
+  const ended = await untilEnded(host.signal, printer, (listener) => startRun(backlog, options, listener));
   printResult(host, ended, printer.attempts(), args.json ?? false);
   return wentWell(ended, printer.attempts()) ? 'done' : 'unfinished';
 }

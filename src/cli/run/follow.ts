@@ -1,12 +1,15 @@
 import { basename } from 'node:path';
 import { backlogHostOf } from '../../app/backlog';
-import { describeFailure, type FailureInfo } from '../../base/failure';
+import { describeFailure,type FailureInfo } from '../../base/failure';
 import { sleep } from '../../base/waiting';
 import { standingOf } from '../../github/following/standing';
-import { createWatcher, type Watched } from '../../github/following/watcher';
+import { createWatcher,type Watched } from '../../github/following/watcher';
 import type { PullRequests } from '../../github/pull-requests';
-import { needsWatching, type PullRequest } from '../../github/records';
+import { needsWatching,type PullRequest } from '../../github/records';
+import type { BacklogHost } from '../../runs/host';
 import { createFollower } from '../../runs/pull-requests/follow';
+import type { Run } from '../../runs/records';
+import { untilEnded } from '../../runs/until-ended';
 import type { Outcome } from '../arguments';
 import type { FollowArgs } from '../commands';
 import type { Host } from '../host';
@@ -14,7 +17,6 @@ import { plainLine } from '../terminal/text';
 import { wentWell } from './command';
 import { createPrinter } from './printer';
 import { printResult } from './result';
-import { untilEnded } from './until-ended';
 
 const TICK_MS = 2_500;
 const RETRY_MS = { look: 120_000, round: 600_000 };
@@ -23,11 +25,22 @@ const CONFLICT_WAITS_MS = [0, 1_000, 3_000];
 /** A round that is overtaken by someone's push is checked again. */
 const STARTS = 3;
 
-/** How each pull request stands goes to stdout, whenever that changes. */
-export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome> {
-  const { screen, signal } = host;
+interface Following {
+  once?: boolean;
+  /** Starts a round, once other limits allow it. */
+  admit?: (round: () => Promise<Run>) => Promise<Run>;
+}
+
+export function follow({ once }: FollowArgs, host: Host): Promise<Outcome> {
   const root = { name: basename(host.folder), path: host.root };
   const backlog = backlogHostOf(host, root, { onNewer: host.onNewer, offerResume: () => Promise.resolve([]) });
+  return followPullRequests(host, backlog, { once });
+}
+
+/** How each pull request stands goes to stdout, whenever that changes. */
+export async function followPullRequests(host: Host, backlog: BacklogHost, following: Following): Promise<Outcome> {
+  const { screen, signal } = host;
+  const { once, admit = (round) => round() } = following;
   const pulls = await backlog.pullRequests();
   const lookAfter = createFollower(backlog);
   const watcher = createWatcher(pulls, () => undefined);
@@ -49,7 +62,7 @@ export async function follow({ once }: FollowArgs, host: Host): Promise<Outcome>
       const start = await lookAfter(pull, signal);
       if (!start) break;
       const printer = createPrinter(host, backlog.evidence);
-      const run = await untilEnded(host, printer, start);
+      const run = await admit(() => untilEnded(signal, printer, start));
       printResult(host, run, printer.attempts(), false);
       const isCutShort = run.ending?.reason !== 'finished';
       const isOvertaken = !isCutShort && printer.attempts().some((attempt) => !attempt.outcome);

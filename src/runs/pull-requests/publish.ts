@@ -31,13 +31,17 @@ export async function send(
   return pulls.open(proposal, signal);
 }
 
-/** A missing remote or token shows here, before anything is spent. */
-export async function assertCanPublish({ host, control, project }: PreparedRun): Promise<void> {
+/** Throws if there is no remote or no token. It changes nothing. */
+export async function assertCanOpen(host: BacklogHost, signal: AbortSignal): Promise<void> {
   const trial = { branch: `${BRANCH_PREFIX}new`, issues: [], title: '', report: { summary: '', checks: [] } };
-  const pulls = await host.pullRequests();
-  await pulls.preview({ ...trial, origin: { kind: 'run' } }, control.signal);
+  await (await host.pullRequests()).preview({ ...trial, origin: { kind: 'run' } }, signal);
+}
+
+/** Call it before anything is spent. */
+export async function assertCanPublish({ host, control, project }: PreparedRun): Promise<void> {
+  await assertCanOpen(host, control.signal);
   // New work builds on what reviewers have pushed.
-  if (project) await unlessNotFound(pulls.fetch('head', project.branch, control.signal));
+  if (project) await unlessNotFound((await host.pullRequests()).fetch('head', project.branch, control.signal));
 }
 
 /** The run that finished the work may have been asked for a pull request, and have crashed before it opened one. */

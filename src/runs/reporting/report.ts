@@ -22,7 +22,7 @@ export function reportedCommit({ comments }: IssueDetail): string | undefined {
   return status === 'failed' ? undefined : commit;
 }
 
-function headingOf({ mergesInto = '', isApproved, kind }: Attempt, status: Outcome['status']): string {
+export function headingOf({ mergesInto = '', isApproved, kind }: Attempt, status: Outcome['status']): string {
   if (status === 'done')
     return `${kind === 'set_up' ? 'Project set up' : isApproved ? 'Approved' : 'Checked'} and merged into \`${mergesInto}\``;
   return status === 'proven'
@@ -81,7 +81,7 @@ export function repairedReport({ identifier, commit }: { identifier: string; com
   return `### Works again\n\nEvery check passes at commit \`${commit}\`, which repairs ${identifier}.`;
 }
 
-const checkLine = (check: CheckRecord): string =>
+export const checkLine = (check: CheckRecord): string =>
   `${RESULTS[check.outcome]}: ${line(`${checkTitle(check)}. ${check.message}`)}`;
 
 async function checksText(run: PreparedRun, checks: readonly CheckRecord[]): Promise<string> {

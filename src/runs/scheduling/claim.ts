@@ -1,7 +1,7 @@
 import { Failure, unlessNotFound } from '../../base/failure';
 import { paragraphs } from '../../base/markdown';
 import { sleep } from '../../base/waiting';
-import { type Comment, isClosed, type IssueDetail, type Standing } from '../../linear/issue';
+import { type Comment, isClosed, type IssueDetail, otherOwner, type Standing } from '../../linear/issue';
 import { numberedIds, withFirstFreeId } from '../../linear/post-once';
 import type { AskLinear } from '../../linear/tracker';
 import { moveTo } from '../backlog';
@@ -150,7 +150,8 @@ function whyLost({ attempt, run }: ActiveAttempt, issue: IssueDetail): string | 
   if (claims.at(-1)?.id !== attempt.claimId) return 'Its claim expired, and another run took the issue.';
   if (attempt.kind === 'set_up') return undefined;
   if (issue.archivedAt) return 'The issue was archived or deleted.';
-  if (issue.assignee && issue.assignee.id !== run.viewerId) return `The issue was assigned to ${issue.assignee.name}.`;
+  const owner = otherOwner(issue, run.viewerId);
+  if (owner !== undefined) return `The issue was assigned to ${owner}.`;
   // A planned project's issue is Done before its pull request is reviewed.
   if (attempt.round && attempt.mergesInto && issue.state.type === 'completed') return undefined;
   const isPostponed = attempt.step !== 'claim' && ['triage', 'backlog'].includes(issue.state.type);

@@ -1,5 +1,5 @@
 import type { ProjectGit } from '../../git/project-git';
-import { isClosed, type IssueDetail, type IssueLink, type Standing } from '../../linear/issue';
+import { isClosed, type IssueDetail, type IssueLink, otherOwner, type Standing } from '../../linear/issue';
 import { type Backlog, isMeta } from '../backlog';
 import { reportedCommit } from '../reporting/report';
 import { trailersIn } from '../working/commits';
@@ -27,11 +27,12 @@ export function waitsFor(blockers: IssueLink[]): string | undefined {
  */
 export async function obstacleTo(issue: Standing, around: Surroundings, asked: boolean): Promise<string | undefined> {
   const claim = claimsOn(issue).at(-1);
-  const { state, assignee } = issue;
+  const { state } = issue;
+  const owner = otherOwner(issue, around.viewerId);
   if (isMeta(around, issue)) return 'is for hand-offs, not for work';
   if (issue.archivedAt) return 'is archived';
   if (isClosed(state)) return `is ${state.name}`;
-  if (assignee && assignee.id !== around.viewerId) return `is assigned to ${assignee.name}`;
+  if (owner !== undefined) return `is assigned to ${owner}`;
   if (claim?.status === 'live') return TAKEN;
   const isOpenToAll = state.type === 'unstarted' || (state.type === 'started' && claim?.status === 'lapsed');
   if (!asked && !isOpenToAll) return `is ${state.name}`;

@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { readdirSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { gate } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { git, gitRepository, initRepository, tempFolder } from '../../support/temp';
+import { git,gitRepository,initRepository,tempFolder } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { useCli } from '../cli/setup';
-import { edits, finish, isForReader, proofOf, scripted, subjectOf, TINY, write } from './agent';
-import { claimsOf, filesOn, INTEGRATION, planned, reportsOf, withoutSandbox } from './project';
+import { edits,finish,isForReader,proofOf,scripted,subjectOf,TINY,write } from './agent';
+import { ageLocks,claimsOf,filesOn,INTEGRATION,planned,reportsOf,withoutSandbox } from './project';
 
 const PATIENCE_MS = 300_000;
 
@@ -27,13 +25,6 @@ describe('Backlog runs as separate processes', function () {
       return { cwd, env: { HOME: tempFolder() } };
     }
     return { remote, machine };
-  }
-
-  /** As if a few seconds had passed since the crash. */
-  function ageLocks() {
-    const paths = readdirSync(cli.env.HOME!, { recursive: true, encoding: 'utf8' });
-    for (const path of paths.filter((it) => /(holds|journals)\/.*\.lock$/.test(it)))
-      utimesSync(join(cli.env.HOME!, path), 1, 1);
   }
 
   it('lose no work and repeat no comment, when killed at each stage and restarted', async () => {
@@ -81,7 +72,7 @@ describe('Backlog runs as separate processes', function () {
       assert.equal((await ended).code, null, `It ended before ${name}:\n${printed.stderr}`);
       release();
       // The last restart comes at once, and has to see for itself that the owner is dead.
-      if (name !== 'handing off') ageLocks();
+      if (name !== 'handing off') ageLocks(cli.env.HOME!);
     }
     const { code, stdout, stderr } = await cli.run(RUN);
 

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { META_TITLE } from '../../../src/linear/project';
@@ -48,4 +48,10 @@ export function withoutSandbox() {
   for (const name of ['git', 'bash', 'sh', 'grep', 'sed', 'rm', 'touch', 'mkfifo', 'ps', 'cp', 'mkdir', 'cat', 'node'])
     symlinkSync(which.sync(name), join(path, name));
   return { PATH: path };
+}
+
+/** Saves the two seconds for which a dead process's lock is still trusted. */
+export function ageLocks(home: string) {
+  const paths = readdirSync(home, { recursive: true, encoding: 'utf8' });
+  for (const path of paths.filter((it) => it.endsWith('.lock'))) utimesSync(join(home, path), 1, 1);
 }

@@ -1,22 +1,14 @@
 import assert from 'node:assert/strict';
-import { readdirSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { git } from '../../support/temp';
 import { useCli } from '../cli/setup';
 import { useGitHub } from '../github/setup';
-import { feature, isForReader, scripted, TINY } from './agent';
-import { reportsOf, withoutSandbox } from './project';
+import { feature,isForReader,scripted,TINY } from './agent';
+import { ageLocks,reportsOf,withoutSandbox } from './project';
 
 describe('From an issue to a merged pull request, on the command line', () => {
   const cli = useCli();
   const hub = useGitHub();
   const killedAt = new Set<string>();
-
-  /** Saves the two seconds for which a dead process's lock is still trusted. */
-  function ageLocks() {
-    const paths = readdirSync(cli.env.HOME!, { recursive: true, encoding: 'utf8' });
-    for (const path of paths.filter((it) => it.endsWith('.lock'))) utimesSync(join(cli.env.HOME!, path), 1, 1);
-  }
 
   /**
    * Starts the command until it gets to its end. Each time it is killed at a request that it has not died of yet, once
@@ -38,7 +30,7 @@ describe('From an issue to a merged pull request, on the command line', () => {
       const result = await ended;
       stop();
       if (result.code === null) {
-        ageLocks();
+        ageLocks(cli.env.HOME!);
         continue;
       }
       assert.equal(result.code, 0, result.stderr);
