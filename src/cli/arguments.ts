@@ -70,7 +70,7 @@ export function parserFor(command?: Command): Parser {
     const group = command && name in COMMON_OPTIONS ? 'Common options:' : 'Options:';
     const parsed = new ParserOption(flags, option.help).helpGroup(group);
     // It can be repeated. One with no value counts as empty.
-    if (option.type === 'texts') parsed.preset('').argParser((text, earlier: string[] = []) => [...earlier, text]);
+    if (option.type === 'texts') parsed.preset('').argParser((text, earlier?: string[]) => [...(earlier ?? []), text]);
     parser.addOption(parsed);
   }
   return parser;

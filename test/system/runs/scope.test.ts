@@ -8,7 +8,6 @@ import { feature, finish, scripted, TINY } from './agent';
 import { withoutSandbox } from './project';
 import { useRuns } from './setup';
 
-const ENG = { team: ['ENG'], project: [], label: [] };
 const NOT_HERE = finish(undefined, { summary: 'It is about the mobile app.', wrong_repository: true });
 
 describe('The issues that are a folder’s own', () => {
@@ -57,8 +56,8 @@ describe('The issues that are a folder’s own', () => {
       const { run } = runs.open(gitRepository(TINY));
       runs.anthropic.respondWith(() => finish());
 
-      assert.match((await run()).message, /Say first which teams/);
-      assert.deepEqual((await run({ scope: ENG, ticked: [issues[1].id] })).outcomes, ['ENG-2 waiting']);
+      assert.match((await run({ scope: undefined })).message, /Say first which teams/);
+      assert.deepEqual((await run({ ticked: [issues[1].id] })).outcomes, ['ENG-2 waiting']);
     });
 
     it('exclude one that the agent finds to be about something else, which is put back and not paid for again', async () => {
@@ -66,9 +65,9 @@ describe('The issues that are a folder’s own', () => {
       const { run, folder } = runs.open(gitRepository(TINY));
       runs.anthropic.respondWith(() => NOT_HERE);
 
-      const { attempts } = await run({ scope: ENG });
+      const { attempts } = await run();
       for (const issue of ['ENG-2', 'ENG-3']) assert.deepEqual((await run({ issue })).outcomes, [`${issue} elsewhere`]);
-      const again = await run({ scope: ENG });
+      const again = await run();
 
       assert.deepEqual(attempts[0].outcome, { status: 'elsewhere', reasons: ['It is about the mobile app.'] });
       assert.deepEqual(
@@ -80,7 +79,7 @@ describe('The issues that are a folder’s own', () => {
       assert.match(again.message, /ENG-1 is not about this repository/);
 
       runs.anthropic.respondWith(() => finish());
-      assert.deepEqual((await runs.open(gitRepository(TINY)).run({ scope: ENG })).outcomes, ['ENG-1 waiting']);
+      assert.deepEqual((await runs.open(gitRepository(TINY)).run()).outcomes, ['ENG-1 waiting']);
     });
 
     it('give the agent a note, also when it resumes, and keep their first state through later attempts', async () => {

@@ -15,6 +15,7 @@ const OPTIONS = {
   parallel: 1,
   caps: { issueUsd: 5, runUsd: 25, issueTokens: 2_000_000 },
   push: false,
+  scope: { team: ['ENG'], project: [], label: [] },
 };
 
 /** Real runs in this process, with real git and real commands, against both stand-ins. */
