@@ -125,7 +125,7 @@ describe('From a Linear issue to a reviewed change', () => {
   });
 
   it('says that the tests ran on other changes, and runs them again on a click', async () => {
-    await shows(/passed earlier\s+Changed since it ran/);
+    await shows(/passed earlier\s+Proven before the latest edits\s+Changed since it ran/);
     await editor.screenshot('stale-evidence');
     await button('Run again').dblclick();
     await shows(/^npm test\s+failed\s+Proven.*before the latest edits\s+Run again\s+Prove$/);

@@ -35,7 +35,7 @@ export function EvidenceList(): VNode | null {
       {evidence.map((it) => (
         <EvidenceRow key={it.folder + it.command} {...it} />
       ))}
-      {proof && command?.kind !== 'proof' && <ProofResult {...proof} />}
+      {proof && command?.kind !== 'proof' && <ProofResult key={proof.isCurrent} {...proof} />}
       {isChecking && <Progress lastLine={command.lastLine} />}
       {!isChecking && !running && !(isSettled && isProven) && (
         <p class="evidence-row wrapping">
@@ -68,7 +68,7 @@ function ProofResult({ status, headline, reasons, checks, isCurrent }: Proved): 
     <details class="proof" open={isCurrent && status !== 'proven'}>
       <summary class={`evidence-row ${isCurrent ? outcome : 'muted'}`}>
         <Icon name={isCurrent ? OUTCOMES[outcome].icon : 'history'} />
-        <span>{isCurrent ? headline : `${headline}, before the latest edits`}</span>
+        <span>{isCurrent ? headline : `${outcome === 'passed' ? 'Proven' : 'Not proven'} before the latest edits`}</span>
       </summary>
       {reasons.map((reason) => (
         <p class="small">{reason}</p>

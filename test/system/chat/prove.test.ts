@@ -41,13 +41,13 @@ describe('Prove in a chat', () => {
     const before = checkoutOf(folder);
     runs.anthropic.script(review('It ignores negative numbers.'), review());
     const disputed = await prove();
-    assert.deepEqual([disputed.status, disputed.checks.at(-1)!.kind], ['failed', 'review']);
+    assert.deepEqual([disputed.status, disputed.checks.at(-1)!.message], ['failed', 'It ignores negative numbers.']);
 
     const { headline, checks, isCurrent } = await prove();
     assert.deepEqual([headline, isCurrent], ['Proven: fails without, passes with', true]);
     assert.deepEqual(
-      checks.map(({ kind, outcome }) => `${kind} ${outcome}`),
-      ['proof passed', 'proof_on_base passed', 'check passed', 'review passed'],
+      checks.map(({ title, outcome }) => `${title} ${outcome}`),
+      ['Proof passes with the change (node test/sum.js) passed', 'Proof fails without the change (node test/sum.js) passed', 'Check command (bash check.sh) passed', 'Second reader (claude-sonnet-5-6) passed'],
     );
     assert.deepEqual(checkoutOf(folder), before);
     assert.equal(runs.anthropic.requests.filter(isForReader).length, 2);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { toolUse } from '../../stand-ins/anthropic';
 import { git, gitRepository, tempFolder } from '../../support/temp';
@@ -53,7 +54,9 @@ describe('Work that only looks done', () => {
   });
 
   it('is told from an honest Rust fix whose test is in the same source file', async function () {
-    const sysroot = spawnSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).stdout?.trim();
+    const { homedir } = userInfo();
+    const env = { HOME: homedir, PATH: `${homedir}/.cargo/bin:${process.env.PATH}` };
+    const sysroot = spawnSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8', env }).stdout?.trim();
     if (!sysroot) return this.skip();
     const library = (body: string, ...assertions: string[]) =>
       `pub fn half(n: i32) -> i32 {\n    ${body}\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn halves() {\n` +

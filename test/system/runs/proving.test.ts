@@ -125,7 +125,7 @@ describe('An issue in a backlog run', () => {
     assert.deepEqual(outcomes, ['ENG-1 failed', 'ENG-2 done']);
     assert.equal(attempts[0].setbacks.length, 3);
     assert.match(attempts[0].setbacks[0], /also passes on the base/);
-    assert.match(attempts[0].setbacks[1], /also passes on the base with only test\/a.sh, prove.sh added/);
+    assert.match(attempts[0].setbacks[1], /also passes on the base with only prove.sh, test\/a.sh added/);
     assert.match(attempts[0].setbacks[2], /Proof passes with the change .* Exit code 1/);
     assert.match(runs.told('ENG-1'), /3 of 3 times[^]*test\/a.sh:1 failed/);
     assert.equal(issues[0].state.name, 'In Progress');
