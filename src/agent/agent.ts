@@ -2,7 +2,7 @@ import type { FailureInfo } from '../base/failure';
 import type { Approver } from './approval';
 import type { Allowance, Cap } from './caps';
 import type { Journal } from './journal/journal';
-import type { Delta, Model } from './model';
+import type { Delta, Model, Tuning } from './model';
 import type { Tool } from './tool';
 
 /** What one run may use before it pauses. */
@@ -21,6 +21,7 @@ export type Progress =
 /** What the loop runs. `buildAgent` makes one from a definition. */
 export interface Agent {
   model: Model;
+  tuning?: Tuning;
   journal: Journal;
   tools: readonly Tool[];
   approver: Approver;

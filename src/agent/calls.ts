@@ -1,3 +1,4 @@
+import { defuseAddresses } from '../base/addresses';
 import { describeFailure } from '../base/failure';
 import { MAX_RESULT_BYTES } from '../base/limits';
 import { byteLength, clipToBytes } from '../base/text';
@@ -6,7 +7,8 @@ import { SKIPPED, type ToolLine } from './journal/entries';
 import { openCalls, type ToolCall } from './journal/history';
 import { entriesSince, type Journal } from './journal/journal';
 import { type InputBlock, textBlock } from './model';
-import type { PreparedCall, Tool, ToolOutput } from './tool';
+import type { PreparedCall, Report, Tool, ToolOutput } from './tool';
+import { ADDRESS_TOOLS } from './web';
 
 const CUT_MARK = '\n[Cut at 50 KB. Ask for a smaller part to get the rest.]';
 
@@ -35,15 +37,15 @@ async function runCall(
   let output: ToolOutput;
   try {
     if (!tool) throw new Error(`${call.name} is not available here. Use another tool.`);
-    const prepared = await tool.prepare(call.input, signal, (progress) =>
-      agent.onProgress?.({ type: 'working', ...progress }),
-    );
+    const report: Report = (progress) => agent.onProgress?.({ type: 'working', ...progress });
+    const prepared = await tool.prepare(call.input, signal, report, agent);
     line = prepared.line;
     agent.journal.append({ type: 'call', id: call.id, line: redactLine(line, agent) });
     output = await runApproved(agent, prepared, signal);
   } catch (error) {
     if (signal.aborted) return undefined;
-    output = { content: describeFailure(error).message, isError: true };
+    const { message } = describeFailure(error);
+    output = { content: ADDRESS_TOOLS.includes(call.name) ? defuseAddresses(message) : message, isError: true };
   }
   // Results keep the order of their calls, however fast each read was.
   await previous;

@@ -51,7 +51,9 @@ export interface Reservation {
 interface Wanted {
   inputTokens: number;
   maxTokens: number;
+  /** A fetch counts as one, which errs by the fee. */
   searches: number;
+  cachesLong?: boolean;
 }
 
 /**
@@ -72,7 +74,8 @@ export async function reserve(
   function worstOf(maxTokens: number, searches: number): Spend {
     // A search too many can only be cut off as it starts, and may be billed.
     const billed = Math.min(wanted.searches, searches + 1);
-    return model.costOf({ ...worstUsage(wanted.inputTokens, maxTokens, searches), searches: billed });
+    const usage = worstUsage(wanted.inputTokens, maxTokens, searches);
+    return model.costOf({ ...usage, searches: billed, longCacheWrite: wanted.cachesLong ? usage.cacheWrite : 0 });
   }
 
   function take(maxTokens: number, searches: number, shortfall?: CapReached): Reservation {

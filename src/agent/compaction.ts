@@ -1,3 +1,4 @@
+import { addressesIn, defuseAddresses } from '../base/addresses';
 import { describeFailure, Failure } from '../base/failure';
 import { quoted } from '../base/quoted';
 import { shorten } from '../base/text';
@@ -31,16 +32,28 @@ export async function needsCompaction(agent: Agent, signal: AbortSignal): Promis
  * a shortened copy as plain text, so this also works when the history itself no longer fits, or is refused.
  */
 export async function summarise(agent: Agent, signal: AbortSignal): Promise<EntryOf<'summary'>> {
-  const whole = historyOf(agent.journal.entries).map(describeMessage).join('\n\n');
+  const history = historyOf(agent.journal.entries);
+  const whole = history.map(describeMessage).join('\n\n');
   // A token is rarely less than two characters, which leaves room for the summary.
   const characters = Math.min(whole.length, (await agent.model.contextWindow(signal)) * 1.2);
   const reply = await askForSummary(agent, whole, characters, signal);
   recordDiscarded(agent, reply);
   if (reply.shortfall) throw reply.shortfall;
-  const text = textOf(reply.content).trim();
+  const text = defuseAddresses(textOf(reply.content).trim(), suppliedAddresses(history));
   // One that was cut is still better than a chat that cannot go on.
   if (text && ['end_turn', 'max_tokens'].includes(reply.stopReason ?? '')) return { type: 'summary', text };
   throw new Failure('unavailable', 'This chat is too long to go on, and summarising it failed. Try again.');
+}
+
+/** The summary is the model's, and goes in the user's turn. Only these addresses stay fetchable through it. */
+function suppliedAddresses(history: Message[]): Set<string> {
+  const inBlock = (block: Block, role: Message['role']): string[] => {
+    if (block.type === 'text' && role === 'user') return addressesIn(block.text);
+    return block.type === 'web_search_tool_result' && Array.isArray(block.content)
+      ? block.content.map(({ url }) => url)
+      : [];
+  };
+  return new Set(history.flatMap(({ role, content }) => content.flatMap((block) => inBlock(block, role))));
 }
 
 /** A gateway may have a smaller window than it says, so a copy that proves too long is halved. */

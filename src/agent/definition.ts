@@ -5,7 +5,10 @@ import { type Model, textBlock, type ToolDefinition } from './model';
 import type { Tool } from './tool';
 
 /** One kind of agent, as data: a chat, an attempt of a run, a plan's breakdown or research. */
-export interface AgentDefinition<Scope = void> extends Pick<Agent, 'approver' | 'redact' | 'caps' | 'requiredTools'> {
+export interface AgentDefinition<Scope = void> extends Pick<
+  Agent,
+  'approver' | 'redact' | 'caps' | 'requiredTools' | 'tuning'
+> {
   prompt: string;
   /** `scope` is what they work on. A bare definition is of a tool that Anthropic runs, such as web search. */
   tools(scope: Scope): Promise<(Tool | ToolDefinition)[]> | (Tool | ToolDefinition)[];

@@ -1,5 +1,6 @@
 import type { Entry, Limitation } from './journal/entries';
 import { type Block, type Message, textBlock } from './model';
+import { isWebResult, isWebTool } from './web';
 
 const NO_IMAGE = textBlock('[An image was here. It was left out, since the API refused it.]');
 
@@ -21,7 +22,8 @@ export function limitBlocks(blocks: readonly Block[], { tools = [], images }: Li
   const dropsSearch = tools.includes('web_search');
   return blocks.flatMap((block): Block[] => {
     if (isThinking(block) || isBlank(block)) return [];
-    if (dropsSearch && (block.type === 'server_tool_use' || block.type === 'web_search_tool_result')) return [];
+    if (block.type === 'server_tool_use' && tools.includes(block.name)) return [];
+    if (isWebResult(block) && tools.includes(block.type.replace('_tool_result', ''))) return [];
     if (dropsSearch && block.type === 'text') return [textBlock(block.text)];
     if (!images || !hasImage(block)) return [block];
     if (block.type !== 'tool_result' || !Array.isArray(block.content)) return [NO_IMAGE];
@@ -39,6 +41,6 @@ export function limitMessages(messages: readonly Message[], limitation: Limitati
     else if (blocks.length > 0) limited.push({ role, content: blocks });
   }
   // A turn that the server had paused can no longer go on by itself.
-  const isCutOff = limited.at(-1)?.role === 'assistant' && limitation.tools?.includes('web_search');
+  const isCutOff = limited.at(-1)?.role === 'assistant' && limitation.tools?.some(isWebTool);
   return isCutOff ? [...limited, { role: 'user', content: [textBlock('<note>Continue.</note>')] }] : limited;
 }

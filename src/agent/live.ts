@@ -41,5 +41,6 @@ export function advanceLive(live: Live, progress: Progress): Live {
 
 function describeCall(name: string): string {
   if (name === 'web_search') return 'Searching the web';
+  if (name === 'web_fetch') return 'Reading a page';
   return name === 'edit_file' || name === 'write_file' ? 'Writing an edit' : 'Working';
 }

@@ -82,7 +82,7 @@ async function takeSteps(agent: Agent, signal: AbortSignal): Promise<Ending> {
 }
 
 export function spendIn(entries: readonly Entry[]): Spend {
-  return entries.reduce((sum, entry) => (entry.type === 'reply' ? addSpend(sum, entry.spend) : sum), NO_SPEND);
+  return entries.reduce((sum, entry) => ('spend' in entry ? addSpend(sum, entry.spend) : sum), NO_SPEND);
 }
 
 function endRun(journal: Journal, ending: Ending): void {

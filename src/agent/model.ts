@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Spend, Usage } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
+import type { Effort } from '../base/limits';
 
 export type Block = Anthropic.ContentBlockParam;
 export type InputBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam;
@@ -11,7 +12,15 @@ export interface Message {
   content: Block[];
 }
 
-export interface ModelRequest {
+/** How an agent's requests are sent. Neither is part of the prefix. */
+export interface Tuning {
+  /** Left out for a model that lacks it. */
+  effort?: Effort;
+  /** Caches for an hour and not five minutes, for a conversation that waits on a person. Writing costs more. */
+  cachesLong?: boolean;
+}
+
+export interface ModelRequest extends Tuning {
   system: string;
   tools: ToolDefinition[];
   messages: Message[];
@@ -49,6 +58,7 @@ export interface Model {
   contextWindow(signal: AbortSignal): Promise<number>;
   /** The most tokens that it is ever asked for in one reply. */
   maxOutput(signal: AbortSignal): Promise<number>;
+  efforts(signal: AbortSignal): Promise<Effort[]>;
   costOf(usage: Usage): Spend;
   /** Sends once. A fault comes back in the reply, so that the caller can count its cost and decide on a retry. */
   send(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply>;

@@ -6,6 +6,7 @@ import { entriesSince } from './journal/journal';
 import { hasImage, isThinking, limitationsIn } from './limitations';
 import type { Refusal } from './model';
 import { RequestRefused } from './request';
+import { isWebTool } from './web';
 
 /** Each refused tool takes one request to find. */
 const MAX_NAMED = 20;
@@ -34,7 +35,7 @@ export async function recoverFrom<T>(
   );
   const names = tools.flatMap((tool) => ('name' in tool ? tool.name : []));
   // Our own tools are the same in every conversation.
-  const others = names.filter((name) => name === 'web_search' || name.startsWith('mcp__'));
+  const others = names.filter((name) => isWebTool(name) || name.startsWith('mcp__'));
 
   function limitationFor(refusal: Refusal): Limitation | undefined {
     if (refusal.about === 'tool') return names.includes(refusal.name) ? { tools: [refusal.name] } : undefined;
@@ -44,9 +45,11 @@ export async function recoverFrom<T>(
   }
 
   const withoutOthers = others.length > 0 ? [{ tools: others }] : [];
+  // Fewer gateways know it than know search.
+  const withoutFetch = others.length > 1 && others.includes('web_fetch') ? [{ tools: ['web_fetch'] }] : [];
   const likely = (['thinking', 'options', 'images'] as const).flatMap((about) => limitationFor({ about }) ?? []);
   const guesses: { limitations: Limitation[]; summarises?: boolean }[] = [
-    ...[...likely, ...withoutOthers].map((limitation) => ({ limitations: [limitation] })),
+    ...[...likely, ...withoutFetch, ...withoutOthers].map((limitation) => ({ limitations: [limitation] })),
     ...(canSummarise(entries) ? [[], [...likely, ...withoutOthers]] : []).map((limitations) => ({
       limitations,
       summarises: true,
@@ -83,7 +86,7 @@ const SUMMARISED: Entry = {
 function toNote(limitation: Limitation): Entry {
   const { tools, images, options } = limitation;
   const what = tools
-    ? tools.map((name) => (name === 'web_search' ? 'web search' : name)).join(', ')
+    ? tools.map((name) => (isWebTool(name) ? name.replace('_', ' ') : name)).join(', ')
     : images
       ? 'its images'
       : options

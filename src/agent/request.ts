@@ -6,6 +6,7 @@ import { type CapReached, reserve } from './caps';
 import { entriesSince } from './journal/journal';
 import type { Block, Delta, ModelRequest, Refusal, Reply } from './model';
 import { estimateTokens } from './tokens';
+import { isWebTool } from './web';
 
 const RETRY_DELAYS_MS = [1_000, 2_000, 4_000];
 /** Being turned away costs nothing, and often lasts a minute. */
@@ -68,6 +69,7 @@ async function sendWithinCaps(
     inputTokens: Math.max(estimateTokens(request), purpose === 'requesting' ? measuredTokens(agent) : 0),
     maxTokens: Math.min(request.maxTokens ?? Infinity, await model.maxOutput(signal)),
     searches: request.tools.reduce((sum, tool) => sum + ('max_uses' in tool ? (tool.max_uses ?? 0) : 0), 0),
+    cachesLong: request.cachesLong && !request.isPlain,
   };
   const reservation = await reserve(agent.caps ?? [], model, wanted, signal);
   const { maxTokens, searches, shortfall } = reservation;
@@ -76,7 +78,7 @@ async function sendWithinCaps(
   const overCap = new AbortController();
   let started = 0;
   const onDelta = (delta: Delta): void => {
-    const isSearch = delta.type === 'call' && delta.name === 'web_search';
+    const isSearch = delta.type === 'call' && isWebTool(delta.name);
     if (isSearch && searches < wanted.searches && ++started > searches) overCap.abort();
     else if (purpose === 'requesting') agent.onProgress?.(delta);
   };
@@ -94,10 +96,12 @@ async function sendWithinCaps(
   return isCut ? { ...reply, shortfall } : reply;
 }
 
-/** The size of the history as the server last counted it. It reads all of it again after each search, and bills each reading. */
+/** The size of the history as the server last counted it. It reads all of it again after each search or fetch, and bills each reading. */
 export function measuredTokens({ journal }: Agent): number {
   const latest = entriesSince(journal.entries, 'summary').findLast((entry) => entry.type === 'reply' && entry.kept);
-  return latest?.type === 'reply' ? totalTokens(latest.spend) / (latest.spend.searches + 1) : 0;
+  return latest?.type === 'reply'
+    ? totalTokens(latest.spend) / (latest.spend.searches + (latest.spend.fetches ?? 0) + 1)
+    : 0;
 }
 
 function retryDelay(failure: FailureInfo, attempt: number, delays: number[]): number | undefined {

@@ -10,6 +10,7 @@ import { isBlank, isThinking, limitationsIn } from './limitations';
 import type { Block, Message } from './model';
 import { canSummarise, recoverFrom } from './recovery';
 import { type CappedReply, recordDiscarded, RequestRefused, sendWithRetries } from './request';
+import { toolsWithout } from './web';
 
 export type RecordedReply = CappedReply & { kept: boolean };
 
@@ -42,10 +43,10 @@ async function askUntilTaken(agent: Agent, signal: AbortSignal): Promise<Recorde
 async function ask(agent: Agent, messages: Message[], tentative: Entry[], signal: AbortSignal): Promise<RecordedReply> {
   const { journal, model } = agent;
   const { withoutTools, isPlain } = limitationsIn([...journal.entries, ...tentative]);
-  const tools = journal.header.tools.filter((tool) => !('name' in tool && withoutTools.includes(tool.name)));
+  const tools = toolsWithout(journal.header.tools, withoutTools);
   const reply = await sendWithRetries(
     agent,
-    { system: journal.header.system, tools, messages, isPlain },
+    { ...agent.tuning, system: journal.header.system, tools, messages, isPlain },
     'requesting',
     signal,
   );

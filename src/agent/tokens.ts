@@ -1,3 +1,4 @@
+import { TOKENS_PER_SEARCH } from '../base/cost';
 import { remembered } from '../base/remembered';
 import { byteLength } from '../base/text';
 import type { Block, ModelRequest } from './model';
@@ -11,6 +12,8 @@ const TOKENS_PER_WRAPPER = 30;
 const tokensOf = remembered((part: object) => Math.ceil(byteLength(JSON.stringify(part)) / BYTES_PER_TOKEN));
 
 function tokensOfBlock(block: { type: string }): number {
+  // The bytes of a fetched PDF say little. The server's own count of the history covers the rest of it.
+  if (block.type === 'web_fetch_tool_result') return Math.min(tokensOf(block), 2 * TOKENS_PER_SEARCH);
   if (block.type === 'image') return TOKENS_PER_IMAGE;
   const parts = block.type === 'tool_result' && 'content' in block && block.content;
   return Array.isArray(parts) ? sum(parts as Block[], tokensOfBlock) + TOKENS_PER_WRAPPER : tokensOf(block);

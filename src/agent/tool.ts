@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { Failure } from '../base/failure';
 import type { ApprovalRequest, Consent } from './approval';
+import type { Cap } from './caps';
 import type { PlanStep, Question, Ran, ToolLine } from './journal/entries';
-import type { InputBlock, ToolDefinition } from './model';
+import type { Journal } from './journal/journal';
+import type { InputBlock, Model, ToolDefinition, Tuning } from './model';
 
 export interface ToolOutput {
   content: string | InputBlock[];
@@ -27,12 +29,23 @@ export type PreparedCall =
 /** Shown while a slow call runs: what it is doing or waiting for, and the latest of its output, already redacted. */
 export type Report = (progress: { activity?: string; output?: string }) => void;
 
+/** The agent that makes a call, for a tool that has another agent work on its account. */
+export interface Caller {
+  model: Model;
+  tuning?: Tuning;
+  journal: Journal;
+  caps?: readonly Cap[];
+  redact: (text: string) => string;
+}
+
 export interface Tool {
   definition: ToolDefinition & { name: string };
   /** Reads may run together. Everything else runs in order. */
   readOnly: boolean;
+  /** For one that is not `readOnly`: whether this call leaves all as it is, and so may run under "Plan first". */
+  onlyLooks?(input: unknown): boolean | Promise<boolean>;
   /** Has no side effect. To refuse, throw a `Failure` that tells the model what to do next. */
-  prepare(input: unknown, signal: AbortSignal, report: Report): PreparedCall | Promise<PreparedCall>;
+  prepare(input: unknown, signal: AbortSignal, report: Report, caller: Caller): PreparedCall | Promise<PreparedCall>;
 }
 
 type InputSchema = Extract<ToolDefinition, { input_schema: unknown }>['input_schema'];
@@ -42,7 +55,8 @@ interface ToolSpec<Input> {
   description: string;
   input: z.ZodType<Input>;
   readOnly: boolean;
-  prepare(input: Input, signal: AbortSignal, report: Report): PreparedCall | Promise<PreparedCall>;
+  onlyLooks?(input: Input): boolean | Promise<boolean>;
+  prepare(input: Input, signal: AbortSignal, report: Report, caller: Caller): PreparedCall | Promise<PreparedCall>;
 }
 
 export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
@@ -59,9 +73,14 @@ export function defineTool<Input>(spec: ToolSpec<Input>): Tool {
       },
     },
     readOnly: spec.readOnly,
-    prepare(input, signal, report) {
+    onlyLooks(input) {
       const parsed = spec.input.safeParse(input);
-      if (parsed.success) return spec.prepare(parsed.data, signal, report);
+      // Wrong arguments run nothing, and the model should hear what is wrong with them.
+      return !parsed.success || (spec.onlyLooks?.(parsed.data) ?? false);
+    },
+    prepare(input, signal, report, caller) {
+      const parsed = spec.input.safeParse(input);
+      if (parsed.success) return spec.prepare(parsed.data, signal, report, caller);
       throw new Failure('refused', `Fix the arguments and call ${spec.name} again.\n${z.prettifyError(parsed.error)}`);
     },
   };

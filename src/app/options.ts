@@ -1,6 +1,8 @@
 import type { Limits } from '../agent/agent';
+import type { Effort } from '../base/limits';
 import { issueForChat } from '../chat/issue';
 import type { ChatSetup } from '../chat/setup';
+import { describeSurroundings } from '../chat/surroundings';
 import type { Planner } from '../plan/planner';
 import type { ProjectFolder } from '../plan/project-file';
 import { type Budget, estimateUsd } from '../resources/budget';
@@ -15,7 +17,15 @@ export function limitsOf({ setting }: App): Limits {
   return { steps: setting('limits.steps'), usd: setting('limits.usd'), tokens: setting('limits.tokens') };
 }
 
-export function chatSetupOf(app: App, host: Pick<ChatSetup, 'approver' | 'tools' | 'language'>): ChatSetup {
+export function effortOf({ setting }: Pick<App, 'setting'>): Effort | undefined {
+  const effort = setting('effort');
+  return effort === 'default' ? undefined : effort;
+}
+
+/** A chat `isUnattended` when it is a script's, and so never waits on a person. */
+type ChatHost = Pick<ChatSetup, 'approver' | 'tools' | 'language'> & { isUnattended?: boolean };
+
+export function chatSetupOf(app: App, { isUnattended, ...host }: ChatHost): ChatSetup {
   const { credentials, setting, workspace, secrets } = app;
   return {
     ...host,
@@ -24,6 +34,9 @@ export function chatSetupOf(app: App, host: Pick<ChatSetup, 'approver' | 'tools'
     model: () => app.model(setting('model')),
     limits: () => limitsOf(app),
     maxSearches: () => setting('chat.maxSearches'),
+    maxFetches: () => setting('maxFetches'),
+    tuning: () => ({ effort: effortOf(app), cachesLong: !isUnattended }),
+    surroundings: () => describeSurroundings(workspace, () => Promise.resolve({ setUp: undefined, checks: [] })),
     async describeIssue(reference, signal) {
       const [tracker, { resourcesForChat }] = await Promise.all([credentials.tracker(), import('../resources/share')]);
       return issueForChat(tracker, reference, (issue) => resourcesForChat(app, issue.id, issue), signal);

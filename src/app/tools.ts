@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../package.json';
+import type { Tool } from '../agent/tool';
 import { type Answerer, askUserTool } from '../agent/tools/ask-user';
+import { exploreTool } from '../agent/tools/explore';
 import { updatePlanTool } from '../agent/tools/update-plan';
 import type { Language } from '../base/language';
 import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
@@ -20,7 +22,7 @@ import type { Shell } from '../shell/types';
 import { fileTools } from '../workspace/tools/file-tools';
 import { findSymbolTool } from '../workspace/tools/find-symbol';
 import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
-import type { Toolbox } from '../workspace/tools/toolbox';
+import type { Toolbox, ToolScope } from '../workspace/tools/toolbox';
 import type { App } from './app';
 
 interface Services {
@@ -38,18 +40,25 @@ export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, 
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
   const linear = linearToolbox(credentials, credentials.defaultTeam);
   const linearReads: Toolbox = async (scope) => (await linear(scope)).filter(({ readOnly }) => readOnly);
-  const command: Toolbox = (scope) => [runCommandTool({ ...scope, runner })];
+  const command: Toolbox = async (scope) => [await runCommandTool({ ...scope, runner })];
   const interpreter: Toolbox = () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))];
   const person: Toolbox = ({ area, secrets }) => [
     updatePlanTool(secrets.redact),
     askUserTool(answerer, area.journal, secrets.redact),
   ];
+  // What it reads does not count as seen by the agent that asked.
+  const explore: Toolbox = (scope) => [
+    exploreTool(() => toolsIn([fileTools, symbols, linearReads], { ...scope, seen: new Map() })),
+  ];
   const lists = {
-    chat: [fileTools, symbols, linear, command, interpreter, browser, person, mcp],
-    attempt: [fileTools, command, browser, linearReads, person],
+    chat: [fileTools, symbols, linear, command, interpreter, browser, explore, person, mcp],
+    attempt: [fileTools, command, browser, linearReads, explore, person],
   };
-  return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();
+  return (scope) => toolsIn(lists[agent], scope);
 }
+
+const toolsIn = async (toolboxes: Toolbox[], scope: ToolScope): Promise<Tool[]> =>
+  (await Promise.all(toolboxes.map(async (toolbox) => toolbox(scope)))).flat();
 
 type ShellPlace = Pick<ShellOptions, 'roots' | 'standsFor' | 'platform' | 'draftKind'>;
 

@@ -5,7 +5,11 @@ const usageSchema = z.object({
   output: z.number(),
   cacheRead: z.number(),
   cacheWrite: z.number(),
+  /** The part of `cacheWrite` that is kept for an hour. */
+  longCacheWrite: z.number().optional(),
   searches: z.number(),
+  /** Pages that Anthropic fetched. They cost only their tokens. */
+  fetches: z.number().optional(),
 });
 export type Usage = z.infer<typeof usageSchema>;
 
@@ -34,6 +38,7 @@ const LIST_PRICES = new Map<string, Price & { longPrompt?: Price }>([
 const LONG_PROMPT_TOKENS = 100_000;
 const CACHE_READ_FACTOR = 0.1;
 const CACHE_WRITE_FACTOR = 1.25;
+const LONG_CACHE_WRITE_FACTOR = 2;
 const USD_PER_SEARCH = 0.01;
 
 export function priceOf(model: string, overrides: Record<string, Price>, promptTokens = 0): Price | undefined {
@@ -45,16 +50,19 @@ export function priceOf(model: string, overrides: Record<string, Price>, promptT
 export function spendOf(usage: Usage, model: string, overrides: Record<string, Price>): Spend {
   const price = priceOf(model, overrides, totalTokens(usage) - usage.output);
   if (!price) return { ...usage, usd: null };
+  const { longCacheWrite = 0 } = usage;
+  const writePrice = price.cacheWrite ?? price.input * CACHE_WRITE_FACTOR;
   const microDollars =
     usage.input * price.input +
     usage.output * price.output +
     usage.cacheRead * (price.cacheRead ?? price.input * CACHE_READ_FACTOR) +
-    usage.cacheWrite * (price.cacheWrite ?? price.input * CACHE_WRITE_FACTOR);
+    (usage.cacheWrite - longCacheWrite) * writePrice +
+    longCacheWrite * Math.max(writePrice, price.input * LONG_CACHE_WRITE_FACTOR);
   return { ...usage, usd: microDollars / 1_000_000 + usage.searches * USD_PER_SEARCH };
 }
 
-/** A generous size for one search's results. */
-const TOKENS_PER_SEARCH = 20_000;
+/** A generous size for one search's results, and the most that is read of a fetched page. */
+export const TOKENS_PER_SEARCH = 20_000;
 
 /**
  * The most that one request can use: nothing comes from the cache, and the reply is as long as it may be. After each

@@ -12,3 +12,7 @@ export const MAX_SECRET_FILE_BYTES = 256_000;
 
 /** The most that one command's changes to the draft can come to, before and after, and still be staged. */
 export const MAX_COLLECTED = { files: 5_000, bytes: 200_000_000 };
+
+/** How hard a model can be asked to think, the least first. */
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];

@@ -1,18 +1,20 @@
 import * as z from 'zod';
 import { priceSchema } from './cost';
 import { Failure } from './failure';
-import { MAX_PARALLEL } from './limits';
+import { EFFORTS, MAX_PARALLEL } from './limits';
 
 const name = z.string().trim().min(1);
 const names = z.array(z.string());
 
 const settingSchemas = {
   model: name,
+  effort: z.enum(['default', ...EFFORTS]),
   'limits.steps': z.int().positive(),
   'limits.usd': z.number().positive(),
   'limits.tokens': z.int().positive(),
   prices: z.record(z.string(), priceSchema.strict()),
   secretFiles: names,
+  maxFetches: z.int().nonnegative(),
   'chat.maxSearches': z.int().nonnegative(),
   'resources.model': name,
   'resources.maxSearches': z.int().positive(),

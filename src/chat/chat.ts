@@ -15,6 +15,7 @@ import { type Attachment, refuseIfSecret } from './attachment';
 import { watchEditFeedback } from './edit-feedback';
 import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
+import { approvalOf, isPlanning, planningNotes, proposedPlan } from './plan-first';
 import { chatAgent, type ChatSetup, createScope } from './setup';
 
 const MAX_MESSAGE_BYTES = 200_000;
@@ -31,6 +32,7 @@ export interface Chat {
   readonly scope: DraftScope;
   readonly transcript: Transcript;
   readonly acceptsEdits: boolean;
+  readonly plansFirst: boolean;
   /** Stores the message. An agent that is at work reads it at its next step; otherwise call `run`. */
   post(text: string, attachments?: Attachment[]): Promise<void>;
   /** Works on what was posted, or goes on after a limit or a fault. Joins the run that is under way, if any. */
@@ -38,6 +40,10 @@ export interface Chat {
   /** Resolves once the run has ended. */
   stop(): Promise<void>;
   setAcceptsEdits(on: boolean): void;
+  /** Holds every change back until `approvePlan`, or until it is turned off. */
+  setPlanFirst(on: boolean): void;
+  /** Posts the approval of the plan that is proposed, or of the user's version of it. Then call `run`. */
+  approvePlan(edited?: string): Promise<void>;
 }
 
 export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListener = {}): Chat {
@@ -53,18 +59,22 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   const scope = createScope(journal, setup, () => (acceptsEdits() ? transcript.current.turn : undefined));
   const feedback = watchEditFeedback(scope, setup.language);
   const expanded = new WeakSet<Entry>();
+  let surroundings: Promise<string> | undefined;
   let running: { ending: Promise<Ending>; stop: AbortController } | undefined;
 
   const redactAll = (content: InputBlock[]): InputBlock[] =>
     content.map((block) => (block.type === 'text' ? textBlock(secrets.redact(block.text.toWellFormed())) : block));
 
+  const hasOpened = (): boolean =>
+    journal.entries.some((entry) => entry.type === 'delivered' || (entry.type === 'note' && entry.pinned));
+
   async function openingNotes(signal: AbortSignal): Promise<EntryOf<'note'>[]> {
-    const hasOpened = journal.entries.some(
-      (entry) => entry.type === 'delivered' || (entry.type === 'note' && entry.pinned),
-    );
-    if (hasOpened) return [];
+    if (hasOpened()) return [];
     const { issue } = journal.header;
-    const notes = await instructionNotes(scope);
+    const looking = surroundings ?? setup.surroundings();
+    surroundings = undefined;
+    const [instructions, where] = await Promise.all([instructionNotes(scope), untilAborted(looking, signal)]);
+    const notes: EntryOf<'note'>[] = [{ type: 'note', content: [textBlock(where)], pinned: true }, ...instructions];
     if (!issue) return notes;
     const content = [
       textBlock('<note>This chat is about the issue below.</note>'),
@@ -79,6 +89,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
     };
     add(await openingNotes(signal));
     add(await feedback.take());
+    add(planningNotes(journal.entries));
     // More messages can arrive while the mentions of one are fetched.
     for (;;) {
       const message = waitingInputs(journal.entries).find((input) => input.type === 'message' && !expanded.has(input));
@@ -116,13 +127,16 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
     return runAgent(agent, signal);
   }
 
-  return {
+  const chat: Chat = {
     journal,
     area: scope.area,
     scope,
     transcript,
     get acceptsEdits() {
       return acceptsEdits();
+    },
+    get plansFirst() {
+      return isPlanning(journal.entries);
     },
     async post(typed, attachments = []) {
       if (byteLength(typed) > MAX_MESSAGE_BYTES) {
@@ -131,6 +145,8 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
           'A message can be at most 200 KB. Save the text as a file and mention it with @.',
         );
       }
+      // Both ask git, so this costs little beside the search for secrets.
+      if (!hasOpened()) surroundings = setup.surroundings();
       await secrets.refresh();
       // A file can turn out to be a secret one after some of it was attached.
       for (const attachment of attachments) refuseIfSecret(attachment, secrets);
@@ -149,5 +165,18 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
       await running?.ending;
     },
     setAcceptsEdits: (on) => journal.append({ type: 'mode', acceptEdits: on }),
+    setPlanFirst: (on) => journal.append({ type: 'mode', acceptEdits: acceptsEdits(), planFirst: on }),
+    async approvePlan(edited) {
+      const proposed = proposedPlan(journal.entries);
+      if (proposed === undefined) throw new Failure('not_found', 'No plan is waiting for approval.');
+      const approval = approvalOf(proposed, edited);
+      // At once, so that a second click finds no plan.
+      chat.setPlanFirst(false);
+      await chat.post(approval).catch((error: unknown) => {
+        chat.setPlanFirst(true);
+        throw error;
+      });
+    },
   };
+  return chat;
 }

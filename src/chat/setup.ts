@@ -1,7 +1,8 @@
 import { type AgentDefinition, headerFor } from '../agent/definition';
 import type { Header } from '../agent/journal/entries';
 import { type Journal } from '../agent/journal/journal';
-import type { ToolDefinition } from '../agent/model';
+import type { Tuning } from '../agent/model';
+import { ADDRESS_TOOLS, webTools } from '../agent/web';
 import type { Language } from '../base/language';
 import { sleep } from '../base/waiting';
 import type { DraftScope } from '../shell/tools/chat-draft';
@@ -13,6 +14,7 @@ import type { Files } from '../workspace/tools/files';
 import type { Toolbox } from '../workspace/tools/toolbox';
 import type { Workspace } from '../workspace/workspace';
 import type { DescribeIssue } from './mentions';
+import { heldUntilApproved, isPlanning } from './plan-first';
 import { chatPrompt } from './prompt';
 
 const REVIEW_POLL_MS = 100;
@@ -24,6 +26,10 @@ export interface ChatSetup extends Pick<AgentDefinition, 'approver' | 'model' | 
   language?: Language;
   tools: Toolbox;
   maxSearches(): number;
+  maxFetches(): number;
+  tuning(): Tuning;
+  /** Says where the agent is, for a chat's first message. */
+  surroundings(): Promise<string>;
   /** Gives an issue as text, with the resources that were found for it. */
   describeIssue: DescribeIssue;
 }
@@ -36,6 +42,7 @@ export function createScope(journal: Journal, setup: ChatSetup, autoTurn: () => 
     secrets: setup.secrets,
     seen: new Map(),
     acceptAs: (names) => (names.some(runsCode) ? undefined : autoTurn()),
+    isPlanning: () => isPlanning(journal.entries),
   };
   return {
     ...files,
@@ -52,11 +59,14 @@ export function chatAgent(setup: ChatSetup): AgentDefinition<DraftScope> {
     ...setup,
     prompt: chatPrompt(setup.workspace.rootNames()),
     redact: setup.secrets.redact,
+    tuning: setup.tuning(),
     async tools(scope) {
-      const searches = setup.maxSearches();
-      // This version searches directly. The later ones default to running code on Anthropic's servers.
-      const webSearch: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: searches };
-      return [...(await setup.tools(scope)), ...(searches > 0 ? [webSearch] : [])];
+      const own = await setup.tools(scope);
+      const sources = ADDRESS_TOOLS.filter((name) => own.some(({ definition }) => definition.name === name));
+      return [
+        ...own.map((tool) => heldUntilApproved(tool, () => isPlanning(scope.area.journal.entries))),
+        ...webTools({ searches: setup.maxSearches(), fetches: setup.maxFetches(), sources }),
+      ];
     },
   };
 }

@@ -1,4 +1,5 @@
 import { Command as Parser, Option as ParserOption } from 'commander';
+import { type Effort, EFFORTS } from '../base/limits';
 
 /** The call itself is wrong, so trying it again unchanged cannot help. */
 export class UsageError extends Error {
@@ -16,6 +17,10 @@ const READERS = {
     wants: 'a whole number above 0',
     read: (text: string) => (/^\d{1,9}$/.test(text) && Number(text)) || undefined,
   },
+  effort: {
+    wants: `one of ${EFFORTS.join(', ')}`,
+    read: (text: string) => EFFORTS.find((level) => level === text.toLowerCase()),
+  },
   usd: {
     wants: 'an amount in dollars above 0, such as 2.50',
     read: (text: string) => Number(/^\$?(\d{0,9}(?:\.\d+)?)$/.exec(text)?.[1]) || undefined,
@@ -28,7 +33,7 @@ type Option = { help: string; short?: string } & (
 export type Options = Record<string, Option>;
 
 type Values<Given extends Options> = {
-  [Name in keyof Given]?: { flag: true; text: string; count: number; usd: number }[Given[Name]['type']];
+  [Name in keyof Given]?: { flag: true; text: string; count: number; usd: number; effort: Effort }[Given[Name]['type']];
 };
 
 const COMMON_OPTIONS = {

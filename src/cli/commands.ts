@@ -5,6 +5,11 @@ import type { Args, Command, Options } from './arguments';
 
 const json = { type: 'flag', help: 'Print one JSON value' } as const;
 const model = { type: 'text', placeholder: 'ID', help: 'Use this model' } as const;
+const effort = {
+  type: 'effort',
+  placeholder: 'LEVEL',
+  help: 'How hard it thinks: low, medium, high, xhigh or max',
+} as const;
 
 const issuesOptions = { json } satisfies Options;
 export type IssuesArgs = Args<typeof issuesOptions>;
@@ -25,9 +30,12 @@ const chatOptions = {
   issue: { type: 'text', placeholder: 'ISSUE', help: 'Open with this issue and its resources' },
   continue: { type: 'flag', short: 'c', help: 'Go on with the latest chat in this folder' },
   'accept-edits': { type: 'flag', help: 'Write edits without review, except to files that run code' },
+  'plan-first': { type: 'flag', help: 'Change nothing until you have approved a plan' },
+  'approve-plan': { type: 'flag', help: 'With --continue: approve the plan that is waiting' },
   'max-steps': { type: 'count', placeholder: 'N', help: 'Pause a turn after N requests to the model' },
   budget: { type: 'usd', placeholder: 'USD', help: 'Pause a turn once it has cost this much' },
   model,
+  effort,
 } satisfies Options;
 export type ChatArgs = Args<typeof chatOptions>;
 

@@ -1,9 +1,12 @@
 import * as z from 'zod';
 import type { Endpoint } from '../../base/connections/endpoint';
+import { EFFORTS } from '../../base/limits';
 import { type Client, createClient } from './client';
 import { toFailure } from './failures';
 
 const TIMEOUT_MS = 15_000;
+
+const support = z.object({ supported: z.boolean() });
 
 const modelSchema = z.object({
   id: z.string(),
@@ -12,7 +15,10 @@ const modelSchema = z.object({
   max_input_tokens: z.number().nullish(),
   max_tokens: z.number().nullish(),
   capabilities: z
-    .object({ thinking: z.object({ types: z.object({ adaptive: z.object({ supported: z.boolean() }) }) }) })
+    .object({
+      thinking: z.object({ types: z.object({ adaptive: support }) }),
+      effort: z.record(z.string(), z.unknown()).nullish(),
+    })
     .nullish()
     .catch(null),
 });
@@ -24,6 +30,7 @@ export const factsSchema = z.object({
   contextWindow: z.number(),
   maxOutput: z.number(),
   adaptiveThinking: z.boolean(),
+  efforts: z.array(z.enum(EFFORTS)),
 });
 export type ModelFacts = z.infer<typeof factsSchema>;
 
@@ -32,6 +39,7 @@ const ADAPTIVE_MODELS = ['claude-sonnet-5-6', 'claude-opus-5-6', 'claude-fable-5
 
 /** What the server did not say is filled in cautiously. */
 function factsOf(model: z.infer<typeof modelSchema>): ModelFacts {
+  const effort = model.capabilities?.effort;
   return {
     id: model.id,
     name: model.display_name ?? model.id,
@@ -39,6 +47,9 @@ function factsOf(model: z.infer<typeof modelSchema>): ModelFacts {
     contextWindow: model.max_input_tokens ?? 200_000,
     maxOutput: model.max_tokens ?? 32_000,
     adaptiveThinking: model.capabilities?.thinking.types.adaptive.supported ?? ADAPTIVE_MODELS.includes(model.id),
+    efforts: EFFORTS.filter((level) =>
+      effort ? support.safeParse(effort[level]).data?.supported : ADAPTIVE_MODELS.includes(model.id),
+    ),
   };
 }
 

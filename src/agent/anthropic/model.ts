@@ -16,7 +16,6 @@ import { followStream, usageOf } from './stream';
 type Body = Omit<Anthropic.MessageStreamParams, 'messages'> & { messages: Message[] };
 
 const MAX_OUTPUT_TOKENS = 64_000;
-const CACHE = { type: 'ephemeral' } as const;
 const AS_JSON = { 'content-type': 'application/json' };
 /** How long a stream may bring nothing but pings. */
 const QUIET_MS = 300_000;
@@ -85,13 +84,14 @@ export function createAnthropicModel(
     id,
     send,
     costOf,
+    efforts: async (signal) => (await facts(signal)).efforts,
     contextWindow: async (signal) => (await facts(signal)).contextWindow,
     maxOutput: async (signal) => Math.min((await facts(signal)).maxOutput, MAX_OUTPUT_TOKENS),
   };
 }
 
 function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Body {
-  const { system, messages, maxTokens = MAX_OUTPUT_TOKENS } = request;
+  const { system, messages, effort, maxTokens = MAX_OUTPUT_TOKENS } = request;
   const common = { model, max_tokens: Math.min(facts.maxOutput, maxTokens) };
   const tools = request.tools.length > 0 ? request.tools : undefined;
   if (request.isPlain) {
@@ -100,12 +100,14 @@ function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Body {
     );
     return { ...common, system, tools: plain, messages };
   }
+  const cache: Anthropic.CacheControlEphemeral = { type: 'ephemeral', ...(request.cachesLong && { ttl: '1h' }) };
   return {
     ...common,
-    system: [{ type: 'text', text: system, cache_control: CACHE }],
+    system: [{ type: 'text', text: system, cache_control: cache }],
     tools,
-    messages: markPreviousRequest(messages),
-    cache_control: CACHE,
+    messages: markPreviousRequest(messages, cache),
+    output_config: effort && facts.efforts.includes(effort) ? { effort } : undefined,
+    cache_control: cache,
     thinking: facts.adaptiveThinking ? { type: 'adaptive', display: 'summarized' } : undefined,
   };
 }
@@ -124,9 +126,9 @@ function jsonOf({ messages, ...rest }: Body): string {
 }
 
 /** The cache looks back only 20 blocks from a marker, which a reply with many calls would outrun. */
-function markPreviousRequest(messages: Message[]): Message[] {
+function markPreviousRequest(messages: Message[], cache: Anthropic.CacheControlEphemeral): Message[] {
   const previous = messages.at(-3);
   const block = previous?.content.at(-1);
   if (previous?.role !== 'user' || (block?.type !== 'text' && block?.type !== 'tool_result')) return messages;
-  return messages.with(-3, { role: 'user', content: previous.content.with(-1, { ...block, cache_control: CACHE }) });
+  return messages.with(-3, { role: 'user', content: previous.content.with(-1, { ...block, cache_control: cache }) });
 }

@@ -3,7 +3,8 @@ import type { ModelRequest, Refusal, Reply } from '../model';
 
 // The API tells its refusals apart only in words, and gateways have words of their own.
 const TOO_LONG = /context (limit|length|window)|too many (input )?tokens|(input|prompt) is too long/i;
-const OPTIONS = /eager_input_streaming|cache_control|thinking\.(display|type|adaptive)|adaptive thinking/i;
+const OPTIONS =
+  /eager_input_streaming|cache_control|output_config|thinking\.(display|type|adaptive)|adaptive thinking/i;
 const THINKING = /thinking|signature|different conversation|cannot be modified/i;
 
 /** What can be done about a request that failed: send less, send something else, or wait. */
@@ -22,7 +23,8 @@ export function remedyFor(
     return { failure: { ...failure, kind: 'too_long', message: advice } };
   }
   const tool = tools[Number(/\btools[.[](\d+)/.exec(message)?.[1])];
-  const name = tool && 'name' in tool ? tool.name : /web[ _]?search/i.test(message) ? 'web_search' : undefined;
+  const web = /web[ _]?(search|fetch)/i.exec(message)?.[1]?.toLowerCase();
+  const name = tool && 'name' in tool ? tool.name : web && `web_${web}`;
   if (status === 403) return { failure, refusal: name ? { about: 'tool', name } : undefined };
   const about = THINKING.test(message) ? 'thinking' : /image/i.test(message) ? 'images' : 'unknown';
   const refusal: Refusal = OPTIONS.test(message) ? { about: 'options' } : name ? { about: 'tool', name } : { about };

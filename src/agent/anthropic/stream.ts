@@ -40,7 +40,8 @@ export function followStream(): StreamProgress {
       );
       const searches = Math.max(counted.searches, results.length);
       const thought = (thinkingMs + (isThinking ? Date.now() - lastEventAt : 0)) * THINKING_TOKENS_PER_MS;
-      const estimate = Math.min(Math.ceil(characters / CHARACTERS_PER_TOKEN + thought), maxTokens * (searches + 1));
+      const rounds = searches + received.content.filter(({ type }) => type === 'web_fetch_tool_result').length + 1;
+      const estimate = Math.min(Math.ceil(characters / CHARACTERS_PER_TOKEN + thought), maxTokens * rounds);
       return { ...counted, searches, output: Math.max(counted.output, estimate) };
     },
   };
@@ -57,11 +58,15 @@ function deltaOf(event: Anthropic.MessageStreamEvent): Delta | undefined {
 }
 
 export function usageOf(usage: Anthropic.Usage): Usage {
+  const longCacheWrite = usage.cache_creation?.ephemeral_1h_input_tokens;
+  const fetches = usage.server_tool_use?.web_fetch_requests;
   return {
     input: usage.input_tokens,
     output: usage.output_tokens,
     cacheRead: usage.cache_read_input_tokens ?? 0,
     cacheWrite: usage.cache_creation_input_tokens ?? 0,
     searches: usage.server_tool_use?.web_search_requests ?? 0,
+    ...(longCacheWrite && { longCacheWrite }),
+    ...(fetches && { fetches }),
   };
 }

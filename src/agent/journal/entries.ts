@@ -128,6 +128,8 @@ export const entrySchema = z.discriminatedUnion('type', [
     ran: ranSchema.optional(),
     limitation: limitationSchema.optional(),
     settlesInstall: z.boolean().optional(),
+    /** It tells the model that "Plan first" is on, or off. */
+    planFirst: z.boolean().optional(),
   }),
   z.object({ type: z.literal('started') }),
   z.object({ type: z.literal('delivered') }),
@@ -140,6 +142,8 @@ export const entrySchema = z.discriminatedUnion('type', [
     /** Only kept replies join the history. */
     kept: z.boolean(),
   }),
+  // By another agent, which worked for this conversation and whose own is not stored.
+  z.object({ type: z.literal('spent'), spend: spendSchema }),
   z.object({ type: z.literal('call'), id: z.string(), line: toolLineSchema }),
   z.object({
     type: z.literal('result'),
@@ -159,7 +163,7 @@ export const entrySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('writing'), turn: z.number(), undo: changeRecordSchema }),
   z.object({ type: z.literal('reviewed'), accepted: z.number(), rejected: z.number() }),
   z.object({ type: z.literal('undone'), turn: z.number() }),
-  z.object({ type: z.literal('mode'), acceptEdits: z.boolean() }),
+  z.object({ type: z.literal('mode'), acceptEdits: z.boolean(), planFirst: z.boolean().optional() }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;

@@ -2,6 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { remembered } from '../../base/remembered';
 import { limitBlocks, limitMessages } from '../limitations';
 import { type Block, type InputBlock, type Message, textBlock } from '../model';
+import { isWebResult } from '../web';
 import type { Ending, Entry, EntryOf } from './entries';
 import { entriesSince } from './journal';
 
@@ -111,7 +112,7 @@ function withdraw(messages: Message[], blocks: readonly Block[]): void {
 
 function hasOpenSearch(messages: readonly Message[]): boolean {
   const blocks = messages.findLast((message) => message.role === 'assistant')?.content ?? [];
-  const answered = new Set(blocks.map((block) => (block.type === 'web_search_tool_result' ? block.tool_use_id : '')));
+  const answered = new Set(blocks.map((block) => (isWebResult(block) ? block.tool_use_id : '')));
   return blocks.some((block) => block.type === 'server_tool_use' && !answered.has(block.id));
 }
 

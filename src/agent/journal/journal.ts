@@ -1,3 +1,4 @@
+import { defuseAddresses } from '../../base/addresses';
 import { withoutTags } from '../../base/quoted';
 import { textBlock } from '../model';
 import { type Entry, type EntryOf, type Header, JOURNAL_VERSION } from './entries';
@@ -40,9 +41,10 @@ export function observed(journal: Journal, listener: (entry: Entry) => void): Jo
   };
 }
 
-/** Something that the program, not the user, tells the model. */
+/** Something that the program, not the user, tells the model. Only a pinned one supplies addresses to fetch. */
 export function note(text: string, options: Omit<EntryOf<'note'>, 'type' | 'content'> = {}): EntryOf<'note'> {
-  return { type: 'note', content: [textBlock(`<note>${withoutTags(text)}</note>`)], ...options };
+  const said = withoutTags(options.pinned ? text : defuseAddresses(text));
+  return { type: 'note', content: [textBlock(`<note>${said}</note>`)], ...options };
 }
 
 /** No current model can be forced to call a tool, so a task that ends with a call has to look out for this. */

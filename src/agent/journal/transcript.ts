@@ -1,7 +1,8 @@
 import { addSpend, NO_SPEND, type Spend } from '../../base/cost';
-import { plural } from '../../base/text';
 import { type Block, textOf } from '../model';
+import { isWebResult } from '../web';
 import { type Ending, type Entry, type EntryOf, type PlanStep, type Question, SKIPPED, type ToolLine } from './entries';
+import { webLine, webOutcome } from './web-lines';
 
 export interface Source {
   url: string;
@@ -83,9 +84,10 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       }
       return;
     case 'reply':
+    case 'spent':
       transcript.spend = addSpend(transcript.spend, entry.spend);
-      current.spend = addSpend(current.spend, entry.spend);
-      for (const block of entry.content) addBlock(items, block, entry.content);
+      if (!transcript.idle || entry.type === 'reply') current.spend = addSpend(current.spend, entry.spend);
+      if (entry.type === 'reply') for (const block of entry.content) addBlock(items, block, entry.content);
       return;
     case 'call':
       items.push({ kind: 'tool', id: entry.id, line: entry.line, status: 'running', output: '', images: [] });
@@ -151,23 +153,13 @@ function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
   } else if (block.type === 'thinking' && block.thinking.trim()) {
     items.push({ kind: 'thinking', text: block.thinking });
   } else if (block.type === 'server_tool_use') {
-    const { input } = block;
-    const query = typeof input === 'object' && input !== null && 'query' in input ? String(input.query) : undefined;
-    const line = { verb: 'Searched the web', subject: query };
-    items.push({ kind: 'tool', id: block.id, line, status: 'running', output: '', images: [] });
-  } else if (block.type === 'web_search_tool_result') {
+    items.push({ kind: 'tool', id: block.id, line: webLine(block), status: 'running', output: '', images: [] });
+  } else if (isWebResult(block)) {
     const index = items.findLastIndex((item) => item.kind === 'tool' && item.id === block.tool_use_id);
-    const search = items[index];
-    if (search?.kind !== 'tool') return;
-    const { content } = block;
-    items[index] = Array.isArray(content)
-      ? {
-          ...search,
-          status: 'done',
-          line: { ...search.line, remark: plural(content.length, 'result') },
-          output: content.map((result) => result.url).join('\n'),
-        }
-      : { ...search, status: 'error', output: `The search failed: ${content.error_code.replaceAll('_', ' ')}.` };
+    const call = items[index];
+    if (call?.kind !== 'tool') return;
+    const { remark, ...outcome } = webOutcome(block);
+    items[index] = { ...call, ...outcome, line: remark ? { ...call.line, remark } : call.line };
   }
 }
 

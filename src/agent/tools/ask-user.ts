@@ -38,6 +38,7 @@ export function askUserTool(answerer: Answerer, journal: Journal, redact: (text:
     input,
     // It runs in order, so that a second question sees the first.
     readOnly: false,
+    onlyLooks: () => true,
     prepare({ question, options = [] }) {
       if (askingResult(journal.entries)) throw new Failure('refused', 'Not asked. Ask one question at a time.');
       const line = { verb: 'Asked', subject: shown(question) };

@@ -64,6 +64,7 @@ export function browserTool(scope: ToolScope, session: BrowserSession, prepareRe
     description,
     input,
     readOnly: false,
+    onlyLooks: ({ action }) => ['open', 'read', 'screenshot', 'expect', 'expect_no', 'allow'].includes(action),
     prepare(given, signal, report) {
       const call = { scope, session, signal };
       const need = (field: 'url' | 'target' | 'text' | 'name' | 'serve'): string => required(given, field);

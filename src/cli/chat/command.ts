@@ -10,9 +10,11 @@ const ENOUGH_INPUT_BYTES = 1_000_000;
 
 export async function chat(args: ChatArgs, host: Host): Promise<Outcome> {
   if (args.continue && args.issue) throw new UsageError('A chat keeps its issue, so --continue takes no --issue.');
+  if (args['approve-plan'] && (!args.continue || args['plan-first']))
+    throw new UsageError('--approve-plan goes with --continue, and not with --plan-first.');
   const { dialog, signal } = host;
   const model = await host.model(args.model ?? host.setting('model'));
-  if (dialog && args.operands.length === 0) {
+  if (dialog && args.operands.length === 0 && !args['approve-plan']) {
     const { converse } = await import('./conversation');
     return converse(await openSession(args, model, host), dialog, host);
   }

@@ -1,5 +1,6 @@
 import { openQuestion } from '../../agent/journal/questions';
 import { titleOf } from '../../chat/history';
+import { proposedPlan } from '../../chat/plan-first';
 import { latestUndoableTurn, undoTurn } from '../../workspace/changes/undo';
 import type { Outcome } from '../arguments';
 import type { Host } from '../host';
@@ -10,6 +11,7 @@ import type { Session } from './session';
 
 const HELP = `review     Go through the changes that are still staged
 recheck    Run the tests and checks again on those changes
+plan       Turn Plan first on or off: nothing changes until you approve a plan
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
 quit       Leave, as Ctrl+D does
@@ -34,10 +36,16 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
     screen.note(turn === undefined ? 'There is nothing to undo.' : 'Changes undone.');
   }
 
+  function togglePlan(): void {
+    chat.setPlanFirst(!chat.plansFirst);
+    screen.note(chat.plansFirst ? 'Plan first is on: nothing changes until you approve a plan.' : 'Plan first is off.');
+  }
+
   const words = new Map<string, (signal: AbortSignal) => unknown>([
     ['help', () => screen.say(HELP)],
     ['review', review],
     ['recheck', (signal) => session.recheck(signal)],
+    ['plan', togglePlan],
     ['undo', undo],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
   ]);
@@ -56,7 +64,8 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
   }
 
   greet(session, host);
-  if (openQuestion(chat.journal.entries)) await act((signal) => session.work(undefined, signal));
+  const { entries } = chat.journal;
+  if (openQuestion(entries) ?? proposedPlan(entries)) await act((signal) => session.work(undefined, signal));
   else if ((await chat.area.reviews()).length > 0) await act(review);
   while (!host.signal.aborted) {
     screen.say('');
@@ -75,7 +84,12 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
 function greet({ chat, modelId }: Session, { screen, folder }: Host): void {
   const { err } = screen;
   const { journal } = chat;
-  const facts = [folder, modelId, chat.acceptsEdits && 'edits are written without review'].filter(Boolean);
+  const facts = [
+    folder,
+    modelId,
+    chat.plansFirst && 'plan first',
+    chat.acceptsEdits && 'edits are written without review',
+  ].filter(Boolean);
   screen.say(`${err('bold', 'Throughline')} ${err('dim', plainLine(facts.join(' · ')))}`);
   if (journal.header.issue ?? chat.transcript.items.length > 0) {
     screen.say(

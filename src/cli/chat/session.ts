@@ -11,10 +11,12 @@ import { startChatTools } from '../../app/tools';
 import { Failure } from '../../base/failure';
 import { type Chat, openChat } from '../../chat/chat';
 import { openChats } from '../../chat/chats';
+import { proposedPlan } from '../../chat/plan-first';
 import { chatHeader, type ChatSetup } from '../../chat/setup';
 import { evidenceFor } from '../../shell/draft/evidence';
 import { neededInstalls } from '../../shell/draft/installs';
 import type { ChatArgs } from '../commands';
+import { warnOfEffort } from '../effort';
 import type { Host } from '../host';
 import { listChanges, reportRefused, reportStaged, reportUnsent } from './leftovers';
 import { createPrinter } from './printer';
@@ -79,28 +81,46 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     throw new Failure('refused', `${message} Finish without it, and say what is left to check.`);
   }
 
-  const app = withSettings(host, { model: model.id, 'limits.steps': args['max-steps'], 'limits.usd': args.budget });
+  const app = withSettings(host, {
+    model: model.id,
+    effort: args.effort,
+    'limits.steps': args['max-steps'],
+    'limits.usd': args.budget,
+  });
   const listingMs = dialog ? undefined : UNATTENDED_LISTING_MS;
   const warn = (message: string): void => screen.warn(message);
   const answerer = dialog ? 'present' : 'nobody';
   const { toolbox, runner, stopAll } = startChatTools(app, { warn, listingMs, answerer });
   host.onClose(stopAll);
-  const setup = chatSetupOf(app, { approver, tools: (scope) => toolbox({ ...scope, untilReviewed }) });
+  const setup = chatSetupOf(app, {
+    approver,
+    isUnattended: !dialog,
+    tools: (scope) => toolbox({ ...scope, untilReviewed }),
+  });
 
   const printer = createPrinter(host, setup.limits(), () => chat.transcript);
   const chat = openChat(await openJournal(args, setup, host), setup, printer);
   printer.skipEarlier();
   const acceptsEdits = args['accept-edits'] ?? false;
   if (chat.acceptsEdits !== acceptsEdits) chat.setAcceptsEdits(acceptsEdits);
+  if (args['plan-first'] && !chat.plansFirst) chat.setPlanFirst(true);
+  if (args['approve-plan']) await chat.approvePlan();
+  await warnOfEffort(app, model, host);
 
   async function answer(signal: AbortSignal): Promise<string | undefined> {
     const question = openQuestion(chat.journal.entries);
     return dialog && question && (await import('./question')).askQuestion(dialog, question, signal);
   }
 
+  async function offerPlan(signal: AbortSignal): Promise<boolean> {
+    const decision = await (await import('./plan-approval')).askAboutPlan(chat, host, signal);
+    return decision ? work(decision.remarks, signal) : true;
+  }
+
   async function work(given: string | undefined, signal: AbortSignal): Promise<boolean> {
     const text = given ?? (await answer(signal));
     if (text !== undefined) await chat.post(text);
+    else if (proposedPlan(chat.journal.entries) !== undefined) return offerPlan(signal);
     const stop = (): void => void chat.stop().catch(() => undefined);
     const running = chat.run();
     signal.addEventListener('abort', stop);
@@ -109,8 +129,9 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
     if (signal.aborted) return false;
     try {
       const remarks = (await answer(signal)) ?? (await reviewAndInstall(signal));
-      if (!remarks) return reason === 'answered' || reason === 'finished';
-      return await work(remarks, signal);
+      if (remarks) return await work(remarks, signal);
+      if (proposedPlan(chat.journal.entries) !== undefined) return await offerPlan(signal);
+      return reason === 'answered' || reason === 'finished';
     } catch (error) {
       if (error !== signal.reason) throw error;
       return false;

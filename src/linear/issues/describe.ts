@@ -39,6 +39,7 @@ function issueText(issue: IssueDetail): string {
   const facts = {
     Title: issue.title,
     URL: issue.url,
+    'Branch name': issue.branchName,
     Team: `${issue.team.name} (${issue.team.key})`,
     State: `${issue.state.name} (${issue.state.type})`,
     Priority: priorityName(issue.priority),

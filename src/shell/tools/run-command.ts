@@ -9,35 +9,48 @@ import { awaitReviewIfNeeded, type CommandScope, execute, lineOf, prepareCommand
 
 const DEFAULT_SECONDS = { foreground: 120, background: 10 };
 
-const inputSchema = z.object({
-  command: z.string(),
-  directory_path: z.string().optional(),
-  timeout_seconds: z.number().positive().max(3600).optional().describe('Default 120'),
-  background: z
-    .enum(['start', 'read', 'stop'])
-    .optional()
-    .describe('For servers and watchers. start also restarts. To read or stop, repeat the command'),
-  access: z.enum(['workspace', 'env_files', 'unsandboxed']).optional().describe('Asks the user'),
-  allow: z.coerce.string().optional().describe('A port or path that a result named. Asks the user'),
-});
+/** `asks` says what becomes of a call that wants more than the sandbox. */
+const inputWhere = (asks: string) =>
+  z.object({
+    command: z.string(),
+    directory_path: z.string().optional(),
+    timeout_seconds: z.number().positive().max(3600).optional().describe('Default 120'),
+    background: z
+      .enum(['start', 'read', 'stop'])
+      .optional()
+      .describe('For servers and watchers. start also restarts. To read or stop, repeat the command'),
+    access: z.enum(['workspace', 'env_files', 'unsandboxed']).optional().describe(asks),
+    allow: z.coerce.string().optional().describe(`A port or path that a result named. ${asks}`),
+  });
 
-const ON_DRAFT =
-  'It runs at once, sandboxed, on a draft that has your staged edits. Files that it changes are staged too; ignored ones stay in the draft. ' +
-  'Use access "workspace" only for what must reach the real files, such as git commit: that waits for the review.';
+const UNNEEDED = inputWhere('Not needed here');
+const MODES = {
+  draft: {
+    where:
+      'It runs sandboxed, on a draft that has your staged edits. Files that it changes are staged too; ignored ones stay in the draft. ' +
+      'Use access "workspace" only for what must reach the real files, such as git commit: that waits for the review.',
+    input: inputWhere('Asks the user'),
+  },
+  realFiles: {
+    where: 'There is no sandbox: it runs on the real files, once your edits are reviewed and the user allows it.',
+    input: UNNEEDED,
+  },
+  checkout: { where: 'It is sandboxed, and has your edits.', input: inputWhere('Refused here: nobody can approve it') },
+  bareCheckout: { where: 'There is no sandbox. It has your edits.', input: UNNEEDED },
+};
 
-export function runCommandTool(scope: CommandScope): Tool {
-  const { runner, draft } = scope;
-  const where =
-    draft && runner.language === 'bash'
-      ? ON_DRAFT
-      : draft
-        ? 'It waits until your edits are reviewed.'
-        : 'It is sandboxed.';
+export async function runCommandTool(scope: CommandScope): Promise<Tool> {
+  const { runner, draft, area } = scope;
+  // Only a new conversation takes the description, so no later run waits for the sandbox to be tried.
+  const isBare = area.journal.header.tools.length === 0 && (await runner.targetOf({})) === 'unsandboxed';
+  const { where, input } = MODES[draft ? (isBare ? 'realFiles' : 'draft') : isBare ? 'bareCheckout' : 'checkout'];
   return defineTool({
     name: 'run_command',
     description: `Run a ${runner.language} command in the workspace root, in a new shell with no stdin. ${where}`,
-    input: inputSchema,
+    input,
     readOnly: false,
+    // What it changes in the draft lasts only if it is staged.
+    onlyLooks: async ({ access }) => (await runner.targetOf({ access }, draft?.ownerIn(runner))) === 'draft',
     async prepare({ command, directory_path, timeout_seconds, background, access, allow }, signal, report) {
       if (background === 'read' || background === 'stop') {
         const folder = directory_path === undefined ? undefined : await resolveFolder(scope, directory_path);

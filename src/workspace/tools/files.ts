@@ -12,6 +12,8 @@ export interface Files {
   seen: Map<string, string>;
   /** The turn to write an edit under at once, or undefined to leave it for review. */
   acceptAs(names: string[]): number | undefined;
+  /** While this holds, nothing is staged or written. */
+  isPlanning?(): boolean;
 }
 
 export const withheld = (name: string): Failure =>

@@ -35,6 +35,7 @@ export async function resolveRemovable(files: Files, path: string): Promise<Plac
 /** Stages the proposal, or writes it at once if the chat accepts edits. Returns what to tell the model. */
 export async function stageOrWrite(files: Files, places: Place[], propose: () => Promise<Proposal>): Promise<string> {
   const { area } = files;
+  if (files.isPlanning?.()) throw new Failure('refused', 'the user has yet to approve your plan.');
   const turn = files.acceptAs(places.flatMap(({ name, givenName }) => [name, givenName]));
   // An edit on top of one that awaits review would carry that one in with it.
   const touching = area.changes().filter((it) => places.some(({ file }) => file === it.file || file === it.movedTo));

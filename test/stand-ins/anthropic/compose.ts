@@ -1,8 +1,17 @@
 import type { ContentBlock, Message, Usage } from '@anthropic-ai/sdk/resources/messages';
 import { newId, rejectIf } from './errors';
 import type { Model } from './models';
-import { type Interruption, type MessageReply, type Part, type SearchOutcome, text, thinking } from './replies';
-import { type Prompt, type PromptBlock, searchToolOf } from './request';
+import {
+  type FetchOutcome,
+  type Interruption,
+  type MessageReply,
+  type Part,
+  type SearchOutcome,
+  text,
+  thinking,
+} from './replies';
+import { fetchToolOf, isServerResult, type Prompt, type PromptBlock, searchToolOf } from './request';
+import { refusalToFetch } from './rules/fetching';
 import { type Prefix, sealCitation, sealPage } from './signatures';
 import { countTokens } from './usage';
 
@@ -16,7 +25,7 @@ interface Context {
   inputUsage: Partial<Usage>;
   /** The ids of the searches that the last response left open. */
   owed: string[];
-  pendingSearches: Map<string, SearchOutcome>;
+  pendingResults: Map<string, ContentBlock>;
 }
 
 const caller = { type: 'direct' } as const;
@@ -35,6 +44,18 @@ function searchResult(id: string, outcome: SearchOutcome) {
   return { type: 'web_search_tool_result', tool_use_id: id, caller, content } as ContentBlock;
 }
 
+function fetchResult(id: string, url: string, outcome: FetchOutcome, maxTokens: number) {
+  const source =
+    typeof outcome === 'string'
+      ? { type: 'text', media_type: 'text/plain', data: outcome.slice(0, maxTokens * 4) }
+      : 'pdf' in outcome && { type: 'base64', media_type: 'application/pdf', data: outcome.pdf };
+  const document = { type: 'document', source, title: null, citations: null };
+  const content = source
+    ? { type: 'web_fetch_result', url, retrieved_at: '2026-12-31T00:00:00Z', content: document }
+    : { type: 'web_fetch_tool_result_error', error_code: (outcome as { error: string }).error };
+  return { type: 'web_fetch_tool_result', tool_use_id: id, caller, content } as ContentBlock;
+}
+
 function partsOf(reply: MessageReply, { prompt, model }: Context) {
   const parts = reply.content.map((part) => (typeof part === 'string' ? text(part) : part));
   const thinks = prompt.thinking ? prompt.thinking.type !== 'disabled' : model.thinksByDefault;
@@ -51,17 +72,17 @@ function withinLimit(parts: Part[], maxTokens: number): Part[] {
   if (!part) return parts;
   const kept = jsonOf(part).slice(0, room).toWellFormed();
   const cut = part.type === 'tool' ? { ...part, input: {}, json: kept, cut: true } : { ...part, text: kept };
-  const isBlock = ({ type }: Part) => ['text', 'thinking', 'tool', 'search'].includes(type);
+  const isBlock = ({ type }: Part) => ['text', 'thinking', 'tool', 'search', 'fetch'].includes(type);
   return [...parts.slice(0, at), cut, ...parts.slice(at).filter((it) => !isBlock(it))];
 }
 
 function usualStopReason(parts: Part[]) {
   if (parts.some((part) => part.type === 'tool' && part.cut)) return 'max_tokens';
   if (parts.some((part) => part.type === 'tool')) return 'tool_use';
-  return parts.some((part) => part.type === 'search' && part.pending) ? 'pause_turn' : 'end_turn';
+  return parts.some((part) => 'pending' in part && part.pending) ? 'pause_turn' : 'end_turn';
 }
 
-function stepsOf(parts: Part[], { prompt, prefix, owed, pendingSearches }: Context) {
+function stepsOf(parts: Part[], { prompt, prefix, owed, pendingResults }: Context) {
   const steps: Step[] = [];
   const send = (block: ContentBlock, json?: string) => {
     steps.push({ type: 'block', block, json });
@@ -69,8 +90,10 @@ function stepsOf(parts: Part[], { prompt, prefix, owed, pendingSearches }: Conte
   };
   const searchTool = searchToolOf(prompt);
   let searchesLeft = searchTool?.max_uses ?? Infinity;
+  const fetchTool = fetchToolOf(prompt);
+  let fetchesLeft = fetchTool?.max_uses ?? Infinity;
 
-  for (const id of owed) send(searchResult(id, pendingSearches.get(id) ?? 'unavailable'));
+  for (const id of owed) send(pendingResults.get(id) ?? searchResult(id, 'unavailable'));
   for (const part of parts) {
     if (part.type === 'text') {
       const citations = part.cites.map(({ url, title }) => ({
@@ -91,8 +114,22 @@ function stepsOf(parts: Part[], { prompt, prefix, owed, pendingSearches }: Conte
       const id = newId('srvtoolu');
       const outcome = searchesLeft-- > 0 ? part.outcome : 'max_uses_exceeded';
       send({ type: 'server_tool_use', id, name: 'web_search', input: { query: part.query }, caller });
-      if (part.pending) pendingSearches.set(id, outcome);
+      if (part.pending) pendingResults.set(id, searchResult(id, outcome));
       else send(searchResult(id, outcome));
+    } else if (part.type === 'fetch') {
+      rejectIf(!fetchTool, 'The scripted reply fetches a page, but the request does not declare web_fetch');
+      const id = newId('srvtoolu');
+      const soFar = steps.flatMap((step) => (step.type === 'block' ? [step.block as PromptBlock] : []));
+      const error = fetchesLeft-- > 0 ? refusalToFetch(part.url, prompt, soFar) : 'max_uses_exceeded';
+      const result = fetchResult(
+        id,
+        part.url,
+        error ? { error } : part.outcome,
+        fetchTool?.max_content_tokens ?? Infinity,
+      );
+      send({ type: 'server_tool_use', id, name: 'web_fetch', input: { url: part.url }, caller });
+      if (part.pending) pendingResults.set(id, result);
+      else send(result);
     } else steps.push(part);
   }
   return steps;
@@ -104,7 +141,8 @@ export function compose(reply: MessageReply, context: Context) {
   const parts = withinLimit(whole, context.prompt.max_tokens);
   const steps = stepsOf(parts, context);
   const content = steps.flatMap((step) => (step.type === 'block' ? [step.block] : []));
-  const results = content.filter((block) => block.type === 'web_search_tool_result');
+  const results = content.filter(isServerResult);
+  const fetches = results.filter((block) => block.type === 'web_fetch_tool_result').length;
   const searches = results.filter((block) => Array.isArray(block.content)).length;
   const stopReason = parts === whole ? (reply.stopReason ?? usualStopReason(parts)) : 'max_tokens';
   const refused = { type: 'refusal', category: reply.refusalCategory ?? null, explanation: null };
@@ -124,13 +162,16 @@ export function compose(reply: MessageReply, context: Context) {
       ...context.inputUsage,
       output_tokens: parts === whole ? countTokens(content.filter((block) => !results.includes(block))) : Infinity,
       output_tokens_details: null,
-      server_tool_use: results.length ? { web_search_requests: searches, web_fetch_requests: 0 } : null,
+      server_tool_use: results.length ? { web_search_requests: searches, web_fetch_requests: fetches } : null,
       service_tier: 'standard',
       inference_geo: null,
       speed: null,
       ...reply.usage,
     },
   } as Message;
-  message.usage.output_tokens = Math.min(message.usage.output_tokens, context.prompt.max_tokens * (searches + 1));
+  message.usage.output_tokens = Math.min(
+    message.usage.output_tokens,
+    context.prompt.max_tokens * (searches + fetches + 1),
+  );
   return { message, steps };
 }

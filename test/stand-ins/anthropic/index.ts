@@ -1,4 +1,4 @@
-import type { Usage } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlock, Usage } from '@anthropic-ai/sdk/resources/messages';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { sendJson, serve } from '../http';
@@ -6,8 +6,9 @@ import { type AccessOptions, apiKey, denyAccess } from './access';
 import { compose } from './compose';
 import { rejectIf, Rejection, sendError } from './errors';
 import { describeModel, findModel, knownModels, listModels, model } from './models';
-import { expand, type Reply, type Responder, type SearchOutcome } from './replies';
-import { type MessagesRequest, parseBody, searchToolOf, toPrompt } from './request';
+import { expand, type Reply, type Responder } from './replies';
+import { fetchToolOf, isServerResult, type MessagesRequest, parseBody, searchToolOf, toPrompt } from './request';
+import { checkFetchTool } from './rules/fetching';
 import { checkImages } from './rules/images';
 import { checkOptions } from './rules/options';
 import { checkPairing } from './rules/pairing';
@@ -24,6 +25,8 @@ export interface AnthropicOptions extends AccessOptions {
   contextWindow?: number;
   /** False refuses any request that declares web search, as for an organisation that has turned it off. */
   webSearch?: boolean;
+  /** The same for web fetch. */
+  webFetch?: boolean;
   /** More model ids to accept. They behave like the current models. */
   extraModels?: string[];
   /** The pause after each streamed event, for a person to watch. */
@@ -41,7 +44,7 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
   const billed: Usage[] = [];
   const cache = new Set<string>();
   const pauses = new Set<string>();
-  const pendingSearches = new Map<string, SearchOutcome>();
+  const pendingResults = new Map<string, ContentBlock>();
 
   function models() {
     const extra = (options.extraModels ?? []).map((id) => model(id, id, null));
@@ -67,6 +70,8 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
 
     checkOptions(prompt, model, String(request.headers['anthropic-beta'] ?? '').split(/\s*,\s*/));
     rejectIf(options.webSearch === false && searchToolOf(prompt), 'Web search is not enabled for this organization.');
+    rejectIf(options.webFetch === false && fetchToolOf(prompt), 'Web fetch is not enabled for this organization.');
+    checkFetchTool(prompt);
     checkSchemas(prompt);
     checkImages(prompt, model);
     const prefix = checkSignatures(prompt);
@@ -76,13 +81,13 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
     const reply = await nextReply(body);
     if ('status' in reply) return sendError(response, reply);
     const inputUsage = charge(cache);
-    const { message, steps } = compose(reply, { prompt, model, prefix, inputUsage, owed, pendingSearches });
+    const { message, steps } = compose(reply, { prompt, model, prefix, inputUsage, owed, pendingResults });
     billed.push(message.usage);
     if (message.stop_reason === 'pause_turn') pauses.add(prefix.hash());
     if (prompt.stream) {
       const sent = await streamMessage(response, message, steps, options.paceMs ?? 0);
       // The model goes on after a search only if the client is still there.
-      const rounds = sent.slice(0, -1).filter(({ type }) => type === 'web_search_tool_result').length + 1;
+      const rounds = sent.slice(0, -1).filter(isServerResult).length + 1;
       message.usage.output_tokens = Math.min(message.usage.output_tokens, prompt.max_tokens * rounds);
       return;
     }

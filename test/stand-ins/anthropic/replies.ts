@@ -9,11 +9,15 @@ export interface Page {
 /** A list of pages, or one of the API's error codes, such as `unavailable`. */
 export type SearchOutcome = Page[] | string;
 
+/** A page's text, a PDF in base64, or one of the API's error codes. */
+export type FetchOutcome = string | { pdf: string } | { error: string };
+
 export type Block =
   | { type: 'text'; text: string; cites: Page[] }
   | { type: 'thinking'; text: string }
   | { type: 'tool'; name: string; input: unknown; id?: string; json?: string; cut?: boolean }
-  | { type: 'search'; query: string; outcome: SearchOutcome; pending: boolean };
+  | { type: 'search'; query: string; outcome: SearchOutcome; pending: boolean }
+  | { type: 'fetch'; url: string; outcome: FetchOutcome; pending: boolean };
 
 /** Takes effect where it stands in the content, just before the block in front of it is closed. */
 export type Interruption =
@@ -82,6 +86,11 @@ export function webSearch(query: string, outcome: SearchOutcome): Block {
 /** A search whose result opens the next response. With no tool call beside it, the reply stops with `pause_turn`. */
 export function pendingSearch(query: string, outcome: SearchOutcome): Block {
   return { type: 'search', query, outcome, pending: true };
+}
+
+/** Gives the API's error in place of the page if the request does not let that address be fetched. */
+export function webFetch(url: string, outcome: FetchOutcome, { pending = false } = {}): Block {
+  return { type: 'fetch', url, outcome, pending };
 }
 
 export function pauseTurn(...content: MessageReply['content']): MessageReply {

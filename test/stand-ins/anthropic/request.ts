@@ -59,6 +59,13 @@ const searchResult = z.strictObject({
   encrypted_content: z.string().optional(),
 });
 const searchError = z.strictObject({ type: z.literal('web_search_tool_result_error'), error_code: z.string() });
+const fetchResult = z.strictObject({
+  type: z.literal('web_fetch_result'),
+  url: z.string(),
+  retrieved_at: z.string().nullish(),
+  content: document,
+});
+const fetchError = z.strictObject({ type: z.literal('web_fetch_tool_result_error'), error_code: z.string() });
 
 const userBlock = z.discriminatedUnion('type', [plainText, image, document, toolResult]);
 const assistantBlock = z.discriminatedUnion('type', [
@@ -71,6 +78,7 @@ const assistantBlock = z.discriminatedUnion('type', [
     content: z.union([z.array(searchResult), searchError]),
     caller,
   }),
+  cacheable('web_fetch_tool_result', { tool_use_id: callId, content: z.union([fetchResult, fetchError]), caller }),
 ]);
 const message = z.discriminatedUnion('role', [
   z.strictObject({ role: z.literal('user'), content: blocks(userBlock) }),
@@ -99,6 +107,25 @@ const searchTool = z.strictObject({
   response_inclusion: z.enum(['full', 'excluded']).optional(),
   cache_control: cacheControl,
 });
+const allOrNone = z.strictObject({ type: z.enum(['all', 'none']) });
+const toolFilter = z.union([
+  allOrNone,
+  z.strictObject({
+    type: z.enum(['only', 'except']),
+    tools: z.array(z.strictObject({ type: z.literal('tool_reference'), name: z.string() })).min(1),
+  }),
+]);
+const fetchTool = z.strictObject({
+  type: z.literal('web_fetch_20250910'),
+  name: z.literal('web_fetch'),
+  max_uses: z.int().positive().nullish(),
+  max_content_tokens: z.int().positive().nullish(),
+  url_sources: z
+    .strictObject({ user_input: allOrNone, client_tool_results: toolFilter, server_tool_results: toolFilter })
+    .partial()
+    .nullish(),
+  cache_control: cacheControl,
+});
 
 // Strict throughout, so temperature, top_p and anything that is not modelled here is refused by name.
 const schema = z.strictObject({
@@ -106,7 +133,7 @@ const schema = z.strictObject({
   max_tokens: z.int().nonnegative(),
   messages: z.array(message).min(1).max(100_000),
   system: optionalBlocks(plainText),
-  tools: z.array(z.discriminatedUnion('type', [customTool, searchTool])).default([]),
+  tools: z.array(z.discriminatedUnion('type', [customTool, searchTool, fetchTool])).default([]),
   tool_choice: z.looseObject({ type: z.enum(['auto', 'none', 'any', 'tool']) }).optional(),
   thinking: z
     .strictObject({
@@ -175,5 +202,14 @@ export function blocksOf(prompt: Prompt): PlacedBlock[] {
   );
 }
 
-export const searchToolOf = (prompt: Prompt) => prompt.tools.find((tool) => !('input_schema' in tool)) as SearchTool;
-type SearchTool = z.output<typeof searchTool> | undefined;
+const serverTool = (prompt: Prompt, name: string) =>
+  prompt.tools.find((it) => !('input_schema' in it) && it.name === name);
+export const searchToolOf = (prompt: Prompt) =>
+  serverTool(prompt, 'web_search') as z.output<typeof searchTool> | undefined;
+export const fetchToolOf = (prompt: Prompt) =>
+  serverTool(prompt, 'web_fetch') as z.output<typeof fetchTool> | undefined;
+
+export const isServerResult = <Block extends { type: string }>(
+  block: Block | undefined,
+): block is Block & { tool_use_id: string } =>
+  block?.type === 'web_search_tool_result' || block?.type === 'web_fetch_tool_result';

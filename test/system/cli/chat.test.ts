@@ -38,7 +38,8 @@ describe('throughline chat with no terminal', () => {
     assert.equal(
       cli.anthropic.requests[0].tools!.map((tool) => tool.name).join(' '),
       'read_file list_files search_files edit_file write_file delete_file move_file get_issue search_issues search_docs ' +
-        'create_issue update_issue comment_on_issue run_command code_interpreter browser update_plan ask_user web_search',
+        'create_issue update_issue comment_on_issue run_command code_interpreter browser explore update_plan ask_user ' +
+        'web_search web_fetch',
     );
     assert.match(cli.told(), /a needle.*42042/);
   });

@@ -225,7 +225,7 @@ describe('A conversation', () => {
         chats.anthropic.script('First answer.', overflow, 'The summary.', 'Second answer.');
         await say('First');
         assert.equal((await say('Second')).reason, 'answered');
-        assert.match(chats.lastText(), /^Second<summary[^]*The summary/);
+        assert.match(chats.lastText(), /^<surroundings[^]*>Second<summary[^]*The summary/);
       });
     }
   });

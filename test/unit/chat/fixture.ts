@@ -40,6 +40,7 @@ export function useChats() {
         'limits.steps': limits?.steps ?? 50,
         'limits.usd': limits?.usd ?? 5,
         'limits.tokens': limits?.tokens ?? 2_000_000,
+        ...options.settings,
       },
       anthropic: { apiKey: options.key ?? anthropic.apiKey, url: anthropic.url },
       seen: () => [anthropic.apiKey],

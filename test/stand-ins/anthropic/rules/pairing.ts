@@ -1,5 +1,5 @@
 import { rejectIf } from '../errors';
-import { blocksOf, type PlacedBlock, type Prompt, searchToolOf } from '../request';
+import { blocksOf, isServerResult, type PlacedBlock, type Prompt } from '../request';
 
 interface Turn {
   role: PlacedBlock['role'];
@@ -53,9 +53,9 @@ function checkSearches(turns: Turn[]) {
   for (const { role, blocks } of turns) {
     const owed = [...pending];
     for (const { block, path } of blocks) {
-      if (block.type === 'web_search_tool_result') {
+      if (isServerResult(block)) {
         const id = block.tool_use_id;
-        rejectIf(!pending.delete(id), `${path}: unexpected \`tool_use_id\` in \`web_search_tool_result\` block: ${id}`);
+        rejectIf(!pending.delete(id), `${path}: unexpected \`tool_use_id\` in \`${block.type}\` block: ${id}`);
       } else if (block.type !== 'tool_result') {
         const id = owed.find((id) => pending.has(id));
         const rule = role === 'assistant' ? 'its result must come first' : 'only `tool_result` blocks may follow it';
@@ -71,7 +71,7 @@ function checkSystemTurns(turns: Turn[]) {
   turns.forEach(({ role, blocks }, index) => {
     const before = turns[index - 1]?.blocks.at(-1);
     rejectIf(
-      role === 'system' && before?.role !== 'user' && before?.block.type !== 'web_search_tool_result',
+      role === 'system' && before?.role !== 'user' && !isServerResult(before?.block),
       `${blocks[0]?.path}: a system message must follow a user turn or a server tool's result`,
     );
   });
@@ -83,11 +83,15 @@ export function checkPairing(prompt: Prompt, paused: boolean) {
   checkCalls(turns);
   checkSystemTurns(turns);
   const pending = checkSearches(turns);
-  rejectIf(pending.length && !searchToolOf(prompt), 'tools: web_search must stay declared while a search is pending');
+  for (const { block } of blocksOf(prompt)) {
+    if (block.type !== 'server_tool_use' || !pending.includes(block.id)) continue;
+    const isDeclared = prompt.tools.some(({ name }) => name === block.name);
+    rejectIf(!isDeclared, `tools: ${block.name} must stay declared while a search is pending`);
+  }
 
   const last = turns.at(-1)?.blocks.at(-1);
   rejectIf(
-    last?.role === 'assistant' && !pending.length && last.block.type !== 'web_search_tool_result' && !paused,
+    last?.role === 'assistant' && !pending.length && !isServerResult(last.block) && !paused,
     'This model does not support assistant message prefill. The conversation must end with a user message.',
   );
   return pending;
