@@ -38,7 +38,7 @@ export function webTools({ searches, fetches, sources }: WebUse): ToolDefinition
       server_tool_results: only(searches > 0 ? ['web_search'] : []),
     },
   };
-  return [...(searches > 0 ? [search] : []), ...(fetches > 0 ? [fetch] : [])];
+  return [...(fetches > 0 ? [fetch] : []), ...(searches > 0 ? [search] : [])];
 }
 
 /** The tools less those that the API has refused, which `web_fetch` may then no longer name. */

@@ -10,7 +10,7 @@ import type { Workspace } from '../workspace/workspace';
 const MAX_ROWS = { changed: 20, top: 40 };
 const ROW_BYTES = 200;
 /** What a huge repository has not said by then is left out, and the model can ask for it. */
-const PATIENCE_MS = 1_500;
+const PATIENCE_MS = 3_000;
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' };
 
 export interface Commands {

@@ -166,6 +166,7 @@ export function compose(reply: MessageReply, context: Context) {
       service_tier: 'standard',
       inference_geo: null,
       speed: null,
+      ...(reply.usage?.cache_creation_input_tokens !== undefined && { cache_creation: null }),
       ...reply.usage,
     },
   } as Message;

@@ -39,9 +39,25 @@ describe('throughline chat with no terminal', () => {
       cli.anthropic.requests[0].tools!.map((tool) => tool.name).join(' '),
       'read_file list_files search_files edit_file write_file delete_file move_file get_issue search_issues search_docs ' +
         'create_issue update_issue comment_on_issue run_command code_interpreter browser explore update_plan ask_user ' +
-        'web_search web_fetch',
+        'web_fetch web_search',
     );
     assert.match(cli.told(), /a needle.*42042/);
+  });
+
+  it('plans in a script, where commands run and change nothing, and carries the plan out when told to', async () => {
+    const touch = toolUse('run_command', { command: 'echo $((6 * 7007)) | tee a.txt' });
+    cli.anthropic.script([touch, toolUse('ask_user', { question: 'Which?' })], 'The plan.');
+    const planned = await cli.run(['chat', '--plan-first', '--accept-edits', '--effort', 'high', 'go']);
+    assert.deepEqual([planned.code, planned.stdout], [0, 'The plan.\n']);
+    assert.match(planned.stderr, /Asked Which\? \(nobody is here to answer\)[^]*--continue --approve-plan/);
+    assert.match(cli.told(), /42042.*not kept, since the user has yet to approve your plan: a\.txt.*Nobody is here to answer/);
+    assert.throws(() => cli.read('a.txt'), /ENOENT/);
+    const { output_config, cache_control } = cli.anthropic.requests[0];
+    assert.deepEqual([output_config, cache_control], [{ effort: 'high' }, { type: 'ephemeral' }]);
+
+    cli.anthropic.script(touch, 'Done.');
+    assert.equal((await cli.run(['chat', '--continue', '--approve-plan', '--accept-edits'])).code, 0);
+    assert.equal(cli.read('a.txt'), '42042\n');
   });
 
   it('offers the tools of the user’s MCP servers, slow ones too, and calls none unasked', async () => {

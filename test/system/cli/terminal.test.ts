@@ -60,6 +60,23 @@ describeOnTerminal('throughline chat on a terminal', () => {
     assert.match(lastTold(), /The user answered:"},{"type":"text","text":"Postgres"/);
   });
 
+  it('plans first, takes remarks, and edits only once the plan is approved', async () => {
+    cli.write({ 'a.txt': 'one\n' });
+    const shout = edit('a.txt', 'one', 'ONE');
+    cli.anthropic.script(shout, 'I would shout.', 'I would shout once.', shout, 'Shouted.');
+    const terminal = cli.terminal(['chat', '--accept-edits']);
+    await terminal.say('/plan');
+    await terminal.say('shout');
+    await terminal.sees(/Carry out this plan\?\n {2}│ I would shout\./);
+    await terminal.answer('n only once');
+    await terminal.sees(/│ I would shout once\./);
+    assert.equal(cli.read('a.txt'), 'one\n');
+    await terminal.answer('y');
+    await terminal.say('quit');
+    assert.deepEqual([await terminal.exitCode(), cli.read('a.txt')], [0, 'ONE\n']);
+    assert.equal(cli.anthropic.requests[0].cache_control?.ttl, '1h');
+  });
+
   it('keeps what is left for later for --continue, and uses no colour with NO_COLOR', async () => {
     scriptTwoHunks();
     const first = cli.terminal(['chat', 'shout'], { env: { NO_COLOR: '1' } });

@@ -69,7 +69,7 @@ describe('When Anthropic fails', () => {
     await chat.run();
     await say('Third');
     const sent = chats.anthropic.requests.map(({ messages }) =>
-      messages[0].content.map((it) => it.text ?? it.type).join(),
+      messages[0].content.map((it) => it.text ?? it.type).filter((it) => !it.startsWith('<surroundings')).join(),
     );
     assert.deepEqual(sent, ['First wording', 'image,Second', 'Second,Third']);
   });

@@ -46,7 +46,7 @@ export function useChats() {
       seen: () => [anthropic.apiKey],
     });
     const { toolboxes = [], language, ...overrides } = options.setup ?? {};
-    const { toolbox, stopAll } = startChatTools(app, { warn: assert.fail, language });
+    const { toolbox, stopAll } = startChatTools(app, { warn: assert.fail, language, platform: options.platform });
     open.push({ close: stopAll });
     const tools = async (scope) => [...(await toolbox(scope)), ...toolboxes.flatMap((more) => more(scope))];
     const setup = { ...chatSetupOf(app, { approver: refuseAll, tools, language }), ...overrides };

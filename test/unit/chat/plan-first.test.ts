@@ -35,6 +35,14 @@ describe('Plan first', () => {
     assert.deepEqual([session.text('a.txt'), await session.area.reviews()], ['one\n', []]);
   });
 
+  it('runs no command where there is no sandbox, which the tool’s description says', async () => {
+    const session = await chats.start({}, { platform: 'win32' });
+    const { description } = session.journal.header.tools.find(({ name }) => name === 'run_command');
+    assert.match(description, /^Run a cmd\.exe command.*There is no sandbox: it runs on the real files/);
+    session.chat.setPlanFirst(true);
+    assert.match((await session.call('run_command', { command: 'dir' })).text, /^Plan first is on/);
+  });
+
   it('waits through a reload, takes no words for approval, and carries out the user’s version once', async () => {
     const first = await chats.start({ 'a.txt': 'one\n' });
     first.chat.setPlanFirst(true);

@@ -76,7 +76,7 @@ describe('reading web pages', () => {
     const pdf = Buffer.alloc(900_000, '%').toString('base64');
     chats.anthropic.script(webFetch(DOCS, { pdf }, { pending: true }), 'Read.', {
       content: ['Yes.'],
-      usage: { cache_creation_input_tokens: 0, cache_creation: null },
+      usage: { cache_creation_input_tokens: 0 },
     });
     assert.equal((await session.say(`Read ${DOCS}`)).reason, 'answered');
     assert.deepEqual(fetched(session), [[DOCS, 'done']]);
