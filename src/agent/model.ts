@@ -4,7 +4,7 @@ import type { FailureInfo } from '../base/failure';
 import type { Effort } from '../base/limits';
 
 export type Block = Anthropic.ContentBlockParam;
-export type InputBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam;
+export type InputBlock = Anthropic.TextBlockParam | Anthropic.ImageBlockParam | Anthropic.DocumentBlockParam;
 export type ToolDefinition = Anthropic.ToolUnion;
 
 export interface Message {

@@ -88,7 +88,7 @@ function toNote(limitation: Limitation): Entry {
   const what = tools
     ? tools.map((name) => (isWebTool(name) ? name.replace('_', ' ') : name)).join(', ')
     : images
-      ? 'its images'
+      ? 'its images and PDFs'
       : options
         ? 'prompt caching and streamed edits'
         : 'the model’s earlier thinking';

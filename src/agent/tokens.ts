@@ -6,6 +6,8 @@ import type { Block, ModelRequest } from './model';
 // Both err on the high side. An image is at most 2,000 px a side.
 const BYTES_PER_TOKEN = 3;
 const TOKENS_PER_IMAGE = 5_400;
+// A page is sent as its text and as a picture.
+const TOKENS_PER_PAGE = 3_000 + TOKENS_PER_IMAGE;
 const TOKENS_PER_WRAPPER = 30;
 
 /** The history is counted before every request, and its blocks never change. */
@@ -15,6 +17,8 @@ function tokensOfBlock(block: { type: string }): number {
   // The bytes of a fetched PDF say little. The server's own count of the history covers the rest of it.
   if (block.type === 'web_fetch_tool_result') return Math.min(tokensOf(block), 2 * TOKENS_PER_SEARCH);
   if (block.type === 'image') return TOKENS_PER_IMAGE;
+  const pages = block.type === 'document' && 'context' in block && parseInt(String(block.context));
+  if (pages) return pages * TOKENS_PER_PAGE;
   const parts = block.type === 'tool_result' && 'content' in block && block.content;
   return Array.isArray(parts) ? sum(parts as Block[], tokensOfBlock) + TOKENS_PER_WRAPPER : tokensOf(block);
 }

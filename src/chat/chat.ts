@@ -17,6 +17,7 @@ import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
 import { approvalOf, isPlanning, planningNotes, proposedPlan } from './plan-first';
 import { chatAgent, type ChatSetup, createScope } from './setup';
+import { refuseUnknownCommand } from './slash';
 
 const MAX_MESSAGE_BYTES = 200_000;
 
@@ -145,6 +146,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
           'A message can be at most 200 KB. Save the text as a file and mention it with @.',
         );
       }
+      refuseUnknownCommand(typed.trim());
       // Both ask git, so this costs little beside the search for secrets.
       if (!hasOpened()) surroundings = setup.surroundings();
       await secrets.refresh();

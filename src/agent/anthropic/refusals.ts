@@ -26,7 +26,7 @@ export function remedyFor(
   const web = /web[ _]?(search|fetch)/i.exec(message)?.[1]?.toLowerCase();
   const name = tool && 'name' in tool ? tool.name : web && `web_${web}`;
   if (status === 403) return { failure, refusal: name ? { about: 'tool', name } : undefined };
-  const about = THINKING.test(message) ? 'thinking' : /image/i.test(message) ? 'images' : 'unknown';
+  const about = THINKING.test(message) ? 'thinking' : /image|pdf|document/i.test(message) ? 'images' : 'unknown';
   const refusal: Refusal = OPTIONS.test(message) ? { about: 'options' } : name ? { about: 'tool', name } : { about };
   return { failure, refusal };
 }

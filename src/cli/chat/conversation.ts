@@ -14,12 +14,13 @@ recheck    Run the tests and checks again on those changes
 plan       Turn Plan first on or off: nothing changes until you approve a plan
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
+model      Say which model this is
 quit       Leave, as Ctrl+D does
 
 Ctrl+C stops the agent. @path attaches a file, and @ENG-42 an issue.
 End a line with \\ to add another.`;
 
-export async function converse(session: Session, dialog: Dialog, host: Host): Promise<Outcome> {
+export async function converse(session: Session, dialog: Dialog, host: Host, task?: string): Promise<Outcome> {
   const { screen, keyboard } = dialog;
   const { chat } = session;
   const { err } = screen;
@@ -47,6 +48,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
     ['recheck', (signal) => session.recheck(signal)],
     ['plan', togglePlan],
     ['undo', undo],
+    ['model', () => screen.note(`The model is ${session.modelId}. To change it, quit and use --continue --model ID.`)],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
   ]);
 
@@ -67,6 +69,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host): Pr
   const { entries } = chat.journal;
   if (openQuestion(entries) ?? proposedPlan(entries)) await act((signal) => session.work(undefined, signal));
   else if ((await chat.area.reviews()).length > 0) await act(review);
+  if (task) await act((signal) => session.work(task, signal));
   while (!host.signal.aborted) {
     screen.say('');
     const typed = await keyboard.message(err(['bold', 'cyan'], '> '), host.signal).catch((error: unknown) => {

@@ -10,6 +10,7 @@ import { expand, type Reply, type Responder } from './replies';
 import { fetchToolOf, isServerResult, type MessagesRequest, parseBody, searchToolOf, toPrompt } from './request';
 import { checkFetchTool } from './rules/fetching';
 import { checkImages } from './rules/images';
+import { checkPdfs } from './rules/pdfs';
 import { checkOptions } from './rules/options';
 import { checkPairing } from './rules/pairing';
 import { checkSchemas } from './rules/schemas';
@@ -74,6 +75,7 @@ export async function startAnthropic(initialOptions: AnthropicOptions = {}) {
     checkFetchTool(prompt);
     checkSchemas(prompt);
     checkImages(prompt, model);
+    checkPdfs(prompt, model);
     const prefix = checkSignatures(prompt);
     const owed = checkPairing(prompt, pauses.has(prefix.hash()));
     const charge = measure(prompt, model);
