@@ -1,3 +1,4 @@
+import type Anthropic from '@anthropic-ai/sdk';
 import { TOKENS_PER_SEARCH } from '../base/cost';
 import type { Block, ToolDefinition } from './model';
 
@@ -20,12 +21,13 @@ interface WebUse {
   sources: string[];
 }
 
+type Source = Anthropic.WebFetchURLSourceNone | Anthropic.WebFetchURLSourceOnly;
+
+const only = (names: string[]): Source =>
+  names.length > 0 ? { type: 'only', tools: names.map((name) => ({ type: 'tool_reference', name })) } : { type: 'none' };
+
 /** These versions go to the web directly. The later ones default to running code on Anthropic's servers. */
 export function webTools({ searches, fetches, sources }: WebUse): ToolDefinition[] {
-  const only = (names: string[]) =>
-    names.length > 0
-      ? { type: 'only' as const, tools: names.map((name) => ({ type: 'tool_reference' as const, name })) }
-      : { type: 'none' as const };
   const search: ToolDefinition = { type: 'web_search_20250305', name: 'web_search', max_uses: searches };
   const fetch: ToolDefinition = {
     type: 'web_fetch_20250910',
@@ -49,11 +51,8 @@ export function toolsWithout(tools: ToolDefinition[], refused: string[]): ToolDe
     if (tool.type !== 'web_fetch_20250910') return tool;
     const sources = Object.entries(tool.url_sources ?? {}).map(([key, source]: [string, Source]): [string, Source] => {
       if (source.type !== 'only') return [key, source];
-      const left = source.tools.filter(({ name }) => !refused.includes(name));
-      return [key, left.length > 0 ? { ...source, tools: left } : { type: 'none' }];
+      return [key, only(source.tools.map(({ name }) => name).filter((name) => !refused.includes(name)))];
     });
     return { ...tool, url_sources: Object.fromEntries(sources) };
   });
 }
-
-type Source = { type: 'none' } | { type: 'only'; tools: { name: string }[] };

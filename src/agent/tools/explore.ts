@@ -3,7 +3,7 @@ import { totalTokens } from '../../base/cost';
 import { dollars, plural, shorten } from '../../base/text';
 import { refuseAll } from '../approval';
 import { type AgentDefinition, buildAgent, taskJournal } from '../definition';
-import type { Ending } from '../journal/entries';
+import type { Ending, EntryOf } from '../journal/entries';
 import { note, observed } from '../journal/journal';
 import { runAgent, spendIn } from '../loop';
 import { textOf } from '../model';
@@ -64,7 +64,7 @@ async function explore(
     if (entry.type === 'call')
       report({ activity: 'Exploring', output: `${entry.line.verb} ${entry.line.subject ?? ''}` });
   });
-  const replies = () => journal.entries.filter((entry) => entry.type === 'reply').filter(({ kept }) => kept);
+  const replies = (): EntryOf<'reply'>[] => journal.entries.filter((entry) => entry.type === 'reply').filter(({ kept }) => kept);
   function gatherNotes(): Promise<void> {
     if (replies().length === MAX_STEPS - 1) journal.append(note(LAST_STEP));
     return Promise.resolve();

@@ -20,7 +20,7 @@ export async function chat(args: ChatArgs, host: Host): Promise<Outcome> {
     return converse(await openSession(args, model, host), dialog, host, defaultTask);
   }
 
-  const task = (await taskIn(args.operands, signal)) || defaultTask;
+  const task = (await taskIn(args, signal)) || defaultTask;
   if (task === undefined && !args.continue) {
     throw new UsageError('Give the task as PROMPT or on standard input. A conversation needs a terminal.');
   }
@@ -31,9 +31,9 @@ export async function chat(args: ChatArgs, host: Host): Promise<Outcome> {
 }
 
 /** Beside a prompt, input is read only where "-" asks for it, since CI often leaves a pipe open for ever. */
-async function taskIn(operands: string[], signal: AbortSignal): Promise<string> {
+async function taskIn({ operands, 'approve-plan': hasTask }: ChatArgs, signal: AbortSignal): Promise<string> {
   const words = operands.filter((word) => word !== '-');
-  const wantsInput = operands.includes('-') || (operands.length === 0 && !process.stdin.isTTY);
+  const wantsInput = operands.includes('-') || (operands.length === 0 && !hasTask && !process.stdin.isTTY);
   return [words.join(' '), wantsInput ? await readInput(signal) : ''].join('\n\n').trim();
 }
 

@@ -9,8 +9,14 @@ import { awaitReviewIfNeeded, type CommandScope, execute, lineOf, prepareCommand
 
 const DEFAULT_SECONDS = { foreground: 120, background: 10 };
 
+interface Input extends Pick<CommandRequest, 'command' | 'access' | 'allow'> {
+  directory_path?: string;
+  timeout_seconds?: number;
+  background?: 'start' | 'read' | 'stop';
+}
+
 /** `asks` says what becomes of a call that wants more than the sandbox. */
-const inputWhere = (asks: string) =>
+const inputWhere = (asks: string): z.ZodType<Input> =>
   z.object({
     command: z.string(),
     directory_path: z.string().optional(),

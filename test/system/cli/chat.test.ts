@@ -50,7 +50,10 @@ describe('throughline chat with no terminal', () => {
     const planned = await cli.run(['chat', '--plan-first', '--accept-edits', '--effort', 'high', 'go']);
     assert.deepEqual([planned.code, planned.stdout], [0, 'The plan.\n']);
     assert.match(planned.stderr, /Asked Which\? \(nobody is here to answer\)[^]*--continue --approve-plan/);
-    assert.match(cli.told(), /42042.*not kept, since the user has yet to approve your plan: a\.txt.*Nobody is here to answer/);
+    assert.match(
+      cli.told(),
+      /42042.*not kept, since the user has yet to approve your plan: a\.txt.*Nobody is here to answer/,
+    );
     assert.throws(() => cli.read('a.txt'), /ENOENT/);
     const { output_config, cache_control } = cli.anthropic.requests[0];
     assert.deepEqual([output_config, cache_control], [{ effort: 'high' }, { type: 'ephemeral' }]);

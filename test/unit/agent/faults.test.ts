@@ -69,7 +69,10 @@ describe('When Anthropic fails', () => {
     await chat.run();
     await say('Third');
     const sent = chats.anthropic.requests.map(({ messages }) =>
-      messages[0].content.map((it) => it.text ?? it.type).filter((it) => !it.startsWith('<surroundings')).join(),
+      messages[0].content
+        .map((it) => it.text ?? it.type)
+        .filter((it) => !it.startsWith('<surroundings'))
+        .join(),
     );
     assert.deepEqual(sent, ['First wording', 'image,Second', 'Second,Third']);
   });
