@@ -24,7 +24,9 @@ interface WebUse {
 type Source = Anthropic.WebFetchURLSourceNone | Anthropic.WebFetchURLSourceOnly;
 
 const only = (names: string[]): Source =>
-  names.length > 0 ? { type: 'only', tools: names.map((name) => ({ type: 'tool_reference', name })) } : { type: 'none' };
+  names.length > 0
+    ? { type: 'only', tools: names.map((name) => ({ type: 'tool_reference', name })) }
+    : { type: 'none' };
 
 /** These versions go to the web directly. The later ones default to running code on Anthropic's servers. */
 export function webTools({ searches, fetches, sources }: WebUse): ToolDefinition[] {

@@ -53,5 +53,5 @@ export function proposedPlan(entries: readonly Entry[]): string | undefined {
 export function approvalOf(proposed: string, edited = proposed): string {
   const plan = edited.replaceAll('\r\n', '\n').trim();
   if (!plan) throw new Failure('refused', 'The plan is empty, so it was not approved.');
-  return plan === proposed ? 'I approve the plan. Carry it out.' : `I changed the plan. Carry out this one:\n\n${plan}`;
+  return plan === proposed ? 'I approve the plan. Implement it.' : `I changed the plan. Implement this one:\n\n${plan}`;
 }

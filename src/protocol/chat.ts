@@ -11,7 +11,7 @@ export type { ApprovalField, ApprovalRequest } from '../agent/approval';
 export type { Evidence } from '../agent/journal/entries';
 export type { Item } from '../agent/journal/transcript';
 export type { Live } from '../agent/live';
-export type { PlanStep, Question } from '../agent/journal/entries';
+export type { PlanStep } from '../agent/journal/entries';
 
 export interface ChatView {
   id: string;
@@ -23,8 +23,15 @@ export interface ChatView {
   /** Another window has this chat open, so this one only shows it. */
   elsewhere: boolean;
   acceptEdits: boolean;
+  planFirst: boolean;
+  /** The answers to offer, while the turn has ended on a question. */
+  options: string[] | undefined;
+  /** The plan that waits for approval. */
+  plan: string | undefined;
   spend: Spend;
   model: string;
+  /** Undefined for the model's own default. */
+  effort: string | undefined;
   /** Why the agent cannot use files in this window, if it cannot. */
   filesBlocked: 'untrusted' | 'no_folder' | undefined;
 }
@@ -137,6 +144,9 @@ export const chatIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('chatAboutIssue'), id, isFresh: z.boolean().optional() }),
   z.object({ type: z.literal('selectModel') }),
   z.object({ type: z.literal('setAcceptEdits'), on: z.boolean() }),
+  z.object({ type: z.literal('setPlanFirst'), on: z.boolean() }),
+  z.object({ type: z.literal('approvePlan'), text: z.string() }),
+  z.object({ type: z.literal('answer'), text: z.string() }),
   z.object({ type: z.literal('showEarlier') }),
   z.object({ type: z.literal('unblockFiles') }),
   // A reference is text from a reply, such as src/app.ts:12. The path guard judges it.

@@ -59,6 +59,51 @@ describe('The chat', () => {
     await page.locator('.statusbar', { hasText: 'Ln 3, Col 1' }).waitFor();
   });
 
+  it('plans first, asks with options, and keeps both through a reload', async () => {
+    const { editor } = chat;
+    const plan = (...statuses: string[]) =>
+      toolUse('update_plan', {
+        steps: ['Shout the first line of src/app.txt, and leave the other two', 'Run the tests'].map((text, at) => ({
+          text,
+          status: statuses[at],
+        })),
+      });
+    const shout = editCall('src/app.txt', 'first', 'FIRST');
+    await editor.panel.getByRole('switch', { name: 'Plan first' }).click();
+    await turn('Shout', [
+      shout,
+      toolUse('ask_user', {
+        question: 'Which **line**?',
+        options: ['The first', 'Every line of the file, also the blank ones'],
+      }),
+    ]);
+    chat.anthropic.script(plan('pending', 'pending'), 'That is my plan.');
+    await button('The first').dblclick();
+    await button('Approve plan').waitFor();
+    await button('Edit').click();
+    const planBox = editor.panel.getByRole('textbox', { name: 'Plan' });
+    await hasFocus(planBox);
+    await planBox.fill('1. Only shout');
+    assert.deepEqual(await editor.accessibilityViolations(), []);
+
+    await editor.reload();
+    await eventually(async () => assert.equal(await planBox.inputValue(), '1. Only shout'));
+    await editor.runCommand('Select Model');
+    await editor.quickInput.getByText('Effort…').click();
+    await editor.quickInput.getByText('Quickest and cheapest').click();
+    await button('sonnet-5-6 · low').waitFor();
+    chat.anthropic.script(plan('doing', 'pending'), shout, plan('done', 'doing'), 'Shouted.');
+    await button('Approve plan').dblclick();
+    await sees('Shouted.');
+    await sees('Plan: 1 of 2 done');
+    assert.match(lastRequest(), /did not run.*The user answered:.*The first.*1\. Only shout.*Staged/);
+    assert.equal(chat.anthropic.requests.length, 7);
+    assert.deepEqual(chat.anthropic.requests.at(-1).output_config, { effort: 'low' });
+    await button('Reject all').click();
+    await editor.setSettings({ 'throughline.effort': 'default' });
+    await button('sonnet-5-6').waitFor();
+  });
+
   it('explains no network, a wrong key, a rate limit and a broken stream, losing neither message nor edits', async () => {
     const { anthropic } = chat;
     await turn('Edit', editCall('src/app.txt', 'first', 'FIRST'), 'Staged.');

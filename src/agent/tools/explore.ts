@@ -64,7 +64,8 @@ async function explore(
     if (entry.type === 'call')
       report({ activity: 'Exploring', output: `${entry.line.verb} ${entry.line.subject ?? ''}` });
   });
-  const replies = (): EntryOf<'reply'>[] => journal.entries.filter((entry) => entry.type === 'reply').filter(({ kept }) => kept);
+  const replies = (): EntryOf<'reply'>[] =>
+    journal.entries.filter((entry) => entry.type === 'reply').filter(({ kept }) => kept);
   function gatherNotes(): Promise<void> {
     if (replies().length === MAX_STEPS - 1) journal.append(note(LAST_STEP));
     return Promise.resolve();

@@ -1,4 +1,5 @@
 import { titleOf } from '../../chat/history';
+import { proposedPlan } from '../../chat/plan-first';
 import type { ActiveChat } from '../../protocol/chat';
 import type { ChatStatus } from '../../protocol/chat-status';
 import type { OpenChat } from './open-chat';
@@ -23,6 +24,7 @@ function statusOf(
   if (isAwaitingReview && state.changes.length > 0) return 'review';
   if (running || state.usersCommand) return 'working';
   const reason = items.findLast((item) => item.kind === 'end')?.reason ?? 'answered';
+  if (idle && (reason === 'question' || proposedPlan(chat.journal.entries) !== undefined)) return 'asking';
   if (!idle || !['answered', 'finished', 'stopped'].includes(reason)) return 'paused';
   if (state.changes.length > 0) return 'review';
   return isUnread ? 'answered' : undefined;

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import { openQuestion } from '../../agent/journal/questions';
 import { NO_SPEND } from '../../base/cost';
 import { titleOf } from '../../chat/history';
+import { proposedPlan } from '../../chat/plan-first';
 import type { ChatView, TranscriptWindow } from '../../protocol/chat';
 import type { Panel } from '../panel';
 import { onSettingChange } from '../settings';
@@ -63,6 +65,7 @@ export function showChats(chats: OpenChats, panel: Panel): { showEarlier(): void
       else timer ??= setTimeout(flush, FRAME_MS);
     }),
     onSettingChange('model', flush),
+    onSettingChange('effort', flush),
     vscode.workspace.onDidGrantWorkspaceTrust(flush),
     vscode.workspace.onDidChangeWorkspaceFolders(flush),
   );
@@ -80,7 +83,10 @@ export function showChats(chats: OpenChats, panel: Panel): { showEarlier(): void
   };
 }
 
-function viewOf({ id, name: { issue }, chat, running, elsewhere, acceptsEdits }: OpenChat): ChatView {
+function viewOf({ id, name: { issue }, chat, running, elsewhere, acceptsEdits, plansFirst }: OpenChat): ChatView {
+  const settings = vscode.workspace.getConfiguration('throughline');
+  const effort = String(settings.get('effort'));
+  const entries = chat && !running && !elsewhere ? chat.journal.entries : [];
   const isEmpty = !chat?.transcript.items.length;
   return {
     id,
@@ -90,8 +96,12 @@ function viewOf({ id, name: { issue }, chat, running, elsewhere, acceptsEdits }:
     running,
     elsewhere,
     acceptEdits: acceptsEdits,
+    planFirst: plansFirst,
+    options: openQuestion(entries)?.options,
+    plan: proposedPlan(entries),
     spend: chat?.transcript.spend ?? NO_SPEND,
-    model: String(vscode.workspace.getConfiguration('throughline').get('model')),
+    model: String(settings.get('model')),
+    effort: effort === 'default' ? undefined : effort,
     filesBlocked: diskFolders().length === 0 ? 'no_folder' : vscode.workspace.isTrusted ? undefined : 'untrusted',
   };
 }

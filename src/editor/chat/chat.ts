@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
+import { openQuestion } from '../../agent/journal/questions';
 import type { App } from '../../app/app';
 import { chatSetupOf } from '../../app/options';
 import type { ChatTools } from '../../app/tools';
 import { describeFailure } from '../../base/failure';
 import type { Attachment } from '../../chat/attachment';
+import type { Chat } from '../../chat/chat';
 import { openChats } from '../../chat/chats';
 import type { ChatSetup } from '../../chat/setup';
 import { chatIntentSchema, composerIntentSchema } from '../../protocol/chat';
@@ -72,11 +74,20 @@ export function startChat(needs: Needs): ChatFeature {
     });
   }
 
-  function send(open: OpenChat, text: string, attached: Attachment[]): Promise<void> {
+  function postAndRun(open: OpenChat, post: (chat: Chat) => Promise<void>): Promise<void> {
     return open.use(async (chat) => {
-      await chat.post(text, attached);
+      await post(chat);
       open.run().catch((error: unknown) => reportFailure(error, log));
     });
+  }
+
+  function send(open: OpenChat, text: string, attached: Attachment[]): Promise<void> {
+    return postAndRun(open, (chat) => chat.post(text, attached));
+  }
+
+  /** A click that comes after its question was answered does nothing. */
+  async function answer(open: OpenChat, text: string): Promise<void> {
+    if (openQuestion(open.chat?.journal.entries ?? [])?.options.includes(text)) await send(open, text, []);
   }
 
   async function sendTyped(open: OpenChat, text: string): Promise<void> {
@@ -149,6 +160,9 @@ export function startChat(needs: Needs): ChatFeature {
     chatAboutIssue: ({ id, isFresh }) => chatAboutIssue(id, isFresh),
     selectModel: () => selectModel(keys),
     setAcceptEdits: ({ on }, open) => open.inOrder(() => open.setAcceptsEdits(on)),
+    setPlanFirst: ({ on }, open) => open.inOrder(() => open.setPlanFirst(on)),
+    approvePlan: ({ text }, open) => open.inOrder(() => postAndRun(open, (chat) => chat.approvePlan(text))),
+    answer: ({ text }, open) => open.inOrder(() => answer(open, text)),
     showEarlier: () => view.showEarlier(),
     unblockFiles: () =>
       vscode.commands.executeCommand(vscode.workspace.isTrusted ? 'vscode.openFolder' : 'workbench.trust.manage'),

@@ -50,6 +50,7 @@ export class OpenChat {
   /** Another window took it over, so this one takes it back only when asked. */
   private wasTaken = false;
   private blankAcceptsEdits = false;
+  private blankPlansFirst = false;
   private users = 0;
 
   constructor(
@@ -86,6 +87,10 @@ export class OpenChat {
 
   get acceptsEdits(): boolean {
     return this.chat?.acceptsEdits ?? this.blankAcceptsEdits;
+  }
+
+  get plansFirst(): boolean {
+    return this.chat?.plansFirst ?? this.blankPlansFirst;
   }
 
   /** Sets fields of the panel, which has them whenever this chat is the one that is shown. */
@@ -140,6 +145,12 @@ export class OpenChat {
     this.show({});
   }
 
+  async setPlanFirst(on: boolean): Promise<void> {
+    if (!this.name.isBlank) return this.use((chat) => chat.setPlanFirst(on));
+    this.blankPlansFirst = on;
+    this.show({});
+  }
+
   load(): Promise<void> {
     return this.inTurn(async () => (this.loaded || this.name.isBlank ? undefined : this.reopen('if_free')));
   }
@@ -169,6 +180,7 @@ export class OpenChat {
       const journal = await this.needs.journals.create({ ...header, id: this.id });
       this.adopt(journal);
       if (this.blankAcceptsEdits) this.chat?.setAcceptsEdits(true);
+      if (this.blankPlansFirst) this.chat?.setPlanFirst(true);
     }
     if (!this.loaded) await this.reopen('if_free');
     else if (this.elsewhere) await this.follow();

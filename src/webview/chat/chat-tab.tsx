@@ -78,9 +78,10 @@ function Blank(): VNode {
   const [isStarting, setStarting] = useState(false);
   usePanelEvents(({ type }) => type === 'putBack' && setStarting(false));
 
-  function start(text: string): void {
+  function start(plansFirst: boolean): void {
     setStarting(true);
-    send({ type: 'send', text });
+    if (plansFirst) send({ type: 'setPlanFirst', on: true });
+    send({ type: 'send', text: plansFirst ? 'Propose a plan for this issue.' : 'Implement this issue.' });
   }
 
   return (
@@ -89,11 +90,11 @@ function Blank(): VNode {
         <EmptyState icon="comment-discussion" title={`Work on ${issue.identifier}`}>
           <p>The agent knows this issue, its comments and its resources.</p>
           <div class="actions">
-            <Button disabled={isStarting} onClick={() => start('Implement this issue.')}>
+            <Button disabled={isStarting} onClick={() => start(false)}>
               Implement it
             </Button>
-            <Button disabled={isStarting} onClick={() => start('Propose a plan for this issue. Do not edit yet.')}>
-              Plan it first
+            <Button disabled={isStarting} onClick={() => start(true)}>
+              Plan first
             </Button>
           </div>
         </EmptyState>

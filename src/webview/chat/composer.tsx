@@ -7,6 +7,7 @@ import { Icon } from '../components/icon';
 import { FailureNotice } from '../components/notice';
 import { draftOf, send, setDraft, useDraft, usePanel, usePanelEvents } from '../host';
 import { useMentionMenu } from './mentions';
+import { Modes } from './modes';
 
 const ATTACHMENT_ICONS = { selection: 'selection', image: 'file-media', text: 'link' };
 
@@ -18,7 +19,8 @@ export function putBack(chatId: string, text: string): void {
 }
 
 export function Composer(): VNode {
-  const { id: chatId, running, acceptEdits, model } = usePanel('chat');
+  const { id: chatId, running, model, effort, options, plan } = usePanel('chat');
+  const modelName = [model.replace(/^claude-/, ''), effort].filter(Boolean).join(' · ');
   const attachments = usePanel('attachments');
   const [text, setText] = useDraft(draftName(chatId));
   const [caret, setCaret] = useState(0);
@@ -92,7 +94,9 @@ export function Composer(): VNode {
           aria-autocomplete="list"
           aria-controls={menu.list && 'mentions'}
           aria-activedescendant={menu.activeId}
-          placeholder={running ? 'Add to the task' : 'Message'}
+          placeholder={
+            running ? 'Add to the task' : options ? 'Your answer' : plan ? 'Ask for another plan' : 'Message'
+          }
           value={text}
           onInput={read}
           onClick={read}
@@ -101,18 +105,13 @@ export function Composer(): VNode {
           onPaste={onPaste}
         />
         <div class="composer-bar">
+          <Modes />
           <button
-            class="toggle"
-            role="switch"
-            aria-checked={acceptEdits}
-            title="Write edits as they come, in this chat. Files that can make code run still wait for review."
-            onClick={() => send({ type: 'setAcceptEdits', on: !acceptEdits })}
+            class="model truncate"
+            title={`Select model and effort: ${modelName}`}
+            onClick={() => send({ type: 'selectModel' })}
           >
-            <span class="toggle-track" />
-            Auto-accept
-          </button>
-          <button class="model truncate" title="Select model" onClick={() => send({ type: 'selectModel' })}>
-            {model.replace(/^claude-/, '')}
+            {modelName}
           </button>
           {running && <Button onClick={() => send({ type: 'stop' })}>Stop</Button>}
           {(canSend || !running) && <IconButton icon="arrow-up" label="Send" disabled={!canSend} onClick={submit} />}

@@ -7,6 +7,7 @@ import { ItemView } from './item';
 import { Items } from './items';
 import { LiveReply } from './live-reply';
 import { TurnEnd } from './turn-end';
+import { YourTurn } from './your-turn';
 
 const rewind = (turn: number): void => send({ type: 'rewind', turn });
 
@@ -35,7 +36,7 @@ export function Transcript(): VNode {
 function Activity(): VNode | null {
   const live = usePanel('live');
   const isAsking = usePanel('approval') !== undefined;
-  return live ? <LiveReply live={live} isAsking={isAsking} /> : null;
+  return live ? <LiveReply live={live} isAsking={isAsking} /> : <YourTurn />;
 }
 
 /** An item that has not changed is not rendered again. */

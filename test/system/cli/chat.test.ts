@@ -185,6 +185,7 @@ describe('throughline chat with no terminal', () => {
   });
 
   it('pauses at the editor’s 50 steps, at --max-steps and at --budget', async () => {
+    cli.write({ 'a.txt': 'one\n' });
     for (const [options, usage, requests, message] of [
       [[], {}, 50, /limit of 50 steps/],
       [['--max-steps', '2'], {}, 2, /limit of 2 steps \(--max-steps\)/],
