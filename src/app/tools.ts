@@ -60,7 +60,7 @@ export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, 
 const toolsIn = async (toolboxes: Toolbox[], scope: ToolScope): Promise<Tool[]> =>
   (await Promise.all(toolboxes.map(async (toolbox) => toolbox(scope)))).flat();
 
-type ShellPlace = Pick<ShellOptions, 'roots' | 'standsFor' | 'platform' | 'draftKind'>;
+type ShellPlace = Pick<ShellOptions, 'roots' | 'checkout' | 'platform' | 'draftKind'>;
 
 export function shellIn({ credentials, dist, setting }: App, place: ShellPlace): Shell {
   return createShell({

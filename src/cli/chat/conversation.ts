@@ -12,6 +12,7 @@ import type { Session } from './session';
 const HELP = `review     Go through the changes that are still staged
 recheck    Run the tests and checks again on those changes
 plan       Turn Plan first on or off: nothing changes until you approve a plan
+prove      Check that their test fails without them and passes with them
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
 model      Say which model this is
@@ -48,6 +49,7 @@ export async function converse(session: Session, dialog: Dialog, host: Host, tas
     ['review', review],
     ['recheck', (signal) => session.recheck(signal)],
     ['plan', togglePlan],
+    ['prove', (signal) => session.prove(signal)],
     ['undo', undo],
     ['model', () => screen.note(`The model is ${session.modelId}. To change it, quit and use --continue --model ID.`)],
     ['continue', (signal) => session.work(chat.transcript.items.length > 0 ? undefined : 'continue', signal)],
