@@ -25,6 +25,7 @@ export function backlogHostOf(
     workspace: appIn(app, root).workspace,
     folder: openProjectFolder(path),
     createRepository: (paths) => createRepository(gitOptionsOf(app, path), paths),
-    toolbox: (runner, browser) => toolsFor('attempt', app, { runner, browser }),
+    toolbox: (runner, browser, answerer) => toolsFor('attempt', app, { runner, browser, answerer }),
+    maxFetches: () => app.setting('maxFetches'),
   };
 }

@@ -36,7 +36,10 @@ export function chatSetupOf(app: App, { isUnattended, ...host }: ChatHost): Chat
     maxSearches: () => setting('chat.maxSearches'),
     maxFetches: () => setting('maxFetches'),
     tuning: () => ({ effort: effortOf(app), cachesLong: !isUnattended }),
-    surroundings: () => describeSurroundings(workspace, () => Promise.resolve({ setUp: undefined, checks: [] })),
+    surroundings: () =>
+      describeSurroundings(workspace, async (root, files) =>
+        (await import('./found-commands')).commandsIn(app, root, files),
+      ),
     async describeIssue(reference, signal) {
       const [tracker, { resourcesForChat }] = await Promise.all([credentials.tracker(), import('../resources/share')]);
       return issueForChat(tracker, reference, (issue) => resourcesForChat(app, issue.id, issue), signal);
@@ -70,8 +73,16 @@ export function dailyBudgetOf({ setting, store }: App): Budget {
   return { store, dailyUsd: setting('resources.dailyBudget'), estimateUsd: estimate, now: () => new Date() };
 }
 
-export function runOptionsOf({ setting }: App): RunOptions {
+export function runOptionsOf(app: App): RunOptions {
+  const { setting } = app;
   const [issueUsd, runUsd] = [setting('runs.issueBudget'), setting('runs.budget')];
   const caps = { issueUsd, runUsd, issueTokens: setting('limits.tokens') };
-  return { model: setting('model'), parallel: setting('runs.parallel'), caps, push: false, isolated: false };
+  return {
+    model: setting('model'),
+    effort: effortOf(app),
+    parallel: setting('runs.parallel'),
+    caps,
+    push: false,
+    isolated: false,
+  };
 }

@@ -21,14 +21,21 @@ export interface Commands {
 /** `files` are those of the root, by their paths from it. */
 export type FindCommands = (root: string, files: string[]) => Promise<Commands>;
 
-/** Says where an agent is, which saves it its first few steps. It never fails: what cannot be learnt is left out. */
-export async function describeSurroundings(workspace: Workspace, findCommands: FindCommands): Promise<string> {
+/**
+ * Says where an agent is, which saves it its first few steps. It never fails: what cannot be learnt is left out. `branch`
+ * is for a fresh checkout, about which git need not be asked.
+ */
+export async function describeSurroundings(
+  workspace: Workspace,
+  findCommands: FindCommands,
+  branch?: string,
+): Promise<string> {
   const signal = timeLimit(PATIENCE_MS);
   const orNothing = <T>(task: Promise<T>): Promise<T | undefined> => untilAborted(task, signal).catch(() => undefined);
   const names = workspace.rootNames();
 
   async function describeRoot(root: string, index: number): Promise<(string | false | undefined)[]> {
-    const status = orNothing(gitStatus(root, signal));
+    const status = branch ? `Branch: ${branch}` : orNothing(gitStatus(root, signal));
     const listed = await orNothing(workspace.list(root, signal));
     const files = listed?.map((file) => file.slice(root.length + 1).replaceAll(sep, '/'));
     const { setUp, checks = [] } = (files && (await orNothing(findCommands(root, files)))) ?? {};

@@ -66,6 +66,7 @@ const runOptions = {
   'issue-budget': { type: 'usd', placeholder: 'USD', help: 'The most to spend on one issue' },
   parallel: { type: 'count', max: MAX_PARALLEL, placeholder: 'N', help: 'Work on N issues side by side' },
   model,
+  effort,
   list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
   push: { type: 'flag', help: 'Fetch and push the run’s branches' },
   isolated: { type: 'flag', help: 'This machine is disposable: run without a sandbox' },

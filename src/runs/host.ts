@@ -1,6 +1,7 @@
 import type { Progress } from '../agent/agent';
 import type { Entry } from '../agent/journal/entries';
 import type { Model } from '../agent/model';
+import type { Answerer } from '../agent/tools/ask-user';
 import type { Store } from '../base/storage/store';
 import type { IssueName } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
@@ -23,7 +24,8 @@ export interface BacklogHost extends ProofHost {
   runs: RunStore;
   createRepository(paths: string[]): Promise<void>;
   /** The tools of an attempt, on its checkout's commands and browser. */
-  toolbox(runner: Runner, browser: Toolbox): Toolbox;
+  toolbox(runner: Runner, browser: Toolbox, answerer: Answerer): Toolbox;
+  maxFetches(): number;
   /** These two are called for each use, so that a new key applies at once. They throw when there is none. */
   tracker(): Promise<Tracker>;
   model(id: string): Promise<Model>;

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { questionSchema } from '../agent/journal/entries';
 import { spendSchema } from '../base/cost';
 import { failureInfoSchema } from '../base/failure';
+import { EFFORTS } from '../base/limits';
 import { issueNameSchema } from '../linear/issue';
 import { checkRecordSchema, proofSchema } from '../proof/records';
 
@@ -50,6 +52,10 @@ export const attemptSchema = z.object({
   evidence: z.string().optional(),
   /** The note that a person sent it back with. */
   brief: z.string().optional(),
+  /** What its agent asked. It then waits for a person, and the next attempt goes on with its conversation. */
+  question: questionSchema.optional(),
+  /** For the question that its conversation ended on, until that has it. */
+  answer: z.string().optional(),
   journalId: z.uuid().optional(),
   /** Its changes are those from `base` to `commit`. */
   base: z.string().optional(),
@@ -79,6 +85,7 @@ const runOptionsSchema = z.object({
   check: z.string().optional(),
   setup: z.string().optional(),
   model: z.string(),
+  effort: z.enum(EFFORTS).optional(),
   maxIterations: z.number().optional(),
   parallel: z.number(),
   /** `issueTokens` stands in for dollars when the model's price is unknown. */

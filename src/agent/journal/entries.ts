@@ -50,7 +50,7 @@ export const planStepSchema = z.object({
 export type PlanStep = z.infer<typeof planStepSchema>;
 
 /** Any words answer it. The options are only the likely ones. */
-const questionSchema = z.object({ text: z.string(), options: z.array(z.string()) });
+export const questionSchema = z.object({ text: z.string(), options: z.array(z.string()) });
 export type Question = z.infer<typeof questionSchema>;
 
 const endingSchema = z.object({

@@ -43,7 +43,13 @@ export async function run(args: RunArgs, host: Host): Promise<Outcome> {
 
 function optionsOf(args: RunArgs, host: Host): RunOptions {
   const { issue, model, parallel, budget, push = false, isolated = false } = args;
-  const flags = { model, 'runs.parallel': parallel, 'runs.issueBudget': args['issue-budget'], 'runs.budget': budget };
+  const flags = {
+    model,
+    effort: args.effort,
+    'runs.parallel': parallel,
+    'runs.issueBudget': args['issue-budget'],
+    'runs.budget': budget,
+  };
   const options = runOptionsOf(withSettings(host, flags));
   const [check, setup] = [givenCommand(args.check), givenCommand(args.setup)];
   return { ...options, issue, check, setup, push, isolated, maxIterations: args['max-iterations'] };

@@ -6,7 +6,7 @@ import type { RunListener } from '../../runs/host';
 import type { Attempt, Run } from '../../runs/records';
 import { attemptTitle, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
 import type { Host } from '../host';
-import { checkLine, lineCounts, outcomeMark, retryText } from '../terminal/format';
+import { checkLine, lineCounts, outcomeMark, planText, retryText } from '../terminal/format';
 import { plainLine } from '../terminal/text';
 
 /** In a log, a command that goes on this long gets its latest line shown, and again as often. */
@@ -77,6 +77,7 @@ export function createPrinter(host: Host, evidence: EvidenceStore): Printer {
       const attempt = attempts.get(workId);
       if (entry.type === 'note' && entry.label) say(attempt, err('yellow', shorten(plainLine(entry.label), 300)));
       if (entry.type !== 'result') return;
+      if (entry.plan) return say(attempt, planText(entry.plan, err));
       const { line, isError } = entry;
       const what = shorten(plainLine(`${line.verb} ${line.subject ?? ''}`), 200);
       say(

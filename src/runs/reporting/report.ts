@@ -16,6 +16,8 @@ const RESULTS: Record<CheckRecord['outcome'], string> = {
 /** A report's last line, from which a run on any machine learns the issue's commit. */
 const MARK = /`report v1 (\w+)(?: ([\da-f]+))?`\s*$/;
 
+export const isReport = ({ body }: { body: string }): boolean => MARK.test(body);
+
 /** The commit of the latest work on the issue, unless that failed or was discarded. */
 export function reportedCommit({ comments }: IssueDetail): string | undefined {
   const [, status, commit] = comments.map(({ body }) => MARK.exec(body)).findLast(Boolean) ?? [];

@@ -3,6 +3,7 @@ import type { IssueDetail } from '../../linear/issue';
 import { nameOf } from '../backlog';
 import { activateAttempt, type ActiveAttempt, type PreparedRun } from '../context';
 import { isUnfinished } from '../history';
+import { asAnswer } from '../questions';
 import { type Attempt, RECORD_VERSION } from '../records';
 import type { Records } from '../run-store';
 import { issueBranch } from './branches';
@@ -67,6 +68,7 @@ export async function take(
     spend: NO_SPEND,
     isApproved: false,
     ...fields,
+    ...(await asAnswer(runs.attempts, issue.id, fields.brief)),
   };
   const lock = await runs.lock(attempt.id);
   return lock && addToRun(activateAttempt(run, attempt, lock));

@@ -3,8 +3,10 @@ import { type AgentDefinition, buildAgent, headerFor } from '../../agent/definit
 import type { Entry } from '../../agent/journal/entries';
 import { type Journal, note, observed } from '../../agent/journal/journal';
 import type { OpenJournal } from '../../agent/journal/journal-store';
+import { openQuestion } from '../../agent/journal/questions';
 import { recover, spendIn } from '../../agent/loop';
 import { textBlock } from '../../agent/model';
+import { webTools } from '../../agent/web';
 import { addSpend } from '../../base/cost';
 import { describeFailure } from '../../base/failure';
 import { sleep } from '../../base/waiting';
@@ -17,6 +19,7 @@ import type { Files } from '../../workspace/tools/files';
 import type { Toolbox, ToolScope } from '../../workspace/tools/toolbox';
 import { type ActiveAttempt, pausingOnFaults } from '../context';
 import { limitsOf } from '../limits';
+import { passAnswerOn } from '../questions';
 import type { Submission } from '../records';
 import { attemptTitle } from '../text';
 import { finishIssueTool } from './finish-issue';
@@ -42,7 +45,9 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   const { run, attempt, signal } = active;
   const browser = createBrowserToolbox({ ...checkout, launch: watchedLaunch(active, checkout) });
 
-  const definition = attemptAgent(active, checkout, run.host.toolbox(checkout.runner, browser.toolbox));
+  // A set-up cannot be sent back, so nothing could answer it.
+  const answerer = attempt.kind === 'set_up' ? 'nobody' : 'away';
+  const definition = attemptAgent(active, checkout, run.host.toolbox(checkout.runner, browser.toolbox, answerer));
   const stored = attempt.journalId
     ? await reopen(active, attempt.journalId)
     : await run.host.runs.journals.create(await headerFor(definition, (it) => scopeOf(it, checkout), attempt.issue));
@@ -55,7 +60,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   };
 
   recover(journal);
-  if (isOpened()) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
+  if (isOpened() && !openQuestion(journal.entries)) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
   await active.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
   run.inboxes.set(attempt.id, post);
 
@@ -75,6 +80,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
           `${attempt.kind === 'set_up' ? attemptTitle(attempt) : `Work on ${attempt.issue.identifier}`}.${fromPerson}`,
         );
       }
+      await passAnswerOn(active, journal, post);
       const onProgress = (progress: Progress): void => run.listener.onProgress?.(attempt.id, progress);
       async function gatherNotes(): Promise<void> {
         await pausingOnFaults(run, signal, () => run.control.proceed(signal));
@@ -93,9 +99,12 @@ function attemptAgent(active: ActiveAttempt, checkout: IssueCheckout, toolbox: T
   const { run } = active;
   const handIn = async (submission: Submission): Promise<void> =>
     active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
+  // Not `get_issue`, since a report on an issue holds an agent's words.
+  const fetching = webTools({ searches: 0, fetches: run.host.maxFetches(), sources: ['ask_user'] });
   return {
     prompt: SYSTEM,
-    tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn)],
+    tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn), ...fetching],
+    tuning: { effort: run.options.effort },
     approver: {
       decide(request) {
         const consent = checkout.consentTo(request);

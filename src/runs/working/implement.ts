@@ -1,5 +1,6 @@
 import type { Ending } from '../../agent/journal/entries';
 import { note } from '../../agent/journal/journal';
+import { openQuestion } from '../../agent/journal/questions';
 import { runAgent } from '../../agent/loop';
 import { textOf } from '../../agent/model';
 import { Failure } from '../../base/failure';
@@ -9,6 +10,7 @@ import { assertRoom } from '../../proof/faults';
 import { type ActiveAttempt, conclude, pausingOnFaults } from '../context';
 import { pausesRun } from '../control';
 import { issueCapReason, moneyCap } from '../limits';
+import { waitForAnswer } from '../questions';
 import { latestBase } from '../scheduling/branches';
 import type { Conversation } from './conversation';
 import type { IssueCheckout } from './issue-checkout';
@@ -52,6 +54,8 @@ export async function implement(
   await conversation.rest();
   active.signal.throwIfAborted();
   if (ending.reason === 'finished') return;
+  const question = openQuestion(conversation.journal.entries);
+  if (question) return waitForAnswer(active, question);
 
   if (ending.reason !== 'money_limit' && ending.reason !== 'token_limit')
     await conclude(active, 'failed', whyEnded(ending, conversation));
@@ -61,7 +65,10 @@ export async function implement(
 
 function converse({ run, signal }: ActiveAttempt, conversation: Conversation): Promise<Ending> {
   return pausingOnFaults(run, signal, async () => {
-    const ending = await runAgent(await conversation.agent(), signal);
+    const agent = await conversation.agent();
+    // A crash can come between a question and the record of it.
+    if (openQuestion(agent.journal.entries)) return { reason: 'question' };
+    const ending = await runAgent(agent, signal);
     throwIfNotTheIssues(ending);
     // An agent that cannot write its files gives up, through no fault of its own.
     if (ending.reason !== 'finished') await assertRoom([dataFolder()], ending.failure?.message);

@@ -1,7 +1,9 @@
 import type { EntryOf } from '../../agent/journal/entries';
 import { type InputBlock, textBlock } from '../../agent/model';
+import { defuseAddresses } from '../../base/addresses';
 import { quoted, withoutTags } from '../../base/quoted';
 import { shorten } from '../../base/text';
+import { describeSurroundings } from '../../chat/surroundings';
 import type { IssueDetail } from '../../linear/issue';
 import { describeIssue } from '../../linear/issues/describe';
 import { parseSpec } from '../../plan/spec/spec';
@@ -9,6 +11,7 @@ import { evidenceOf } from '../../proof/records';
 import { resourcesForChat } from '../../resources/share';
 import type { ActiveAttempt } from '../context';
 import type { Attempt } from '../records';
+import { isReport } from '../reporting/report';
 import { isClaim } from '../scheduling/claim';
 import type { IssueCheckout } from './issue-checkout';
 import { SET_UP_TASK } from './prompt';
@@ -19,7 +22,9 @@ const BRIEF_BYTES = 30_000;
 
 const withoutClaims = (issue: IssueDetail): IssueDetail => ({
   ...issue,
-  comments: issue.comments.filter((it) => !isClaim(it)),
+  comments: issue.comments
+    .filter((it) => !isClaim(it))
+    .map((it) => (isReport(it) ? { ...it, body: defuseAddresses(it.body) } : it)),
 });
 
 /** All that a fresh conversation needs to know. It is pinned, so it outlasts compaction. */
@@ -30,9 +35,12 @@ export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout
     await handOffsText(active),
     situationText(attempt, active.run.record.checkCommand),
   ];
+  const commands = { setUp: active.run.record.setUpCommand, checks: [] };
   const blocks = [
     ...(attempt.kind === 'set_up' ? [textBlock(`<note>${SET_UP_TASK}</note>`)] : await issueBlocks(active)),
-    ...texts.filter(Boolean).map(textBlock),
+    textBlock(await describeSurroundings(checkout.workspace, () => Promise.resolve(commands), attempt.branch)),
+    // Hand-offs and the output of checks can hold an agent's words.
+    ...texts.filter(Boolean).map((text) => textBlock(defuseAddresses(text))),
   ];
   const content = blocks.map((block) =>
     block.type === 'text' ? textBlock(checkout.secrets.redact(block.text.toWellFormed())) : block,

@@ -6,7 +6,7 @@ Paths are relative to the project's root.
 Working
 - Read a file before you edit it. Search before you guess at a name, a path or an API. Make independent calls together in one reply.
 - Do what the issue asks, completely, in the style of the code around it. Leave other issues' work to them.
-- Nobody can answer a question. Choose the sensible reading, and say in your summary what you assumed.
+- Choose the sensible reading, and say in your summary what you assumed. Use ask_user only where a wrong guess would waste the work.
 - Edits are written at once. Commands run in a sandbox, and whatever would need a person's approval is refused.
 - Throughline commits, merges and writes to Linear. You can read git and Linear, and change neither.
 

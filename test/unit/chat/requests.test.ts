@@ -54,7 +54,13 @@ describe('a chat’s requests', () => {
   });
 
   it('say first where the agent is, once', async () => {
-    const folder = gitRepository({ 'src/a.js': '', '.gitignore': 'out\n', 'z.md': '' });
+    const folder = gitRepository({
+      'src/a.js': '',
+      'src/package.json': '{"scripts": {"test": "node --test"}}',
+      'src/package-lock.json': '{}',
+      '.gitignore': 'out\n',
+      'z.md': '',
+    });
     writeFiles(folder, { 'z.md': 'changed', 'new file.txt': '', 'out/b.js': '' });
     const { say } = await chats.start({}, { folder });
     chats.anthropic.script('Hello.', 'Again.');
@@ -64,6 +70,7 @@ describe('a chat’s requests', () => {
       /System: \w+ \w+\nDate: \d{4}-\d\d-\d\d\nBranch: main\nChanged files:\n M z\.md\n\?\? "new file\.txt"\n/,
     );
     assert.match(chats.lastText(), /Top of the tree: src\/, \.gitignore, new file\.txt, z\.md\n/);
+    assert.match(chats.lastText(), /Set-up command: .*npm ci.*\nCheck command: .*npm test/);
     await say('And?');
     assert.equal(textOf(chats.anthropic.requests[1].messages.at(-1).content), 'And?');
   });
