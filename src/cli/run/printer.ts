@@ -76,8 +76,8 @@ export function createPrinter(host: Host, evidence: EvidenceStore): Printer {
     onEntry(workId, entry) {
       const attempt = attempts.get(workId);
       if (entry.type === 'note' && entry.label) say(attempt, err('yellow', shorten(plainLine(entry.label), 300)));
-      if (entry.type !== 'result') return;
-      if (entry.plan) return say(attempt, planText(entry.plan, err));
+      if (entry.type === 'result' && entry.plan) say(attempt, planText(entry.plan, err));
+      if (entry.type !== 'result' || entry.plan) return;
       const { line, isError } = entry;
       const what = shorten(plainLine(`${line.verb} ${line.subject ?? ''}`), 200);
       say(

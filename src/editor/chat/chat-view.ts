@@ -83,11 +83,11 @@ export function showChats(chats: OpenChats, panel: Panel): { showEarlier(): void
   };
 }
 
-function viewOf({ id, name: { issue }, chat, running, elsewhere, acceptsEdits, plansFirst }: OpenChat): ChatView {
+function viewOf({ id, name: { issue, isBlank }, chat, running, elsewhere, acceptsEdits, plansFirst }: OpenChat): ChatView {
   const settings = vscode.workspace.getConfiguration('throughline');
   const effort = String(settings.get('effort'));
   const entries = chat && !running && !elsewhere ? chat.journal.entries : [];
-  const isEmpty = !chat?.transcript.items.length;
+  const isEmpty = chat ? chat.transcript.items.length === 0 : isBlank;
   return {
     id,
     isEmpty,

@@ -27,7 +27,10 @@ describe('A run’s agent', () => {
     const second = await withWorks(await (await sendBack(host, first.attempts[0].id, 'Postgres')).ended);
     assert.deepEqual(second.outcomes, ['ENG-1 done']);
     assert.equal(second.attempts[0].journalId, first.attempts[0].journalId);
-    assert.match(runs.told('ENG-1'), /The spec.*url_not_in_prior_context.*The user answered:"},{"type":"text","text":"Postgres"/);
+    assert.match(
+      runs.told('ENG-1'),
+      /The spec.*url_not_in_prior_context.*The user answered:"},{"type":"text","text":"Postgres"/,
+    );
     assert.doesNotMatch(runs.told('ENG-1'), /interrupted/);
   });
 });
