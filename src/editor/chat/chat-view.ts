@@ -83,7 +83,15 @@ export function showChats(chats: OpenChats, panel: Panel): { showEarlier(): void
   };
 }
 
-function viewOf({ id, name: { issue, isBlank }, chat, running, elsewhere, acceptsEdits, plansFirst }: OpenChat): ChatView {
+function viewOf({
+  id,
+  name: { issue, isBlank },
+  chat,
+  running,
+  elsewhere,
+  acceptsEdits,
+  plansFirst,
+}: OpenChat): ChatView {
   const settings = vscode.workspace.getConfiguration('throughline');
   const effort = String(settings.get('effort'));
   const entries = chat && !running && !elsewhere ? chat.journal.entries : [];
