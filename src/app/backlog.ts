@@ -28,6 +28,7 @@ export function backlogHostOf(
     folder: openProjectFolder(path),
     pullRequests: () => app.pullRequests(path),
     createRepository: (paths) => createRepository(gitOptionsOf(app, path), paths),
-    toolbox: (runner, browser) => toolsFor('attempt', app, { runner, browser }),
+    toolbox: (runner, browser, answerer) => toolsFor('attempt', app, { runner, browser, answerer }),
+    maxFetches: () => app.setting('maxFetches'),
   };
 }

@@ -6,7 +6,7 @@ import type { Attempt, Run, RunOptions } from '../records';
 
 // What a person does with a finished attempt. Unlike a run, these may change the user's checkout, since they ask for it.
 
-export type Settings = Pick<RunOptions, 'model' | 'caps'>;
+export type Settings = Pick<RunOptions, 'model' | 'effort' | 'caps'>;
 
 export async function gitOf(host: BacklogHost): Promise<ProjectGit> {
   return (
@@ -63,6 +63,7 @@ export async function optionsFor(
   return {
     ...options,
     model: now.model,
+    effort: now.effort,
     caps: now.caps,
     check: checks?.length ? undefined : options.check,
     setup: setUp === undefined ? options.setup : undefined,

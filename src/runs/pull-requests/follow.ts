@@ -98,12 +98,14 @@ async function prepare(
     return undefined;
   }
   await assertOurs(host, pull, attempt, signal);
-  await save(reopened(round));
+  await save(reopened(attempt, round));
   return attempt;
 }
 
-const reopened = (round: Round): Partial<Attempt> => ({
+const reopened = ({ question }: Attempt, round: Round): Partial<Attempt> => ({
   round,
+  question: undefined,
+  answer: question && 'The pull request has news, which may answer you. It follows.',
   step: 'prepare',
   outcome: undefined,
   endedAt: undefined,
@@ -158,8 +160,8 @@ async function assertOurs(host: BacklogHost, pull: PullRequest, attempt: Attempt
 async function resume(host: BacklogHost, { id, runId, issue, base }: Attempt): Promise<StartRound> {
   const earlier = await host.runs.runs.read(runId);
   if (!earlier) throw new Failure('not_found', `The run that worked on ${issue.identifier} no longer exists.`);
-  const { model, caps, check, setup, isolated } = earlier.options;
-  const options = { model, caps, check, setup, isolated, issue: issue.id, parallel: 1, push: false };
+  const { model, effort, caps, check, setup, isolated } = earlier.options;
+  const options = { model, effort, caps, check, setup, isolated, issue: issue.id, parallel: 1, push: false };
   return (listener) =>
     launch(host, options, listener, async (run) => {
       // A conflict with the base is the agent's to resolve here, and no reason to stop.

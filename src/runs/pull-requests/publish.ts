@@ -45,6 +45,8 @@ async function isWanted({ run, attempt }: ActiveAttempt): Promise<boolean> {
   const { outcome, kind, mergesInto, commit, base, pullRequest } = attempt;
   const statuses = mergesInto ? ['done'] : ['proven', 'waiting'];
   if (!statuses.includes(outcome?.status ?? '') || kind === 'set_up' || (!mergesInto && commit === base)) return false;
+  // An agent that has asked a question has handed nothing in.
+  if (attempt.question) return false;
   if (attempt.round) return commit !== attempt.round.before.commit;
   if (pullRequest?.state === 'open' || run.options.pr) return true;
   return (await run.host.runs.runs.read(attempt.runId))?.options.pr ?? false;

@@ -4,6 +4,7 @@ import { openFinished, proposeFinished } from '../../../src/runs/decisions/pull-
 import { sendBack } from '../../../src/runs/decisions/send-back';
 import { actionsFor } from '../../../src/runs/history';
 import { createFollower } from '../../../src/runs/pull-requests/follow';
+import { toolUse } from '../../stand-ins/anthropic';
 import { git } from '../../support/temp';
 import { useGitHub } from '../github/setup';
 import { command, feature, finish, isForReader, TINY, write } from './agent';
@@ -137,6 +138,17 @@ describe('A run’s pull request', () => {
     await follow();
     assert.match(thread.comments[3].body, /reached the cap/);
     assert.deepEqual([pull.commit, runs.anthropic.requests.length, work.commit], [commit, requests, commit]);
+  });
+
+  it('holds its edits back when the agent asks, and takes the reviewer’s reply as the answer', async () => {
+    const ask = [command('echo half >> src/a.txt'), toolUse('ask_user', { question: 'How loud?' })];
+    const { pull, follow, work } = await withPull(ask, tweak('very'));
+    const thread = pull.startThread('teammate', 'Louder, please.');
+    await follow();
+    assert.deepEqual([pull.commit, thread.comments[1].body.includes('How loud?')], [work.commit, true]);
+    pull.reply(thread, 'teammate', 'Very.');
+    assert.deepEqual((await follow())?.outcomes, ['ENG-1 proven']);
+    assert.match(thread.comments[3].body, /Pushed/);
   });
 
   it('waits while the user has the branch, and tells the issue when it is closed', async () => {

@@ -45,12 +45,13 @@ export function useChats() {
         'limits.steps': limits?.steps ?? 50,
         'limits.usd': limits?.usd ?? 5,
         'limits.tokens': limits?.tokens ?? 2_000_000,
+        ...options.settings,
       },
       anthropic: { apiKey: options.key ?? anthropic.apiKey, url: anthropic.url },
       seen: () => [anthropic.apiKey],
     });
     const { toolboxes = [], language, ...overrides } = options.setup ?? {};
-    const { toolbox, stopAll } = startChatTools(app, { warn: assert.fail, language });
+    const { toolbox, stopAll } = startChatTools(app, { warn: assert.fail, language, platform: options.platform });
     open.push({ close: stopAll });
     const tools = async (scope) => [...(await toolbox(scope)), ...toolboxes.flatMap((more) => more(scope))];
     const setup = { ...chatSetupOf(app, { approver: refuseAll, tools, language }), ...overrides };
