@@ -38,7 +38,18 @@ async function main(): Promise<void> {
   await editor.lenses('Accept').nth(2).waitFor();
   await capture('review', '.monaco-workbench');
 
-  await click('Reject all');
+  await click('Prove');
+  await panel
+    .getByText(/^Proven/)
+    .first()
+    .waitFor({ timeout: 120_000 });
+  await click('Accept all');
+  await click('Open pull request');
+  await panel.getByRole('button', { name: 'Commit, push and open', exact: true }).click({ trial: true });
+  await capture('pull-request');
+
+  await click('Back');
+  await click('Undo changes');
   await panel.getByRole('tab', { name: 'Issues' }).click();
   await click('Hand to agent');
   await panel.getByRole('button', { name: /^ENG-42 .* Checked/ }).click({ timeout: 120_000 });

@@ -128,10 +128,11 @@ export function startGitHub(needs: Needs): GitHubFeature {
   const ticking = setInterval(poll, TICK_MS);
   poll();
   subscriptions.push(
-    checkouts,
+    vscode.Disposable.from(checkouts),
     logins.onDidChange(() => void refresh()),
     issues.onDidSync(({ manual }) => manual && refresh()),
-    issues.onDidOpen(() => (opening.leave('issues'), attend())),
+    issues.onDidOpen(() => opening.leave('issues')),
+    issues.onDidOpen(attend),
     vscode.window.onDidChangeWindowState(({ focused, active }) => focused && active && attend()),
     vscode.workspace.onDidSaveTextDocument(lookSoon),
     vscode.window.onDidEndTerminalShellExecution(lookSoon),

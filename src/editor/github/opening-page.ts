@@ -70,7 +70,10 @@ export class OpeningPage {
       const { title, description } = typed;
       if (title?.trim() === '') throw new Failure('refused', 'The pull request needs a title.');
       await this.load();
-      if (this.unsavedProblem()) return this.show({ problem: this.unsavedProblem() });
+      if (this.unsavedProblem()) {
+        this.show({ problem: this.unsavedProblem() });
+        return;
+      }
       const files = this.view.work?.files ?? [];
       if (files.some(({ path, take }) => take !== 'none' && seen[path] !== take)) {
         throw new Failure('conflict', 'More files have changed since you looked. Check the list, then try again.');
@@ -140,7 +143,10 @@ export class OpeningPage {
     const loaded = await this.loadWork();
     const { pulls, git, proposal } = loaded;
     const [forge, preview] = await Promise.all([pulls.forge(), pulls.preview(this.proposalOf(loaded))]);
-    if (!preview || forge.kind !== 'github') return this.show({ request: 'elsewhere' });
+    if (!preview || forge.kind !== 'github') {
+      this.show({ request: 'elsewhere' });
+      return;
+    }
     const { repository, existing, title, body, base, isDraft } = preview;
     const options = ['--sort=-committerdate', `--count=${LISTED_BASES}`, '--format=%(refname:lstrip=3)'];
     const branches = (await git(['for-each-ref', ...options, `refs/remotes/${forge.base.remote.name}`])).split('\n');

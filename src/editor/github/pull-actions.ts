@@ -62,7 +62,7 @@ export async function fix(checkout: Checkout, pull: PullRequest, chat: ChatFeatu
   const threads = feedback.threads.filter(({ comments }) => comments.some(({ isNew }) => isNew));
   const reviews = feedback.reviews.filter(({ isNew, requestsChanges }) => isNew || requestsChanges);
   const text = feedbackText({ ...feedback, threads, reviews });
-  if (!text) return void (await checkout.watcher.refresh({ fresh: true }));
+  if (!text) return checkout.watcher.refresh({ fresh: true });
   if (!(await checkOut(checkout, pull))) return;
 
   const remarks = threads.length + reviews.length;
@@ -71,7 +71,7 @@ export async function fix(checkout: Checkout, pull: PullRequest, chat: ChatFeatu
     remarks > 0 && plural(remarks, 'review comment'),
   ];
   const label = counts.filter(Boolean).join(' and ');
-  const request = `Fix the ${label} of pull request #${pull.number}.${remarks > 0 ? ' Then reply to each comment.' : ''}`;
+  const request = `Pull request #${pull.number} has ${label}. Fix ${failures.length + remarks > 1 ? 'them' : 'it'}.${remarks > 0 ? ' Then reply to each comment.' : ''}`;
   await chat.sendTo({ chatId: await chatOf(pull, chat), issueId: pull.issues[0]?.id }, request, [
     { label: `#${pull.number}: ${label}`, content: [textBlock(text)] },
   ]);

@@ -5,6 +5,7 @@ import type { Issue } from '../../linear/issue';
 import { identifierInBranch } from '../../linear/issues/mentions';
 import type { Tracker } from '../../linear/tracker';
 import type { PullRequest } from '../records';
+import { whyUnproven } from './body';
 import type { Proposal } from './open';
 
 const LISTED_COMMITS = 30;
@@ -31,8 +32,9 @@ export async function proposeBranch(
     return { ...proposal, issues: [issue], title: await titleFor(git, issue), report: await byHand() };
   }
   const { issues, title, origin, pushed } = earlier;
-  // Checks speak only for the commit that they ran on.
-  const added = origin.kind === 'user' ? await byHand() : { ...pushed.report, checks: [], unproven: undefined };
+  // Checks speak only for the commit that they ran on, and a commit by hand proves nothing.
+  const added =
+    origin.kind === 'user' ? await byHand() : { ...pushed.report, checks: [], unproven: whyUnproven(pushed.report) };
   return { ...proposal, issues, title, report: pushed.commit === commit ? pushed.report : added };
 }
 

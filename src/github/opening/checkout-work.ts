@@ -10,6 +10,7 @@ import { branchFor } from '../../linear/issues/issue-branch';
 import { identifierInBranch } from '../../linear/issues/mentions';
 import type { Env } from '../../shell/environment';
 import { isAbout, type PullRequest, type Report } from '../records';
+import { whyUnproven } from './body';
 import { summaryOf } from './branch-proposal';
 import { attribute, type ReadState, type UncommittedFile } from './chat-changes';
 import { accountsIn, chatReport } from './chat-report';
@@ -134,7 +135,7 @@ async function reportOn(subject: Subject, work: Work): Promise<Report> {
   if (earlier && taken.length + work.commits.length === 0) return earlier.report;
   if (!chat) {
     const summary = earlier?.report.summary ?? (work.start ? '' : await summaryOf(gitOf(subject), work.branch));
-    return { ...earlier?.report, summary, checks: [] };
+    return { ...earlier?.report, summary, checks: [], unproven: earlier && whyUnproven(earlier.report) };
   }
   const files = [...taken.map(({ path }) => path), ...work.committed].map((path) => join(repository.root, path));
   const isOnDisk = work.isCheckedOut || work.start === 'HEAD';

@@ -124,7 +124,9 @@ export async function openPullRequest(
   const plan = await planOpening(target, proposal);
   const { last, report, asDraft } = plan;
   if (onlyUpdate && !last) throw new Failure('not_found', `${branch} has no pull request to update.`);
-  const hasEnded = last && last.state !== 'open' && (onlyUpdate || last.commit === commit);
+  // Others may have added commits to it since our last push.
+  const ours = (await records.list()).find(({ number }) => number === last?.number)?.pushed.commit;
+  const hasEnded = last && last.state !== 'open' && (onlyUpdate || [last.commit, ours].includes(commit));
   if (!hasEnded) await push();
 
   let pull: Pull;

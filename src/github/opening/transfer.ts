@@ -37,9 +37,11 @@ async function transfer(route: Route, command: string[], refspec: string, branch
   throw failureFor(said, route, branch) ?? gitFailure(command[0] ?? '', answer, 'unavailable');
 }
 
+const asSentence = (text: string): string => text.replace(/[^.!?]$/, '$&.');
+
 function failureFor(said: string, { remote, login }: Route, branch: string): Failure | undefined {
   const lines = [...said.matchAll(/^(?:remote|ERROR): +(?:error: )?(\S.*?)\s*$/gm)].map(([, line]) => line);
-  const reason = shorten(lines.join(' ') || (/\[remote rejected\] \((.*)\)/.exec(said)?.[1] ?? ''), 600);
+  const reason = asSentence(shorten(lines.join(' ') || (/\[remote rejected\] \((.*)\)/.exec(said)?.[1] ?? ''), 600));
   const kept = 'Your commits are still here.';
   if (/\[rejected\]|cannot lock ref|failed to update ref|incorrect old value/.test(said)) {
     const message = `${branch} on ${remote} has commits that yours lacks, so nothing was pushed. Merge them in, then try again.`;

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { PullView } from '../../protocol/github';
+import type { LinkedIssue } from '../../protocol/issues';
 import { Button } from '../components/button';
 import { send, usePanel } from '../host';
 import { isOpen, PullCard, usePullRequest } from './pull-request';
@@ -13,9 +14,9 @@ function OpenButton({ pull, ...about }: { pull: PullView | undefined; issueId?: 
 }
 
 /** Whether the issue's next step is its pull request's, so that the ways to begin work can stand back. */
-export function useIsUnderReview(issueId: string): boolean {
+export function useIsUnderReview({ id: issueId, state }: LinkedIssue): boolean {
   const [pull, unpushed] = [usePullRequest(issueId), usePanel('unpushed')];
-  return unpushed.issueId === issueId || (pull !== undefined && isOpen(pull));
+  return unpushed.issueId === issueId || (pull !== undefined && (isOpen(pull) || state.type === 'completed'));
 }
 
 /** Among an issue's buttons, while it has work and no open pull request. */

@@ -46,7 +46,7 @@ function FileRow({ path, status, take: amount, isChats, isMixed }: OpeningFile):
             checked={amount !== 'none'}
             onChange={({ currentTarget }) => take(path, currentTarget.checked ? (isChats ? 'chats' : 'all') : 'none')}
           />
-          <span class={`truncate ${status}-file`}>
+          <span class={status === 'deleted' ? 'truncate deleted-file' : 'truncate'}>
             {path.slice(slash + 1)} <span class="muted small">{path.slice(0, Math.max(0, slash))}</span>
           </span>
         </label>

@@ -88,7 +88,7 @@ export function PullCard({ pull, step = <NextStep pull={pull} />, isBrief }: Car
       <div class="pull-standing">
         <p role="status">
           <span class={standing.tone}>{standing.text}</span>
-          {facts.length > 0 && <span class="muted small"> · {facts.join(' · ')}</span>}
+          {facts.length > 0 && <span class="pull-facts muted small">{facts.join(' · ')}</span>}
         </p>
         {busy ? (
           <p class="pull-busy muted small" role="status">

@@ -95,7 +95,7 @@ function ignoreSecondClick(event: MouseEvent): void {
 function Summary({ issue }: { issue: IssueSummary }): VNode {
   const { id, title, state, priority, project, cycle, assignee, labels } = issue;
   const isOnBranch = usePanel('branchIssueId') === id;
-  const isUnderReview = useIsUnderReview(id);
+  const isUnderReview = useIsUnderReview(issue);
   return (
     <div class="issue-summary">
       <h2>{title}</h2>

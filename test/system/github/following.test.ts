@@ -4,6 +4,7 @@ import { feedbackText } from '../../../src/github/following/feedback-text';
 import { standingOf } from '../../../src/github/following/standing';
 import { createWatcher } from '../../../src/github/following/watcher';
 import { needsWatching } from '../../../src/github/records';
+import { replyToReviewTool } from '../../../src/github/reply-tool';
 import { git } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { assertCode, usePullRequests } from './setup';
@@ -121,6 +122,23 @@ describe('Seeing a pull request through', () => {
     assert.deepEqual(await next(), ['Conflicts with main', 'catch_up']);
     pull.close();
     assert.deepEqual(await next(), ['Closed without being merged', undefined]);
+  });
+
+  it('lets a chat answer only its own pull request, after a card, and only once', async () => {
+    const pull = await t.open();
+    const { id } = pull.review('teammate', 'CHANGES_REQUESTED', 'Say more.');
+    const { workspace, secrets, pullRequests } = t.app();
+    const prepare = (chatId: string) => {
+      const area = { workspace, journal: { header: { id: chatId } }, changes: () => [] };
+      const { signal } = new AbortController();
+      return replyToReviewTool({ area, secrets }, pullRequests).prepare({ id, body: 'Done.' }, signal, assert.fail);
+    };
+    await assert.rejects(prepare('another-chat'), /No open thread or review/);
+    const { approval, run } = await prepare('a-chat');
+    assert.deepEqual([approval.fields.map(({ value }) => value), pull.comments], [['Say more.', 'Done.'], []]);
+    await run({ values: { body: 'I said more.' } });
+    assert.match(pull.comments[0].body, /^I said more\./);
+    await assert.rejects(prepare('a-chat'), /answered already/);
   });
 
   it('quotes the failing log and the reviews as data, and says who may write', async () => {

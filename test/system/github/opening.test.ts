@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { gitIn } from '../../../src/base/git';
+import { proposeBranch } from '../../../src/github/opening/branch-proposal';
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { contentsOf, git, tempFolder, writeFiles } from '../../support/temp';
@@ -152,6 +154,22 @@ describe('Opening a pull request', () => {
     commitIn(t.folder, { 'more.txt': 'more\n' });
     assert.equal((await t.pulls.open(t.proposal({ onlyUpdate: true }))).outcome, 'ended');
     assert.equal((await t.open()).number, 2);
+  });
+
+  it('opens no other for work that was merged with a teammate’s commit on top', async () => {
+    const pull = await t.open();
+    t.repository.bare.commit('eng-1', { 'more.txt': 'More\n' });
+    pull.merge();
+    t.repository.bare.git('branch', '--delete', '--force', 'eng-1');
+    assert.deepEqual([(await t.pulls.open(t.proposal())).outcome, t.repository.pulls.length], ['ended', 1]);
+  });
+
+  it('keeps unproven work a draft after a commit by hand', async () => {
+    const pull = await t.open({ report: { summary: 'Greets.', checks: [{ name: 'npm test', passed: false }] } });
+    commitIn(t.folder, { 'more.txt': 'More\n' });
+    const from = { git: gitIn(t.folder), tracker: t.connect(), known: await t.pulls.list() };
+    await t.pulls.open(await proposeBranch(from, 'eng-1'));
+    assert.deepEqual([pull.draft, pull.body.includes('Not proven')], [true, true]);
   });
 
   it('tells Linear later if it was away, and never again after a person has moved the issue', async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitIn } from '../../../src/base/git';
-import { commitFiles } from '../../../src/git/commit-files';
+import { commitFiles, mergeAsUser } from '../../../src/git/commit-files';
 import { messageStyleOf, subjectIn } from '../../../src/git/message-style';
 import { cleanEnv, git, gitRepository, writeFiles } from '../../support/temp';
 
@@ -48,6 +48,17 @@ describe('Committing for the user', () => {
       /Lint failed/,
     );
     assert.equal(git(folder, 'status', '--short'), ' M a.txt\n?? new.txt');
+  });
+
+  it('leaves a merge’s conflicts to the user, and commits nothing until it is finished', async () => {
+    const folder = gitRepository({ 'a.txt': '1', 'b.txt': '1' });
+    const commit = (text: string) =>
+      commitFiles(writeFiles(folder, { 'a.txt': text }), cleanEnv(), { paths: ['a.txt'], message: text });
+    const theirs = await commit('theirs');
+    git(folder, 'reset', '--hard', 'HEAD^');
+    await commit('ours');
+    await assert.rejects(mergeAsUser(folder, cleanEnv(), theirs, 'Merge main'), /conflicts in a\.txt/);
+    await assert.rejects(commit('both'), /A merge is under way/);
   });
 
   it('words a subject as the repository does', async () => {
