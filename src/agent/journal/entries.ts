@@ -50,7 +50,7 @@ export const planStepSchema = z.object({
 export type PlanStep = z.infer<typeof planStepSchema>;
 
 /** Any words answer it. The options are only the likely ones. */
-const questionSchema = z.object({ text: z.string(), options: z.array(z.string()) });
+export const questionSchema = z.object({ text: z.string(), options: z.array(z.string()) });
 export type Question = z.infer<typeof questionSchema>;
 
 const endingSchema = z.object({
@@ -154,6 +154,8 @@ export const entrySchema = z.discriminatedUnion('type', [
     proof: provedSchema.optional(),
     limitation: limitationSchema.optional(),
     settlesInstall: z.boolean().optional(),
+    /** It tells the model that "Plan first" is on, or off. */
+    planFirst: z.boolean().optional(),
   }),
   z.object({ type: z.literal('started') }),
   z.object({ type: z.literal('delivered') }),
@@ -196,7 +198,7 @@ export const entrySchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('reviewed'), accepted: z.number(), rejected: z.number(), turn: z.number().optional() }),
   // `left` is what could not be taken back, and can be tried again.
   z.object({ type: z.literal('undone'), turn: z.number(), left: z.array(changeRecordSchema).optional() }),
-  z.object({ type: z.literal('mode'), acceptEdits: z.boolean() }),
+  z.object({ type: z.literal('mode'), acceptEdits: z.boolean(), planFirst: z.boolean().optional() }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 export type EntryOf<Type extends Entry['type']> = Extract<Entry, { type: Type }>;
