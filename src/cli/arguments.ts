@@ -1,4 +1,5 @@
 import { Command as Parser, Option as ParserOption } from 'commander';
+import { type Effort, EFFORTS } from '../base/limits';
 
 /** The call itself is wrong, so trying it again unchanged cannot help. */
 export class UsageError extends Error {
@@ -15,6 +16,10 @@ const READERS = {
   count: {
     wants: 'a whole number above 0',
     read: (text: string) => (/^\d{1,9}$/.test(text) && Number(text)) || undefined,
+  },
+  effort: {
+    wants: `one of ${EFFORTS.join(', ')}`,
+    read: (text: string) => EFFORTS.find((level) => level === text.toLowerCase()),
   },
   usd: {
     wants: 'an amount in dollars above 0, such as 2.50',
@@ -34,6 +39,7 @@ type Values<Given extends Options> = {
     texts: string[];
     count: number;
     usd: number;
+    effort: Effort;
   }[Given[Name]['type']];
 };
 
@@ -70,7 +76,7 @@ export function parserFor(command?: Command): Parser {
     const group = command && name in COMMON_OPTIONS ? 'Common options:' : 'Options:';
     const parsed = new ParserOption(flags, option.help).helpGroup(group);
     // It can be repeated. One with no value counts as empty.
-    if (option.type === 'texts') parsed.preset('').argParser((text, earlier: string[] = []) => [...earlier, text]);
+    if (option.type === 'texts') parsed.preset('').argParser((text, earlier?: string[]) => [...(earlier ?? []), text]);
     parser.addOption(parsed);
   }
   return parser;

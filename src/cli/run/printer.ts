@@ -6,7 +6,7 @@ import type { RunListener } from '../../runs/host';
 import type { Attempt, Run } from '../../runs/records';
 import { attemptTitle, baseText, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
 import type { Host } from '../host';
-import { checkLine, lineCounts, outcomeMark, retryText } from '../terminal/format';
+import { checkLine, lineCounts, outcomeMark, planText, retryText } from '../terminal/format';
 import { plainLine } from '../terminal/text';
 
 /** In a log, a command that goes on this long gets its latest line shown, and again as often. */
@@ -77,7 +77,8 @@ export function createPrinter(host: Host, evidence: EvidenceStore): Printer {
     onEntry(workId, entry) {
       const attempt = attempts.get(workId);
       if (entry.type === 'note' && entry.label) say(attempt, err('yellow', shorten(plainLine(entry.label), 300)));
-      if (entry.type !== 'result') return;
+      if (entry.type === 'result' && entry.plan) say(attempt, planText(entry.plan, err));
+      if (entry.type !== 'result' || entry.plan) return;
       const { line, isError } = entry;
       const what = shorten(plainLine(`${line.verb} ${line.subject ?? ''}`), 200);
       say(

@@ -73,6 +73,6 @@ describe('From an issue to a merged pull request, on the command line', () => {
     assert.equal(cli.anthropic.requests.filter((it) => !isForReader(it)).length, 2);
     assert.equal(git(cli.folder, 'worktree', 'list').split('\n').length, 1);
     assert.ok(!cli.told().includes(hub.github.token));
-    console.log(killedAt.size);
+    assert.ok(killedAt.size > 20, `It was killed only ${killedAt.size} times.`);
   });
 });
