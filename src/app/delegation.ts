@@ -1,18 +1,18 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
-import { describeFailure,Failure,type FailureInfo,isTransient } from '../base/failure';
+import { describeFailure, Failure, type FailureInfo, isTransient } from '../base/failure';
 import { folderKey } from '../base/storage/folder-names';
 import { createAdmission } from '../delegation/admission';
 import { answerQuestion } from '../delegation/question';
-import { createDelegationServer,type DelegationServer,type ServerOptions } from '../delegation/server';
-import { type Worker,workOnDelegation } from '../delegation/work';
+import { createDelegationServer, type DelegationServer, type ServerOptions } from '../delegation/server';
+import { type Worker, workOnDelegation } from '../delegation/work';
 import { gitOf } from '../runs/decisions/finished-work';
 import type { BacklogHost } from '../runs/host';
 import { assertSandboxed } from '../runs/launch';
 import { assertCanOpen } from '../runs/pull-requests/publish';
-import type { Run,RunOptions } from '../runs/records';
+import type { Run, RunOptions } from '../runs/records';
 import type { App } from './app';
-import { limitsOf,runOptionsOf } from './options';
+import { limitsOf, runOptionsOf } from './options';
 
 const QUESTIONS_AT_ONCE = 2;
 const RETRY_MS = 30_000;
@@ -36,7 +36,12 @@ export async function openDelegations(app: App, host: BacklogHost, given: Option
   const { store, setting } = app;
   const { isolated, base, listener, signal, retryMs = RETRY_MS } = given;
   const [model, key] = [setting('model'), folderKey(host.path)];
-  const [tracker] = await Promise.all([host.tracker(), gitOf(host), assertSandboxed(host, isolated), host.model(model)]);
+  const [tracker] = await Promise.all([
+    host.tracker(),
+    gitOf(host),
+    assertSandboxed(host, isolated),
+    host.model(model),
+  ]);
   const whyNoPullRequests = await assertCanOpen(host, signal).then(
     () => undefined,
     (error: unknown) => (isTransient(describeFailure(error)) ? undefined : describeFailure(error)),

@@ -37,7 +37,11 @@ export interface Host extends App {
   close(): Promise<void>;
 }
 
-export async function openHost({ name, args }: { name: CommandName; args: CommonArgs }, screen: Screen, stopping: AbortController): Promise<Host> {
+export async function openHost(
+  { name, args }: { name: CommandName; args: CommonArgs },
+  screen: Screen,
+  stopping: AbortController,
+): Promise<Host> {
   const folder = resolve(args['project-dir'] ?? '.');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) {
     throw new UsageError(`--project-dir names ${folder}, which is not a folder.`);
@@ -79,9 +83,7 @@ export async function openHost({ name, args }: { name: CommandName; args: Common
     keys,
     onNewer,
     linear: () =>
-      (linear ??= import('./linear').then(({ connectLinear }) =>
-        connectLinear(app, keys, screen, stopping.signal),
-      )),
+      (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(app, keys, screen, stopping.signal))),
     explain: (error) => host.explainFailure(describeFailure(error)),
     explainFailure: (failure) =>
       app.secrets.redact([failure.message, adviceFor(failure, keys)].filter(Boolean).join(' ')),

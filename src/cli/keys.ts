@@ -50,7 +50,12 @@ const VARIABLES = [
  * The environment, and under it the one file that the user named. A repository's own .env is never read, since it
  * could send the user's key to another address. Of the file, commands get only the proxy and the certificates.
  */
-export async function readKeys(envFile: string | undefined, screen: Screen, setting: Setting, mayBeApp: boolean): Promise<Keys> {
+export async function readKeys(
+  envFile: string | undefined,
+  screen: Screen,
+  setting: Setting,
+  mayBeApp: boolean,
+): Promise<Keys> {
   const file = envFile === undefined ? {} : await readEnvFile(envFile);
   const given = (name: string): string[] => [process.env[name], file[name]].flatMap((value) => value?.trim() || []);
   for (const name of VARIABLES.filter((it) => new Set(given(it)).size > 1)) {
@@ -76,7 +81,8 @@ export async function readKeys(envFile: string | undefined, screen: Screen, sett
     network,
     github: { variable },
     env: () => ({ ...process.env, ...network.variables() }),
-    variableFor: (service) => (isApp && service === 'linear' ? `${APP.id} and ${APP.secret}` : keyFor(service).variable),
+    variableFor: (service) =>
+      isApp && service === 'linear' ? `${APP.id} and ${APP.secret}` : keyFor(service).variable,
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],
     linearApp() {
@@ -86,7 +92,12 @@ export async function readKeys(envFile: string | undefined, screen: Screen, sett
         if (value) return value;
         throw new Failure('not_connected', `${name} is not set. An app needs both ${APP.id} and ${APP.secret}.`);
       }) as [string, string];
-      return { clientId, clientSecret, url: serviceUrl('linear', ...given(SERVICES.linear.urlVariable)), fetch: network.fetch };
+      return {
+        clientId,
+        clientSecret,
+        url: serviceUrl('linear', ...given(SERVICES.linear.urlVariable)),
+        fetch: network.fetch,
+      };
     },
     webhookSecret() {
       const [secret] = given(WEBHOOK_SECRET);

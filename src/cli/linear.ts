@@ -13,15 +13,11 @@ export interface Linear {
   outbox: Outbox;
 }
 
-export function connectLinear(
-  { secrets, store }: App,
-  keys: Keys,
-  screen: Screen,
-  signal: AbortSignal,
-): Linear {
+export function connectLinear({ secrets, store }: App, keys: Keys, screen: Screen, signal: AbortSignal): Linear {
   const redact = freshRedactor(secrets);
   const { url, fetch, ...login } = keys.linearApp() ?? keys.endpoint('linear');
-  const credential = 'key' in login ? ({ kind: 'apiKey', token: login.key } as const) : ({ kind: 'app', ...login } as const);
+  const credential =
+    'key' in login ? ({ kind: 'apiKey', token: login.key } as const) : ({ kind: 'app', ...login } as const);
   const tracker = createLinearTracker({ credential, url, redact, fetch });
   tracker.onWait((at) => {
     if (at) screen.warn(retryText({ failure: { message: 'Linear’s rate limit was reached.' }, at }));

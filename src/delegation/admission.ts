@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import { type DailyCap,reserveToday } from '../base/daily-cap';
+import { type DailyCap, reserveToday } from '../base/daily-cap';
 import { dollars } from '../base/text';
-import { sleep,untilAborted } from '../base/waiting';
+import { sleep, untilAborted } from '../base/waiting';
 
 /** What a task may spend, and where it keeps count of what it has. Null stands for a cost that is not known. */
 export interface Purse {

@@ -1,6 +1,6 @@
 import { escapeMarkdown } from '../base/markdown';
 import { createQueue } from '../base/waiting';
-import type { Activity,SessionUpdate } from '../linear/agent-session';
+import type { Activity, SessionUpdate } from '../linear/agent-session';
 import type { Tracker } from '../linear/tracker';
 
 /** If Linear is slower than the work, lines are dropped, so that the answer does not wait behind them. */

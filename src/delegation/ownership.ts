@@ -23,5 +23,7 @@ export async function takeSession(
   const next = ids[ids.indexOf(latest?.id ?? '') + 1];
   if (!next || (latest && !isStale)) return 'theirs';
   const body = `On it, in ${codeSpan(repository)} on ${codeSpan(mark)}.`;
-  return (await tracker.createActivity(next, id, { type: 'thought', body }, signal)).body.includes(mark) ? 'new' : 'theirs';
+  return (await tracker.createActivity(next, id, { type: 'thought', body }, signal)).body.includes(mark)
+    ? 'new'
+    : 'theirs';
 }

@@ -1,11 +1,11 @@
-import type { Entry,PlanStep } from '../agent/journal/entries';
-import { escapeLinkText,escapeMarkdown,paragraphs } from '../base/markdown';
-import type { Answer,SessionUpdate } from '../linear/agent-session';
+import type { Entry, PlanStep } from '../agent/journal/entries';
+import { escapeLinkText, escapeMarkdown, paragraphs } from '../base/markdown';
+import type { Answer, SessionUpdate } from '../linear/agent-session';
 import { checkTitle } from '../proof/records';
 import type { RunListener } from '../runs/host';
 import type { Attempt } from '../runs/records';
-import { line,section } from '../runs/reporting/markdown';
-import { checkLine,headingOf } from '../runs/reporting/report';
+import { line, section } from '../runs/reporting/markdown';
+import { checkLine, headingOf } from '../runs/reporting/report';
 import { spendText } from '../runs/text';
 import type { Feed } from './feed';
 
@@ -39,7 +39,8 @@ export function showRun(feed: Feed, opensPullRequest: boolean): Required<RunList
       steps = entry.plan;
       showPlan();
     },
-    onProgress: (_, progress) => void (progress.type === 'working' && progress.activity && feed.doing(progress.activity)),
+    onProgress: (_, progress) =>
+      void (progress.type === 'working' && progress.activity && feed.doing(progress.activity)),
   };
 }
 
@@ -47,7 +48,8 @@ export function showRun(feed: Feed, opensPullRequest: boolean): Required<RunList
 function planOf(attempt: Attempt, steps: PlanStep[], opensPullRequest: boolean): SessionUpdate['plan'] {
   const { step, outcome, issue, checks, pullRequest } = attempt;
   const isProven = outcome?.status === 'proven' || outcome?.status === 'done';
-  const isWritten = step === 'prove' || step === 'merge' || (outcome !== undefined && checks.some((it) => it.kind === 'check'));
+  const isWritten =
+    step === 'prove' || step === 'merge' || (outcome !== undefined && checks.some((it) => it.kind === 'check'));
   const statusOf = (isDone: boolean, isDoing: boolean): 'completed' | 'inProgress' | 'pending' =>
     isDone ? 'completed' : isDoing ? 'inProgress' : 'pending';
   const own = steps.flatMap(({ text, status }) => (text.trim() ? { content: text, status: STATUSES[status] } : []));

@@ -1,18 +1,18 @@
 import type { Limits } from '../agent/agent';
 import { refuseAll } from '../agent/approval';
-import { type AgentDefinition,buildAgent,taskJournal } from '../agent/definition';
-import { createMemoryJournal,newHeader,observed } from '../agent/journal/journal';
-import { runAgent,spendIn } from '../agent/loop';
+import { type AgentDefinition, buildAgent, taskJournal } from '../agent/definition';
+import { createMemoryJournal, newHeader, observed } from '../agent/journal/journal';
+import { runAgent, spendIn } from '../agent/loop';
 import { textOf } from '../agent/model';
 import { Failure } from '../base/failure';
-import { escapeOutsideCode,paragraphs } from '../base/markdown';
+import { escapeOutsideCode, paragraphs } from '../base/markdown';
 import { quoted } from '../base/quoted';
 import { describeIssue } from '../linear/issues/describe';
 import { inCleanCheckout } from '../proof/checkout';
 import { gitOf } from '../runs/decisions/finished-work';
 import type { BacklogHost } from '../runs/host';
 import { findBase } from '../runs/scheduling/branches';
-import { baseText,spendText } from '../runs/text';
+import { baseText, spendText } from '../runs/text';
 import { openStagingArea } from '../workspace/changes/staging-area';
 import { listFilesTool } from '../workspace/tools/list-files';
 import { readFileTool } from '../workspace/tools/read-file';
@@ -20,7 +20,7 @@ import { searchFilesTool } from '../workspace/tools/search-files';
 import type { Admit } from './admission';
 import { textOfInputs } from './inputs';
 import { showEntry } from './progress';
-import type { Answered,Turn } from './turn';
+import type { Answered, Turn } from './turn';
 
 const PROMPT = `You were mentioned on a Linear issue. Answer from the repository, which you can read and search. You can \
 change nothing and run nothing: if you are asked for a change, say that delegating the issue to you gets one. Be brief and \
@@ -44,13 +44,17 @@ export function answerQuestion(answerer: Answerer, turn: Turn): Promise<Answered
   const task = taskOf(turn);
   return answerer.admit({ usd: limits.usd, signal, onWait: (reason) => feed.status(reason) }, async (purse) => {
     const [git, tracker] = await Promise.all([gitOf(host), host.tracker()]);
-    const [base, issue] = await Promise.all([findBase(git, answerer.base, signal), tracker.issueDetail(turn.issue.id, signal)]);
+    const [base, issue] = await Promise.all([
+      findBase(git, answerer.base, signal),
+      tracker.issueDetail(turn.issue.id, signal),
+    ]);
+    if (!base.commit) throw new Failure('refused', 'The repository has no commit yet.');
     const about = textOf(await describeIssue(issue, tracker, signal));
 
     const checking = { host, git, ownerId: answerer.serverId, isBare: false };
     return inCleanCheckout(checking, base.commit, async ({ workspace, secrets }) => {
       const area = openStagingArea(createMemoryJournal(newHeader({ system: '', tools: [] })), workspace);
-      const files = { area, secrets, seen: new Map<string, string>() };
+      const files = { area, secrets, seen: new Map<string, string>(), acceptAs: () => undefined };
       const definition: AgentDefinition = {
         prompt: PROMPT,
         tools: () => [readFileTool(files), listFilesTool(files), searchFilesTool(files)],
@@ -65,7 +69,8 @@ export function answerQuestion(answerer: Answerer, turn: Turn): Promise<Answered
         () => (purse.spent = spendIn(journal.entries).usd),
       );
       signal.throwIfAborted();
-      if (reason !== 'answered') throw new Failure('refused', failure?.message ?? `I found no answer: ${reason.replace('_', ' ')}.`);
+      if (reason !== 'answered')
+        throw new Failure('refused', failure?.message ?? `I found no answer: ${reason.replace('_', ' ')}.`);
       const said = textOf(journal.entries.findLast((entry) => entry.type === 'reply')?.content ?? []);
       const source = escapeOutsideCode(`From ${baseText(base)}. Cost: ${spendText(spendIn(journal.entries))}.`);
       return { answer: { type: 'response', body: paragraphs(escapeOutsideCode(said), source) } };

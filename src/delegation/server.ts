@@ -1,14 +1,14 @@
-import { describeFailure,isTransient } from '../base/failure';
+import { describeFailure, isTransient } from '../base/failure';
 import { escapeMarkdown } from '../base/markdown';
 import { createQueue } from '../base/waiting';
-import type { AgentSession,Answer } from '../linear/agent-session';
+import type { AgentSession, Answer } from '../linear/agent-session';
 import type { Team } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
 import { derivedId } from '../linear/writes';
 import { openFeed } from './feed';
-import { answerIdOf,type Input,openInputs } from './inputs';
-import { ownerIdsOf,takeSession } from './ownership';
-import type { Answered,Turn } from './turn';
+import { answerIdOf, type Input, openInputs } from './inputs';
+import { ownerIdsOf, takeSession } from './ownership';
+import type { Answered, Turn } from './turn';
 
 const MINUTE = 60_000;
 // Linear's clock may differ from ours, so each look back overlaps the last.

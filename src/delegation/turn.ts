@@ -1,4 +1,4 @@
-import type { AgentSession,Answer } from '../linear/agent-session';
+import type { AgentSession, Answer } from '../linear/agent-session';
 import type { Feed } from './feed';
 import type { Input } from './inputs';
 

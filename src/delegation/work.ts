@@ -2,18 +2,18 @@ import * as z from 'zod';
 import { Failure } from '../base/failure';
 import { paragraphs } from '../base/markdown';
 import { quoted } from '../base/quoted';
-import { createQueue,sleep } from '../base/waiting';
+import { createQueue, sleep } from '../base/waiting';
 import { sendBack } from '../runs/decisions/send-back';
-import { actionsFor,isUnfinished } from '../runs/history';
-import type { ActiveRun,BacklogHost,RunListener } from '../runs/host';
-import type { Attempt,Run,RunOptions } from '../runs/records';
+import { actionsFor, isUnfinished } from '../runs/history';
+import type { ActiveRun, BacklogHost, RunListener } from '../runs/host';
+import type { Attempt, Run, RunOptions } from '../runs/records';
 import { startRun } from '../runs/run';
 import { claimsOn } from '../runs/scheduling/claim';
 import { untilEnded } from '../runs/until-ended';
 import type { Admit } from './admission';
 import { textOfInputs } from './inputs';
-import { outcomeAnswer,showRun } from './progress';
-import type { Answered,Turn } from './turn';
+import { outcomeAnswer, showRun } from './progress';
+import type { Answered, Turn } from './turn';
 
 /** What a turn has handed to a run. It is saved first, so that after a crash the same work is resumed or reported. */
 const handedSchema = z.object({

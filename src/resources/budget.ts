@@ -4,7 +4,6 @@ import { Failure } from '../base/failure';
 
 const NAME = 'automatic-resources/spend';
 
-
 // Generous sizes for one issue's request.
 const TOKENS = { task: 5_000, output: 4_000 };
 /** The model may be asked to correct its answer twice. */

@@ -24,7 +24,12 @@ export interface Inbox {
 }
 
 /** A team that was once followed is left alone unless it `isServed`. */
-export function createInbox(store: Store, tracker: Tracker, userId: string, isServed: (teamId: string) => boolean): Inbox {
+export function createInbox(
+  store: Store,
+  tracker: Tracker,
+  userId: string,
+  isServed: (teamId: string) => boolean,
+): Inbox {
   const name = `webhook-server/${userId}`;
   const waiting = new Set<string>();
   const handled = new Set<string>();

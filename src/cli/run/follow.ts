@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { backlogHostOf } from '../../app/backlog';
-import { describeFailure,type FailureInfo } from '../../base/failure';
+import { describeFailure, type FailureInfo } from '../../base/failure';
 import { sleep } from '../../base/waiting';
 import { standingOf } from '../../github/following/standing';
-import { createWatcher,type Watched } from '../../github/following/watcher';
+import { createWatcher, type Watched } from '../../github/following/watcher';
 import type { PullRequests } from '../../github/pull-requests';
-import { needsWatching,type PullRequest } from '../../github/records';
+import { needsWatching, type PullRequest } from '../../github/records';
 import type { BacklogHost } from '../../runs/host';
 import { createFollower } from '../../runs/pull-requests/follow';
 import type { Run } from '../../runs/records';

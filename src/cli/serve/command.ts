@@ -1,7 +1,7 @@
 import { untilAborted } from '../../base/waiting';
 import { listenForWebhooks } from '../../linear/client/webhooks';
 import { namedTeam } from '../../plan/target';
-import { type Outcome,UsageError } from '../arguments';
+import { type Outcome, UsageError } from '../arguments';
 import type { ServeArgs } from '../commands';
 import type { Host } from '../host';
 import { coverNewIssues } from './new-issues';

@@ -33,8 +33,11 @@ export async function serveDelegations(args: ServeArgs, host: Host, { userId, te
     onAnswer: ({ issue }, { type }) => screen.result(plainLine(`${issue?.identifier ?? 'No issue'}: ${ANSWERS[type]}`)),
   });
   host.onClose(close);
-  screen.note(plainLine(`Taking the issues of ${teams.map(({ key }) => key).join(', ')} that are delegated to the app.`));
-  if (whyNoPullRequests) screen.warn(`Work stays on its branch, with no pull request. ${host.explainFailure(whyNoPullRequests)}`);
+  screen.note(
+    plainLine(`Taking the issues of ${teams.map(({ key }) => key).join(', ')} that are delegated to the app.`),
+  );
+  if (whyNoPullRequests)
+    screen.warn(`Work stays on its branch, with no pull request. ${host.explainFailure(whyNoPullRequests)}`);
 
   return {
     attend: (id, guidance) => server.attend(id, guidance),

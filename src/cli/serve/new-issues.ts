@@ -1,11 +1,11 @@
-import { describeFailure,Failure } from '../../base/failure';
-import { createQueue,repeat } from '../../base/waiting';
+import { describeFailure, Failure } from '../../base/failure';
+import { createQueue, repeat } from '../../base/waiting';
 import type { Team } from '../../linear/issue';
 import { coverIssue } from '../../resources/automatic';
 import { createInbox } from '../../resources/inbox';
 import type { ServeArgs } from '../commands';
 import type { Host } from '../host';
-import { automationOf,OWN_FAULTS } from '../resources/automation';
+import { automationOf, OWN_FAULTS } from '../resources/automation';
 import { reportDelivery } from '../resources/steps';
 
 const CATCH_UP_EVERY_MS = 10 * 60_000;

@@ -39,7 +39,10 @@ export function appAuthorization({ clientId, clientSecret }: LinearApp, url: str
     const refusal = status === 400 || status === 401 ? parseJson(text, refusalSchema) : undefined;
     if (!refusal) throw linearFailure('unavailable', `Linear gave the app no token (HTTP ${status}).`);
     const said = refusal.error_description ?? refusal.error;
-    throw linearFailure('unauthorized', `Linear gave the app no token: ${said}. Are client credentials turned on for it?`);
+    throw linearFailure(
+      'unauthorized',
+      `Linear gave the app no token: ${said}. Are client credentials turned on for it?`,
+    );
   }
 
   return {

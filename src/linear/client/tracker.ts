@@ -61,7 +61,9 @@ export function createLinearTracker(options: LinearOptions) {
   const authorization =
     credential.kind === 'app'
       ? appAuthorization(credential, url, fetch)
-      : { header: () => Promise.resolve(credential.kind === 'oauth' ? `Bearer ${credential.token}` : credential.token) };
+      : {
+          header: () => Promise.resolve(credential.kind === 'oauth' ? `Bearer ${credential.token}` : credential.token),
+        };
   const rateLimit = createRateLimit();
   const connection = { url, authorization, timeoutMs, fetch };
   const { read, write } = createClient(connection, rateLimit);

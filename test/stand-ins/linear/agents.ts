@@ -22,7 +22,13 @@ export type Session = Entity & {
   externalUrls?: { label: string; url: string }[];
 };
 
-const STATUS_AFTER = { thought: 'active', action: 'active', elicitation: 'awaitingInput', response: 'complete', error: 'error' };
+const STATUS_AFTER = {
+  thought: 'active',
+  action: 'active',
+  elicitation: 'awaitingInput',
+  response: 'complete',
+  error: 'error',
+};
 
 export const agentTypes = (paging: string) => `
   scalar JSONObject
@@ -92,7 +98,10 @@ function checkUpdate({ plan, externalUrls = [] }) {
     ['pending', 'inProgress', 'completed', 'canceled'].includes(it.status);
   expect(plan == null || isList(plan, isEntry), 'A plan has 1 to 100 entries of content and status.');
   const urls = externalUrls.map(({ url }) => url);
-  expect(urls.every((url) => /^https?:\/\//.test(url)) && new Set(urls).size === urls.length, 'URLs are http and unique.');
+  expect(
+    urls.every((url) => /^https?:\/\//.test(url)) && new Set(urls).size === urls.length,
+    'URLs are http and unique.',
+  );
 }
 
 /** What people do with an app, and what the app does in return. */
@@ -154,7 +163,14 @@ export class Agents {
 
   private add(agentSession: Session, status: string, { content, signal = null, ephemeral = false, ...rest }): Activity {
     const __typename = `AgentActivity${content.type.replace(/./, (it: string) => it.toUpperCase())}Content`;
-    const fields = { ...rest, agentSession, signal, ephemeral, type: content.type, content: { ...content, __typename } };
+    const fields = {
+      ...rest,
+      agentSession,
+      signal,
+      ephemeral,
+      type: content.type,
+      content: { ...content, __typename },
+    };
     const activity = this.workspace.add<Activity>(this.activities, fields);
     agentSession.activities.push(activity);
     Object.assign(agentSession, { status, updatedAt: activity.createdAt });

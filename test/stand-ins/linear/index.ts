@@ -133,7 +133,7 @@ export async function startLinear() {
 
   const uploads = await startUploads((authorization) => authenticate(authorization) !== undefined);
   const api = await serve((request, response) =>
-    ({ '/graphql': answer, '/oauth/token': grantToken }[request.url!] ?? uploads.answer)(request, response),
+    (({ '/graphql': answer, '/oauth/token': grantToken })[request.url!] ?? uploads.answer)(request, response),
   );
   const servers = [api, uploads.storage];
 

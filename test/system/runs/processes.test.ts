@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { gate } from '../../stand-ins/anthropic';
 import { eventually } from '../../support/eventually';
-import { git,gitRepository,initRepository,tempFolder } from '../../support/temp';
+import { git, gitRepository, initRepository, tempFolder } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { useCli } from '../cli/setup';
-import { edits,finish,isForReader,proofOf,scripted,subjectOf,TINY,write } from './agent';
-import { ageLocks,claimsOf,filesOn,INTEGRATION,planned,reportsOf,withoutSandbox } from './project';
+import { edits, finish, isForReader, proofOf, scripted, subjectOf, TINY, write } from './agent';
+import { ageLocks, claimsOf, filesOn, INTEGRATION, planned, reportsOf, withoutSandbox } from './project';
 
 const PATIENCE_MS = 300_000;
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { git } from '../../support/temp';
 import { useCli } from '../cli/setup';
 import { useGitHub } from '../github/setup';
-import { feature,isForReader,scripted,TINY } from './agent';
-import { ageLocks,reportsOf,withoutSandbox } from './project';
+import { feature, isForReader, scripted, TINY } from './agent';
+import { ageLocks, reportsOf, withoutSandbox } from './project';
 
 describe('From an issue to a merged pull request, on the command line', () => {
   const cli = useCli();

@@ -88,7 +88,10 @@ describe('Linear’s agent sessions', () => {
     const { catchUp, turn, turns, problems } = serve();
     await catchUp();
     await turn(1);
-    assert.deepEqual(turns.map((it) => `${it.kind} ${textOfInputs(it.inputs)}`).sort(), ['question Where is the cart?', 'work ']);
+    assert.deepEqual(turns.map((it) => `${it.kind} ${textOfInputs(it.inputs)}`).sort(), [
+      'question Where is the cart?',
+      'work ',
+    ]);
 
     t.linear.failNext('server-error', { on: 'agentActivityCreate', times: 2 });
     turns.find(({ kind }) => kind === 'question')!.end('In src.');
@@ -163,7 +166,11 @@ describe('Linear’s agent sessions', () => {
 describe('Delegated work', () => {
   it('waits for a place and for room under the day’s cap, and can be stopped while it waits', async () => {
     let now = new Date(2027, 0, 1, 12);
-    const admit = createAdmission(1, { store: createStore(tempFolder()), name: 'spend', dailyUsd: 8, now: () => now }, 5);
+    const admit = createAdmission(
+      1,
+      { store: createStore(tempFolder()), name: 'spend', dailyUsd: 8, now: () => now },
+      5,
+    );
     const [log, stop] = [[] as string[], new AbortController()];
     const start = (name: string, signal = new AbortController().signal) =>
       admit({ usd: 5, signal, onWait: (reason) => log.push(`${name}: ${reason}`) }, async (purse) => {
@@ -179,7 +186,10 @@ describe('Delegated work', () => {
     now = new Date(2027, 0, 2, 0, 1);
     await last;
 
-    assert.deepEqual(log.filter((it) => it.endsWith('runs')), ['first runs', 'last runs']);
+    assert.deepEqual(
+      log.filter((it) => it.endsWith('runs')),
+      ['first runs', 'last runs'],
+    );
     assert.ok(log.includes('last: Waiting for other work to finish first.'));
   });
 
