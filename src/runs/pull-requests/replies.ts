@@ -15,7 +15,10 @@ export async function answerRound(active: ActiveAttempt, round: Round): Promise<
     active.save({ pullRequestProblem, ...(attempt.mergesInto && before) });
   if (outcome.status === 'lost') return leaveToPerson(`Throughline has left it alone. ${why}`);
 
-  const isHeldBack = outcome.status === 'failed' || attempt.question !== undefined || (attempt.mergesInto !== undefined && outcome.status !== 'done');
+  const isHeldBack =
+    outcome.status === 'failed' ||
+    attempt.question !== undefined ||
+    (attempt.mergesInto !== undefined && outcome.status !== 'done');
   const isSame = commit === round.before.commit;
   const fact = isHeldBack
     ? `Throughline could not settle this, and pushed nothing. ${why}`

@@ -63,7 +63,8 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   };
 
   recover(journal);
-  if (isOpened() && isAnnounced(journal, attempt) && !openQuestion(journal.entries)) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
+  if (isOpened() && isAnnounced(journal, attempt) && !openQuestion(journal.entries))
+    journal.append(note(INTERRUPTED, { label: 'Resumed' }));
   await active.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
   run.inboxes.set(attempt.id, post);
 

@@ -2,7 +2,7 @@ import { Failure } from '../../base/failure';
 import { type Checkout, openCheckout, staysUncommitted } from '../../proof/checkout';
 import { installInto, SetUpFailed } from '../../proof/installs';
 import type { CheckRecord } from '../../proof/records';
-import { type ActiveAttempt, checkerOf } from '../context';
+import { type ActiveAttempt, checkerOf, remark } from '../context';
 import type { Attempt } from '../records';
 import { type Clone, latestBase, worktreeName } from '../scheduling/branches';
 import { commitMessage } from './commits';

@@ -24,7 +24,11 @@ describe('A run’s agent', () => {
     assert.match(request.tools.find(({ name }) => name === 'run_command').description, /There is no sandbox/);
 
     const { host, withWorks } = runs.open(folder);
-    const second = await withWorks(await (await sendBack(host, first.attempts[0].id, { note: 'Postgres', settings: OPTIONS })).ended);
+    const second = await withWorks(
+      await (
+        await sendBack(host, first.attempts[0].id, { note: 'Postgres', settings: OPTIONS })
+      ).ended,
+    );
     assert.deepEqual(second.outcomes, ['ENG-1 done']);
     assert.equal(second.attempts[0].journalId, first.attempts[0].journalId);
     assert.match(
