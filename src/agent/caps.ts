@@ -4,6 +4,8 @@ import type { Model } from './model';
 
 /** A shorter reply would go on thinking alone. One that searches needs room for that too. */
 const USEFUL_TOKENS = { plain: 2_000, searching: 4_000 };
+/** Few replies fetch, so room for that is not bought with one that is too short to write a file. */
+const TOKENS_BESIDE_FETCHES = 16_000;
 
 /** `tokens` stands in for `usd` when the model's price is unknown. */
 export interface Allowance {
@@ -53,6 +55,8 @@ interface Wanted {
   maxTokens: number;
   /** A fetch counts as one, which errs by the fee. */
   searches: number;
+  /** How many of those are fetches. */
+  fetches?: number;
   cachesLong?: boolean;
 }
 
@@ -108,8 +112,9 @@ export async function reserve(
       const [least = 0, most = 0] = [0, wanted.maxTokens].map((tokens) => amountOf(worstOf(tokens, searches)));
       const share = Math.min(1, (roomUnder(tightest) - least) / (most - least));
       const maxTokens = Math.floor(share * wanted.maxTokens);
-      const useful = Math.min(wanted.maxTokens, USEFUL_TOKENS[searches > 0 ? 'searching' : 'plain']);
-      if (maxTokens >= useful) return take(maxTokens, searches, shortfall);
+      const hasFetches = searches > wanted.searches - (wanted.fetches ?? 0);
+      const useful = hasFetches ? TOKENS_BESIDE_FETCHES : USEFUL_TOKENS[searches > 0 ? 'searching' : 'plain'];
+      if (maxTokens >= Math.min(wanted.maxTokens, useful)) return take(maxTokens, searches, shortfall);
     }
     throw shortfall;
   }

@@ -68,7 +68,8 @@ async function sendWithinCaps(
   const wanted = {
     inputTokens: Math.max(estimateTokens(request), purpose === 'requesting' ? measuredTokens(agent) : 0),
     maxTokens: Math.min(request.maxTokens ?? Infinity, await model.maxOutput(signal)),
-    searches: request.tools.reduce((sum, tool) => sum + ('max_uses' in tool ? (tool.max_uses ?? 0) : 0), 0),
+    searches: usesOf(request, 'web_search') + usesOf(request, 'web_fetch'),
+    fetches: usesOf(request, 'web_fetch'),
     cachesLong: request.cachesLong && !request.isPlain,
   };
   const reservation = await reserve(agent.caps ?? [], model, wanted, signal);
@@ -94,6 +95,10 @@ async function sendWithinCaps(
       ? maxTokens < wanted.maxTokens
       : overCap.signal.aborted && reply.stopReason === null;
   return isCut ? { ...reply, shortfall } : reply;
+}
+
+function usesOf({ tools }: ModelRequest, name: string): number {
+  return tools.reduce((sum, tool) => sum + ('max_uses' in tool && tool.name === name ? (tool.max_uses ?? 0) : 0), 0);
 }
 
 /** The size of the history as the server last counted it. It reads all of it again after each search or fetch, and bills each reading. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { note } from '../../../src/agent/journal/journal';
 import { textOf } from '../../../src/agent/model';
 import { defuseAddresses } from '../../../src/base/addresses';
-import { httpError, toolUse, webFetch, webSearch } from '../../stand-ins/anthropic';
+import { gate, httpError, toolUse, webFetch, webSearch } from '../../stand-ins/anthropic';
 import { useChats } from './fixture';
 
 const [DOCS, FOUND, OTHER] = ['docs', 'found', 'other'].map((name) => `https://${name}.example/page?a=1`);
@@ -81,6 +81,15 @@ describe('reading web pages', () => {
     assert.equal((await session.say(`Read ${DOCS}`)).reason, 'answered');
     assert.deepEqual(fetched(session), [[DOCS, 'done']]);
     assert.equal((await session.say('Sure?')).reason, 'answered');
+  });
+
+  it('cuts off a fetch that the cap has no room for', async () => {
+    const session = await chats.start({}, { limits: { usd: 0.2 }, settings: { 'chat.maxSearches': 0 } });
+    const held = gate();
+    chats.anthropic.script([webFetch(DOCS, 'Docs'), held]);
+    assert.equal((await session.say(`Read ${DOCS}`)).reason, 'money_limit');
+    assert.ok(chats.anthropic.requests[0].max_tokens > 16_000);
+    assert.deepEqual(fetched(session), []);
   });
 
   for (const [off, gone, left] of [
