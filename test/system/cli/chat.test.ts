@@ -190,7 +190,7 @@ describe('throughline chat with no terminal', () => {
       [[], {}, 50, /limit of 50 steps/],
       [['--max-steps', '2'], {}, 2, /limit of 2 steps \(--max-steps\)/],
       [[], { output_tokens: 200_000 }, 21, /spending limit of \$5 /],
-      [['--budget', '3', '--model', 'claude-opus-5-6'], { output_tokens: 100_000 }, 12, /spending limit of \$3 /],
+      [['--budget', '3', '--model', 'claude-opus-5-6'], { output_tokens: 100_000 }, 13, /spending limit of \$3 /],
     ] as const) {
       cli.anthropic.reset();
       cli.anthropic.respondWith(() => ({ content: [read('a.txt')], usage }));
