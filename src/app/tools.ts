@@ -35,7 +35,11 @@ interface Services {
 }
 
 /** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
-export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist, pullRequests }: App, services: Services): Toolbox {
+export function toolsFor(
+  agent: 'chat' | 'attempt',
+  { credentials, dist, pullRequests }: App,
+  services: Services,
+): Toolbox {
   const { runner, browser, mcp = () => [], language, answerer = 'present' } = services;
   const symbols: Toolbox = (scope) =>
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
