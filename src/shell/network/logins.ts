@@ -6,7 +6,7 @@ import { isPublicRegistry, linesOf, loginOrigin, originsIn, registriesIn, regist
 
 const IN_URL = /(https?:\/\/(?:[^\s:@/]*:)?)([^\s/]+)(?=@[\w.-])/gi;
 const ASSIGNED =
-  /((?:token|passw(?:or)?d|passphrase|secret|_auth|authident|extraheader|api_?key|^\s*key|^BUNDLE_\w+__\w+)["']?(?:[ \t]*[=:>][ \t]*|[ \t]+(?="))["']?)([^\s"'<=:][^"'<\r\n]*)/gi;
+  /((?:token|passw(?:or)?d|passphrase|secret|_auth|authident|extraheader|api_?key|^\s*key|^BUNDLE_(?!MIRROR__(?:https?|all):|BUILD__\w+: "--)\w+__\w+)["']?(?:[ \t]*[=:>][ \t]*|[ \t]+(?="))["']?)([^\s"'<=:][^"'<\r\n]*)/gi;
 const NETRC = /\b(machine|password)(\s+)(\S+)/g;
 const VARIABLE = /^\$\{?(?:env\.)?(\w+)(?:\?|:?-[^}]*)?\}?$/;
 const LOGIN_VARIABLE =

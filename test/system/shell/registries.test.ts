@@ -148,4 +148,10 @@ describe('a login in a package manager’s settings', () => {
         assert.equal(logins.unmask(header, other), undefined);
     });
   }
+
+  it('is told apart from Bundler’s mirrors and build options', () => {
+    const settings = `BUNDLE_MIRROR__HTTPS://RUBYGEMS__ORG/: "${origin}"\nBUNDLE_BUILD__PG: "--with-pg-dir=/opt/pg"\n`;
+    const masked = createLogins({}, [origin]).mask(`${settings}BUNDLE_MIRROR__REPO__INVALID: "me:sunflower"`);
+    assert.equal(masked, `${settings}BUNDLE_MIRROR__REPO__INVALID: "maskedlogin0x"`);
+  });
 });
