@@ -47,8 +47,10 @@ export function compare(runs: Result[], onBase: Result[]): Verdict {
   const added = without(failing, base?.results?.failed ?? []);
   const isBaseKnown = !base || base.results?.isComplete;
   const blamed = isBaseKnown ? added : added.filter((name) => base.results?.passed.includes(name));
-  if (blamed.length > 0)
-    return { outcome: 'failed', message: `${plural(blamed.length, 'test fails', 'tests fail')}: ${named(blamed)}.` };
+  const count = last.results?.areProblems
+    ? plural(blamed.length, 'problem')
+    : plural(blamed.length, 'test fails', 'tests fail');
+  if (blamed.length > 0) return { outcome: 'failed', message: `${count}: ${named(blamed)}.` };
   if (last.results?.isComplete && added.length === 0) {
     const old = failing.length > 0 ? ` Already failing without the change: ${named(failing)}.` : '';
     return { outcome: 'passed', message: `No new failures.${old}${flakyText}` };

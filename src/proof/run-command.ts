@@ -65,6 +65,7 @@ export async function runCommand(
   const deniedOf = (kind: string): string[] => job.denied().flatMap((it) => (it.kind === kind ? it.name : []));
   const read = reporting?.read(whole);
   const results = read && {
+    ...read,
     passed: read.passed.map(secrets.redact),
     failed: read.failed.map(secrets.redact),
     isComplete: read.isComplete && !cutShort,

@@ -82,11 +82,15 @@ async function managerOf(tree: Tree, machine: Machine): Promise<Manager> {
   const lockfile = name === 'yarn' ? await textOf(tree, `${folder}yarn.lock`) : '';
   const isBerry = name === 'yarn' && (/^__metadata:/m.test(lockfile) || parseInt(version) > 1);
 
-  const byCorepack = !machine.has(name) && (name === 'pnpm' || name === 'yarn') && machine.has('corepack');
+  // Yarn 1 refuses a project that asks for a later one and does not bring it.
+  const needsLater = isBerry && version !== '' && !/^yarnPath:/m.test(await textOf(tree, `${folder}.yarnrc.yml`));
+  const byCorepack = (needsLater || !machine.has(name)) && ['pnpm', 'yarn'].includes(name) && machine.has('corepack');
+  // Scripts call pnpm by its name.
+  const link = byCorepack && name === 'pnpm' ? ' && corepack enable --install-directory node_modules/.bin pnpm' : '';
   const program = byCorepack ? `corepack ${name}` : name;
   const frozen = name === 'npm' ? 'ci' : `install ${isBerry ? '--immutable' : '--frozen-lockfile'}`;
   const unlocked = name === 'npm' ? 'install --no-package-lock' : `install${isBerry ? ' --no-immutable' : ''}`;
-  const install = `${folder && `cd ${folder} && `}${program} ${locked.includes(name) ? frozen : unlocked}`;
+  const install = `${folder && `cd ${folder} && `}${program} ${locked.includes(name) ? frozen : unlocked}${link}`;
   return { name, program, install, missing: byCorepack ? undefined : lacking(machine, name) };
 }
 
@@ -152,7 +156,8 @@ function testsIn(files: string[], scriptText: string, { name, program }: Manager
 export const javascript: Ecosystem = {
   manifests: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
   settings: /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|bunfig\.toml|\.pnpmfile\.[cm]js|(patches|\.yarn)\/.*|.*\.(tgz|prisma))$/,
-  packages: /(^|\/)(node_modules|\.pnp\.(c?js|loader\.mjs|data\.json)|\.yarn\/(cache|unplugged|install-state\.gz))$/,
+  packages:
+    /(^|\/)(node_modules|\.husky\/_|\.pnp\.(c?js|loader\.mjs|data\.json)|\.yarn\/(cache|unplugged|install-state\.gz))$/,
   sources: /\.[cm]?[jt]sx?$/,
   async find(tree, machine) {
     if (!tree.files.includes('package.json')) return undefined;

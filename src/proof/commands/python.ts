@@ -21,7 +21,7 @@ const FOR_TESTS = /^(tests?|testing)$/;
 const FOR_DEVELOPMENT = /^dev(elop(ment)?)?$/;
 const VENV_PYTHON = '.venv/bin/python';
 const LINTS = [
-  { tool: 'ruff', command: 'ruff check --no-fix', files: ['ruff.toml', '.ruff.toml'] },
+  { tool: 'ruff', command: 'ruff check --no-fix --output-format concise', files: ['ruff.toml', '.ruff.toml'] },
   { tool: 'flake8', command: 'flake8 --extend-exclude .venv', files: ['.flake8'] },
 ];
 
@@ -99,6 +99,7 @@ async function environmentOf(tree: Tree, machine: Machine, usesPytest: boolean):
   const pip = `${VENV_PYTHON} -m pip install`;
   return {
     setUp: `${python} -m venv .venv && ${pip} ${needs.map(shellWord).join(' ')}`,
+    rebuild: isPackage ? `${pip} --no-deps -e .` : undefined,
     run: byPython(VENV_PYTHON),
     packages,
     missing,

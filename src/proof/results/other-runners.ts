@@ -109,11 +109,12 @@ export const OTHER_RUNNERS: Runner[] = [
     },
   },
   {
-    starts: /\b(rake|rails) test\b|\bruby .*_test\.rb/,
+    // Minitest names a failure on the next line, and test-unit on the same.
+    starts: /\b(rake|rails) test\b|\bruby .*-Itest\b|\bruby .*_test\.rb/,
     read: (output) =>
       counted(
-        captures(output, /^ *(?:\d+\) )?(?:Failure|Error):\n(.+?)(?: \[.*\])?:$/gm),
-        captures(/^\d+ runs, \d+ assertions, .*$/m.exec(output)?.[0] ?? '', /(\d+) (?:failures|errors)/g),
+        captures(output, /^ *(?:\d+\) )?(?:Failure|Error):\s(.+?\)(?=:|$)|.+?(?= \[.*\]:$|:$))/gm),
+        captures(/^\d+ (runs|tests), \d+ assertions, .*$/m.exec(output)?.[0] ?? '', /(\d+) (?:failures|errors)/g),
       ),
   },
 ];

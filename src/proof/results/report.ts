@@ -11,6 +11,8 @@ export interface TestResults {
   failed: string[];
   /** Every test was run, and those that failed are the whole reason that the command did. */
   isComplete: boolean;
+  /** They are a linter's problems. */
+  areProblems?: boolean;
 }
 
 /** Where one run of a command leaves its reports. */

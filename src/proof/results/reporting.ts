@@ -1,6 +1,7 @@
 import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import type { Tree } from '../tree';
 import { JAVASCRIPT_RUNNERS } from './javascript';
+import { LINTERS, readProblems } from './linters';
 import { OTHER_RUNNERS } from './other-runners';
 import { joined, type Places, type Runner, type TestResults } from './report';
 import { stepsOf } from './steps';
@@ -14,9 +15,10 @@ export interface Reporting {
   read(output: string): TestResults;
 }
 
-/** Undefined for a command that starts no runner that is known, such as a linter. */
+/** Undefined for a command that starts no runner or linter that is known. */
 export async function reportingFor(command: string, tree: Tree, places: Places): Promise<Reporting | undefined> {
   const steps = await stepsOf(command, tree);
+  if (steps.length === 1 && LINTERS.test(steps[0] ?? '')) return { command, read: (it) => readProblems(it, places) };
   const started = steps.map((step) => RUNNERS.find(({ starts }) => starts.test(step)));
   const runners = [...new Set(started)].filter((it): it is Runner => it !== undefined);
   if (runners.length === 0) return undefined;

@@ -43,11 +43,18 @@ describe('A project’s commands', () => {
     ],
     'pnpm through Corepack': [
       { ...JEST, 'pnpm-lock.yaml': '' },
-      ['corepack pnpm install --frozen-lockfile', 'corepack pnpm test'],
+      [
+        'corepack pnpm install --frozen-lockfile && corepack enable --install-directory node_modules/.bin pnpm',
+        'corepack pnpm test',
+      ],
       without('pnpm'),
     ],
     'Yarn 1': [{ ...JEST, 'yarn.lock': '' }, ['yarn install --frozen-lockfile', 'yarn test']],
     'a later Yarn': [{ ...JEST, 'yarn.lock': '__metadata:\n' }, ['yarn install --immutable', 'yarn test']],
+    'a later Yarn that the project does not bring': [
+      { 'package.json': manifest({ test: 'jest' }, { packageManager: 'yarn@4.4.1' }), 'yarn.lock': '' },
+      ['corepack yarn install --immutable', 'corepack yarn test'],
+    ],
     Bun: [{ ...JEST, 'bun.lock': '' }, ['bun install --frozen-lockfile', 'bun run test']],
     'lint and type scripts': [
       { 'package.json': manifest({ test: 'jest', lint: 'eslint .', typecheck: 'tsc' }) },
@@ -77,7 +84,7 @@ describe('A project’s commands', () => {
       [
         'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
         '.venv/bin/python -m pytest',
-        '.venv/bin/python -m ruff check --no-fix',
+        '.venv/bin/python -m ruff check --no-fix --output-format concise',
       ],
     ],
     'lists of requirements': [
@@ -151,7 +158,11 @@ describe('A project’s commands', () => {
         ["$(it's).js"],
         String.raw`node --test '$(it'\''s).js'`,
       ],
-      [{ 'a/package.json': manifest({ test: 'vitest' }) }, ['a/b.test.ts'], 'cd a && npx vitest run --coverage.enabled=false b.test.ts'],
+      [
+        { 'a/package.json': manifest({ test: 'vitest' }) },
+        ['a/b.test.ts'],
+        'cd a && npx vitest run --coverage.enabled=false b.test.ts',
+      ],
       [UV, ['tests/test_a.py'], 'uv run pytest tests/test_a.py'],
       [{ 'go.mod': '' }, ['a/a_test.go', 'a/b_test.go'], 'go test ./a'],
       [{ 'Cargo.toml': '' }, ['tests/a.rs'], 'cargo test --no-fail-fast --test a'],

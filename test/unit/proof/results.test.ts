@@ -67,7 +67,7 @@ describe('Each test’s result', () => {
   });
 
   it('is not looked for in a command that starts no known runner', async () => {
-    assert.equal((await prepare('npm run lint', scripts({ lint: 'eslint .' }))).reporting, undefined);
+    assert.equal((await prepare('npm run lint', scripts({ lint: 'eslint . && ./spell' }))).reporting, undefined);
   });
 
   const CARGO = `     Running unittests src/lib.rs (target/debug/deps/calc-1f)
@@ -99,6 +99,29 @@ test result: FAILED. 0 passed; 1 failed; 0 ignored\n`;
       ['CartTest#test_tax'],
       true,
     ],
+    [
+      'rake test',
+      'Failure: test_tax(TestCart): <false> is not true.\nError: test_sum(TestCart): No\n\n3 tests, 2 assertions, 1 failures, 1 errors, 0 pendings\n',
+      ['test_tax(TestCart)', 'test_sum(TestCart)'],
+      true,
+    ],
+    [
+      'npx eslint .',
+      "src/a.js\n  1:7  error    'a' is unused  no-unused-vars\n  2:1  warning  No console     no-console\n\n✖ 2 problems (1 error, 1 warning)\n",
+      ["src/a.js > 'a' is unused no-unused-vars"],
+      true,
+    ],
+    [
+      'eslint --max-warnings 0',
+      'a.js\n  2:1  warning  No console  no-console\nESLint found too many warnings (maximum: 0).\n',
+      ['a.js > No console no-console'],
+      true,
+    ],
+    ['tsc --noEmit', 'a.ts(1,7): error TS2322: No.\n  More.\n', ['a.ts > TS2322: No.'], true],
+    ['tsc -p .', "a.ts(1,7): error TS1005: ';' expected.\n", ["a.ts > TS1005: ';' expected."], false],
+    ['tsc -b', 'sh: 1: tsc: not found\n', [], false],
+    ['go vet ./...', '# shop\n./a.go:3:2: unreachable code\n', ['./a.go > unreachable code'], true],
+    ['uv run python -m mypy', 'a.py:3: error: No  [misc]\na.py:3: note: See\n', ['a.py > No [misc]'], true],
   ];
   for (const [command, output, ...expected] of PRINTED) {
     it(`is read from what ${command} prints, ${expected[1] ? 'in whole' : 'in part'}`, async () => {
