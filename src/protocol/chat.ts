@@ -1,21 +1,24 @@
 import * as z from 'zod';
 import type { ApprovalRequest } from '../agent/approval';
-import type { Evidence, Proved } from '../agent/journal/entries';
+import type { Evidence, Header, Proved } from '../agent/journal/entries';
 import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
+import type { ChatStatus } from './chat-status';
 
 export type { ApprovalField, ApprovalRequest } from '../agent/approval';
 export type { Evidence, Proved } from '../agent/journal/entries';
 export type { Item } from '../agent/journal/transcript';
 export type { Live } from '../agent/live';
+export type { PlanStep, Question } from '../agent/journal/entries';
 
 export interface ChatView {
-  /** Undefined until the first message is sent. */
-  id: string | undefined;
+  id: string;
+  /** Nothing has been said in it yet. */
+  isEmpty: boolean;
   title: string | undefined;
-  issue: { identifier: string; title: string } | undefined;
+  issue: Header['issue'];
   running: boolean;
   /** Another window has this chat open, so this one only shows it. */
   elsewhere: boolean;
@@ -65,7 +68,7 @@ export interface AttachmentView {
 }
 
 export interface Mention {
-  kind: 'file' | 'issue';
+  kind: 'file' | 'folder' | 'issue';
   /** What goes after the @. */
   text: string;
   label: string;
@@ -75,16 +78,21 @@ export interface Mention {
 export interface ChatSummary {
   id: string;
   title: string;
-  issue: string | undefined;
+  issue: Header['issue'];
   updatedAt: number;
   spend: Spend;
   stagedFiles: number;
+  /** The user went back to an earlier message, and another chat goes on from there. */
+  wasRewound: boolean;
 }
 
-export interface ChatState {
-  chat: ChatView;
-  transcript: TranscriptWindow;
-  live: Live | undefined;
+/** A chat of this window that works, or waits for the user. */
+export interface ActiveChat extends Pick<ChatSummary, 'id' | 'title' | 'issue' | 'spend'> {
+  status: ChatStatus;
+}
+
+/** The fields that each chat keeps for itself, also while another is shown. */
+export interface OwnState {
   changes: ChangesRow[];
   evidence: Evidence[];
   proof: Proved | undefined;
@@ -92,26 +100,42 @@ export interface ChatState {
   /** Set while a command runs that the user started from the chat. */
   usersCommand: { kind: 'checks' | 'proof' | 'install'; lastLine: string } | undefined;
   approval: { id: string; request: ApprovalRequest } | undefined;
+  /** Why the latest message could not be sent. */
+  sendFailure: FailureInfo | undefined;
+}
+
+/** All but the two lists are those of the chat that is shown. */
+export interface ChatState extends OwnState {
+  chat: ChatView;
+  transcript: TranscriptWindow;
+  live: Live | undefined;
   attachments: AttachmentView[];
   mentions: { query: string; matches: Mention[] } | undefined;
-  /** Set while the list of chats is open. */
-  history: { query: string; chats: ChatSummary[]; more: number } | undefined;
+  activeChats: ActiveChat[];
+  /** Set while the list of chats is open. `chats` is undefined until they have been read. */
+  history: { query: string; chats: ChatSummary[] | undefined; more: number } | undefined;
 }
 
 export type ChatEvent =
   // Keeps the webview's items from `first` up to `from`, and puts these after them.
   | { type: 'transcript'; first: number; from: number; items: Item[] }
   | { type: 'focusMessage' }
-  | { type: 'unsent'; text: string; failure: FailureInfo };
+  // Puts text back in a chat's message box.
+  | { type: 'putBack'; chatId: string; text: string };
 
 const id = z.string();
+
+/** Every intent names the chat that the user was looking at. */
+export const fromChatSchema = z.object({ chatId: id });
 
 export const chatIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('send'), text: z.string() }),
   z.object({ type: z.literal('stop') }),
   z.object({ type: z.literal('continue') }),
+  z.object({ type: z.literal('rewind'), turn: z.number() }),
+  z.object({ type: z.literal('takeOver') }),
   z.object({ type: z.literal('newChat') }),
-  z.object({ type: z.literal('chatAboutIssue'), id }),
+  z.object({ type: z.literal('chatAboutIssue'), id, isFresh: z.boolean().optional() }),
   z.object({ type: z.literal('selectModel') }),
   z.object({ type: z.literal('setAcceptEdits'), on: z.boolean() }),
   z.object({ type: z.literal('showEarlier') }),
@@ -150,6 +174,7 @@ export const historyIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('searchChats'), query: z.string() }),
   z.object({ type: z.literal('closeHistory') }),
   z.object({ type: z.literal('openChat'), id }),
+  z.object({ type: z.literal('putChatAway'), id }),
   z.object({ type: z.literal('deleteChat'), id }),
   z.object({ type: z.literal('exportChat'), id }),
 ]);

@@ -1,7 +1,7 @@
 import { addSpend, NO_SPEND, type Spend } from '../../base/cost';
 import { plural } from '../../base/text';
 import { type Block, textOf } from '../model';
-import { type Ending, type Entry, type EntryOf, SKIPPED, type ToolLine } from './entries';
+import { type Ending, type Entry, type EntryOf, type PlanStep, type Question, SKIPPED, type ToolLine } from './entries';
 
 export interface Source {
   url: string;
@@ -14,11 +14,12 @@ export interface TurnSummary {
   spend: Spend;
   accepted: number;
   rejected: number;
-  undo: 'nothing' | 'possible' | 'done';
+  undo: 'nothing' | 'possible' | 'partly' | 'done';
 }
 
 export type Item =
-  | { kind: 'message'; text: string; attachments: string[]; images: string[]; waiting: boolean }
+  // `turn` is set on a message that began one.
+  | { kind: 'message'; text: string; attachments: string[]; images: string[]; waiting: boolean; turn?: number }
   | { kind: 'text'; text: string; sources: Source[] }
   | { kind: 'thinking'; text: string }
   | {
@@ -30,6 +31,8 @@ export type Item =
       images: string[];
     }
   | { kind: 'notice'; text: string }
+  | { kind: 'plan'; steps: PlanStep[]; isLatest: boolean }
+  | ({ kind: 'question' } & Question)
   | ({ kind: 'end' } & Ending & TurnSummary);
 
 /** What a person sees of a conversation. An item that did not change stays the same object. */
@@ -42,6 +45,7 @@ export interface Transcript {
   idle: boolean;
 }
 
+const AMONG_CALLS = new Set<Item['kind']>(['notice', 'plan', 'question']);
 const EXCERPT_END_LENGTH = 3_000;
 const newTurn = (turn: number): TurnSummary => ({ turn, spend: NO_SPEND, accepted: 0, rejected: 0, undo: 'nothing' });
 
@@ -59,7 +63,7 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       const { text, attachments } = entry;
       const item = { kind: 'message', text, attachments, images: imagesIn(entry.content) } as const;
       if (!transcript.idle) return void transcript.waiting.push({ ...item, waiting: true });
-      items.push({ ...item, waiting: false });
+      items.push({ ...item, waiting: false, turn: current.turn + 1 });
       transcript.current = newTurn(current.turn + 1);
       transcript.idle = false;
       return;
@@ -99,13 +103,14 @@ export function extendTranscript(transcript: Transcript, entry: Entry): void {
       transcript.idle = true;
       return;
     case 'writing':
-      return reviseTurn(transcript, entry.turn, { undo: 'possible' });
-    case 'reviewed': {
-      const counts = { accepted: current.accepted + entry.accepted, rejected: current.rejected + entry.rejected };
-      return reviseTurn(transcript, current.turn, counts);
-    }
+      return reviseTurn(transcript, entry.turn, () => ({ undo: 'possible' }));
+    case 'reviewed':
+      return reviseTurn(transcript, entry.turn ?? current.turn, ({ accepted, rejected }) => ({
+        accepted: accepted + entry.accepted,
+        rejected: rejected + entry.rejected,
+      }));
     case 'undone':
-      return reviseTurn(transcript, entry.turn, { undo: 'done' });
+      return reviseTurn(transcript, entry.turn, () => ({ undo: entry.left ? 'partly' : 'done' }));
     case 'staged':
     case 'mode':
       return;
@@ -126,11 +131,15 @@ function removeEnd({ items }: Transcript, turn: number): void {
   if (index >= 0) items.splice(index, 1);
 }
 
-function reviseTurn({ items, current }: Transcript, turn: number, revision: Partial<TurnSummary>): void {
-  if (turn === current.turn) Object.assign(current, revision);
+function reviseTurn(
+  { items, current }: Transcript,
+  turn: number,
+  revise: (summary: TurnSummary) => Partial<TurnSummary>,
+): void {
+  if (turn === current.turn) Object.assign(current, revise(current));
   const index = endOf(items, turn);
   const end = items[index];
-  if (end?.kind === 'end' && end.turn === turn) items[index] = { ...end, ...revision };
+  if (end?.kind === 'end' && end.turn === turn) items[index] = { ...end, ...revise(end) };
 }
 
 function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
@@ -169,13 +178,22 @@ function addBlock(items: Item[], block: Block, reply: readonly Block[]): void {
   }
 }
 
-function finishTool(items: Item[], { id, line, isError, content }: EntryOf<'result'>): void {
+function finishTool(items: Item[], { id, line, isError, content, plan, question }: EntryOf<'result'>): void {
   // A call that failed before it started has no line yet. Only the latest run of lines can hold one.
-  const index = items.findLastIndex((item) => (item.kind === 'tool' ? item.id === id : item.kind !== 'notice'));
+  const index = items.findLastIndex((item) => (item.kind === 'tool' ? item.id === id : !AMONG_CALLS.has(item.kind)));
+  const at = items[index]?.kind === 'tool' ? index : items.length;
+  if (question) return void (items[at] = { kind: 'question', ...question });
+  if (plan) return showPlan(items, at, plan);
   const failed = line.remark === SKIPPED.declined || line.remark === SKIPPED.interrupted ? 'skipped' : 'error';
   const output = excerpt(textOf(content));
-  const item: Item = { kind: 'tool', id, line, status: isError ? failed : 'done', output, images: imagesIn(content) };
-  items[items[index]?.kind === 'tool' ? index : items.length] = item;
+  items[at] = { kind: 'tool', id, line, status: isError ? failed : 'done', output, images: imagesIn(content) };
+}
+
+function showPlan(items: Item[], at: number, steps: PlanStep[]): void {
+  const index = items.findLastIndex((item) => item.kind === 'plan');
+  const earlier = items[index];
+  if (earlier?.kind === 'plan') items[index] = { ...earlier, isLatest: false };
+  items[at] = { kind: 'plan', steps, isLatest: true };
 }
 
 /** Both ends, since a command says how it went last. */

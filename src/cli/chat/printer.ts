@@ -6,7 +6,7 @@ import { totalTokens } from '../../base/cost';
 import { plural, shorten } from '../../base/text';
 import type { ChatListener } from '../../chat/chat';
 import type { Host } from '../host';
-import { costText, lineCounts, retryText } from '../terminal/format';
+import { costText, lineCounts, planText, retryText } from '../terminal/format';
 import { indent, plain, plainLine } from '../terminal/text';
 import { createMarkdownStream } from './markdown';
 
@@ -71,6 +71,7 @@ export function createPrinter(host: Host, limits: Limits, transcript: () => Tran
       printed.add(item);
       if (item.kind === 'text') printText(item, cause);
       if (item.kind === 'tool') printTool(item);
+      if (item.kind === 'plan') screen.say(planText(item.steps, err));
       if (item.kind === 'notice') screen.note(plainLine(item.text));
       if (item.kind === 'end') printEnd(item);
     }
@@ -118,6 +119,8 @@ function describePause({ reason, detail }: Ending, limits: Limits): string | und
       return `Paused at the limit of ${plural(limits.tokens, 'token')}, since this model’s price is unknown. ${goOn}`;
     case 'search_limit':
       return `Paused, since the web search kept going. ${goOn}`;
+    case 'repeating':
+      return `Paused, since the agent kept making a call that fails. ${goOn}`;
     case 'truncated':
       return `The reply reached the model’s output limit. ${goOn}`;
     case 'empty':
@@ -129,6 +132,7 @@ function describePause({ reason, detail }: Ending, limits: Limits): string | und
       return 'Stopped.';
     case 'answered':
     case 'finished':
+    case 'question':
     case 'failed':
       return undefined;
   }
