@@ -123,7 +123,7 @@ async function proofOf(
     .map(({ command }) => command);
   const command =
     ran.findLast((it) => files.some((file) => it.includes(file))) ??
-    (files.length > 0 ? await commandForTests(files, change.after, checker.machine) : undefined) ??
+    (files.length > 0 ? await commandForTests(files, change.after, checker.machine, checker.givenSetUp) : undefined) ??
     ran.findLast((it) => /test|spec\b/.test(it)) ??
     checkCommands[0];
   if (command) return { check: { command }, files };

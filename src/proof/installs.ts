@@ -27,6 +27,8 @@ const installSchema = z.object({
   paths: z.array(z.string()),
   /** The command left nothing else. Anything else may have been built from the source, so it is built again. */
   isWhole: z.boolean(),
+  /** Some packages cannot be shared, so each checkout needs the whole command. */
+  lacksPackages: z.boolean().optional(),
   log: z.string().optional(),
 });
 type Install = z.infer<typeof installSchema> & { folder: string };
@@ -55,10 +57,10 @@ export async function ensureInstalled(checker: Checker, commit: string): Promise
 export async function installInto(checker: Checker, checkout: Checkout, commit: string): Promise<void> {
   const setUp = await setUpAt(checker, commit);
   if (!setUp) return;
-  const { folder, paths, isWhole } = await installOf(checker, commit, setUp);
+  const { folder, paths, isWhole, lacksPackages } = await installOf(checker, commit, setUp);
   if (paths.length > 0) checkout.lend({ folder: join(folder, FILES), paths });
   // A command that leaves no packages does its work somewhere else, where it does not last.
-  if (paths.length === 0) await run(checker, checkout, setUp.command);
+  if (paths.length === 0 || lacksPackages) await run(checker, checkout, setUp.command);
   else if (!isWhole) await run(checker, checkout, setUp.rebuild ?? setUp.command);
 }
 
@@ -112,14 +114,22 @@ async function installAt(folder: string, checker: Checker, commit: string, setUp
     const { log } = await run(checker, checkout, setUp.command);
     await checkout.shell.close();
     const { top, folder: project } = checkout.worktree;
-    const sorted = (await checkout.worktree.leftovers()).map((path) => packagesAt(path, project, setUp, checker));
+    const leftovers = await checkout.worktree.leftovers();
+    const sorted = leftovers.map((path) => packagesAt(path, project, setUp, checker));
+    const lacksPackages = leftovers.some((path, index) => !sorted[index] && setUp.isShared(path));
     const paths = sorted.flatMap((found) => found ?? []).map((path) => relative(top, join(project, path)));
 
     const unfinished = `${folder}-${crypto.randomUUID()}`;
     try {
       makeFolder(unfinished, PRIVATE_FOLDER);
       for (const path of paths) await moveFile(join(top, path), join(unfinished, FILES, path));
-      await createStore(unfinished).write(RECORD, { version: 1, paths, isWhole: !sorted.includes(undefined), log });
+      await createStore(unfinished).write(RECORD, {
+        version: 1,
+        paths,
+        isWhole: !sorted.includes(undefined),
+        lacksPackages,
+        log,
+      });
       await rename(unfinished, folder);
     } catch (error) {
       // Another process has made the same install meanwhile.

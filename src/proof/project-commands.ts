@@ -40,6 +40,8 @@ export interface ProjectCommands {
 
 export async function projectCommands(chosen: ChosenCommands, tree: Tree, machine: Machine): Promise<ProjectCommands> {
   const setUp = chosen.setUp ?? (await findSetUp(tree, machine))?.command;
-  const found = chosen.checks ? { commands: chosen.checks, problem: undefined } : await findChecks(tree, machine);
+  const found = chosen.checks
+    ? { commands: chosen.checks, problem: undefined }
+    : await findChecks(tree, machine, chosen.setUp);
   return { setUp: setUp || undefined, checks: found.commands, problem: found.problem };
 }

@@ -1,6 +1,6 @@
 import type { Tree } from '../tree';
 import { textOf } from './ecosystem';
-import type { Machine } from './machine';
+import { afterSetUp, type Machine } from './machine';
 import { ECOSYSTEMS, foldersWithManifests, inFolder, type PlacedProject, projectsAt, projectsIn } from './projects';
 
 // How a project is set up and checked, going by the files of a commit and the programs of the machine.
@@ -77,7 +77,14 @@ async function setUpOfProjects(tree: Tree, machine: Machine): Promise<SetUp | un
   };
 }
 
-export async function findChecks(tree: Tree, machine: Machine): Promise<Checks> {
+/** `setUp` is the user's own command, if there is one. */
+async function machineFor(tree: Tree, machine: Machine, setUp: string | undefined): Promise<Machine> {
+  const isFound = setUp !== undefined && setUp === (await findSetUp(tree, machine))?.command;
+  return afterSetUp(machine, setUp === undefined || isFound ? await tree.read(INIT_SCRIPT) : setUp);
+}
+
+export async function findChecks(tree: Tree, given: Machine, setUp?: string): Promise<Checks> {
+  const machine = await machineFor(tree, given, setUp);
   if (tree.files.includes(CHECK_SCRIPT)) return { commands: [`bash ${CHECK_SCRIPT}`] };
   const own = await ownTestCommand(tree);
   const projects = (await projectsIn(tree, machine, own !== undefined)).filter(({ tests }) => tests);
@@ -94,7 +101,13 @@ export async function findChecks(tree: Tree, machine: Machine): Promise<Checks> 
 }
 
 /** Runs just these test files, in the innermost project that holds them all. */
-export async function commandForTests(files: string[], tree: Tree, machine: Machine): Promise<string | undefined> {
+export async function commandForTests(
+  files: string[],
+  tree: Tree,
+  given: Machine,
+  setUp?: string,
+): Promise<string | undefined> {
+  const machine = await machineFor(tree, given, setUp);
   for (const folder of [...foldersWithManifests(tree).reverse(), '']) {
     if (!files.every((file) => file.startsWith(folder))) continue;
     for (const project of await projectsAt(tree, machine, folder)) {

@@ -1,18 +1,7 @@
-import * as z from 'zod';
-import { parseJson } from '../../base/json';
 import type { Tree } from '../tree';
 import { type Ecosystem, lacking, shellPaths, shellWord, textOf } from './ecosystem';
 import type { Machine } from './machine';
-
-const names = z.record(z.string(), z.string()).catch({});
-const manifestSchema = z.object({
-  scripts: names,
-  dependencies: names,
-  devDependencies: names,
-  workspaces: z.unknown().optional(),
-  packageManager: z.string().catch(''),
-});
-type Manifest = z.infer<typeof manifestSchema>;
+import { EMPTY_MANIFEST, type Manifest, manifestIn, scriptsCalledBy } from './manifest';
 
 const LOCKFILES = {
   pnpm: ['pnpm-lock.yaml'],
@@ -49,11 +38,8 @@ interface Manager {
   missing?: string;
 }
 
-const manifestIn = async (tree: Tree, folder = ''): Promise<Manifest | undefined> =>
-  parseJson((await textOf(tree, `${folder}package.json`)).trim(), manifestSchema);
-
 const isWorkspace = async (tree: Tree, folder = ''): Promise<boolean> =>
-  Boolean((await manifestIn(tree, folder))?.workspaces) ||
+  Boolean((await manifestIn(tree, `${folder}package.json`))?.workspaces) ||
   (await tree.read(`${folder}pnpm-workspace.yaml`)) !== undefined;
 
 async function lockedBy(tree: Tree, folder: string): Promise<Name[]> {
@@ -76,7 +62,9 @@ async function installFolder(tree: Tree): Promise<string> {
 async function managerOf(tree: Tree, machine: Machine): Promise<Manager> {
   const folder = await installFolder(tree);
   const locked = await lockedBy(tree, folder);
-  const [declared, version = ''] = ((await manifestIn(tree, folder))?.packageManager ?? '').split(/[@+]/);
+  const [declared, version = ''] = ((await manifestIn(tree, `${folder}package.json`))?.packageManager ?? '').split(
+    /[@+]/,
+  );
   const isPnpm = (await tree.read(`${folder}pnpm-workspace.yaml`)) !== undefined;
   const name = NAMES.find((it) => it === declared) ?? locked[0] ?? (isPnpm ? 'pnpm' : 'npm');
   const lockfile = name === 'yarn' ? await textOf(tree, `${folder}yarn.lock`) : '';
@@ -98,24 +86,21 @@ function run({ name, program }: Manager, script: string): string {
   return script === 'test' && name !== 'bun' ? `${program} test` : `${program} run ${script}`;
 }
 
-/** A script's text, with that of the scripts that it calls. */
-function expanded(scripts: Manifest['scripts'], name: string, seen = new Set([name])): string {
-  const text = scripts[name] ?? '';
-  const calls = text.match(/\b(npm|pnpm|yarn|bun|npm-run-all|run-[sp]|node --run)\b[^&|;]*/g) ?? [];
-  const words = calls.flatMap((call) => call.split(/[\s"']+/));
-  const isCalled = (other: string): boolean =>
-    words.some((word) => word === other || (/.\*$/.test(word) && other.startsWith(word.replace(/\*+$/, ''))));
-  const called = Object.keys(scripts).filter((it) => !seen.has(it) && (isCalled(it) || it === `pre${name}`));
-  for (const it of called) seen.add(it);
-  return [text, ...called.map((it) => expanded(scripts, it, seen))].join(' ; ');
+/** A script and all that it calls, by name. */
+function withCalled(manifest: Manifest, name: string): Map<string, string> {
+  const scripts = new Map(scriptsCalledBy(`npm run ${name}`, manifest));
+  for (const text of scripts.values())
+    for (const [other, its] of scriptsCalledBy(text, manifest)) scripts.set(other, its);
+  return scripts;
 }
 
-function lintScripts({ scripts }: Manifest, tests: string | undefined): string[] {
-  const inTests = new Set(tests ? [tests] : []);
-  if (tests) expanded(scripts, tests, inTests);
-  const shortestFirst = Object.keys(scripts).sort((a, b) => a.length - b.length);
+const expanded = (manifest: Manifest, name: string): string => [...withCalled(manifest, name).values()].join(' ; ');
+
+function lintScripts(manifest: Manifest, tests: string | undefined): string[] {
+  const inTests = new Set(tests ? withCalled(manifest, tests).keys() : []);
+  const shortestFirst = Object.keys(manifest.scripts).sort((a, b) => a.length - b.length);
   return LINT_SCRIPTS.flatMap(
-    (kind) => shortestFirst.find((name) => kind.test(name) && !FIXES_OR_WATCHES.test(expanded(scripts, name))) ?? [],
+    (kind) => shortestFirst.find((name) => kind.test(name) && !FIXES_OR_WATCHES.test(expanded(manifest, name))) ?? [],
   ).filter((name) => !inTests.has(name));
 }
 
@@ -123,7 +108,7 @@ function lintScripts({ scripts }: Manifest, tests: string | undefined): string[]
 async function testsOfPackages(tree: Tree, { name, program, install }: Manager): Promise<string | undefined> {
   if (!(await isWorkspace(tree))) return undefined;
   const folders = tree.files.flatMap((path) => /^(.+\/)package\.json$/.exec(path)?.[1] ?? []);
-  const manifests = await Promise.all(folders.map((folder) => manifestIn(tree, folder)));
+  const manifests = await Promise.all(folders.map((folder) => manifestIn(tree, `${folder}package.json`)));
   if (!manifests.some((it) => it?.scripts.test)) return undefined;
   return {
     npm: 'npm test --workspaces --if-present',
@@ -161,7 +146,7 @@ export const javascript: Ecosystem = {
   sources: /\.[cm]?[jt]sx?$/,
   async find(tree, machine) {
     if (!tree.files.includes('package.json')) return undefined;
-    const manifest = (await manifestIn(tree)) ?? manifestSchema.parse({});
+    const manifest = (await manifestIn(tree)) ?? EMPTY_MANIFEST;
     const { scripts, dependencies, devDependencies } = manifest;
     const manager = await managerOf(tree, machine);
     const script = TEST_SCRIPTS.find((name) => scripts[name] && !scripts[name].includes('no test specified'));
@@ -175,7 +160,7 @@ export const javascript: Ecosystem = {
       tests: script ? run(manager, script) : await testsOfPackages(tree, manager),
       lints: lintScripts(manifest, script).map((name) => run(manager, name)),
       missing: manager.missing,
-      testsIn: (files) => script && testsIn(files, expanded(scripts, script), manager),
+      testsIn: (files) => script && testsIn(files, expanded(manifest, script), manager),
     };
   },
 };

@@ -30,3 +30,10 @@ export function machineOf(folder: string, env: NodeJS.ProcessEnv): Machine {
     ownPython: inside ? `${inside}/bin/python` : isActive && find('pytest') ? 'python3' : undefined,
   };
 }
+
+/** The machine as a set-up of the user's own leaves it, which makes no environment for Python but one that it names. */
+export function afterSetUp(machine: Machine, script: string | undefined): Machine {
+  if (script === undefined || machine.ownPython) return machine;
+  const folder = /\.venv\b|\bvenv(?=\/)|(?<=venv )venv\b/.exec(script)?.[0];
+  return { ...machine, ownPython: folder ? `${folder}/bin/python` : 'python3' };
+}

@@ -124,6 +124,16 @@ describe('A project’s commands', () => {
     assert.deepEqual(await found(files, without(), ['../', '../../']), expected);
   });
 
+  it('use the Python that a set-up of the user’s own leaves', async () => {
+    const checks = async (setUp?: string, files = {}) =>
+      (await findChecks(treeOf({ ...UV, ...files }), without('uv'), setUp)).commands.join();
+
+    assert.equal(await checks(''), 'python3 -m pytest');
+    assert.equal(await checks('python3 -m venv venv'), 'venv/bin/python -m pytest');
+    assert.equal(await checks(undefined, { 'init.sh': 'pip install --user .' }), 'python3 -m pytest');
+    assert.equal(await checks(`${PIP} -e . 'pytest>=8'`), '.venv/bin/python -m pytest');
+  });
+
   it('name a program that the machine lacks', async () => {
     const { problem } = await findChecks(treeOf({ 'go.mod': '' }), without('go'));
     assert.equal(problem, 'This project is checked with go, which is not on the PATH. Install go.');
