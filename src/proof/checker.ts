@@ -56,6 +56,7 @@ export interface Ran extends Omit<CheckRecord, 'kind'> {
   results?: TestResults;
   /** The ports of the user's own servers that the sandbox kept from it. */
   closedPorts?: string[];
+  blockedHosts?: string[];
 }
 
 /** What lasts from one check to the next, through a run or through one proof in a chat. */

@@ -32,7 +32,7 @@ export interface CleanCheckout extends Checkout {
   newReportFolder(): Promise<string>;
 }
 
-const isInstalled = matchAnywhere(['{node_modules,.venv,__pycache__}/**']);
+const isInstalled = matchAnywhere(['{node_modules,.venv,__pycache__,*.egg-info,vendor/bundle,.bundle}/**']);
 
 /** Whether a new file is kept out of our commits, even if git does not ignore it. */
 export const staysUncommitted = (name: string, secrets: Secrets): boolean =>

@@ -35,7 +35,10 @@ type Install = z.infer<typeof installSchema> & { folder: string };
 
 /** The commit could not be set up, so nothing can be checked on it. */
 export class SetUpFailed extends Error {
-  constructor(readonly check: CheckRecord) {
+  constructor(
+    readonly check: CheckRecord,
+    readonly blockedHosts: string[] = [],
+  ) {
     super(checkSentence(check));
   }
 }
@@ -90,7 +93,7 @@ async function run(checker: Checker, checkout: Checkout, command: string): Promi
   const ran = await runCommand(checker, checkout, command, { mayServe: true });
   const { name, outcome, message, output, log } = ran;
   if (outcome === 'passed') return ran;
-  throw new SetUpFailed({ kind: 'prepare', name, outcome, message, output, log });
+  throw new SetUpFailed({ kind: 'prepare', name, outcome, message, output, log }, ran.blockedHosts);
 }
 
 async function installOf(checker: Checker, commit: string, setUp: SetUp): Promise<Install> {

@@ -77,6 +77,7 @@ export async function runCommand(
     ...{ name, outcome: 'failed', message, log, exitCode, results },
     output: evidence.filter(Boolean).join('\n'),
     closedPorts: deniedOf('port'),
+    blockedHosts: deniedOf('host'),
   };
 }
 

@@ -42,7 +42,10 @@ export async function checkBase(run: PreparedRun, integration: string | undefine
   } catch (error) {
     if (!(error instanceof SetUpFailed)) throw error;
     await run.save({ checks: [error.check] });
-    const fix = 'Mend it, or give another with --setup or under Throughline: Project Commands.';
+    const hosts = error.blockedHosts.join(', ');
+    const fix = hosts
+      ? `The sandbox kept it from ${hosts}. Add that to the setting commands.allowedHosts.`
+      : 'Mend it, or give another with --setup or under Throughline: Project Commands.';
     throw new Halt('broken', `The set-up command, ${error.check.name}, fails before any work. ${fix}`);
   }
   for (const { kind, message } of run.record.checks.filter(({ outcome }) => outcome === 'not_run')) {

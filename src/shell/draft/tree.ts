@@ -62,9 +62,9 @@ export function openTree(root: string): Tree {
   };
 }
 
-/** Whether every step on the way to the name is a real folder. */
-export const isInFolders = (root: string, name: string): boolean =>
-  inFolder(root, posix.dirname(name), false, () => true) ?? false;
+/** Whether every step on the way to the name is a real folder, once it `makes` those that are missing. */
+export const isInFolders = (root: string, name: string, { makes = false } = {}): boolean =>
+  inFolder(root, posix.dirname(name), makes, () => true) ?? false;
 
 /** On Linux each folder is held open and named by its descriptor, so that a running command cannot swap it meanwhile. */
 function inFolder<T>(root: string, folder: string, makes: boolean, use: (path: string) => T): T | undefined {

@@ -16,7 +16,10 @@ export async function lend(
 ): Promise<Mount[]> {
   const isFree = (path: string): boolean =>
     (statsOf(join(top, path))?.isDirectory() ?? true) && entriesIn(join(top, path)).length === 0;
-  const wanted = paths.filter((path) => isInFolders(top, path) && isFree(path));
+  // A link or a file on the way stays as it is.
+  const isOpen = (path: string): boolean =>
+    isInFolders(top, path) || (!statsOf(join(top, dirname(path))) && isOpen(dirname(path)));
+  const wanted = paths.filter((path) => isOpen(path) && isFree(path) && isInFolders(top, path, { makes: true }));
   const overlay = await mounting?.confiner.overlay(folder);
   const mounts: Mount[] = [];
   for (const path of wanted) {

@@ -98,11 +98,12 @@ describe('The checks of a run', () => {
       const files = {
         ...TINY,
         '.gitignore': 'node_modules\n',
-        'init.sh': 'mkdir -p node_modules/pkg && cp package.json node_modules/pkg/index\n',
+        'init.sh':
+          'mkdir -p node_modules/pkg vendor/bundle; cp package.json node_modules/pkg/index; touch vendor/bundle/gem\n',
         'package.json': '{ "version": "1" }\n',
-        'test/installed.sh': 'grep -q version node_modules/pkg/index\n',
+        'test/installed.sh': 'grep -q version node_modules/pkg/index && test -f vendor/bundle/gem\n',
       };
-      const { work, run } = single(files, { sandbox });
+      const { work, run, folder } = single(files, { sandbox });
       const [second, third] = times(2, () => runs.workspace.addIssue());
       const newer = `echo '{ "version": "2" }' > package.json`;
       runs.script({
@@ -115,6 +116,7 @@ describe('The checks of a run', () => {
       assert.deepEqual((await run({ issue: second.identifier }, commands)).outcomes, ['ENG-2 proven']);
 
       assert.match(runs.told('ENG-1'), /version/);
+      assert.doesNotMatch(filesOn(folder, 'throughline/eng-1').join(), /vendor/);
       assert.deepEqual([commands.count('bash init.sh'), commands.count('bash check.sh')], [1, 2]);
       assert.equal(commands.count('bash check.sh, without the change'), 0);
       assert.deepEqual((await run({ issue: third.identifier }, commands)).outcomes, ['ENG-3 proven']);
@@ -161,6 +163,13 @@ describe('The checks of a run', () => {
     assert.match(message, /set-up command, bash init.sh, fails before any work.*--setup/);
     assert.match(checks[0].output!, /the lockfile is out of date/);
     assert.deepEqual([runs.anthropic.requests, issue.comments, issue.state.name], [[], [], 'Todo']);
+  });
+
+  it('name the host that the sandbox kept the set-up from', async () => {
+    const script = `node -e "fetch('https://packages.invalid')"\n`;
+    const { message } = await single({ ...TINY, 'init.sh': script }, { sandbox: true }).work();
+
+    assert.match(message, /kept it from packages\.invalid.*commands\.allowedHosts/);
   });
 
   it('pause the run, and fail no issue, when the network fails an install', async () => {
