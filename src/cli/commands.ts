@@ -5,6 +5,11 @@ import type { Args, Command, Options } from './arguments';
 
 const json = { type: 'flag', help: 'Print one JSON value' } as const;
 const model = { type: 'text', placeholder: 'ID', help: 'Use this model' } as const;
+const effort = {
+  type: 'effort',
+  placeholder: 'LEVEL',
+  help: 'How hard it thinks: low, medium, high, xhigh or max',
+} as const;
 
 const issuesOptions = { json } satisfies Options;
 export type IssuesArgs = Args<typeof issuesOptions>;
@@ -25,9 +30,12 @@ const chatOptions = {
   issue: { type: 'text', placeholder: 'ISSUE', help: 'Open with this issue and its resources' },
   continue: { type: 'flag', short: 'c', help: 'Go on with the latest chat in this folder' },
   'accept-edits': { type: 'flag', help: 'Write edits without review, except to files that run code' },
+  'plan-first': { type: 'flag', help: 'Change nothing until you have approved a plan' },
+  'approve-plan': { type: 'flag', help: 'With --continue: approve the plan that is waiting' },
   'max-steps': { type: 'count', placeholder: 'N', help: 'Pause a turn after N requests to the model' },
   budget: { type: 'usd', placeholder: 'USD', help: 'Pause a turn once it has cost this much' },
   model,
+  effort,
 } satisfies Options;
 export type ChatArgs = Args<typeof chatOptions>;
 
@@ -45,6 +53,11 @@ export type PlanArgs = Args<typeof planOptions>;
 
 const runOptions = {
   issue: { type: 'text', placeholder: 'ISSUE', help: 'Work on this issue only' },
+  note: { type: 'text', placeholder: 'TEXT', help: 'With --issue: a note for the agent' },
+  team: { type: 'texts', placeholder: 'KEY', help: 'This folder’s issues are yours in this team' },
+  project: { type: 'texts', placeholder: 'NAME', help: 'This folder’s issues are yours in this project' },
+  label: { type: 'texts', placeholder: 'NAME', help: 'This folder’s issues are yours with this label' },
+  base: { type: 'text', placeholder: 'REF', help: 'Start from REF, not from the default branch' },
   check: { type: 'text', placeholder: 'CMD', help: 'This folder’s check command (auto: as found)' },
   setup: { type: 'text', placeholder: 'CMD', help: 'This folder’s set-up command (auto: as found)' },
   'allow-port': {
@@ -58,6 +71,7 @@ const runOptions = {
   'issue-budget': { type: 'usd', placeholder: 'USD', help: 'The most to spend on one issue' },
   parallel: { type: 'count', max: MAX_PARALLEL, placeholder: 'N', help: 'Work on N issues side by side' },
   model,
+  effort,
   list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
   push: { type: 'flag', help: 'Fetch and push the run’s branches' },
   isolated: { type: 'flag', help: 'This machine is disposable: run without a sandbox' },
@@ -116,11 +130,12 @@ export const commands = {
   },
   run: {
     summary: 'Work the backlog, unattended',
-    usage: ['[--issue ISSUE] [options]', '--list [--json]'],
+    usage: ['[--team KEY] [--project NAME] [--label NAME] [options]', '--issue ISSUE [options]', '--list [--json]'],
     description:
-      'Works on the issues of this folder’s planned project, or else on yours, each in a\n' +
-      'git worktree of its own. An issue is Done only once its test has been seen to fail\n' +
-      'without the change and to pass with it. Your checkout is never touched.',
+      'Works on the issues of this folder’s planned project, or else on those of yours\n' +
+      'that --team, --project and --label name. These can be repeated, and the folder\n' +
+      'remembers them. An issue is Done only once its test has been seen to fail without\n' +
+      'the change and to pass with it. Your checkout is never touched.',
     maxOperands: 0,
     options: runOptions,
   },

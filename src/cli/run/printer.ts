@@ -4,9 +4,9 @@ import { type EvidenceStore, shownCheck } from '../../proof/evidence-store';
 import type { CheckRecord } from '../../proof/records';
 import type { RunListener } from '../../runs/host';
 import type { Attempt, Run } from '../../runs/records';
-import { attemptTitle, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
+import { attemptTitle, baseText, OUTCOME_NAMES, spendText, STEP_NAMES } from '../../runs/text';
 import type { Host } from '../host';
-import { checkLine, lineCounts, outcomeMark, retryText } from '../terminal/format';
+import { checkLine, lineCounts, outcomeMark, planText, retryText } from '../terminal/format';
 import { plainLine } from '../terminal/text';
 
 /** In a log, a command that goes on this long gets its latest line shown, and again as often. */
@@ -48,6 +48,7 @@ export function createPrinter(host: Host, evidence: EvidenceStore): Printer {
     attempts: () => [...attempts.values()],
     onRun(run) {
       const { pause } = run;
+      if (run.base && !shown?.base) screen.note(`Starting from ${plainLine(baseText(run.base))}. --base changes that.`);
       if (run.checkCommands && !shown?.checkCommands) {
         const commands = `Set-up: ${run.setUpCommand ?? 'none'}. Checks: ${run.checkCommands.join('; ')}.`;
         screen.note(`${plainLine(host.secrets.redact(commands))} --setup and --check change them for this folder.`);
@@ -76,7 +77,8 @@ export function createPrinter(host: Host, evidence: EvidenceStore): Printer {
     onEntry(workId, entry) {
       const attempt = attempts.get(workId);
       if (entry.type === 'note' && entry.label) say(attempt, err('yellow', shorten(plainLine(entry.label), 300)));
-      if (entry.type !== 'result') return;
+      if (entry.type === 'result' && entry.plan) say(attempt, planText(entry.plan, err));
+      if (entry.type !== 'result' || entry.plan) return;
       const { line, isError } = entry;
       const what = shorten(plainLine(`${line.verb} ${line.subject ?? ''}`), 200);
       say(

@@ -1,7 +1,9 @@
 import type { EntryOf } from '../../agent/journal/entries';
 import { type InputBlock, textBlock } from '../../agent/model';
+import { defuseAddresses } from '../../base/addresses';
 import { quoted, withoutTags } from '../../base/quoted';
 import { shorten } from '../../base/text';
+import { describeSurroundings } from '../../chat/surroundings';
 import type { IssueDetail } from '../../linear/issue';
 import { describeIssue } from '../../linear/issues/describe';
 import { parseSpec } from '../../plan/spec/spec';
@@ -9,6 +11,7 @@ import { evidenceOf } from '../../proof/records';
 import { resourcesForChat } from '../../resources/share';
 import type { ActiveAttempt } from '../context';
 import type { Attempt } from '../records';
+import { isReport } from '../reporting/report';
 import { isClaim } from '../scheduling/claim';
 import type { IssueCheckout } from './issue-checkout';
 import { SET_UP_TASK } from './prompt';
@@ -19,20 +22,21 @@ const BRIEF_BYTES = 30_000;
 
 const withoutClaims = (issue: IssueDetail): IssueDetail => ({
   ...issue,
-  comments: issue.comments.filter((it) => !isClaim(it)),
+  comments: issue.comments
+    .filter((it) => !isClaim(it))
+    .map((it) => (isReport(it) ? { ...it, body: defuseAddresses(it.body) } : it)),
 });
 
 /** All that a fresh conversation needs to know. It is pinned, so it outlasts compaction. */
 export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout): Promise<EntryOf<'note'>> {
   const { attempt } = active;
-  const texts = [
-    specText(checkout),
-    await handOffsText(active),
-    situationText(attempt, active.run.record.checkCommand),
-  ];
+  const texts = [specText(checkout), handOffsText(active), situationText(attempt, active.run.record.checkCommand)];
+  const commands = { setUp: active.run.record.setUpCommand, checks: [] };
   const blocks = [
     ...(attempt.kind === 'set_up' ? [textBlock(`<note>${SET_UP_TASK}</note>`)] : await issueBlocks(active)),
-    ...texts.filter(Boolean).map(textBlock),
+    textBlock(await describeSurroundings(checkout.workspace, () => Promise.resolve(commands), attempt.branch)),
+    // Hand-offs and the output of checks can hold an agent's words.
+    ...texts.filter(Boolean).map((text) => textBlock(defuseAddresses(text))),
   ];
   const content = blocks.map((block) =>
     block.type === 'text' ? textBlock(checkout.secrets.redact(block.text.toWellFormed())) : block,
@@ -40,9 +44,9 @@ export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout
   return { type: 'note', content, pinned: true };
 }
 
-async function issueBlocks({ run, attempt, linear }: ActiveAttempt): Promise<InputBlock[]> {
+async function issueBlocks({ run, attempt, linear, claimed }: ActiveAttempt): Promise<InputBlock[]> {
   return linear(async (tracker, signal) => {
-    const issue = await tracker.issueDetail(attempt.issue.id, signal);
+    const issue = claimed ?? (await tracker.issueDetail(attempt.issue.id, signal));
     const resources = await resourcesForChat(run.host, issue.id, issue);
     return [
       ...(await describeIssue(withoutClaims(issue), tracker, signal)),
@@ -64,10 +68,8 @@ function specText({ specs, secrets }: IssueCheckout): string {
   return specs.map(describe).join('\n\n');
 }
 
-async function handOffsText({ run, attempt, linear }: ActiveAttempt): Promise<string> {
-  const meta = attempt.mergesInto && run.project?.meta;
-  if (!meta) return '';
-  const { comments } = withoutClaims(await linear((tracker, signal) => tracker.issueDetail(meta.id, signal)));
+function handOffsText({ run, attempt }: ActiveAttempt): string {
+  const comments = attempt.mergesInto ? (run.project?.handOffs ?? []).filter((it) => !isClaim(it)) : [];
   const latest = comments.slice(-HAND_OFFS.count).map(({ body }) => quoted('hand_off', shorten(body, HAND_OFFS.bytes)));
   return latest.length > 0 ? ['<note>The project’s latest hand-offs, oldest first:</note>', ...latest].join('\n') : '';
 }
