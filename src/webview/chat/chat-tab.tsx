@@ -5,6 +5,7 @@ import { Button } from '../components/button';
 import { Cost } from '../components/cost';
 import { EmptyState } from '../components/empty-state';
 import { Notice } from '../components/notice';
+import { ChatPullRequest } from '../github/offers';
 import { draftOf, send, setDraft, usePanel, usePanelEvents } from '../host';
 import { ApprovalCard } from './approval-card';
 import { ChangedFiles } from './changed-files';
@@ -38,6 +39,7 @@ export function ChatTab(): VNode {
         {approval && <ApprovalCard key={approval.id} chatId={chat.id} {...approval} />}
         <ChangedFiles />
         <InstallOffer />
+        <ChatPullRequest />
         <Obstacle />
         <Composer />
       </div>

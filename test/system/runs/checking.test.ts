@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { allowPorts } from '../../../src/shell/commands/permissions';
 import { eventually } from '../../support/eventually';
-import { gitRepository, tempFolder, writeFiles } from '../../support/temp';
+import { git, gitRepository, tempFolder, writeFiles } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { command, edits, feature, finish, isForReader, proofOf, TINY, write } from './agent';
 import { filesOn, INTEGRATION, reportsOf } from './project';
@@ -98,11 +98,12 @@ describe('The checks of a run', () => {
       const files = {
         ...TINY,
         '.gitignore': 'node_modules\n',
-        'init.sh': 'mkdir -p node_modules/pkg && cp package.json node_modules/pkg/index\n',
+        'init.sh':
+          'mkdir -p node_modules/pkg vendor/bundle; cp package.json node_modules/pkg/index; touch vendor/bundle/gem\n',
         'package.json': '{ "version": "1" }\n',
-        'test/installed.sh': 'grep -q version node_modules/pkg/index\n',
+        'test/installed.sh': 'grep -q version node_modules/pkg/index && test -f vendor/bundle/gem\n',
       };
-      const { work, run } = single(files, { sandbox });
+      const { work, run, folder } = single(files, { sandbox });
       const [second, third] = times(2, () => runs.workspace.addIssue());
       const newer = `echo '{ "version": "2" }' > package.json`;
       runs.script({
@@ -115,6 +116,7 @@ describe('The checks of a run', () => {
       assert.deepEqual((await run({ issue: second.identifier }, commands)).outcomes, ['ENG-2 proven']);
 
       assert.match(runs.told('ENG-1'), /version/);
+      assert.doesNotMatch(filesOn(folder, 'throughline/eng-1').join(), /vendor/);
       assert.deepEqual([commands.count('bash init.sh'), commands.count('bash check.sh')], [1, 2]);
       assert.equal(commands.count('bash check.sh, without the change'), 0);
       assert.deepEqual((await run({ issue: third.identifier }, commands)).outcomes, ['ENG-3 proven']);
@@ -136,7 +138,12 @@ describe('The checks of a run', () => {
   });
 
   it('are run at most 16 times for eight issues side by side, never twice on a commit, and on all that is merged', async () => {
-    const { run, folder, host } = runs.project(times(8, () => ({})));
+    const log = join(tempFolder(), 'checked');
+    const files = { 'check.sh': `${TINY['check.sh']}echo src/* >> ${log}\n` };
+    const { run, folder } = runs.project(
+      times(8, () => ({})),
+      { files },
+    );
     const commands = watchCommands();
 
     const { outcomes, attempts } = await run({ parallel: 8 }, commands);
@@ -145,8 +152,19 @@ describe('The checks of a run', () => {
     assert.ok(commands.count('bash check.sh') <= 16, `It ran ${commands.count('bash check.sh')} times.`);
     assert.equal(filesOn(folder, INTEGRATION).filter((it) => it.startsWith('src/eng')).length, 8);
     assert.equal(runs.anthropic.requests.filter(isForReader).length, 8);
-    const git = (await host.git())!;
-    assert.ok(attempts.map(({ commit }) => commit).includes((await git.tips(INTEGRATION)).local));
+    assert.ok(runs.linear.requests.length <= 8 * 12, `Linear was asked ${runs.linear.requests.length} times.`);
+    const checked = readFileSync(log, 'utf8').trim().split('\n');
+    const tips = git(folder, 'reflog', '--format=%H', INTEGRATION).split('\n');
+    assert.equal(checked.length, commands.count('bash check.sh'));
+    assert.deepEqual(tips.toSorted(), attempts.map(({ commit }) => commit).sort());
+    for (const tip of tips)
+      assert.ok(
+        checked.includes(
+          filesOn(folder, tip)
+            .filter((it) => it.startsWith('src/'))
+            .join(' '),
+        ),
+      );
     const later = watchCommands();
     await run({}, later);
     assert.equal(later.count('bash check.sh'), 0);
@@ -161,6 +179,13 @@ describe('The checks of a run', () => {
     assert.match(message, /set-up command, bash init.sh, fails before any work.*--setup/);
     assert.match(checks[0].output!, /the lockfile is out of date/);
     assert.deepEqual([runs.anthropic.requests, issue.comments, issue.state.name], [[], [], 'Todo']);
+  });
+
+  it('name the host that the sandbox kept the set-up from', async () => {
+    const script = `node -e "fetch('https://packages.invalid')"\n`;
+    const { message } = await single({ ...TINY, 'init.sh': script }, { sandbox: true }).work();
+
+    assert.match(message, /kept it from packages\.invalid.*commands\.allowedHosts/);
   });
 
   it('pause the run, and fail no issue, when the network fails an install', async () => {
