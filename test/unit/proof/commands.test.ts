@@ -43,11 +43,18 @@ describe('A project’s commands', () => {
     ],
     'pnpm through Corepack': [
       { ...JEST, 'pnpm-lock.yaml': '' },
-      ['corepack pnpm install --frozen-lockfile', 'corepack pnpm test'],
+      [
+        'corepack pnpm install --frozen-lockfile && corepack enable --install-directory node_modules/.bin pnpm',
+        'corepack pnpm test',
+      ],
       without('pnpm'),
     ],
     'Yarn 1': [{ ...JEST, 'yarn.lock': '' }, ['yarn install --frozen-lockfile', 'yarn test']],
     'a later Yarn': [{ ...JEST, 'yarn.lock': '__metadata:\n' }, ['yarn install --immutable', 'yarn test']],
+    'a later Yarn that the project does not bring': [
+      { 'package.json': manifest({ test: 'jest' }, { packageManager: 'yarn@4.4.1' }), 'yarn.lock': '' },
+      ['corepack yarn install --immutable', 'corepack yarn test'],
+    ],
     Bun: [{ ...JEST, 'bun.lock': '' }, ['bun install --frozen-lockfile', 'bun run test']],
     'lint and type scripts': [
       { 'package.json': manifest({ test: 'jest', lint: 'eslint .', typecheck: 'tsc' }) },
@@ -77,7 +84,7 @@ describe('A project’s commands', () => {
       [
         'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
         '.venv/bin/python -m pytest',
-        '.venv/bin/python -m ruff check --no-fix',
+        '.venv/bin/python -m ruff check --no-fix --output-format concise',
       ],
     ],
     'lists of requirements': [
@@ -115,6 +122,16 @@ describe('A project’s commands', () => {
     const files = { ...JEST, '../../pnpm-workspace.yaml': '', '../../pnpm-lock.yaml': '' };
     const expected = ['cd ../../ && pnpm install --frozen-lockfile', 'pnpm test'];
     assert.deepEqual(await found(files, without(), ['../', '../../']), expected);
+  });
+
+  it('use the Python that a set-up of the user’s own leaves', async () => {
+    const checks = async (setUp?: string, files = {}) =>
+      (await findChecks(treeOf({ ...UV, ...files }), without('uv'), setUp)).commands.join();
+
+    assert.equal(await checks(''), 'python3 -m pytest');
+    assert.equal(await checks('python3 -m venv venv'), 'venv/bin/python -m pytest');
+    assert.equal(await checks(undefined, { 'init.sh': 'pip install --user .' }), 'python3 -m pytest');
+    assert.equal(await checks(`${PIP} -e . 'pytest>=8'`), '.venv/bin/python -m pytest');
   });
 
   it('name a program that the machine lacks', async () => {
