@@ -115,7 +115,10 @@ export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log):
         if (workId === opened?.id) refreshSoon();
       },
       onProgress(workId, progress) {
-        if (workId === undefined) return show({ baseLive: advanceLive(WORKING, progress) });
+        if (workId === undefined) {
+          show({ baseLive: advanceLive(WORKING, progress) });
+          return;
+        }
         lives.set(workId, advanceLive(lives.get(workId) ?? WORKING, progress));
         if (workId === opened?.id) show({ workLive: lives.get(workId) });
       },

@@ -15,7 +15,7 @@ import { trailersIn } from './commits';
 import { type Conversation } from './conversation';
 import { throwIfNotTheIssues } from './implement';
 import { type IssueCheckout, pushAttempt } from './issue-checkout';
-import { catchUp, judgeMerged } from './round';
+import { catchUp, unlessWeakened } from './round';
 import { trialOf } from './trial';
 
 const MAX_REJECTIONS = 3;
@@ -35,9 +35,9 @@ export async function prove(
   const { round } = attempt;
   if (round && round.before.commit === trial.commit)
     return active.save({ step: 'report', outcome: round.before.outcome, checks: round.before.checks });
+  // A planned project's issue is merged already, so no commit is left on which its proof could fail.
+  if (round && attempt.mergesInto) return checkProven(active, conversation, trial);
   await onChecks([]);
-  if (round && attempt.mergesInto)
-    return follow(active, conversation, withoutBrowser(await judgeMerged(checker, round, trial, onChecks)));
   if (!conversation || attempt.kind === 'set_up')
     return follow(active, conversation, withoutBrowser(await checkAgain(checker, trial, onChecks)));
 
@@ -59,14 +59,20 @@ export async function proveAgain(
   checkout: IssueCheckout,
   conversation: Conversation | undefined,
 ): Promise<void> {
-  const { run, attempt, signal } = active;
   const trial = await trialOnLatestBase(active, checkout, conversation);
-  if (!trial) return;
-  const kept = attempt.checks.filter(({ kind }) => kind === 'proof_on_base' || kind === 'review');
-  const verdict = await checkAgain(checkerOf(run, signal, attempt.id), trial, (checks) =>
+  if (trial) await checkProven(active, conversation, trial);
+}
+
+async function checkProven(active: ActiveAttempt, conversation: Conversation | undefined, trial: Trial): Promise<void> {
+  const { run, attempt, signal } = active;
+  const { round } = attempt;
+  const checker = checkerOf(run, signal, attempt.id);
+  const kept = (round?.before ?? attempt).checks.filter(({ kind }) => kind === 'proof_on_base' || kind === 'review');
+  const verdict = await checkAgain(checker, trial, (checks) =>
     active.save({ checks: inOrderShown([...checks, ...kept]) }),
   );
-  await follow(active, conversation, trial.proof ? verdict : withoutBrowser(verdict));
+  const checked = trial.proof ? verdict : withoutBrowser(verdict);
+  await follow(active, conversation, round ? await unlessWeakened(checker, round, trial, checked) : checked);
 }
 
 /** A skeleton, and work that a person vouches for, do not wait for a browser that is not there. */

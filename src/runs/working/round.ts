@@ -1,7 +1,7 @@
 import { type Journal, note } from '../../agent/journal/journal';
 import { textBlock } from '../../agent/model';
 import type { Checker } from '../../proof/checker';
-import { changeBetween, checkAgain, type OnChecks, type Trial, type Verdict } from '../../proof/judge';
+import { changeBetween, type Trial, type Verdict } from '../../proof/judge';
 import { findWeakenings } from '../../proof/rules/weakening';
 import type { ActiveAttempt } from '../context';
 import { pausingOnOutage } from '../pull-requests/outages';
@@ -40,13 +40,8 @@ export async function catchUp(active: ActiveAttempt, checkout: IssueCheckout, ro
   return conflicts;
 }
 
-/**
- * A planned project's issue is merged already, so no commit is left on which its proof could fail. The proof and the
- * checks run again, and what the round itself changed may weaken no test.
- */
-export async function judgeMerged(checker: Checker, round: Round, trial: Trial, onChecks: OnChecks): Promise<Verdict> {
-  const earlier = round.before.checks.filter(({ kind }) => kind === 'proof_on_base' || kind === 'review');
-  const verdict = await checkAgain(checker, trial, (latest) => onChecks([...latest, ...earlier]));
+/** The verdict, unless what the round itself changed has weakened a test or changed an expected value. */
+export async function unlessWeakened(checker: Checker, round: Round, trial: Trial, verdict: Verdict): Promise<Verdict> {
   if (verdict.status === 'failed') return verdict;
   const change = await changeBetween(checker, round.start ?? trial.base, trial.commit);
   const reasons = (await findWeakenings(change, trial)).map(({ reason }) => reason);
