@@ -7,7 +7,19 @@ import noImportCycles from './scripts/no-import-cycles.mjs';
 
 // A folder under src may import only those before it. docs/architecture.md says what each holds.
 const order = [
-  ...['base', 'agent', 'workspace', 'git', 'shell', 'browser', 'mcp', 'interpreter', 'linear', 'github'],
+  ...[
+    'base',
+    'agent',
+    'workspace',
+    'instructions',
+    'git',
+    'shell',
+    'browser',
+    'mcp',
+    'interpreter',
+    'linear',
+    'github',
+  ],
   ...['resources', 'plan', 'proof', 'chat', 'runs', 'app', 'protocol', 'editor', 'cli', 'webview'],
 ];
 const hostsMayNotImport = {

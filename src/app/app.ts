@@ -7,6 +7,7 @@ import { overriding, type Setting, type Settings } from '../base/settings';
 import type { Store } from '../base/storage/store';
 import { createGitHubAccess, type GitHubCredentials } from '../github/access';
 import type { PullRequests } from '../github/pull-requests';
+import type { Sources } from '../instructions/levels';
 import type { Outbox } from '../linear/issues/outbox';
 import type { Tracker } from '../linear/tracker';
 import { commandEnv, type Env } from '../shell/environment';
@@ -86,6 +87,12 @@ export function createApp({ settings: setting, credentials: given, store, dist, 
 
 /** The user's environment for git, whose hooks may run code that the model wrote. */
 export const keylessEnv = (credentials: Credentials): Env => commandEnv(credentials.env(), credentials.seen());
+
+/** Where a chat finds its instructions and skills. */
+export function sourcesOf({ workspace, secrets, credentials }: App): Sources {
+  const env = credentials.env();
+  return { workspace, secrets, home: process.platform === 'win32' ? env.USERPROFILE : env.HOME };
+}
 
 /** The same keys, settings and store, with one other folder as the workspace. */
 export function appIn({ setting, credentials, store, dist }: App, root: Root): App {

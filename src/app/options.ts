@@ -7,7 +7,7 @@ import { type Budget, estimateUsd } from '../resources/budget';
 import { parseDomains } from '../resources/domains';
 import type { Finder } from '../resources/find';
 import type { RunOptions } from '../runs/records';
-import type { App } from './app';
+import { type App, sourcesOf } from './app';
 
 // Turns the settings into what each feature takes.
 
@@ -19,6 +19,7 @@ export function chatSetupOf(app: App, host: Pick<ChatSetup, 'approver' | 'tools'
   const { credentials, setting, workspace, secrets } = app;
   return {
     ...host,
+    home: sourcesOf(app).home,
     workspace,
     secrets,
     model: () => app.model(setting('model')),

@@ -6,6 +6,7 @@ import { updatePlanTool } from '../agent/tools/update-plan';
 import type { Language } from '../base/language';
 import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
 import { createBrowserServices } from '../browser/create-browser';
+import { skillReader } from '../instructions/skills';
 import { codeInterpreterTool } from '../interpreter/code-interpreter';
 import { createInterpreter } from '../interpreter/interpreter';
 import { linearToolbox } from '../linear/issues/toolbox';
@@ -17,11 +18,11 @@ import { createRunner, type Runner } from '../shell/commands/runner';
 import { createShell, type ShellOptions } from '../shell/shell';
 import { runCommandTool } from '../shell/tools/run-command';
 import type { Shell } from '../shell/types';
-import { fileTools } from '../workspace/tools/file-tools';
+import { fileTools as plainFileTools } from '../workspace/tools/file-tools';
 import { findSymbolTool } from '../workspace/tools/find-symbol';
 import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
 import type { Toolbox } from '../workspace/tools/toolbox';
-import type { App } from './app';
+import { type App, sourcesOf } from './app';
 
 interface Services {
   runner: Runner;
@@ -32,8 +33,12 @@ interface Services {
 }
 
 /** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
-export function toolsFor(agent: 'chat' | 'attempt', { credentials, dist }: App, services: Services): Toolbox {
+export function toolsFor(agent: 'chat' | 'attempt', app: App, services: Services): Toolbox {
+  const { credentials, dist } = app;
   const { runner, browser, mcp = () => [], language, answerer = agent === 'chat' ? 'present' : 'nobody' } = services;
+  const home = agent === 'chat' ? sourcesOf(app).home : undefined;
+  const fileTools: Toolbox = (scope) =>
+    plainFileTools(scope, skillReader({ workspace: scope.area.workspace, secrets: scope.secrets, home }));
   const symbols: Toolbox = (scope) =>
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
   const linear = linearToolbox(credentials, credentials.defaultTeam);

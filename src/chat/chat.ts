@@ -9,11 +9,12 @@ import { type InputBlock, textBlock } from '../agent/model';
 import { describeFailure, Failure } from '../base/failure';
 import { byteLength } from '../base/text';
 import { untilAborted } from '../base/waiting';
+import { watchInstructions } from '../instructions/instructions';
+import { calledSkill, skillNotes } from '../instructions/skills';
 import type { DraftScope } from '../shell/tools/chat-draft';
 import type { StagingArea } from '../workspace/changes/staging-area';
 import { type Attachment, refuseIfSecret } from './attachment';
 import { watchEditFeedback } from './edit-feedback';
-import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
 import { chatAgent, type ChatSetup, createScope } from './setup';
 import { refuseUnknownCommand } from './slash';
@@ -53,6 +54,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   const acceptsEdits = (): boolean => journal.entries.findLast((entry) => entry.type === 'mode')?.acceptEdits ?? false;
   const scope = createScope(journal, setup, () => (acceptsEdits() ? transcript.current.turn : undefined));
   const feedback = watchEditFeedback(scope, setup.language);
+  const conventions = watchInstructions(journal, setup);
   const expanded = new WeakSet<Entry>();
   let running: { ending: Promise<Ending>; stop: AbortController } | undefined;
 
@@ -65,7 +67,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
     );
     if (hasOpened) return [];
     const { issue } = journal.header;
-    const notes = await instructionNotes(scope);
+    const notes = await conventions.opening();
     if (!issue) return notes;
     const content = [
       textBlock('<note>This chat is about the issue below.</note>'),
@@ -79,11 +81,13 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
       for (const note of notes) journal.append({ ...note, content: redactAll(note.content) });
     };
     add(await openingNotes(signal));
+    add(await conventions.arrived());
     add(await feedback.take());
     // More messages can arrive while the mentions of one are fetched.
     for (;;) {
       const message = waitingInputs(journal.entries).find((input) => input.type === 'message' && !expanded.has(input));
       if (message?.type !== 'message') return;
+      add(await skillNotes(setup, message.text));
       add(await mentionNotes(message.text, scope, setup.describeIssue, signal));
       expanded.add(message);
     }
@@ -132,7 +136,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
           'A message can be at most 200 KB. Save the text as a file and mention it with @.',
         );
       }
-      refuseUnknownCommand(typed.trim());
+      if (!(await calledSkill(setup, typed.trim()))) refuseUnknownCommand(typed.trim());
       await secrets.refresh();
       // A file can turn out to be a secret one after some of it was attached.
       for (const attachment of attachments) refuseIfSecret(attachment, secrets);

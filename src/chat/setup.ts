@@ -21,6 +21,8 @@ const REVIEW_POLL_MS = 100;
 export interface ChatSetup extends Pick<AgentDefinition, 'approver' | 'model' | 'limits'> {
   workspace: Workspace;
   secrets: Secrets;
+  /** The user's, for their own instructions and skills. */
+  home?: string;
   language?: Language;
   tools: Toolbox;
   maxSearches(): number;

@@ -6,6 +6,6 @@ export function refuseUnknownCommand(text: string): void {
   if (name === undefined) return;
   throw new Failure(
     'refused',
-    `/${name} is not a command here, so nothing was sent. To send it as text, put it in backticks.`,
+    `/${name} is not a skill or a command here, so nothing was sent. To send it as text, put it in backticks.`,
   );
 }

@@ -132,6 +132,8 @@ export const entrySchema = z.discriminatedUnion('type', [
     command: z.object({ line: toolLineSchema, isError: z.boolean(), output: z.string() }).optional(),
     ran: ranSchema.optional(),
     limitation: limitationSchema.optional(),
+    /** The names and digests of the instruction files in it, so that each is given once. */
+    instructions: z.array(z.string()).optional(),
     settlesInstall: z.boolean().optional(),
   }),
   z.object({ type: z.literal('started') }),

@@ -1,5 +1,9 @@
 import { openQuestion } from '../../agent/journal/questions';
+import { sourcesOf } from '../../app/app';
+import { paragraphs } from '../../base/markdown';
+import { shorten } from '../../base/text';
 import { titleOf } from '../../chat/history';
+import { calledSkill, findSkills } from '../../instructions/skills';
 import { latestUndoableTurn, undoTurn } from '../../workspace/changes/undo';
 import type { Outcome } from '../arguments';
 import type { Host } from '../host';
@@ -36,8 +40,14 @@ export async function converse(session: Session, dialog: Dialog, host: Host, tas
     else if ((await undoTurn(chat.area, turn)).length === 0) screen.note('Changes undone.');
   }
 
+  async function help(): Promise<void> {
+    const skills = (await findSkills(sourcesOf(host))).filter(({ isForUser }) => isForUser);
+    const rows = skills.map(({ name, description }) => plainLine(`/${name.padEnd(9)} ${shorten(description, 100)}`));
+    screen.say(paragraphs(HELP, rows.join('\n')));
+  }
+
   const words = new Map<string, (signal: AbortSignal) => unknown>([
-    ['help', () => screen.say(HELP)],
+    ['help', help],
     ['review', review],
     ['recheck', (signal) => session.recheck(signal)],
     ['undo', undo],
@@ -69,7 +79,9 @@ export async function converse(session: Session, dialog: Dialog, host: Host, tas
     });
     const word = typed?.trim().toLowerCase().replace(/^\//, '') ?? 'quit';
     if (isQuit(word)) break;
-    if (word) await act(words.get(word) ?? ((signal) => session.work(typed ?? '', signal)));
+    // With its slash, a name such as /review is the user's own skill before it is ours.
+    const command = (await calledSkill(sourcesOf(host), typed?.trim() ?? '')) ? undefined : words.get(word);
+    if (word) await act(command ?? ((signal) => session.work(typed ?? '', signal)));
   }
 
   if (chat.transcript.current.turn > 1) screen.note(`In all: ${costText(chat.transcript.spend)}`);

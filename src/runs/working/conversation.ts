@@ -9,7 +9,7 @@ import { addSpend } from '../../base/cost';
 import { describeFailure } from '../../base/failure';
 import { sleep } from '../../base/waiting';
 import { createBrowserToolbox } from '../../browser/checks/toolbox';
-import { instructionNotes } from '../../chat/instructions';
+import { watchInstructions } from '../../instructions/instructions';
 import { reject } from '../../workspace/changes/decisions';
 import { partsOf } from '../../workspace/changes/review';
 import { openStagingArea } from '../../workspace/changes/staging-area';
@@ -46,6 +46,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
     : await run.host.runs.journals.create(await headerFor(definition, (it) => scopeOf(it, checkout), attempt.issue));
   const journal = observed(stored, (entry) => record(active, entry));
   const scope = scopeOf(journal, checkout);
+  const instructions = watchInstructions(journal, { workspace: checkout.workspace, secrets: checkout.secrets });
   const isOpened = (): boolean => journal.entries.some((entry) => entry.type === 'note' && entry.pinned);
   const post = (typed: string): void => {
     const text = checkout.secrets.redact(typed.toWellFormed());
@@ -66,7 +67,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
     rest,
     async agent() {
       if (!isOpened()) {
-        for (const it of [...(await instructionNotes(scope)), await openingNote(active, checkout)]) journal.append(it);
+        for (const it of [...(await instructions.opening()), await openingNote(active, checkout)]) journal.append(it);
         const fromPerson = attempt.brief ? `\n\nIt was sent back with this note:\n${attempt.brief}` : '';
         post(
           `${attempt.kind === 'set_up' ? attemptTitle(attempt) : `Work on ${attempt.issue.identifier}`}.${fromPerson}`,
@@ -76,6 +77,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
       async function gatherNotes(): Promise<void> {
         await run.control.proceed(signal);
         await scope.untilReviewed(signal);
+        for (const it of await instructions.arrived()) journal.append(it);
       }
       return buildAgent(definition, { journal, onProgress, gatherNotes }, scope);
     },

@@ -4,19 +4,11 @@ import { editFileTool } from './edit-file';
 import type { Files } from './files';
 import { listFilesTool } from './list-files';
 import { moveFileTool } from './move-file';
-import { readFileTool } from './read-file';
+import { type ReadElsewhere, readFileTool } from './read-file';
 import { searchFilesTool } from './search-files';
 import { writeFileTool } from './write-file';
 
-export function fileTools(files: Files): Tool[] {
-  const makers = [
-    readFileTool,
-    listFilesTool,
-    searchFilesTool,
-    editFileTool,
-    writeFileTool,
-    deleteFileTool,
-    moveFileTool,
-  ];
-  return makers.map((make) => make(files));
+export function fileTools(files: Files, elsewhere?: ReadElsewhere): Tool[] {
+  const makers = [listFilesTool, searchFilesTool, editFileTool, writeFileTool, deleteFileTool, moveFileTool];
+  return [readFileTool(files, elsewhere), ...makers.map((make) => make(files))];
 }

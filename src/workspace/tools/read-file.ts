@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { imageBlock } from '../../agent/image';
 import { fitImage } from '../../agent/image-scaling';
+import type { ToolLine } from '../../agent/journal/entries';
 import type { InputBlock } from '../../agent/model';
 import { defineTool, type Tool } from '../../agent/tool';
 import { Failure } from '../../base/failure';
@@ -25,7 +26,10 @@ const input = z.object({
 });
 type Range = Omit<z.infer<typeof input>, 'file_path'>;
 
-export function readFileTool(files: Files): Tool {
+/** Gives the text for a path that names something else than a file of the workspace. */
+export type ReadElsewhere = (path: string) => { line: ToolLine; read(): Promise<string> } | undefined;
+
+export function readFileTool(files: Files, elsewhere?: ReadElsewhere): Tool {
   return defineTool({
     name: 'read_file',
     description:
@@ -34,6 +38,9 @@ export function readFileTool(files: Files): Tool {
     input,
     readOnly: true,
     async prepare({ file_path, ...range }, signal) {
+      const other = elsewhere?.(file_path);
+      if (other)
+        return { line: other.line, run: async () => ({ content: numberLines(splitLines(await other.read()), range) }) };
       const place = await files.area.workspace.resolve(file_path);
       const line = { verb: 'Read', subject: place.givenName, isFile: true };
       return {

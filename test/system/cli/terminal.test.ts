@@ -53,7 +53,7 @@ describeOnTerminal('throughline chat on a terminal', () => {
     await terminal.say('/model');
     await terminal.sees(/The model is claude.*--model ID/);
     await terminal.say('/compact');
-    await terminal.sees(/\/compact is not a command here/);
+    await terminal.sees(/\/compact is not a skill or a command/);
     await terminal.say('quit');
     assert.deepEqual([await terminal.exitCode(), cli.anthropic.requests.length], [0, 1]);
   });

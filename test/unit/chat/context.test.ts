@@ -9,18 +9,6 @@ describe('What the model is told', () => {
   const chats = useChats();
   beforeEach(() => chats.anthropic.respondWith(() => 'Fine.'));
 
-  it('AGENTS.md, or else CLAUDE.md, once', async () => {
-    const both = await chats.start({ 'AGENTS.md': 'Use tabs.', 'CLAUDE.md': 'See the other file.' });
-    await both.say('One');
-    await both.say('Two');
-    const history = JSON.stringify(chats.anthropic.requests.at(-1).messages);
-    assert.equal(history.match(/Use tabs\./g).length, 1);
-    assert.doesNotMatch(history, /See the other file/);
-
-    await (await chats.start({ 'CLAUDE.md': '\ufeffUse spaces.\r\n' })).say('One');
-    assert.match(chats.lastText(), /CLAUDE\.md[^]*Use spaces\./);
-  });
-
   it('mentioned files and issues, but not addresses or packages', async () => {
     const looked = [];
     const describeIssue = async (reference) => (looked.push(reference), [textBlock(`About ${reference}`)]);

@@ -14,7 +14,7 @@ import { partsOf } from '../../../src/workspace/changes/review';
 import { undoTurn } from '../../../src/workspace/changes/undo';
 import { type AnthropicStandIn, startAnthropic, toolUse } from '../../stand-ins/anthropic';
 import { testApp } from '../../support/app';
-import { type Files, tempFolder } from '../../support/temp';
+import { cleanEnv, type Files, tempFolder } from '../../support/temp';
 
 export const editOf = (file_path: string, old_content: string, new_content: string): [string, object] => [
   'edit_file',
@@ -48,6 +48,7 @@ export function useChats() {
       },
       anthropic: { apiKey: options.key ?? anthropic.apiKey, url: anthropic.url },
       seen: () => [anthropic.apiKey],
+      ...(options.home && { env: () => cleanEnv({ HOME: options.home, USERPROFILE: options.home }) }),
     });
     const { toolboxes = [], language, ...overrides } = options.setup ?? {};
     const { toolbox, stopAll } = startChatTools(app, { warn: assert.fail, language });

@@ -83,7 +83,7 @@ describe('A model’s slips', () => {
 
   it('another agent’s slash command is not sent, though a sentence about a route is', async () => {
     const { say } = await chats.start();
-    for (const text of ['/clear', '/model opus']) await assert.rejects(say(text), /is not a command here/);
+    for (const text of ['/clear', '/model opus']) await assert.rejects(say(text), /is not a skill or a command/);
     assert.equal(chats.anthropic.requests.length, 0);
     chats.anthropic.script('Fine.');
     assert.equal((await say('/login returns a 500')).reason, 'answered');

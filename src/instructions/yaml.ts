@@ -1,0 +1,2 @@
+// For import(), which gives only the default export of a CommonJS package.
+export { parse as parseYaml } from 'yaml';
