@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { version } from '../../package.json';
 import { type Answerer, askUserTool } from '../agent/tools/ask-user';
 import { updatePlanTool } from '../agent/tools/update-plan';
 import type { Language } from '../base/language';
@@ -10,7 +9,7 @@ import { skillReader } from '../instructions/skills';
 import { codeInterpreterTool } from '../interpreter/code-interpreter';
 import { createInterpreter } from '../interpreter/interpreter';
 import { linearToolbox } from '../linear/issues/toolbox';
-import { createMcpServers, type McpServers } from '../mcp/servers';
+import type { McpServers } from '../mcp/servers';
 import { mcpToolbox } from '../mcp/tools/mcp';
 import type { Job } from '../shell/commands/jobs';
 import { type Permissions, storedPermissions } from '../shell/commands/permissions';
@@ -23,6 +22,7 @@ import { findSymbolTool } from '../workspace/tools/find-symbol';
 import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
 import type { Toolbox } from '../workspace/tools/toolbox';
 import { type App, sourcesOf } from './app';
+import { type McpHost, mcpServersOf } from './mcp';
 
 interface Services {
   runner: Runner;
@@ -74,8 +74,7 @@ interface ChatToolOptions extends Pick<ShellPlace, 'platform' | 'draftKind'>, Pi
   warn: (message: string) => void;
   language?: Language;
   onJob?: (job: Job, what: 'output' | 'state') => void;
-  /** How long a new chat waits for an MCP server's tools. */
-  listingMs?: number;
+  mcp?: McpHost;
 }
 
 /** A chat's tools, and the parts behind them that a host also shows or uses itself. */
@@ -91,9 +90,9 @@ export interface ChatTools extends BrowserSetup {
 
 export function startChatTools(
   app: App,
-  { warn, language, onJob, listingMs, answerer, ...place }: ChatToolOptions,
+  { warn, language, onJob, mcp = {}, answerer, ...place }: ChatToolOptions,
 ): ChatTools {
-  const { credentials, dist, secrets, setting, workspace } = app;
+  const { secrets, setting, workspace } = app;
   // A workspace can list a folder that is gone.
   const roots = (): string[] => workspace.rootPaths().filter((path) => existsSync(path));
   const shell = shellIn(app, { ...place, roots });
@@ -102,8 +101,7 @@ export function startChatTools(
   const runner = createRunner({ shell, permissions, asking, onChange: onJob });
   const setup = { runner, workspace, secrets, ...createBrowserServices(workspace, () => setting('browser.path')) };
   const browser = createBrowserToolbox(setup);
-  const { network } = credentials;
-  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist, listingMs, network });
+  const servers = mcpServersOf(app, mcp);
   const toolbox = toolsFor('chat', app, {
     runner,
     language,

@@ -6,7 +6,7 @@ import { quotedFile } from '../base/quoted';
 import { existsStaged, listStaged } from '../workspace/changes/overlay';
 import { type Files, notFound } from '../workspace/tools/files';
 import { summarise } from '../workspace/tools/list-files';
-import { readForModel } from '../workspace/tools/read-file';
+import { readForModel, readPicture } from '../workspace/tools/read-file';
 import type { Place } from '../workspace/workspace';
 
 const MENTION = /(?<![^\s(])@(?:"([^"\n]+)"|(\S*[^\s.,;:!?)]))/g;
@@ -30,7 +30,11 @@ export async function mentionNotes(
 
   async function contentAt(place: Place): Promise<InputBlock[] | undefined> {
     if (place.kind !== 'folder' && (await existsStaged(area, place.file)))
-      return [textBlock(quotedFile('file', place.name, await readForModel(files, place, {}, signal)))];
+      return (
+        (await readPicture(files, place, {}, signal)) ?? [
+          textBlock(quotedFile('file', place.name, await readForModel(files, place, {}, signal))),
+        ]
+      );
     // A folder may so far hold only staged files.
     const names = (await listStaged(area, place.file, signal)).files.map((file) => area.workspace.nameOf(file));
     if (names.length === 0 && place.kind !== 'folder') return undefined;

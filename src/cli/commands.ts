@@ -62,6 +62,11 @@ export type RunArgs = Args<typeof runOptions>;
 const prOptions = { draft: { type: 'flag', help: 'Make it a draft' } } satisfies Options;
 export type PrArgs = Args<typeof prOptions>;
 
+const mcpOptions = {
+  forget: { type: 'text', placeholder: 'NAME', help: 'Drop a server’s approval, inputs and sign-in' },
+} satisfies Options;
+export type McpArgs = Args<typeof mcpOptions>;
+
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
   host: { type: 'text', placeholder: 'ADDRESS', help: 'Listen on this address (default: 127.0.0.1)' },
@@ -127,6 +132,15 @@ export const commands = {
       'GITHUB_TOKEN or the login of gh. If it is cut short, run it again.',
     maxOperands: 0,
     options: prOptions,
+  },
+  mcp: {
+    summary: 'List the MCP servers, and set them up',
+    usage: ['[--forget NAME]'],
+    description:
+      'Starts each MCP server in your settings and in this repository, and counts its\n' +
+      'tools. On a terminal it asks for the approval, input or sign-in that one needs.',
+    maxOperands: 0,
+    options: mcpOptions,
   },
   serve: {
     summary: 'Comment resources on new issues, by webhook',

@@ -15,6 +15,7 @@ const LOADERS: Record<CommandName, () => Promise<(args: CommonArgs, host: Host) 
   plan: async () => (await import('./plan/command')).plan,
   run: async () => (await import('./run/command')).run,
   pr: async () => (await import('./pr')).pr,
+  mcp: async () => (await import('./mcp')).mcp,
   serve: async () => (await import('./serve')).serve,
 };
 

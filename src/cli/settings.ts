@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { contributes } from '../../package.json';
 import { describeFailure, Failure } from '../base/failure';
+import { objectSchema, parseObject } from '../base/jsonc';
 import { checkSetting, type Setting, type Settings } from '../base/settings';
 import { readUserFile } from './user-files';
 
 const PREFIX = 'throughline.';
-const objectSchema = z.record(z.string(), z.unknown());
 
 const declared: Partial<Record<string, { default: unknown }>> = Object.fromEntries(
   [contributes.configuration].flat().flatMap(({ properties }) => Object.entries(properties)),
@@ -71,21 +71,4 @@ function dotted(object: Record<string, unknown>, prefix: string): [string, unkno
     const inner = isGroup ? objectSchema.safeParse(value).data : undefined;
     return inner ? dotted(inner, `${name}.`) : [[name, value]];
   });
-}
-
-async function parseObject(path: string, text: string): Promise<Record<string, unknown>> {
-  // The package's main file is UMD, which cannot be bundled.
-  const { parse, printParseErrorCode } = await import('jsonc-parser/lib/esm/main.js');
-  const errors: NonNullable<Parameters<typeof parse>[1]> = [];
-  const parsed: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const { data: values } = objectSchema.default({}).safeParse(parsed);
-  const [error] = errors;
-  if (values && !error) return values;
-  const line = text.slice(0, error?.offset ?? 0).split('\n').length;
-  const cause = error
-    ? printParseErrorCode(error.error)
-        .replace(/\B[A-Z]/g, ' $&')
-        .toLowerCase()
-    : 'object expected';
-  throw new Failure('refused', `${path} is not valid JSON: ${cause} on line ${line}.`);
 }

@@ -22,7 +22,7 @@ const COMMANDS = {
     'rejectAllChanges',
     'undoChanges',
   ],
-  tools: ['manageCommandPermissions', 'showBackgroundCommands', 'runBrowserChecks'],
+  tools: ['manageCommandPermissions', 'manageMcpServers', 'showBackgroundCommands', 'runBrowserChecks'],
   planning: ['planProject', 'newSpec'],
   runs: ['workOnBacklog', 'handToAgent'],
   general: ['stop', 'showLog'],

@@ -77,7 +77,7 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
     const addToChat = async (label: string, text: string): Promise<void> => (await chat()).addToChat(label, text);
     return (await import('./resources/resources')).startResources({ ...shared, issues: await issues(), addToChat });
   });
-  const tools = onFirstUse(async () => (await import('./tools')).startTools(app, keys, log));
+  const tools = onFirstUse(async () => (await import('./tools')).startTools(app, keys, log, context.secrets));
   const planning = onFirstUse(async () => (await import('./plan/plan')).startPlanning(app));
   const runs = onFirstUse(async () => (await import('./runs/runs')).startRuns({ ...shared, issues: await issues() }));
   const chat: () => Promise<ChatFeature> = onFirstUse(async () =>

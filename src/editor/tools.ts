@@ -1,20 +1,23 @@
 import * as vscode from 'vscode';
 import type { App } from '../app/app';
 import { type ChatTools, startChatTools } from '../app/tools';
+import type { Vault } from '../mcp/memory';
 import { createCheckRuns } from './browser/check-runs';
 import type { Feature } from './commands';
 import type { Keys } from './connections/keys';
 import { editorLanguage } from './language';
 import type { Log } from './log';
+import { manageMcpServers, mcpUser } from './mcp';
 import { onSettingChange } from './settings';
 import { showBackgroundCommands } from './shell/background';
 import { managePermissions } from './shell/permissions';
 import { plainText } from './text';
 
 /** The chat's tools, with what the editor shows of them: background commands, permissions and saved checks. */
-export function startTools(app: App, { network }: Keys, log: Log): Feature<'tools'> & ChatTools {
+export function startTools(app: App, { network }: Keys, log: Log, vault: Vault): Feature<'tools'> & ChatTools {
   const tools: ChatTools = startChatTools(app, {
     language: editorLanguage,
+    mcp: { user: mcpUser, vault },
     warn: (message) => void warn(message),
     onJob: (job, what) => background.update(job, what),
   });
@@ -47,6 +50,7 @@ export function startTools(app: App, { network }: Keys, log: Log): Feature<'tool
     ...tools,
     commands: {
       manageCommandPermissions: () => managePermissions(tools.permissions),
+      manageMcpServers: () => manageMcpServers(servers),
       showBackgroundCommands: () => background.pick(),
       runBrowserChecks: () => checkRuns.runAll(),
     },

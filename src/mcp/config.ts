@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isLoopback, isWellFormedKey } from '../base/connections/endpoint';
 import { Failure } from '../base/failure';
-import { createRedactor } from '../base/redaction/redaction';
+import { createRedactor, type SecretValue } from '../base/redaction/redaction';
 import { secretValuesIn } from '../base/redaction/values';
 
 // Entries are usually pasted from another tool's settings, so numbers count as text and unknown fields are ignored.
@@ -15,6 +15,8 @@ const programSchema = z.object({
   command: z.string('must be a program, unless there is a url').trim().min(1),
   args: z.array(word).default([]),
   env: z.record(z.string(), word).default({}),
+  cwd: z.string().optional(),
+  envFile: z.string().optional(),
 });
 
 const remoteSchema = z.object({
@@ -24,26 +26,28 @@ const remoteSchema = z.object({
     return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url));
   }, 'must be https, or http on this machine, with any credentials in headers'),
   headers: z.record(z.string(), headerValue).default({}),
+  type: z.string().optional(),
+  oauth: z.object({ clientId: z.string().optional(), callbackPort: z.int().min(1).max(65_535).optional() }).optional(),
 });
 
 export type Program = z.infer<typeof programSchema>;
-export type ServerConfig = Program | z.infer<typeof remoteSchema>;
-
-/** Other tools fill these in. Passed on as they are, they would look like a wrong key or path. */
-const VARIABLE = /\$\{(?:(?:env|input):[\w.-]+|workspaceFolder|userHome)\}/;
+export type Remote = z.infer<typeof remoteSchema>;
+export type ServerConfig = Program | Remote;
 
 export const isDisabled = (entry: unknown): boolean => z.object({ disabled: z.literal(true) }).safeParse(entry).success;
 
 export function parseServerConfig(name: string, entry: unknown): ServerConfig {
   const isRemote = typeof entry === 'object' && entry !== null && 'url' in entry;
   const parsed = (isRemote ? remoteSchema : programSchema).safeParse(entry);
-  const variable = parsed.success && VARIABLE.exec(JSON.stringify(parsed.data))?.[0];
-  if (parsed.success && !variable) return parsed.data;
-  const mistakes = parsed.error?.issues.map(({ path, message }) => `${path.join('.')} ${message}`.trim()) ?? [
-    `${variable} is not filled in here, so write its value`,
-  ];
-  throw new Failure('refused', `The MCP server ${name} is not set up correctly: ${mistakes.join('; ')}.`);
+  if (parsed.success) return parsed.data;
+  throw badlySetUp(
+    name,
+    parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`.trim()).join('; '),
+  );
 }
+
+export const badlySetUp = (name: string, mistake: string): Failure =>
+  new Failure('refused', `The MCP server ${name} is not set up correctly: ${mistake}.`);
 
 /** Adds the variables for the user's proxy and certificates. A server's own comes first, in either case. */
 export function withNetwork(program: Program, variables: Record<string, string>): Program {
@@ -64,15 +68,17 @@ function namedArguments(args: string[]): [string, string][] {
   });
 }
 
+export const isCredentialName = (name: string): boolean => /key|token|secret|auth|pass|credential|cookie/i.test(name);
+
 /** Hides the credentials that a server was given, should it repeat them. */
-export function redactorFor(config: ServerConfig): (text: string) => string {
+export function redactorFor(config: ServerConfig, others: SecretValue[] = []): (text: string) => string {
   const given =
     'url' in config
       ? [...Object.entries(config.headers), ...new URL(config.url).searchParams]
       : [...Object.entries(config.env), ...namedArguments(config.args)];
   const named = given
-    .filter(([name]) => /key|token|secret|auth|pass|credential|cookie/i.test(name))
+    .filter(([name]) => isCredentialName(name))
     .map(([name, value]) => ({ name, value: value.trim().replace(/^(Bearer|Basic|token) +/i, '') }));
   const inAddresses = given.flatMap(([, value]) => (/:\/\/[^\s/]*@/.test(value) ? secretValuesIn(value) : []));
-  return createRedactor([...named, ...inAddresses].filter(({ value }) => value.length >= 6));
+  return createRedactor([...named, ...inAddresses, ...others].filter(({ value }) => value.length >= 6));
 }

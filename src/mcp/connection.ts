@@ -1,6 +1,8 @@
+import { type OAuthClientProvider, UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SseError } from '@modelcontextprotocol/sdk/client/sse.js';
 import { getDefaultEnvironment, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   CallToolResultSchema,
@@ -8,7 +10,6 @@ import {
   McpError,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import which from 'which';
 import type { InputBlock } from '../agent/model';
@@ -16,11 +17,13 @@ import type { Fetch } from '../base/connections/endpoint';
 import { networkFailure } from '../base/connections/failures';
 import type { Network } from '../base/connections/network';
 import { describeFailure, Failure } from '../base/failure';
+import type { SecretValue } from '../base/redaction/redaction';
 import { hasCode } from '../base/storage/files';
 import { shorten } from '../base/text';
 import { type Program, redactorFor, type ServerConfig, withNetwork } from './config';
 import { toBlocks } from './content';
 import { toolPageSchema } from './listing';
+import { remoteTransport } from './remote';
 
 // Load this file with import(): it brings the MCP SDK.
 
@@ -58,16 +61,19 @@ interface ConnectionOptions {
   dist: string;
   silenceMs: number;
   network: Network | undefined;
+  /** Hidden in what the server says, besides those in its settings. More can be added later. */
+  secrets: SecretValue[];
+  authProvider?: OAuthClientProvider;
 }
 
 export function connect(
   name: string,
   given: ServerConfig,
-  { version, dist, silenceMs, network }: ConnectionOptions,
+  { version, dist, silenceMs, network, secrets, authProvider }: ConnectionOptions,
 ): Connection {
   const config = 'url' in given ? given : withNetwork(given, network?.variables() ?? {});
   const client = new Client({ name: 'throughline', version });
-  const redact = redactorFor(config);
+  const redact = (text: string): string => redactorFor(config, secrets)(text);
   let log = '';
   let isClosed = false;
   let closedBecause: string | undefined;
@@ -85,10 +91,11 @@ export function connect(
 
   const transport: Transport =
     'url' in config
-      ? new StreamableHTTPClientTransport(new URL(config.url), {
-          requestInit: { headers: config.headers },
-          fetch: cappedFetch(network?.fetch ?? fetch, () => void close('sent more than 10 MB at once')),
-        })
+      ? remoteTransport(
+          config,
+          cappedFetch(network?.fetch ?? fetch, () => void close('sent more than 10 MB at once')),
+          authProvider,
+        )
       : startProgram(supervised(config, dist), (text) => (log = (log + text).slice(-10_000)));
 
   let burst = { since: 0, messages: 0 };
@@ -109,7 +116,10 @@ export function connect(
   function explain(error: unknown): Failure {
     const lastWords = isClosed && log.trim() ? ` It last wrote: ${redact(log).trim().slice(-400)}` : '';
     const cause = shorten(redact(closedBecause ?? causeOf(error, config, silenceMs)), 2000);
-    return new Failure('unavailable', `The MCP server ${name} ${cause}.${lastWords}`);
+    return new Failure(
+      statusOf(error) === 401 ? 'unauthorized' : 'unavailable',
+      `The MCP server ${name} ${cause}.${lastWords}`,
+    );
   }
 
   async function list(): Promise<McpTool[]> {
@@ -153,7 +163,7 @@ export function connect(
         return { content: await toBlocks(result, redact), isError: result.isError ?? false };
       } catch (error) {
         // After an HTTP fault the session may be gone, so the next call starts a new one.
-        if (error instanceof StreamableHTTPError || error instanceof TypeError || networkFailure(error)) void close();
+        if (statusOf(error) !== undefined || error instanceof TypeError || networkFailure(error)) void close();
         throw explain(error);
       } finally {
         waiting--;
@@ -165,7 +175,7 @@ export function connect(
 /** Windows ends a program's children with it. A program that is missing is left for the SDK to report. */
 function supervised(program: Program, dist: string): Program {
   const env = { ...getDefaultEnvironment(), ...program.env };
-  const command = program.command.includes('/') ? resolve(homedir(), program.command) : program.command;
+  const command = program.command.includes('/') ? resolve(program.cwd ?? '', program.command) : program.command;
   if (process.platform === 'win32' || !which.sync(command, { path: env.PATH, nothrow: true })) return program;
   return {
     command: process.execPath,
@@ -174,11 +184,10 @@ function supervised(program: Program, dist: string): Program {
   };
 }
 
-/** The SDK passes on only PATH, HOME and the like. In the home folder, no repository can put its own program first. */
+/** The SDK passes on only PATH, HOME and the like. */
 function startProgram(config: Program, onLog: (text: string) => void): Transport {
   const transport = new StdioClientTransport({
     ...config,
-    cwd: homedir(),
     stderr: 'pipe',
     maxBufferSize: MAX_MESSAGE_BYTES,
   });
@@ -202,11 +211,16 @@ function cappedFetch(fetch: Fetch, onExcess: () => void): Fetch {
   };
 }
 
+function statusOf(error: unknown): number | undefined {
+  if (error instanceof UnauthorizedError) return 401;
+  return error instanceof StreamableHTTPError || error instanceof SseError ? error.code : undefined;
+}
+
 function causeOf(error: unknown, config: ServerConfig, silenceMs: number): string {
-  const code: unknown = error instanceof McpError || error instanceof StreamableHTTPError ? error.code : undefined;
+  const code: unknown = error instanceof McpError ? error.code : statusOf(error);
   if (code === ErrorCode.RequestTimeout) return `did not answer in time (${silenceMs / 1000} s without progress)`;
   if (code === ErrorCode.ConnectionClosed || hasCode(error, 'EPIPE')) return 'has exited';
-  if (code === 401 || code === 403) return 'refused the credentials. Check its headers in the settings';
+  if (code === 401 || code === 403) return 'refused the credentials. Check its headers';
   if ('command' in config && hasCode(error, 'ENOENT')) {
     return `could not start, as there is no program "${config.command}". Arguments belong in args`;
   }

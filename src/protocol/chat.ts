@@ -68,8 +68,8 @@ export interface AttachmentView {
 }
 
 export interface Mention {
-  kind: 'file' | 'folder' | 'issue';
-  /** What goes after the @. */
+  kind: 'file' | 'folder' | 'issue' | 'skill';
+  /** What goes after the @, or after a skill's slash. */
   text: string;
   label: string;
   detail: string;
@@ -164,6 +164,7 @@ export const commandIntentSchema = z.discriminatedUnion('type', [
 
 export const composerIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('findMentions'), query: z.string() }),
+  z.object({ type: z.literal('findSkills'), query: z.string() }),
   z.object({ type: z.literal('attachImage'), name: z.string(), base64: z.base64() }),
   z.object({ type: z.literal('detach'), id }),
 ]);

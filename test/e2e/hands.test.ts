@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { copySampleApp } from '../demo';
 import { toolUse } from '../stand-ins/anthropic';
+import { startProtectedMcp } from '../stand-ins/mcp-sign-in';
 import { eventually } from '../support/eventually';
 import { writeFiles } from '../support/temp';
 import { pageAt, portIn, serverScript } from '../system/shell/setup';
@@ -28,6 +29,7 @@ describe('The agent’s hands', () => {
   const until = (text: string | RegExp) => chat.editor.panel.getByText(text).first().waitFor(slowly);
   const results = () => chat.anthropic.requests.map(resultIn);
   let turns = 0;
+  const shot = (name) => chat.editor.page.screenshot({ path: `/tmp/know-${name}.png` });
   const statusItem = () => chat.editor.page.locator('.statusbar-item', { hasText: 'node server.cjs' });
 
   /** Has the agent make these calls, and gives a way to wait for what the model is told about the last one. */
@@ -235,6 +237,45 @@ test('a pinned note`;
     await button('Deny').click();
     await sees('That is all.');
     assert.match(lastRequest(), /"6213".*is 42.*declined/);
+  });
+
+  it('follows the repository’s instructions, completes a skill, and uses its MCP server once allowed and signed in', async () => {
+    const { editor } = chat;
+    const remote = await startProtectedMcp();
+    const wiki = { type: 'http', url: `${remote.url}/mcp`, headers: { 'X-Pin': '${input:pin}' } };
+    writeFiles(editor.folder, {
+      'CLAUDE.md': 'Use tabs.',
+      '.claude/skills/release/SKILL.md': '---\ndescription: Cuts a release and writes its notes\n---\nTag $ARGUMENTS.',
+      '.vscode/mcp.json': JSON.stringify({ servers: { wiki } }),
+    });
+    try {
+      await chat.box().pressSequentially('/rel');
+      await editor.panel.getByRole('option', { name: /release Cuts a release/ }).waitFor();
+      await shot('complete');
+      await chat.box().press('Enter');
+      chat.anthropic.script('Tagged.');
+      await chat.box().pressSequentially('2.0');
+      await chat.box().press('Enter');
+      const dialog = editor.page.getByRole('dialog');
+      await dialog.getByText('Use the MCP server wiki from .vscode/mcp.json?').waitFor();
+      await shot('approve');
+      await dialog.getByRole('button', { name: 'Allow' }).click();
+      await editor.answerInput('9713-5520');
+      await dialog.getByRole('button', { name: 'Sign in' }).click();
+      await until('Tagged.').finally(() => shot('done'));
+      await sees('Following CLAUDE.md');
+      await sees('Using the skill release');
+      assert.match(lastRequest(), /Use tabs\..*Tag 2\.0\./);
+      assert.ok(chat.anthropic.requests.at(-1).tools.some(({ name }) => name === 'mcp__wiki__whoami'));
+
+      await editor.runCommand('Manage MCP Servers');
+      await editor.pick('wiki');
+      await editor.pick('Forget');
+      await editor.notification('wiki will ask again').waitFor();
+    } finally {
+      rmSync(join(editor.folder, '.vscode/mcp.json'));
+      await remote.close();
+    }
   });
 
   it('ends a background server when the extension host is killed', async () => {

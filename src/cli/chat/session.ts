@@ -80,10 +80,12 @@ export async function openSession(args: ChatArgs, model: Model, host: Host): Pro
   }
 
   const app = withSettings(host, { model: model.id, 'limits.steps': args['max-steps'], 'limits.usd': args.budget });
-  const listingMs = dialog ? undefined : UNATTENDED_LISTING_MS;
+  const mcp = dialog
+    ? { user: (await import('../mcp-user')).mcpUser(dialog, host.signal) }
+    : { listingMs: UNATTENDED_LISTING_MS };
   const warn = (message: string): void => screen.warn(message);
   const answerer = dialog ? 'present' : 'nobody';
-  const { toolbox, runner, stopAll } = startChatTools(app, { warn, listingMs, answerer });
+  const { toolbox, runner, stopAll } = startChatTools(app, { warn, mcp, answerer });
   host.onClose(stopAll);
   const setup = chatSetupOf(app, { approver, tools: (scope) => toolbox({ ...scope, untilReviewed }) });
 

@@ -11,6 +11,8 @@ export interface Keyboard {
   message(prompt: string, signal: AbortSignal): Promise<string | undefined>;
   /** A reply to what has just been shown, so nothing that was typed before counts. Ctrl+C and Ctrl+D interrupt. */
   answer(prompt: string, signal: AbortSignal, initial?: string): Promise<string>;
+  /** The same, without showing what is typed. */
+  secret(prompt: string, signal: AbortSignal): Promise<string>;
   /** What Ctrl+C does while no message is being typed. */
   onInterrupt: () => void;
   /** Gives the terminal to another program for a while. */
@@ -75,13 +77,14 @@ export function openKeyboard(screen: Screen, onInterrupt: () => void): Keyboard 
     signal: AbortSignal,
     isMessage: boolean,
     initial = '',
+    output: NodeJS.WritableStream = stderr,
   ): Promise<string | undefined> {
     await listen();
     signal.throwIfAborted();
     const input = new PassThrough();
     const editor = createInterface({
       input,
-      output: stderr,
+      output,
       terminal: true,
       prompt,
       history: isMessage ? history : [],
@@ -138,6 +141,16 @@ export function openKeyboard(screen: Screen, onInterrupt: () => void): Keyboard 
         if (answer !== undefined) return answer.trim();
         keyboard.onInterrupt();
       }
+    },
+    async secret(prompt, signal) {
+      const typed = await screen.hold(async () => {
+        // The terminal would echo until it is taken over.
+        await listen();
+        stderr.write(prompt);
+        return read('', signal, false, '', new PassThrough().resume()).finally(() => stderr.write('\n'));
+      });
+      if (typed === undefined) keyboard.onInterrupt();
+      return typed?.trim() ?? '';
     },
     async lend(task) {
       await listen();

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { App } from '../../app/app';
+import { type App, sourcesOf } from '../../app/app';
 import { chatSetupOf } from '../../app/options';
 import type { ChatTools } from '../../app/tools';
 import { describeFailure } from '../../base/failure';
@@ -23,7 +23,7 @@ import { createAttachments } from './attachments';
 import { showChats } from './chat-view';
 import { askAndRewind } from './going-back';
 import { createHistory } from './history';
-import { createMentionSearch } from './mention-search';
+import { createMentionSearch, skillMatches } from './mention-search';
 import type { OpenChat } from './open-chat';
 import { createOpenChats } from './open-chats';
 import { openReference } from './open-reference';
@@ -156,6 +156,8 @@ export function startChat(needs: Needs): ChatFeature {
   });
   chats.handle(composerIntentSchema, {
     findMentions: async ({ query }) => panel.update({ mentions: { query, matches: await findMentions(query) } }),
+    findSkills: async ({ query }) =>
+      panel.update({ mentions: { query, matches: await skillMatches(sourcesOf(needs), query) } }),
     // In line too, so that an image pasted just before Enter goes with that message.
     attachImage: ({ name, base64 }, open) =>
       open.inOrder(() => attachments.addImage(open.id, name, Buffer.from(base64, 'base64'))),

@@ -1,3 +1,5 @@
+import type { Sources } from '../../instructions/levels';
+import { findSkills } from '../../instructions/skills';
 import type { Mention } from '../../protocol/chat';
 import type { Secrets } from '../../workspace/secrets/secrets';
 import type { Workspace } from '../../workspace/workspace';
@@ -7,6 +9,16 @@ const MAX_ISSUES = 4;
 const LISTING_LIFE_MS = 5_000;
 
 const lastSlash = (name: string): number => name.lastIndexOf('/', name.length - 2);
+
+/** Suggests what could follow a slash that starts the message. */
+export async function skillMatches(sources: Sources, typed: string): Promise<Mention[]> {
+  const placeIn = (name: string): number => name.toLowerCase().indexOf(typed.toLowerCase());
+  return (await findSkills(sources))
+    .filter(({ name, isForUser }) => isForUser && placeIn(name) >= 0)
+    .sort((a, b) => placeIn(a.name) - placeIn(b.name) || a.name.localeCompare(b.name))
+    .slice(0, MAX_FILES + MAX_ISSUES)
+    .map(({ name, description }) => ({ kind: 'skill', text: name, label: `/${name}`, detail: description }));
+}
 
 /** Suggests what could follow an @. One listing serves a burst of keystrokes. */
 export function createMentionSearch(

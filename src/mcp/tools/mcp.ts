@@ -5,6 +5,7 @@ import { describeFailure, Failure } from '../../base/failure';
 import { plural, shorten } from '../../base/text';
 import { untilAborted } from '../../base/waiting';
 import type { Toolbox } from '../../workspace/tools/toolbox';
+import { Declined } from '../consent';
 import type { McpServers } from '../servers';
 import { defineMcpTools, nameOf, prefixOf } from './definitions';
 
@@ -21,9 +22,16 @@ export function mcpToolbox(servers: McpServers, warn: (message: string) => void)
       }
       return definitions;
     } catch (error) {
-      warn(`${describeFailure(error).message} This chat goes without its tools; a new chat will try again.`);
+      if (!(error instanceof Declined))
+        warn(`${describeFailure(error).message} This chat goes without its tools; a new chat will try again.`);
       return [];
     }
+  }
+
+  async function allDefinitions(): Promise<Tool['definition'][]> {
+    const { entries, faults } = await servers.list();
+    for (const fault of faults) warn(`${fault} This chat goes without its MCP servers.`);
+    return (await Promise.all(entries.map(({ name }) => definitionsOf(name)))).flat();
   }
 
   return async ({ area }) => {
@@ -32,7 +40,7 @@ export function mcpToolbox(servers: McpServers, warn: (message: string) => void)
     const definitions =
       tools.length > 0
         ? tools.filter((tool): tool is Tool['definition'] => 'input_schema' in tool && tool.name.startsWith('mcp__'))
-        : (await Promise.all(servers.names().map(definitionsOf))).flat();
+        : await allDefinitions();
     const trusted = trustedByChat.get(id) ?? new Set();
     trustedByChat.set(id, trusted);
     return definitions.map((definition) => mcpTool(definition, servers, trusted));
@@ -46,7 +54,9 @@ function mcpTool(definition: Tool['definition'], servers: McpServers, trusted: S
     readOnly: false,
     async prepare(given, signal, report) {
       const input = z.record(z.string(), z.unknown()).parse(given);
-      const server = servers.names().find((name) => definition.name.startsWith(prefixOf(name)));
+      const server = (await servers.list()).entries.find(({ name }) =>
+        definition.name.startsWith(prefixOf(name)),
+      )?.name;
       if (server === undefined)
         throw new Failure('not_found', 'That MCP server is no longer in the user’s settings. Do without it.');
       const activity = `Waiting for ${server}`;

@@ -11,9 +11,13 @@ export interface MentionMenu {
   onKeyDown(event: KeyboardEvent): boolean;
 }
 
-/** Suggestions for the @word that ends at the caret. `complete` replaces that many characters before it. */
+const ICONS = { file: 'file', folder: 'folder', issue: 'issues', skill: 'book' };
+
+/** Suggestions for the @word or the opening /word that ends at the caret. `complete` replaces that many characters before it. */
 export function useMentionMenu(beforeCaret: string, complete: (length: number, text: string) => void): MentionMenu {
-  const typed = /(?<![^\s(])@([^\s@]*)$/.exec(beforeCaret.slice(-200))?.[1];
+  const skill = /^\/([^\s/]*)$/.exec(beforeCaret)?.[1];
+  const sign = skill === undefined ? '@' : '/';
+  const typed = skill ?? /(?<![^\s(])@([^\s@]*)$/.exec(beforeCaret.slice(-200))?.[1];
   const found = usePanel('mentions');
   const [active, setActive] = useState(0);
   const [isDismissed, setDismissed] = useState(false);
@@ -21,14 +25,14 @@ export function useMentionMenu(beforeCaret: string, complete: (length: number, t
   useEffect(() => {
     setActive(0);
     setDismissed(false);
-    if (typed !== undefined) send({ type: 'findMentions', query: typed });
-  }, [typed]);
+    if (typed !== undefined) send({ type: sign === '/' ? 'findSkills' : 'findMentions', query: typed });
+  }, [sign, typed]);
 
   // Until the host answers, the earlier matches that still fit stay, so the list does not flicker.
-  const fits = ({ text, detail }: Mention): boolean =>
-    `${text} ${detail}`.toLowerCase().includes(typed?.toLowerCase() ?? '');
+  const fits = ({ kind, text, detail }: Mention): boolean =>
+    (kind === 'skill') === (sign === '/') && `${text} ${detail}`.toLowerCase().includes(typed?.toLowerCase() ?? '');
   const matches = typed === undefined || isDismissed ? [] : (found?.matches.filter(fits) ?? []);
-  const pick = (mention: Mention): void => complete((typed?.length ?? 0) + 1, `@${mention.text} `);
+  const pick = (mention: Mention): void => complete((typed?.length ?? 0) + 1, `${sign}${mention.text} `);
   const chosen = matches[active];
   if (!chosen) return { list: undefined, activeId: undefined, onKeyDown: () => false };
 
@@ -47,7 +51,7 @@ export function useMentionMenu(beforeCaret: string, complete: (length: number, t
       return event.key in actions;
     },
     list: (
-      <ul class="mentions" id="mentions" role="listbox" aria-label="Mentions">
+      <ul class="mentions" id="mentions" role="listbox" aria-label={sign === '/' ? 'Skills' : 'Mentions'}>
         {matches.map((mention, index) => (
           <li
             id={`mention-${index}`}
@@ -56,7 +60,7 @@ export function useMentionMenu(beforeCaret: string, complete: (length: number, t
             onMouseDown={(event) => event.preventDefault()}
             onClick={() => pick(mention)}
           >
-            <Icon name={mention.kind === 'issue' ? 'issues' : mention.kind} />
+            <Icon name={ICONS[mention.kind]} />
             <span class="truncate">
               {mention.label} <span class="detail small">{mention.detail}</span>
             </span>

@@ -5,13 +5,14 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
-import { parseServerConfig, redactorFor } from '../../../src/mcp/config';
+import { createStore } from '../../../src/base/storage/store';
+import { redactorFor } from '../../../src/mcp/config';
 import { createMcpServers } from '../../../src/mcp/servers';
 import { mcpToolbox } from '../../../src/mcp/tools/mcp';
 import { serve } from '../../stand-ins/http';
 import { eventually } from '../../support/eventually';
 import { repositoryRoot } from '../../support/paths';
-import { cleanEnv } from '../../support/temp';
+import { cleanEnv, tempFolder } from '../../support/temp';
 import { callTool, scopeIn } from '../browser/support';
 
 const node = (...args) => ({ command: process.execPath, args });
@@ -23,7 +24,16 @@ const dist = join(repositoryRoot, 'dist');
 const cleanUps: (() => unknown)[] = [];
 
 function host(settings, limits = {}) {
-  const servers = createMcpServers({ settings: () => settings, version: '1.0.0', dist, listingMs: 50_000, ...limits });
+  const servers = createMcpServers({
+    settings: () => settings,
+    roots: () => [],
+    env: () => ({}),
+    store: createStore(tempFolder()),
+    version: '1.0.0',
+    dist,
+    listingMs: 50_000,
+    ...limits,
+  });
   cleanUps.push(() => servers.close());
   const warnings: string[] = [];
   const toolbox = mcpToolbox(servers, (warning) => warnings.push(warning));
@@ -73,17 +83,6 @@ describe('MCP', () => {
     const redact = redactorFor({ command: 'npx', args, env: { DATABASE_URL: 'postgres://app:p4ss-w0rd@db/shop' } });
     const shown = redact(`k3y-value ${token} p4ss-w0rd ${project}`);
     assert.match(shown, new RegExp(`^(\\[redacted:\\S+\\] ){3}${project}$`));
-  });
-
-  it('names a variable that was pasted from another tool’s settings', () => {
-    const headers = { Authorization: 'Bearer ${input:wiki-token}' };
-    assert.throws(
-      () => parseServerConfig('wiki', { url: 'https://wiki.example', headers }),
-      /input:wiki-token. is not/,
-    );
-    assert.throws(() => parseServerConfig('files', { command: 'files', args: ['${workspaceFolder}'] }), /its value/);
-    const shell = { command: 'sh', args: ['-c', 'exec files "${HOME}"'], env: {} };
-    assert.deepEqual(parseServerConfig('files', shell), shell);
   });
 
   it('asks for each call, until the user allows that tool in that chat', async () => {
@@ -179,7 +178,7 @@ describe('MCP', () => {
     const db = { command: 'sh', args: ['-c', '"$@"; exit', 'sh', command, ...args] };
     const script = `
       require(${JSON.stringify(require.resolve('../../../src/mcp/servers'))})
-        .createMcpServers({ settings: () => (${JSON.stringify({ db })}), version: '1', dist: ${JSON.stringify(dist)} })
+        .createMcpServers({ settings: () => (${JSON.stringify({ db })}), roots: () => [], env: () => ({}), version: '1', dist: ${JSON.stringify(dist)} })
         .call({ server: 'db', tool: 'pid', input: {}, signal: new AbortController().signal })
         .then(({ content }) => console.log(content[0].text))`;
     const hostProcess = spawn(process.execPath, ['--import', 'tsx', '-e', script], { env: cleanEnv() });
