@@ -58,7 +58,7 @@ export function startChat(needs: Needs): ChatFeature {
   const history = createHistory({ journals, chats, panel, log, end, dropUnsent: (id) => attachments.remove(id) });
   const findMentions = createMentionSearch(workspace, secrets, () => issues.assigned());
   const review = startReview({ chats, log, files: needs.reviewFiles, tell: send });
-  const usersCommands = handleUsersCommands(chats, async () => (await tools()).runner);
+  const usersCommands = handleUsersCommands(needs, chats, async () => (await tools()).runner);
 
   function setupFor(open: OpenChat): ChatSetup {
     return chatSetupOf(needs, {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Entry } from '../../agent/journal/entries';
 import { groupByFolder } from '../../base/folders';
 import type { ChangedFile, ChatState } from '../../protocol/chat';
-import { evidenceFor } from '../../shell/draft/evidence';
+import { evidenceFor, proofFor } from '../../shell/draft/evidence';
 import { neededInstalls } from '../../shell/draft/installs';
 import { countLines } from '../../workspace/changes/hunks';
 import { changesCodeThatRuns, currentHunks, deletesMost, partsOf, type Review } from '../../workspace/changes/review';
@@ -14,7 +14,7 @@ const MAX_ROWS = 50;
 
 interface ReviewState {
   reviews: Review[];
-  state: Pick<ChatState, 'changes' | 'evidence' | 'installs'>;
+  state: Pick<ChatState, 'changes' | 'evidence' | 'proof' | 'installs'>;
 }
 
 interface WatchedChats {
@@ -22,7 +22,10 @@ interface WatchedChats {
   readonly onDidChange: vscode.Event<ChatChange & { open: OpenChat }>;
 }
 
-export const NOTHING_STAGED: ReviewState = { reviews: [], state: { changes: [], evidence: [], installs: [] } };
+export const NOTHING_STAGED: ReviewState = {
+  reviews: [],
+  state: { changes: [], evidence: [], proof: undefined, installs: [] },
+};
 
 export async function reviewState(area: StagingArea): Promise<ReviewState> {
   const reviews = await area.reviews();
@@ -32,11 +35,12 @@ export async function reviewState(area: StagingArea): Promise<ReviewState> {
     isSandboxed: access !== 'unsandboxed',
   }));
   const changes = Array.from(groupByFolder(reviews.map(summarise), MAX_ROWS), ([name, files]) => ({ name, files }));
-  return { reviews, state: { changes, evidence: await evidenceFor(area, reviews), installs } };
+  const [evidence, proof] = [await evidenceFor(area, reviews), await proofFor(area, reviews)];
+  return { reviews, state: { changes, evidence, proof, installs } };
 }
 
 function bearsOnReview(entry: Entry): boolean {
-  if (entry.type === 'note') return entry.ran !== undefined || entry.settlesInstall === true;
+  if (entry.type === 'note') return Boolean(entry.ran ?? entry.proof ?? entry.settlesInstall);
   return entry.type === 'result' ? entry.ran !== undefined : entry.type === 'staged' || entry.type === 'writing';
 }
 
