@@ -7,21 +7,10 @@ import { plainText, withoutIcons } from './text';
 /** Asks in the editor for what an MCP server needs. */
 export const mcpUser: McpUser = {
   async approve({ title, entry, caution }) {
-    const [allow, never, later] = [
-      { title: 'Allow' },
-      { title: 'Never' },
-      { title: 'Not now', isCloseAffordance: true },
-    ];
-    const detail = plainText(`${entry}\n\n${caution}`);
+    const options = { modal: true, detail: plainText(`${entry}\n\n${caution}`) };
     // The first button is the default, and a second Enter from the message box must not allow anything.
-    const answer = await vscode.window.showWarningMessage(
-      plainText(title),
-      { modal: true, detail },
-      later,
-      allow,
-      never,
-    );
-    return answer === allow || answer === never ? answer === allow : undefined;
+    const answer = await vscode.window.showWarningMessage(plainText(title), options, 'Not now', 'Allow', 'Never');
+    return answer === 'Allow' || answer === 'Never' ? answer === 'Allow' : undefined;
   },
 
   async input(server, { id, description = id, options, password, default: value }) {

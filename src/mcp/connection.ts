@@ -179,6 +179,7 @@ function supervised(program: Program, dist: string): Program {
   if (process.platform === 'win32' || !which.sync(command, { path: env.PATH, nothrow: true })) return program;
   return {
     command: process.execPath,
+    cwd: program.cwd,
     args: [join(dist, 'mcp-worker.js')],
     env: { ELECTRON_RUN_AS_NODE: '1', THROUGHLINE_SERVER: JSON.stringify({ ...program, env }) },
   };

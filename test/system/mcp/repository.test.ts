@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { mcpServersOf } from '../../../src/app/mcp';
 import { createStore } from '../../../src/base/storage/store';
@@ -133,6 +134,14 @@ describe('A repository’s MCP servers', () => {
     );
     assert.match(window.asked[2].caution, /outside the sandbox.*It gets your MY_TOKEN, NONE, REGION\./);
     assert.equal((await envOf(host(folder, { store: window.store, env }), 'code')).A, '[redacted:pin]');
+  });
+
+  it('run in their folder, while the user’s own run at home', async () => {
+    const where = { command: 'sh', args: ['-c', 'pwd >&2'] };
+    const folder = tempFolder({ '.mcp.json': listing({ theirs: { ...where, cwd: 'web' } }), 'web/a': '' });
+    const { servers } = host(folder, { answers: [true], mcpServers: { mine: where } });
+    await assert.rejects(servers.tools('theirs'), ({ message }) => message.endsWith(`: ${join(folder, 'web')}`));
+    await assert.rejects(servers.tools('mine'), ({ message }) => message.endsWith(`: ${realpathSync(homedir())}`));
   });
 
   it('never get our keys or replace the user’s own, and each mistake is named', async () => {
