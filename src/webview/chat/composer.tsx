@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { MAX_IMAGE_BYTES } from '../../protocol/limits';
 import type { FailureInfo } from '../../protocol/panel';
 import { Button, IconButton } from '../components/button';
@@ -11,14 +11,18 @@ import { useMentionMenu } from './mentions';
 const ATTACHMENT_ICONS = { selection: 'selection', image: 'file-media', text: 'link' };
 
 const draftName = (chatId: string): string => `message/${chatId}`;
+/** A first message is stored only once the user has answered for each MCP server, so until then a copy stays here. */
+const copyName = (chatId: string): string => `first/${chatId}`;
+const sentFromThisPage = new Set<string>();
 
 /** Puts text in a chat's message box, before what has been typed there since. */
 export function putBack(chatId: string, text: string): void {
+  setDraft(copyName(chatId), '');
   setDraft(draftName(chatId), [text, draftOf(draftName(chatId))].filter(Boolean).join('\n'));
 }
 
 export function Composer(): VNode {
-  const { id: chatId, running, acceptEdits, model } = usePanel('chat');
+  const { id: chatId, isEmpty, running, acceptEdits, model } = usePanel('chat');
   const attachments = usePanel('attachments');
   const [text, setText] = useDraft(draftName(chatId));
   const [caret, setCaret] = useState(0);
@@ -40,8 +44,16 @@ export function Composer(): VNode {
 
   usePanelEvents(({ type }) => type === 'focusMessage' && box.current?.focus());
 
+  useLayoutEffect(() => {
+    const copy = draftOf(copyName(chatId));
+    if (copy && !isEmpty) setDraft(copyName(chatId), '');
+    else if (copy && !sentFromThisPage.has(chatId)) putBack(chatId, copy);
+  }, [chatId, isEmpty]);
+
   function submit(): void {
     if (!canSend) return;
+    sentFromThisPage.add(chatId);
+    if (isEmpty) setDraft(copyName(chatId), text);
     send({ type: 'send', text });
     setText('');
     setRefusal(undefined);
