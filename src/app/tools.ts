@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Tool } from '../agent/tool';
 import { type Answerer, askUserTool } from '../agent/tools/ask-user';
+import { exploreTool } from '../agent/tools/explore';
 import { updatePlanTool } from '../agent/tools/update-plan';
 import type { Language } from '../base/language';
 import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
@@ -20,7 +22,7 @@ import type { Shell } from '../shell/types';
 import { fileTools as plainFileTools } from '../workspace/tools/file-tools';
 import { findSymbolTool } from '../workspace/tools/find-symbol';
 import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
-import type { Toolbox } from '../workspace/tools/toolbox';
+import type { Toolbox, ToolScope } from '../workspace/tools/toolbox';
 import { type App, sourcesOf } from './app';
 import { type McpHost, mcpServersOf } from './mcp';
 
@@ -35,7 +37,7 @@ interface Services {
 /** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
 export function toolsFor(agent: 'chat' | 'attempt', app: App, services: Services): Toolbox {
   const { credentials, dist } = app;
-  const { runner, browser, mcp = () => [], language, answerer = agent === 'chat' ? 'present' : 'nobody' } = services;
+  const { runner, browser, mcp = () => [], language, answerer = 'present' } = services;
   const home = agent === 'chat' ? sourcesOf(app).home : undefined;
   const fileTools: Toolbox = (scope) =>
     plainFileTools(scope, skillReader({ workspace: scope.area.workspace, secrets: scope.secrets, home }));
@@ -43,18 +45,25 @@ export function toolsFor(agent: 'chat' | 'attempt', app: App, services: Services
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
   const linear = linearToolbox(credentials, credentials.defaultTeam);
   const linearReads: Toolbox = async (scope) => (await linear(scope)).filter(({ readOnly }) => readOnly);
-  const command: Toolbox = (scope) => [runCommandTool({ ...scope, runner })];
+  const command: Toolbox = async (scope) => [await runCommandTool({ ...scope, runner })];
   const interpreter: Toolbox = () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))];
   const person: Toolbox = ({ area, secrets }) => [
     updatePlanTool(secrets.redact),
     askUserTool(answerer, area.journal, secrets.redact),
   ];
+  // What it reads does not count as seen by the agent that asked.
+  const explore: Toolbox = (scope) => [
+    exploreTool(() => toolsIn([fileTools, symbols, linearReads], { ...scope, seen: new Map() })),
+  ];
   const lists = {
-    chat: [fileTools, symbols, linear, command, interpreter, browser, person, mcp],
-    attempt: [fileTools, command, browser, linearReads, person],
+    chat: [fileTools, symbols, linear, command, interpreter, browser, explore, person, mcp],
+    attempt: [fileTools, command, browser, linearReads, explore, person],
   };
-  return async (scope) => (await Promise.all(lists[agent].map(async (toolbox) => toolbox(scope)))).flat();
+  return (scope) => toolsIn(lists[agent], scope);
 }
+
+const toolsIn = async (toolboxes: Toolbox[], scope: ToolScope): Promise<Tool[]> =>
+  (await Promise.all(toolboxes.map(async (toolbox) => toolbox(scope)))).flat();
 
 type ShellPlace = Pick<ShellOptions, 'roots' | 'checkout' | 'platform' | 'draftKind'>;
 

@@ -33,7 +33,7 @@ export type Fields = z.infer<typeof fieldsSchema>;
 /** Splits off the settings at the top of a rule or a skill. `text` has LF endings. */
 export async function splitFrontMatter(name: string, text: string): Promise<{ fields: Fields; body: string }> {
   const [whole = '', source = ''] = new RegExp(FRONT_MATTER).exec(text) ?? [];
-  const values = source.trim() ? await parse(name, source) : {};
+  const values = source.trim() ? await parse(name, source.replaceAll('\u00a0', ' ')) : {};
   // Without names and values, the dashes were just lines across the page.
   const isSettings = typeof values === 'object' && values !== null && !Array.isArray(values);
   return {

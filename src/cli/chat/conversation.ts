@@ -3,6 +3,7 @@ import { sourcesOf } from '../../app/app';
 import { paragraphs } from '../../base/markdown';
 import { shorten } from '../../base/text';
 import { titleOf } from '../../chat/history';
+import { proposedPlan } from '../../chat/plan-first';
 import { calledSkill, findSkills } from '../../instructions/skills';
 import { latestUndoableTurn, undoTurn } from '../../workspace/changes/undo';
 import type { Outcome } from '../arguments';
@@ -14,6 +15,7 @@ import type { Session } from './session';
 
 const HELP = `review     Go through the changes that are still staged
 recheck    Run the tests and checks again on those changes
+plan       Turn Plan first on or off: nothing changes until you approve a plan
 prove      Check that their test fails without them and passes with them
 undo       Take back the latest turn’s accepted changes
 continue   Go on after a limit, a fault or a stop
@@ -47,10 +49,16 @@ export async function converse(session: Session, dialog: Dialog, host: Host, tas
     screen.say(paragraphs(HELP, rows.join('\n')));
   }
 
+  function togglePlan(): void {
+    chat.setPlanFirst(!chat.plansFirst);
+    screen.note(chat.plansFirst ? 'Plan first is on: nothing changes until you approve a plan.' : 'Plan first is off.');
+  }
+
   const words = new Map<string, (signal: AbortSignal) => unknown>([
     ['help', help],
     ['review', review],
     ['recheck', (signal) => session.recheck(signal)],
+    ['plan', togglePlan],
     ['prove', (signal) => session.prove(signal)],
     ['undo', undo],
     ['model', () => screen.note(`The model is ${session.modelId}. To change it, quit and use --continue --model ID.`)],
@@ -71,7 +79,8 @@ export async function converse(session: Session, dialog: Dialog, host: Host, tas
   }
 
   greet(session, host);
-  if (openQuestion(chat.journal.entries)) await act((signal) => session.work(undefined, signal));
+  const { entries } = chat.journal;
+  if (openQuestion(entries) ?? proposedPlan(entries)) await act((signal) => session.work(undefined, signal));
   else if ((await chat.area.reviews()).length > 0) await act(review);
   if (task) await act((signal) => session.work(task, signal));
   while (!host.signal.aborted) {
@@ -93,7 +102,12 @@ export async function converse(session: Session, dialog: Dialog, host: Host, tas
 function greet({ chat, modelId }: Session, { screen, folder }: Host): void {
   const { err } = screen;
   const { journal } = chat;
-  const facts = [folder, modelId, chat.acceptsEdits && 'edits are written without review'].filter(Boolean);
+  const facts = [
+    folder,
+    modelId,
+    chat.plansFirst && 'plan first',
+    chat.acceptsEdits && 'edits are written without review',
+  ].filter(Boolean);
   screen.say(`${err('bold', 'Throughline')} ${err('dim', plainLine(facts.join(' · ')))}`);
   if (journal.header.issue ?? chat.transcript.items.length > 0) {
     screen.say(

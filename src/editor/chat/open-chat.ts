@@ -51,7 +51,10 @@ export class OpenChat {
   /** Another window took it over, so this one takes it back only when asked. */
   private wasTaken = false;
   private blankAcceptsEdits = false;
+  private blankPlansFirst = false;
   private users = 0;
+  private isClosed = false;
+  private creating: Promise<OpenJournal> | undefined;
 
   constructor(
     public name: ChatName,
@@ -87,6 +90,10 @@ export class OpenChat {
 
   get acceptsEdits(): boolean {
     return this.chat?.acceptsEdits ?? this.blankAcceptsEdits;
+  }
+
+  get plansFirst(): boolean {
+    return this.chat?.plansFirst ?? this.blankPlansFirst;
   }
 
   /** Sets fields of the panel, which has them whenever this chat is the one that is shown. */
@@ -141,6 +148,12 @@ export class OpenChat {
     this.show({});
   }
 
+  async setPlanFirst(on: boolean): Promise<void> {
+    if (!this.name.isBlank) return this.use((chat) => chat.setPlanFirst(on));
+    this.blankPlansFirst = on;
+    this.show({});
+  }
+
   load(): Promise<void> {
     return this.inTurn(async () => (this.loaded || !this.isStored() ? undefined : this.reopen('if_free')));
   }
@@ -161,6 +174,9 @@ export class OpenChat {
 
   /** The window is going away, so a run is left for the next one to mark as interrupted. */
   async close(): Promise<void> {
+    this.isClosed = true;
+    // Ending half way through would leave its lock behind.
+    await this.creating?.catch(() => undefined);
     await this.loaded?.journal.close();
   }
 
@@ -172,9 +188,12 @@ export class OpenChat {
   private async writable(): Promise<Chat> {
     if (!this.isStored()) {
       const header = await chatHeader(this.needs.setupFor(this), this.name.issue);
-      const journal = await this.needs.journals.create({ ...header, id: this.id });
+      // That can wait for the user's answer about an MCP server, and closing the window is one.
+      if (this.isClosed) throw new Failure('conflict', 'The window is closing, so the message was not sent.');
+      const journal = await (this.creating = this.needs.journals.create({ ...header, id: this.id }));
       this.adopt(journal);
       if (this.blankAcceptsEdits) this.chat?.setAcceptsEdits(true);
+      if (this.blankPlansFirst) this.chat?.setPlanFirst(true);
     }
     if (!this.loaded) await this.reopen('if_free');
     else if (this.elsewhere) await this.follow();

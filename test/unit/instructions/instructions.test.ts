@@ -105,7 +105,7 @@ describe('Instructions and skills', () => {
     '.agents/skills/deploy/SKILL.md': front('description: Deploys\ndisable-model-invocation: true', 'SAYDEPLOY'),
     '.claude/skills/broken/SKILL.md': front('description: ["a', 'SAYBROKEN'),
     '.claude/commands/fix.md': 'SAYFIX',
-    '.cursor/rules/sql.mdc': front('description: Writing SQL\nalwaysApply: false', 'SAYSQL'),
+    '.cursor/rules/sql.mdc': front('description:\u00a0Writing SQL\nalwaysApply: false', 'SAYSQL'),
   };
   const atHome = () =>
     tempFolder({
