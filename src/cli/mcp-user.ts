@@ -34,8 +34,10 @@ export function mcpUser(dialog: Dialog, signal: AbortSignal): McpUser {
       await task({
         signal,
         addressOf: (local) => Promise.resolve(local),
-        open: (url) =>
-          Promise.resolve(screen.say(`Open this address in a browser on this machine:\n${plainLine(url)}`)),
+open(url) {
+screen.say(`Open this address in a browser on this machine:\n${plainLine(url)}`);
+return Promise.resolve();
+},
       });
       return true;
     },

@@ -1,6 +1,5 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import * as z from 'zod';
 import { contributes } from '../../package.json';
 import { describeFailure, Failure } from '../base/failure';
 import { objectSchema, parseObject } from '../base/jsonc';

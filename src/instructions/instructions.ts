@@ -97,7 +97,7 @@ export function watchInstructions(journal: Journal, sources: Sources): Instructi
       next = journal.entries.length;
       const [rules, faults]: [Rule[], string[]] = [[], []];
       for (const given of new Set(calls.flatMap(({ input }) => Object.values(pathsSchema.parse(input)))))
-        if (given !== undefined) rules.push(...(await rulesFor(given, faults)));
+        if (given) rules.push(...(await rulesFor(given, faults)));
       return notesOf(rules, faults);
     },
   };

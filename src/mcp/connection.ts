@@ -89,7 +89,7 @@ export function connect(
     return transport.close();
   }
 
-  const transport: Transport =
+  const transport =
     'url' in config
       ? remoteTransport(
           config,

@@ -76,7 +76,7 @@ function questionAbout(entry: Entry, file: string): EntryQuestion {
 
 /** Spells out whatever could hide a part of the entry, or turn it around. */
 const visible = (text: string): string =>
-  text.replace(/[^\p{L}\p{N}\p{P}\p{S} ]|(?<=  ) /gu, (it) => `\\u{${(it.codePointAt(0) ?? 0).toString(16)}}`);
+  text.replace(/[^\p{L}\p{N}\p{P}\p{S} ]|(?<= {2}) /gu, (it) => `\\u{${(it.codePointAt(0) ?? 0).toString(16)}}`);
 
 /** Asked once for each entry. */
 export async function inputFor(

@@ -29,7 +29,6 @@ describe('The agent’s hands', () => {
   const until = (text: string | RegExp) => chat.editor.panel.getByText(text).first().waitFor(slowly);
   const results = () => chat.anthropic.requests.map(resultIn);
   let turns = 0;
-  const shot = (name) => chat.editor.page.screenshot({ path: `/tmp/know-${name}.png` });
   const statusItem = () => chat.editor.page.locator('.statusbar-item', { hasText: 'node server.cjs' });
 
   /** Has the agent make these calls, and gives a way to wait for what the model is told about the last one. */
@@ -251,14 +250,12 @@ test('a pinned note`;
     try {
       await chat.box().pressSequentially('/rel');
       await editor.panel.getByRole('option', { name: /release Cuts a release/ }).waitFor();
-      await shot('complete');
       await chat.box().press('Enter');
       chat.anthropic.script('Tagged.');
       await chat.box().pressSequentially('2.0');
       await chat.box().press('Enter');
       const dialog = editor.page.getByRole('dialog');
       await dialog.getByText('Use the MCP server wiki from .vscode/mcp.json?').waitFor();
-      await shot('approve');
       await dialog.getByRole('button', { name: 'Allow' }).click();
       await editor.answerInput('9713-5520');
       await dialog.getByRole('button', { name: 'Sign in' }).click();
@@ -271,7 +268,6 @@ test('a pinned note`;
       await dialog.getByRole('button', { name: 'Sign in' }).click();
       await editor.notification('Finish signing in to wiki').getByRole('button', { name: 'Cancel' }).click();
       await until('Tagged.');
-      await editor.setSidebarWidth(260);await shot('done');await editor.setTheme('light');await editor.setSidebarWidth(700);await chat.box().pressSequentially('/');await editor.panel.getByRole('option').waitFor();await shot('complete');console.log(await editor.accessibilityViolations());
       await sees('Following CLAUDE.md');
       await sees('Using the skill release');
       assert.match(lastRequest(), /Use tabs\..*Tag 2\.0\./);

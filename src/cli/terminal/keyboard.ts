@@ -121,12 +121,13 @@ export function openKeyboard(screen: Screen, onInterrupt: () => void): Keyboard 
 
     redraw = () => editor.prompt(true);
     editor.prompt();
+    if (output !== stderr) stderr.write(prompt);
     editor.write(initial);
     for (let press; isMessage && reader && (press = typedAhead.shift());) reader(...press);
     try {
       return await untilAborted(typed, signal);
     } finally {
-      if (reader) stderr.write('\n');
+      if (reader || output !== stderr) stderr.write('\n');
       reader = undefined;
       editor.close();
     }
@@ -143,12 +144,7 @@ export function openKeyboard(screen: Screen, onInterrupt: () => void): Keyboard 
       }
     },
     async secret(prompt, signal) {
-      const typed = await screen.hold(async () => {
-        // The terminal would echo until it is taken over.
-        await listen();
-        stderr.write(prompt);
-        return read('', signal, false, '', new PassThrough().resume()).finally(() => stderr.write('\n'));
-      });
+      const typed = await screen.hold(() => read(prompt, signal, false, '', new PassThrough().resume()));
       if (typed === undefined) keyboard.onInterrupt();
       return typed?.trim() ?? '';
     },
