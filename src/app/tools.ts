@@ -7,6 +7,7 @@ import { updatePlanTool } from '../agent/tools/update-plan';
 import type { Language } from '../base/language';
 import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
 import { createBrowserServices } from '../browser/create-browser';
+import { replyToReviewTool } from '../github/reply-tool';
 import { skillReader } from '../instructions/skills';
 import { codeInterpreterTool } from '../interpreter/code-interpreter';
 import { createInterpreter } from '../interpreter/interpreter';
@@ -36,7 +37,7 @@ interface Services {
 
 /** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
 export function toolsFor(agent: 'chat' | 'attempt', app: App, services: Services): Toolbox {
-  const { credentials, dist } = app;
+  const { credentials, dist, pullRequests } = app;
   const { runner, browser, mcp = () => [], language, answerer = 'present' } = services;
   const home = agent === 'chat' ? sourcesOf(app).home : undefined;
   const fileTools: Toolbox = (scope) =>
@@ -45,6 +46,7 @@ export function toolsFor(agent: 'chat' | 'attempt', app: App, services: Services
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
   const linear = linearToolbox(credentials, credentials.defaultTeam);
   const linearReads: Toolbox = async (scope) => (await linear(scope)).filter(({ readOnly }) => readOnly);
+  const github: Toolbox = (scope) => [replyToReviewTool(scope, pullRequests)];
   const command: Toolbox = async (scope) => [await runCommandTool({ ...scope, runner })];
   const interpreter: Toolbox = () => [codeInterpreterTool(createInterpreter(join(dist, 'interpreter-worker.js')))];
   const person: Toolbox = ({ area, secrets }) => [
@@ -56,7 +58,7 @@ export function toolsFor(agent: 'chat' | 'attempt', app: App, services: Services
     exploreTool(() => toolsIn([fileTools, symbols, linearReads], { ...scope, seen: new Map() })),
   ];
   const lists = {
-    chat: [fileTools, symbols, linear, command, interpreter, browser, explore, person, mcp],
+    chat: [fileTools, symbols, linear, github, command, interpreter, browser, explore, person, mcp],
     attempt: [fileTools, command, browser, linearReads, explore, person],
   };
   return (scope) => toolsIn(lists[agent], scope);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { newBody, updatedBody } from '../../../src/github/opening/body';
+import { describedBody, descriptionIn, newBody, updatedBody } from '../../../src/github/opening/body';
 import { inertMarkdown, inertTitle } from '../../../src/github/opening/inert-text';
 
 const own = ['ENG-42'];
@@ -44,6 +44,19 @@ describe('A pull request’s body', () => {
     assert.match(visible(updated), /^Adds a CSRF token\.\n[^]*lint.*\nCloses ENG-42\nTried by hand\.$/);
     assert.doesNotMatch(updated, /a \\\| b/);
     assert.match(visible(updatedBody('All mine.', next, own)), /^All mine\.\n\| Check/);
+  });
+
+  it('gives a description to edit with no marks, and puts the results back under their heading', () => {
+    const body = newBody('## Summary\n\n## Testing\n\n## Notes', report, own);
+    const description = descriptionIn(body);
+    assert.equal(description, '## Summary\n\nAdds a token.\n\n## Testing\n\n## Notes');
+    assert.equal(describedBody(description, report, own), body);
+    const edited = describedBody(description.replace('a token', 'my token'), report, own);
+    assert.match(
+      visible(updatedBody(edited, report, own)),
+      /Adds my token\.\n## Testing\n\| Check[^]*Closes ENG-42\n## Notes$/,
+    );
+    assert.match(visible(describedBody('', report, own)), /^\| Check/);
   });
 
   it('lets no text close, link or notify, load an image, or hide the results', () => {
