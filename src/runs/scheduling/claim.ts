@@ -29,8 +29,6 @@ export interface Claim {
   checked: string | undefined;
   /** `lapsed` work is unfinished and free to take over. After `ended` the issue is with a person. */
   status: 'live' | 'lapsed' | 'ended';
-  /** When its lease runs out, in epoch milliseconds. */
-  until: number;
 }
 
 const claimIds = (issueId: string): string[] => numberedIds(MAX_CLAIMS, 'claim', issueId);
@@ -38,9 +36,8 @@ const tooManyClaims = (identifier: string): string =>
   `${identifier} has been claimed ${MAX_CLAIMS} times. Make a new issue for it.`;
 
 function readClaim({ id, body }: Pick<Comment, 'id' | 'body'>): Claim {
-  const [, workId, checked, time] = MARK.exec(body) ?? [];
-  const until = Date.parse(time ?? '');
-  return { id, workId, checked, until, status: !time ? 'ended' : until > Date.now() ? 'live' : 'lapsed' };
+  const [, workId, checked, until] = MARK.exec(body) ?? [];
+  return { id, workId, checked, status: !until ? 'ended' : Date.parse(until) > Date.now() ? 'live' : 'lapsed' };
 }
 
 /** Oldest first. */
@@ -99,7 +96,7 @@ export async function claim(active: ActiveAttempt): Promise<boolean> {
   const ids = claimIds(attempt.issue.id);
   const candidates = [attempt.claimId, ...ids.slice(ids.indexOf(attempt.claimId) + 1)];
   const issue = await withFirstFreeId(candidates, post, tooManyClaims(attempt.issue.identifier));
-  if (ownClaim(attempt, issue)?.workId !== attempt.id) return false;
+  if (claimsOn(issue).find(({ id }) => id === attempt.claimId)?.workId !== attempt.id) return false;
 
   // The owner of a lapsed claim may have come back just as we took over.
   const isContested = claimsOn(issue).some(({ id, status }) => id !== attempt.claimId && status === 'live');
@@ -113,12 +110,10 @@ export async function claim(active: ActiveAttempt): Promise<boolean> {
   return true;
 }
 
-const ownClaim = (attempt: Attempt, issue: IssueDetail): Claim | undefined =>
-  claimsOn(issue).find(({ id }) => id === attempt.claimId);
-
 /** Whether no other run could have seen the claim as lapsed, even by a clock that is some minutes ahead. */
 function isSafe({ attempt, run }: ActiveAttempt, issue: IssueDetail): boolean {
-  return (ownClaim(attempt, issue)?.until ?? 0) - Date.now() > (run.host.leaseMs ?? LEASE_MS) / 2;
+  const [, , , until = ''] = MARK.exec(issue.comments.find(({ id }) => id === attempt.claimId)?.body ?? '') ?? [];
+  return Date.parse(until) - Date.now() > (run.host.leaseMs ?? LEASE_MS) / 2;
 }
 
 function assertHeld(active: ActiveAttempt, issue: IssueDetail | undefined): asserts issue {
