@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { IssueGroup, IssueRow } from '../../protocol/issues';
 import { IssueChatMark } from '../chat/status';
 import { Icon } from '../components/icon';
+import { PullMark } from '../github/pull-request';
 import { send, useDraft, usePanel } from '../host';
 import { isPartial } from './filter';
 import { useLinesInView } from './lines-in-view';
@@ -157,6 +158,7 @@ function RowContent({
         {row.title}
       </span>
       <IssueChatMark issueId={row.id} />
+      <PullMark issueId={row.id} />
       {isCurrent && <Icon name="git-branch" label="Current branch" />}
       <span class="when-wide">
         <Labels labels={row.labels.slice(0, 2)} />
