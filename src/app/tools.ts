@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { version } from '../../package.json';
 import type { Tool } from '../agent/tool';
 import { type Answerer, askUserTool } from '../agent/tools/ask-user';
 import { exploreTool } from '../agent/tools/explore';
@@ -9,10 +8,11 @@ import type { Language } from '../base/language';
 import { type BrowserSetup, createBrowserToolbox } from '../browser/checks/toolbox';
 import { createBrowserServices } from '../browser/create-browser';
 import { replyToReviewTool } from '../github/reply-tool';
+import { skillReader } from '../instructions/skills';
 import { codeInterpreterTool } from '../interpreter/code-interpreter';
 import { createInterpreter } from '../interpreter/interpreter';
 import { linearToolbox } from '../linear/issues/toolbox';
-import { createMcpServers, type McpServers } from '../mcp/servers';
+import type { McpServers } from '../mcp/servers';
 import { mcpToolbox } from '../mcp/tools/mcp';
 import type { Job } from '../shell/commands/jobs';
 import { type Permissions, storedPermissions } from '../shell/commands/permissions';
@@ -20,11 +20,12 @@ import { createRunner, type Runner } from '../shell/commands/runner';
 import { createShell, type ShellOptions } from '../shell/shell';
 import { runCommandTool } from '../shell/tools/run-command';
 import type { Shell } from '../shell/types';
-import { fileTools } from '../workspace/tools/file-tools';
+import { fileTools as plainFileTools } from '../workspace/tools/file-tools';
 import { findSymbolTool } from '../workspace/tools/find-symbol';
 import { getDiagnosticsTool } from '../workspace/tools/get-diagnostics';
 import type { Toolbox, ToolScope } from '../workspace/tools/toolbox';
-import type { App } from './app';
+import { type App, sourcesOf } from './app';
+import { type McpHost, mcpServersOf } from './mcp';
 
 interface Services {
   runner: Runner;
@@ -35,12 +36,12 @@ interface Services {
 }
 
 /** The one list of tools: what a chat gets, and what an attempt of a run gets, in the order that the model sees. */
-export function toolsFor(
-  agent: 'chat' | 'attempt',
-  { credentials, dist, pullRequests }: App,
-  services: Services,
-): Toolbox {
+export function toolsFor(agent: 'chat' | 'attempt', app: App, services: Services): Toolbox {
+  const { credentials, dist, pullRequests } = app;
   const { runner, browser, mcp = () => [], language, answerer = 'present' } = services;
+  const home = agent === 'chat' ? sourcesOf(app).home : undefined;
+  const fileTools: Toolbox = (scope) =>
+    plainFileTools(scope, skillReader({ workspace: scope.area.workspace, secrets: scope.secrets, home }));
   const symbols: Toolbox = (scope) =>
     language ? [getDiagnosticsTool(scope, language), findSymbolTool(scope, language)] : [];
   const linear = linearToolbox(credentials, credentials.defaultTeam);
@@ -84,8 +85,7 @@ interface ChatToolOptions extends Pick<ShellPlace, 'platform' | 'draftKind'>, Pi
   warn: (message: string) => void;
   language?: Language;
   onJob?: (job: Job, what: 'output' | 'state') => void;
-  /** How long a new chat waits for an MCP server's tools. */
-  listingMs?: number;
+  mcp?: McpHost;
 }
 
 /** A chat's tools, and the parts behind them that a host also shows or uses itself. */
@@ -101,9 +101,9 @@ export interface ChatTools extends BrowserSetup {
 
 export function startChatTools(
   app: App,
-  { warn, language, onJob, listingMs, answerer, ...place }: ChatToolOptions,
+  { warn, language, onJob, mcp = {}, answerer, ...place }: ChatToolOptions,
 ): ChatTools {
-  const { credentials, dist, secrets, setting, workspace } = app;
+  const { secrets, setting, workspace } = app;
   // A workspace can list a folder that is gone.
   const roots = (): string[] => workspace.rootPaths().filter((path) => existsSync(path));
   const shell = shellIn(app, { ...place, roots });
@@ -112,8 +112,7 @@ export function startChatTools(
   const runner = createRunner({ shell, permissions, asking, onChange: onJob });
   const setup = { runner, workspace, secrets, ...createBrowserServices(workspace, () => setting('browser.path')) };
   const browser = createBrowserToolbox(setup);
-  const { network } = credentials;
-  const servers = createMcpServers({ settings: () => setting('mcpServers'), version, dist, listingMs, network });
+  const servers = mcpServersOf(app, mcp);
   const toolbox = toolsFor('chat', app, {
     runner,
     language,

@@ -23,7 +23,7 @@ const COMMANDS = {
     'rejectAllChanges',
     'undoChanges',
   ],
-  tools: ['manageCommandPermissions', 'showBackgroundCommands', 'runBrowserChecks'],
+  tools: ['manageCommandPermissions', 'manageMcpServers', 'showBackgroundCommands', 'runBrowserChecks'],
   planning: ['planProject', 'newSpec'],
   runs: ['workOnBacklog', 'handToAgent', 'projectCommands'],
   general: ['stop', 'showLog'],
