@@ -3,6 +3,8 @@ import { withoutTags } from '../../base/quoted';
 import { textBlock } from '../model';
 import { type Entry, type EntryOf, type Header, JOURNAL_VERSION } from './entries';
 
+const DEFUSED = '(The brackets in these addresses only keep web_fetch from them. The real ones have none.)';
+
 /** One conversation's append-only record. Appending is synchronous, so entries land in the order of their causes. */
 export interface Journal {
   readonly header: Header;
@@ -41,9 +43,10 @@ export function observed(journal: Journal, listener: (entry: Entry) => void): Jo
   };
 }
 
-/** Something that the program, not the user, tells the model. Only a pinned one supplies addresses to fetch. */
+/** Something that the program, not the user, tells the model. It supplies no address to fetch, since it may quote the model's work. */
 export function note(text: string, options: Omit<EntryOf<'note'>, 'type' | 'content'> = {}): EntryOf<'note'> {
-  const said = withoutTags(options.pinned ? text : defuseAddresses(text));
+  const defused = defuseAddresses(text);
+  const said = withoutTags(defused === text ? text : `${defused}\n${DEFUSED}`);
   return { type: 'note', content: [textBlock(`<note>${said}</note>`)], ...options };
 }
 

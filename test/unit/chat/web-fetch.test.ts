@@ -37,7 +37,7 @@ describe('reading web pages', () => {
   });
 
   it('reads no address that came from the model, a file or a fetched page', async () => {
-    const session = await chats.start({ 'a.txt': OTHER });
+    const session = await chats.start({ 'a.txt': OTHER, 'AGENTS.md': `See ${OTHER}` });
     session.journal.append(note(`The test printed ${OTHER}`));
     chats.anthropic.script(
       [
