@@ -140,6 +140,18 @@ describe('From a Linear issue to a reviewed change', () => {
     assert.equal(changedOnDisk(), ' M src/server.js\n M src/views.js\n M test/server.test.js');
   });
 
+  it('opens a draft pull request that gives the failed test, and no proof of other files', async () => {
+    await button('Open pull request').click();
+    await button('Connect GitHub').click();
+    await editor.answerInput(demo.github.token);
+    await button('Commit, push and open draft').click();
+    await editor.panel.getByRole('link', { name: '#1 Add CSRF prevention' }).waitFor();
+    const [{ body }] = demo.github.repositories[0].pulls;
+    assert.match(body, /Not proven.+not the ones that were proven[^]*`npm test` \| ❌ Failed/);
+    assert.doesNotMatch(body, /✅/);
+    assert.equal(changedOnDisk(), '');
+  });
+
   it('has made no hidden request, and put no key in the settings, the panel, the log or the chats', async () => {
     assert.equal(demo.anthropic.requests.length, 7);
     assert.equal(demo.linear.workspace.comments.length, 2);

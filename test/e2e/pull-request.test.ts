@@ -46,7 +46,8 @@ describe('From an issue to a merged pull request', () => {
 
   before(async () => {
     [anthropic, linear, github] = await Promise.all([startAnthropic(), startLinear(), startGitHub()]);
-    issue = linear.workspace.addIssue({ title: 'Greet the user warmly', state: 'In Progress' });
+    const description = 'This makes the page scroll.\n\n'.repeat(30);
+    issue = linear.workspace.addIssue({ title: 'Greet the user warmly', description, state: 'In Progress' });
     other = linear.workspace.addIssue({ title: 'Write the notes', state: 'In Progress' });
     const files = { 'app.js': code('Hi'), '.github/pull_request_template.md': '## Summary\n\n## Testing\n' };
     repository = github.addRepository({ files });
