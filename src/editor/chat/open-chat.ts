@@ -53,6 +53,8 @@ export class OpenChat {
   private blankAcceptsEdits = false;
   private blankPlansFirst = false;
   private users = 0;
+  private isClosed = false;
+  private creating: Promise<OpenJournal> | undefined;
 
   constructor(
     public name: ChatName,
@@ -172,6 +174,9 @@ export class OpenChat {
 
   /** The window is going away, so a run is left for the next one to mark as interrupted. */
   async close(): Promise<void> {
+    this.isClosed = true;
+    // Ending half way through would leave its lock behind.
+    await this.creating?.catch(() => undefined);
     await this.loaded?.journal.close();
   }
 
@@ -183,7 +188,9 @@ export class OpenChat {
   private async writable(): Promise<Chat> {
     if (!this.isStored()) {
       const header = await chatHeader(this.needs.setupFor(this), this.name.issue);
-      const journal = await this.needs.journals.create({ ...header, id: this.id });
+      // That can wait for the user's answer about an MCP server, and closing the window is one.
+      if (this.isClosed) throw new Failure('conflict', 'The window is closing, so the message was not sent.');
+      const journal = await (this.creating = this.needs.journals.create({ ...header, id: this.id }));
       this.adopt(journal);
       if (this.blankAcceptsEdits) this.chat?.setAcceptsEdits(true);
       if (this.blankPlansFirst) this.chat?.setPlanFirst(true);
