@@ -53,7 +53,7 @@ describe('Large and unusual changes', () => {
       assert.equal((await call('list_files')).text, 'Button.tsx');
       await acceptAll();
       assert.deepEqual([readdirSync(folder), text('Button.tsx')], [['Button.tsx'], 'b\n']);
-      await undo();
+      for (const turn of [2, 1]) await undo(turn);
       assert.deepEqual([readdirSync(folder), text('button.tsx')], [['button.tsx'], 'a\n']);
     });
   }
