@@ -86,6 +86,11 @@ export type PrArgs = Args<typeof prOptions>;
 const followOptions = { once: { type: 'flag', help: 'Make one pass, and exit' } } satisfies Options;
 export type FollowArgs = Args<typeof followOptions>;
 
+const mcpOptions = {
+  forget: { type: 'text', placeholder: 'NAME', help: 'Drop a server’s approval, inputs and sign-in' },
+} satisfies Options;
+export type McpArgs = Args<typeof mcpOptions>;
+
 const serveOptions = {
   port: { type: 'count', max: 65_535, placeholder: 'N', help: 'Listen on this port (default: 3030)' },
   host: { type: 'text', placeholder: 'ADDRESS', help: 'Listen on this address (default: 127.0.0.1)' },
@@ -166,6 +171,15 @@ export const commands = {
       'It tells Linear of merged and closed pull requests, and never merges one itself.',
     maxOperands: 0,
     options: followOptions,
+  },
+  mcp: {
+    summary: 'List the MCP servers, and set them up',
+    usage: ['[--forget NAME]'],
+    description:
+      'Starts each MCP server in your settings and in this repository, and counts its\n' +
+      'tools. On a terminal it asks for the approval, input or sign-in that one needs.',
+    maxOperands: 0,
+    options: mcpOptions,
   },
   serve: {
     summary: 'Work delegated issues and cover new ones, by webhook',

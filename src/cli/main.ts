@@ -16,6 +16,7 @@ const LOADERS: Record<CommandName, () => Promise<(args: CommonArgs, host: Host) 
   run: async () => (await import('./run/command')).run,
   pr: async () => (await import('./pr')).pr,
   follow: async () => (await import('./run/follow')).follow,
+  mcp: async () => (await import('./mcp')).mcp,
   serve: async () => (await import('./serve/command')).serve,
 };
 
