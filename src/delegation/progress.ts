@@ -39,8 +39,9 @@ export function showRun(feed: Feed, opensPullRequest: boolean): Required<RunList
       steps = entry.plan;
       showPlan();
     },
-    onProgress: (_, progress) =>
-      void (progress.type === 'working' && progress.activity && feed.doing(progress.activity)),
+    onProgress(_, progress) {
+      if (progress.type === 'working' && progress.activity) feed.doing(progress.activity);
+    },
   };
 }
 

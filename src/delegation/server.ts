@@ -146,7 +146,9 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
       const resting = [...turns.keys()].filter((id) => !events.some(({ sessionId }) => sessionId === id));
       for (const id of new Set([...changed, ...toRetry, ...resting])) attend(id);
     },
-    ended: async () => void (await Promise.all([...turns.values()].map(({ over }) => over))),
+    async ended() {
+      await Promise.all([...turns.values()].map(({ over }) => over));
+    },
   };
 }
 

@@ -40,7 +40,7 @@ export function follow({ once }: FollowArgs, host: Host): Promise<Outcome> {
 /** How each pull request stands goes to stdout, whenever that changes. */
 export async function followPullRequests(host: Host, backlog: BacklogHost, following: Following): Promise<Outcome> {
   const { screen, signal } = host;
-  const { once, admit = (round) => round() } = following;
+  const { once, admit = (round: () => Promise<Run>) => round() } = following;
   const pulls = await backlog.pullRequests();
   const lookAfter = createFollower(backlog);
   const watcher = createWatcher(pulls, () => undefined);

@@ -25,8 +25,9 @@ export async function serveDelegations(args: ServeArgs, host: Host, { userId, te
   const app = withSettings(host, { 'runs.dailyBudget': args['work-budget'], 'runs.parallel': args.parallel });
   const root = { name: basename(host.folder), path: host.root };
   const backlog = backlogHostOf(app, root, { onNewer: host.onNewer, offerResume: () => Promise.resolve([]) });
-  const onProblem = (error: unknown): void =>
-    void (signal.aborted || screen.warn(`${host.explain(error)} It is tried again within a minute.`));
+  function onProblem(error: unknown): void {
+    if (!signal.aborted) screen.warn(`${host.explain(error)} It is tried again within a minute.`);
+  }
   const { server, admit, whyNoPullRequests, close } = await openDelegations(app, backlog, {
     ...{ appUserId: userId, teams, signal, onProblem, isolated: args.isolated ?? false, base: args.base },
     listener: () => createPrinter(host, backlog.evidence),
