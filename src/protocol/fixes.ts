@@ -4,3 +4,6 @@ export const FIX_LABELS = {
   proxy: 'Proxy settings',
   certificate: 'Certificate settings',
 } as const;
+
+// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- It imports only a type, so a browser can run it.
+export { isSetupFault } from '../base/setup-faults';

@@ -1,0 +1,7 @@
+import type { FailureInfo } from './failure';
+
+/** Whether Check Setup may say more: the fault is of a connection, the sandbox or the browser, or is unexplained. */
+export function isSetupFault({ kind, fix, code }: FailureInfo): boolean {
+  const isOfMachine = code === 'cannot_start' || code === 'machine';
+  return isOfMachine || fix !== undefined || kind === 'unauthorized' || kind === 'offline' || kind === 'unexpected';
+}
