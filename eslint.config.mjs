@@ -8,7 +8,7 @@ import noImportCycles from './scripts/no-import-cycles.mjs';
 // A folder under src may import only those before it. docs/architecture.md says what each holds.
 const order = [
   ...['base', 'agent', 'workspace', 'git', 'shell', 'browser', 'mcp', 'interpreter', 'linear', 'github'],
-  ...['resources', 'plan', 'proof', 'chat', 'runs', 'app', 'protocol', 'editor', 'cli', 'webview'],
+  ...['resources', 'plan', 'proof', 'chat', 'runs', 'app', 'doctor', 'protocol', 'editor', 'cli', 'webview'],
 ];
 const hostsMayNotImport = {
   cli: ['protocol', 'editor'],

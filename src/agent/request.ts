@@ -56,7 +56,7 @@ export async function sendWithRetries(
 }
 
 /** The one place where a request is sent, so none goes out unless its worst case fits. */
-async function sendWithinCaps(
+export async function sendWithinCaps(
   agent: Agent,
   request: ModelRequest,
   purpose: Purpose,

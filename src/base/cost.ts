@@ -42,6 +42,8 @@ export function priceOf(model: string, overrides: Record<string, Price>, promptT
   return promptTokens > LONG_PROMPT_TOKENS ? (listed?.longPrompt ?? listed) : listed;
 }
 
+export const dearestListedModel = (): string => [...LIST_PRICES].reduce((a, b) => (b[1].input > a[1].input ? b : a))[0];
+
 export function spendOf(usage: Usage, model: string, overrides: Record<string, Price>): Spend {
   const price = priceOf(model, overrides, totalTokens(usage) - usage.output);
   if (!price) return { ...usage, usd: null };

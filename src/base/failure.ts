@@ -26,6 +26,7 @@ export const failureInfoSchema = z.object({
     .enum([
       'no_check_command',
       'machine',
+      'cannot_start',
       'commit_refused',
       'github_sign_in',
       'github_read_only',

@@ -42,6 +42,8 @@ const settingSchemas = {
 
 export type Settings = { [Key in keyof typeof settingSchemas]: z.infer<(typeof settingSchemas)[Key]> };
 
+export const SETTING_KEYS = Object.keys(settingSchemas) as (keyof Settings)[];
+
 export type Setting = <Key extends keyof Settings>(key: Key) => Settings[Key];
 
 /** Reads `values` before the settings. An undefined value replaces nothing. */

@@ -42,5 +42,6 @@ export async function findBrowser(configured: string): Promise<string> {
       ? `There is no program at ${wanted}. Correct the setting throughline.browser.path, or clear it.`
       : 'No browser was found. Install Chrome (https://www.google.com/chrome), Edge or Chromium, ' +
           'or set throughline.browser.path to one.',
+    { code: 'cannot_start' },
   );
 }

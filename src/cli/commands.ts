@@ -77,6 +77,9 @@ const serveOptions = {
 } satisfies Options;
 export type ServeArgs = Args<typeof serveOptions>;
 
+const doctorOptions = { json } satisfies Options;
+export type DoctorArgs = Args<typeof doctorOptions>;
+
 export const commands = {
   issues: {
     summary: 'List my open issues',
@@ -142,6 +145,16 @@ export const commands = {
       'It needs the webhook’s signing secret in LINEAR_WEBHOOK_SECRET.',
     maxOperands: 0,
     options: serveOptions,
+  },
+  doctor: {
+    summary: 'Check that everything is set up',
+    usage: ['[--json]'],
+    description:
+      'Tries your keys, the proxy, the model, the sandbox, git, the browser, MCP servers\n' +
+      'and GitHub, for under a cent, and exits with 1 if something needs mending. What it\n' +
+      'prints holds no secrets, so you can paste it into a bug report.',
+    maxOperands: 0,
+    options: doctorOptions,
   },
 } satisfies Record<string, Command>;
 export type CommandName = keyof typeof commands;

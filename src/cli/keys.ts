@@ -12,6 +12,7 @@ import { readUserFile } from './user-files';
 export interface Keys {
   /** Throws a `not_connected` failure that names the variable. */
   endpoint(service: Service): Endpoint;
+  has(service: Service): boolean;
   /** Where the key for a service comes from. */
   variableFor(service: Service): string;
   network: Network;
@@ -69,6 +70,7 @@ export async function readKeys(envFile: string | undefined, screen: Screen, sett
     github: { variable },
     env: () => ({ ...process.env, ...network.variables() }),
     variableFor: (service) => keyFor(service).variable,
+    has: (service) => keyFor(service).key !== '',
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],
     webhookSecret() {

@@ -16,6 +16,7 @@ const LOADERS: Record<CommandName, () => Promise<(args: CommonArgs, host: Host) 
   run: async () => (await import('./run/command')).run,
   pr: async () => (await import('./pr')).pr,
   serve: async () => (await import('./serve')).serve,
+  doctor: async () => (await import('./doctor')).doctor,
 };
 
 const screen = createScreen();
@@ -36,15 +37,19 @@ async function main(): Promise<keyof typeof EXIT> {
   }
   const [{ openHost }, run] = await Promise.all([import('./host'), LOADERS[call.name]()]);
   const host = await openHost(call.args, screen, stopping);
+  let outcome: Outcome = 'unfinished';
   try {
-    return await run(call.args, host);
+    outcome = await run(call.args, host);
   } catch (error) {
     if (error instanceof UsageError) throw new UsageError(error.message, call.name);
     screen.problem(stopping.signal.aborted ? 'Stopped.' : host.explain(error));
-    return 'unfinished';
   } finally {
     await host.close();
   }
+  if (outcome !== 'done' && call.name !== 'doctor' && host.hasMetSetupFault() && !stopping.signal.aborted) {
+    screen.note('Run throughline doctor to check your setup.');
+  }
+  return outcome;
 }
 
 function report(error: unknown): keyof typeof EXIT {

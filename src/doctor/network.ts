@@ -1,5 +1,5 @@
 import type { App } from '../app/app';
-import { certificatesNamedBy } from '../base/connections/certificates';
+import { certificatesNamedBy, THE_SETTING } from '../base/connections/certificates';
 import { AUTHORITY_VARIABLES } from '../base/connections/network';
 import type { FailureInfo } from '../base/failure';
 import { plural } from '../base/text';
@@ -30,7 +30,7 @@ export const certificatesCheck = ({ setting, credentials }: App): Check => ({
     // With the setting, the variables name a bundle of ours.
     const variables = (!own && credentials.network?.variables()) || {};
     const sources = AUTHORITY_VARIABLES.map((name) => [name, variables[name] ?? ''] as const);
-    const read = [['The setting throughline.network.certificates', own] as const, ...sources]
+    const read = [[THE_SETTING, own] as const, ...sources]
       .filter(([, file]) => file)
       .map(([source, file]) => `${source} gives ${plural(certificatesNamedBy(source, file).length, 'certificate')}.`);
     const { fault } = await requestsOf(trial, 'certificate');

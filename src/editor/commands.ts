@@ -25,6 +25,7 @@ const COMMANDS = {
   tools: ['manageCommandPermissions', 'showBackgroundCommands', 'runBrowserChecks'],
   planning: ['planProject', 'newSpec'],
   runs: ['workOnBacklog', 'handToAgent', 'projectCommands'],
+  setup: ['checkSetup'],
   general: ['stop', 'showLog'],
 } as const;
 

@@ -12,7 +12,7 @@ import {
 } from '../protocol/panel';
 import type { Log } from './log';
 import { PANEL_VIEW } from './names';
-import { reportFailure } from './notify';
+import { CHECK_SETUP, reportFailure } from './notify';
 
 type Handlers<Intent extends { type: string }> = {
   [Type in Intent['type']]: (intent: Extract<Intent, { type: Type }>) => unknown;
@@ -29,8 +29,8 @@ export interface Panel {
   handle<Intent extends { type: string }>(schema: z.ZodType<Intent>, handlers: Handlers<Intent>): void;
   /** Hears every message from the page, unchecked. */
   route(listener: (message: unknown) => unknown): void;
-  /** Opens the sidebar on a tab and gives it the focus. Call it only in answer to the user. */
-  reveal(tab: Tab): Promise<void>;
+  /** Opens the sidebar on a tab, or on Check Setup, and gives it the focus. Call it only in answer to the user. */
+  reveal(tab: Tab | 'setup'): Promise<void>;
   readonly visible: boolean;
 }
 
@@ -47,7 +47,7 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
   }
 
   function showTab(tab: Tab): void {
-    panel.update({ tab });
+    panel.update({ tab, isSetupShown: false });
     void memory.update('tab', tab);
     void vscode.commands.executeCommand('setContext', 'throughline.tab', tab);
   }
@@ -114,7 +114,8 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
     },
     route: (listener) => void routes.push(listener),
     async reveal(tab) {
-      showTab(tab);
+      if (tab === 'setup') panel.update({ isSetupShown: true });
+      else showTab(tab);
       await vscode.commands.executeCommand(`${PANEL_VIEW}.focus`);
       if (!ready) await new Promise<void>((resolve) => awaitingReady.push(resolve));
     },
@@ -133,6 +134,7 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
     },
     showTab: ({ tab }) => showTab(tab),
     showLog: () => log.show(),
+    checkSetup: () => vscode.commands.executeCommand(...CHECK_SETUP.command),
     openImage: async ({ id }) => (await import('./image-viewer')).showImage(id, state),
     openLog: async ({ file }) => (await import('./check-log')).showCheckLog(file, state),
   });

@@ -22,6 +22,8 @@ export type Forge = GitHubForge | { kind: 'other'; remote: Remote };
 
 const REPOSITORY = /^[\w-][\w.-]*\/(?!\.\.?$)[\w.-]+$/;
 
+export const isRepositoryName = (name: string): boolean => REPOSITORY.test(name);
+
 /** Tells from the remotes where a repository's pull requests go. It sends nothing. */
 export async function findForge(git: Git, access: GitHubAccess): Promise<Forge> {
   const [remote, ...others] = await remotesOf(git);
@@ -36,7 +38,7 @@ export async function findForge(git: Git, access: GitHubAccess): Promise<Forge> 
   }
 
   const named = access.namedRepository();
-  if (named && !REPOSITORY.test(named)) throw new Failure('refused', 'GITHUB_REPOSITORY must be owner/name.');
+  if (named && !isRepositoryName(named)) throw new Failure('refused', 'GITHUB_REPOSITORY must be owner/name.');
   const head = await locate(remote, remote.pushesTo);
   if (!head) {
     if (!named) return { kind: 'other', remote };

@@ -8,7 +8,7 @@ import type { Env } from '../shell/environment';
 import { freshRedactor, type Secrets } from '../workspace/secrets/secrets';
 import type { GitHubAccess, Server, Token } from './access';
 import type { Client, Connection } from './client/client';
-import { readRepository } from './client/pulls';
+import { mayPushTo, readRepository, readTemplate } from './client/pulls';
 import { type Feedback, readFeedback } from './following/feedback';
 import { type MergeChoice, type MergeOutcome, mergePull } from './following/merge';
 import { commentOnce, replyOnce, type ThreadName } from './following/replies';
@@ -33,6 +33,8 @@ export type Opened = (Seen & { outcome: Outcome }) | { outcome: 'pushed'; remote
 export interface PullRequests {
   /** Where they go. It sends nothing. */
   forge(): Promise<Forge>;
+  /** Tries the token by reading, over both of GitHub's APIs. */
+  tryAccess(forge: GitHubForge, signal?: AbortSignal): Promise<{ source: string; mayPush: boolean }>;
   /** Those that Throughline has opened, newest first, as last seen. It sends nothing. */
   list(): Promise<PullRequest[]>;
   /** What `open` would send. It changes nothing. Undefined on another forge. */
@@ -162,6 +164,12 @@ export function createPullRequests(options: PullRequestOptions): PullRequests {
   return {
     forge,
     refresh,
+    async tryAccess({ server, base, head }, signal) {
+      const { token, connection } = await signIn(server);
+      const mayPush = await mayPushTo(connection(head.repository, signal));
+      await readTemplate(connection(base.repository, signal));
+      return { source: token.source, mayPush };
+    },
     async list() {
       const found = await forge();
       return found.kind === 'github' ? recordsOf(found).list() : [];

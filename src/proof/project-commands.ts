@@ -1,8 +1,10 @@
 import * as z from 'zod';
+import { Failure } from '../base/failure';
 import { folderKey } from '../base/storage/folder-names';
 import type { Store } from '../base/storage/store';
+import type { ProjectGit } from '../git/project-git';
 import { findChecks, findSetUp, type Machine } from './commands/find';
-import type { Tree } from './tree';
+import { type Tree, treeAt } from './tree';
 
 const choiceSchema = z.object({
   version: z.literal(1),
@@ -42,4 +44,15 @@ export async function projectCommands(chosen: ChosenCommands, tree: Tree, machin
   const setUp = chosen.setUp ?? (await findSetUp(tree, machine))?.command;
   const found = chosen.checks ? { commands: chosen.checks, problem: undefined } : await findChecks(tree, machine);
   return { setUp: setUp || undefined, checks: found.commands, problem: found.problem };
+}
+
+/** The folder's commands as a run would have them at the commit, which by default is the user's. */
+export async function committedCommands(
+  host: { commands: CommandChoice; git(): Promise<ProjectGit | undefined>; machine(): Machine },
+  commit?: string,
+): Promise<ProjectCommands> {
+  const git = await host.git();
+  const at = commit ?? (await git?.head())?.commit;
+  if (!git || !at) throw new Failure('refused', 'Commands are found from the committed files, and there are none.');
+  return projectCommands(await host.commands.read(), await treeAt(git, at), host.machine());
 }

@@ -4,6 +4,7 @@ import type { ChatEvent, ChatIntent, ChatState } from './chat';
 import type { IssueIntent, IssuesState } from './issues';
 import type { ResourceIntent, ResourcesState } from './resources';
 import type { RunEvent, RunIntent, RunsState } from './runs';
+import type { SetupIntent, SetupState } from './setup';
 
 export type { Spend } from '../base/cost';
 export type { FailureInfo, Service };
@@ -12,7 +13,7 @@ export const tabSchema = z.enum(['issues', 'chat', 'runs']);
 export type Tab = z.infer<typeof tabSchema>;
 
 /** Everything that the panel shows. The host owns it, and replaces one field at a time. */
-export interface PanelState extends IssuesState, ResourcesState, ChatState, RunsState {
+export interface PanelState extends IssuesState, ResourcesState, ChatState, RunsState, SetupState {
   tab: Tab;
   /** Whether each service has a key. Undefined until the keys have been read. */
   connected: Record<Service, boolean> | undefined;
@@ -30,6 +31,7 @@ export const frameIntentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('showTab'), tab: tabSchema }),
   z.object({ type: z.literal('showLog') }),
+  z.object({ type: z.literal('checkSetup') }),
   z.object({ type: z.literal('openImage'), id: z.string() }),
   z.object({ type: z.literal('openLog'), file: z.string() }),
 ]);
@@ -72,5 +74,6 @@ export type Intent =
   | z.infer<typeof connectionIntentSchema>
   | IssueIntent
   | ResourceIntent
+  | SetupIntent
   | ChatIntent
   | RunIntent;

@@ -4,6 +4,7 @@ import { ChatTab } from './chat/chat-tab';
 import { send, usePanel } from './host';
 import { IssuesTab } from './issues/issues-tab';
 import { RunsTab } from './runs/runs-tab';
+import { SetupPage } from './setup-page';
 import { Welcome } from './welcome';
 
 const TABS: { id: Tab; label: string; Content: ComponentType }[] = [
@@ -15,13 +16,14 @@ const TABS: { id: Tab; label: string; Content: ComponentType }[] = [
 export function App(): VNode | null {
   const selected = usePanel('tab');
   const connected = usePanel('connected');
+  const isSetupShown = usePanel('isSetupShown');
   if (!connected) return null;
   const isFirstRun = !connected.anthropic && !connected.linear;
 
   return (
     <>
       <h1 class="visually-hidden">Throughline</h1>
-      <TabList selected={selected} />
+      {isSetupShown ? <SetupPage /> : <TabList selected={selected} />}
       {TABS.map(({ id, Content }) => (
         // A hidden tab stays mounted, and so keeps its scroll position and half-typed text.
         <div
@@ -30,7 +32,7 @@ export function App(): VNode | null {
           role="tabpanel"
           id={`panel-${id}`}
           aria-labelledby={`tab-${id}`}
-          hidden={id !== selected}
+          hidden={id !== selected || isSetupShown}
         >
           {isFirstRun && id === 'issues' ? <Welcome /> : <Content />}
         </div>

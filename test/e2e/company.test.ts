@@ -94,6 +94,19 @@ describe('The editor at a company', () => {
     await sees(/refused to connect to anthropic.invalid \(HTTP 403\)/);
     await button('Proxy settings').waitFor();
 
+    await button('Check setup').click();
+    const line = (title: string) => editor.panel.getByRole('listitem').filter({ hasText: new RegExp(`^${title} `) });
+    await line('Proxy').getByText(/refused to connect to anthropic.invalid/).waitFor();
+    await line('Linear').getByText('See Proxy.').waitFor();
+    await sees('1 thing needs mending.');
+    assert.deepEqual(await editor.accessibilityViolations(), []);
+    await line('Proxy').getByRole('button', { name: 'Proxy settings' }).click();
+    await editor.page.locator('.settings-editor').waitFor();
+    await editor.page.getByRole('button', { name: /^Close/ }).last().click();
+    await button('Copy report').click();
+    await editor.page.getByText('The report is copied').waitFor();
+    await button('Back').click();
+
     company.reset();
     await editor.setSettings({ 'http.proxy': linear.url, 'throughline.network.proxy': company.proxy });
     anthropic.script('By the other way.');

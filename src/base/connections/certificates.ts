@@ -10,6 +10,7 @@ import { writePrivateFileSync } from '../storage/whole-files';
 import { needsFix } from './failures';
 
 const SYSTEM_LISTS = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+export const THE_SETTING = 'The setting throughline.network.certificates';
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 /** Certificates alone are taken, so a private key in the same file goes nowhere. Windows exports one as DER. */
@@ -18,7 +19,8 @@ function certificatesIn(file: string): string[] {
   return legacyHookDecode(bytes).match(PEM) ?? [new X509Certificate(bytes).toString()];
 }
 
-function namedInSetting(given: string): string[] {
+/** Throws a failure that names the `source` if its file gives none. */
+export function certificatesNamedBy(source: string, given: string): string[] {
   // Never from the current folder, where a repository could put its own.
   const file = resolve(homedir(), given.replace(/^~(?=[/\\])/, '.'));
   try {
@@ -27,7 +29,7 @@ function namedInSetting(given: string): string[] {
     const isUnread = error instanceof Error && 'syscall' in error;
     const cause = isUnread ? `cannot be read (${describeFailure(error).message})` : 'holds no certificate';
     const problem = hasCode(error, 'ENOENT') ? 'does not exist' : cause;
-    throw needsFix('certificate', `The setting throughline.network.certificates names ${file}, which ${problem}.`);
+    throw needsFix('certificate', `${source} names ${file}, which ${problem}.`);
   }
 }
 
@@ -45,7 +47,7 @@ export function trustedCertificates(setting: string, inVariables: readonly strin
   // It is slow to load, and only needed with a certificate of the user's.
   const tls = process.getBuiltinModule('node:tls');
   const system = (tls as { getCACertificates?: (kind: 'system') => string[] }).getCACertificates?.('system') ?? [];
-  const own = [...[...SYSTEM_LISTS, ...inVariables].flatMap(ifReadable), ...(setting ? namedInSetting(setting) : [])];
+  const own = [...[...SYSTEM_LISTS, ...inVariables].flatMap(ifReadable), ...(setting ? certificatesNamedBy(THE_SETTING, setting) : [])];
   // The lists overlap, with their lines broken in different places.
   return [
     ...new Map([...tls.rootCertificates, ...system, ...own].map((pem) => [pem.replace(/\s/g, ''), pem])).values(),

@@ -7,7 +7,7 @@ import { type Proxies, withScheme } from './proxies';
 
 const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'];
 /** We trust what these name. */
-const AUTHORITY_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'];
+export const AUTHORITY_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'];
 /** Where other programs look for their authorities. */
 const TRUST_VARIABLES = [
   ...AUTHORITY_VARIABLES,

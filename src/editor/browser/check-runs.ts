@@ -4,6 +4,7 @@ import { Failure } from '../../base/failure';
 import { type CheckResult, CHECKS_FOLDER, type SavedCheck } from '../../browser/checks/check';
 import { explainResult, prepareSuite, reportOf, summarise } from '../../browser/checks/suite';
 import type { BrowserSetup } from '../../browser/checks/toolbox';
+import { CHECK_SETUP, type Remedy } from '../notify';
 import { uriOf } from '../workspace';
 
 /** Replays saved checks as the editor's own tests, so a failure is shown on its step in the check's file. */
@@ -104,7 +105,9 @@ function forTerminal(text: string): string {
 function announce(results: CheckResult[]): void {
   const summary = `Browser checks: ${summarise(results)}.`;
   if (results.every(({ outcome }) => outcome === 'passed')) return void vscode.window.showInformationMessage(summary);
+  const show: Remedy = { title: 'Show results', command: ['testing.showMostRecentOutput'] };
+  const couldNotRun = results.some(({ outcome }) => outcome === 'not_run');
   void vscode.window
-    .showWarningMessage(summary, 'Show results')
-    .then((chosen) => chosen && vscode.commands.executeCommand('testing.showMostRecentOutput'));
+    .showWarningMessage(summary, show, ...(couldNotRun ? [CHECK_SETUP] : []))
+    .then((chosen) => chosen && vscode.commands.executeCommand(...chosen.command));
 }

@@ -3,6 +3,7 @@ import type { App } from '../../app/app';
 import { runOptionsOf } from '../../app/options';
 import { Failure } from '../../base/failure';
 import { dollars, plural } from '../../base/text';
+import { committedCommands } from '../../proof/project-commands';
 import type { AttemptAction } from '../../protocol/runs';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
 import type { RunEnding, RunOptions } from '../../runs/records';
@@ -18,7 +19,7 @@ import { plainText } from '../text';
 import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
 import { backlogHosts } from './hosts';
-import { commandsIn, editProjectCommands } from './project-commands';
+import { editProjectCommands } from './project-commands';
 
 const MAX_NAMED = 8;
 
@@ -72,7 +73,7 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     log.info(`A run ended: ${message}`);
     if (ending?.failure?.code === 'no_check_command') {
       await editProjectCommands(host);
-      const { checks, problem } = await commandsIn(host);
+      const { checks, problem } = await committedCommands(host);
       if (checks.length > 0 && !problem) await start(host, options);
     } else if (!panel.visible && (await vscode.window.showInformationMessage(plainText(message), 'Show run'))) {
       await panel.reveal('runs');

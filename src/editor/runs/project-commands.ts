@@ -1,20 +1,10 @@
 import * as vscode from 'vscode';
-import { Failure } from '../../base/failure';
 import type { ProofHost } from '../../proof/checker';
-import { projectCommands, type ProjectCommands } from '../../proof/project-commands';
-import { treeAt } from '../../proof/tree';
+import { committedCommands, type ProjectCommands } from '../../proof/project-commands';
 import { allowPorts, portSchema } from '../../shell/commands/permissions';
 import { withoutIcons } from '../text';
 
 type Item = vscode.QuickPickItem & { change?: () => Promise<void> };
-
-/** The folder's commands as a run would have them at the commit, which by default is the user's. */
-export async function commandsIn(host: ProofHost, commit?: string): Promise<ProjectCommands> {
-  const git = await host.git();
-  const at = commit ?? (await git?.head())?.commit;
-  if (!git || !at) throw new Failure('refused', 'Commands are found from the committed files, and there are none.');
-  return projectCommands(await host.commands.read(), await treeAt(git, at), host.machine());
-}
 
 const ask = async (title: string, prompt: string, value = ''): Promise<string | undefined> =>
   (await vscode.window.showInputBox({ title, prompt, value, ignoreFocusOut: true }))?.trim();
@@ -22,7 +12,7 @@ const ask = async (title: string, prompt: string, value = ''): Promise<string | 
 /** Shows the commands that runs and proofs use in this folder, and lets the user change them. */
 export async function editProjectCommands(host: ProofHost, commit?: string): Promise<void> {
   for (;;) {
-    const commands = await commandsIn(host, commit);
+    const commands = await committedCommands(host, commit);
     const placeHolder = commands.problem ?? 'Runs and proofs use these. Pick one to change it for this folder';
     const options = { title: 'Project commands', placeHolder, ignoreFocusOut: true };
     const picked = await vscode.window.showQuickPick(await itemsFor(host, commands), options);

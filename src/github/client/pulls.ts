@@ -55,6 +55,14 @@ export async function readRepository(client: Client): Promise<{ name: string; de
   return { name: repository.full_name, defaultBranch: repository.default_branch };
 }
 
+const rightsSchema = z.object({ permissions: z.object({ pull: z.boolean(), push: z.boolean() }).optional() });
+
+/** False only if GitHub says so of the token's user. To an app's token it denies every right, even to read. */
+export async function mayPushTo(client: Client): Promise<boolean> {
+  const { permissions } = await client.rest('GET /', {}, rightsSchema);
+  return !permissions?.pull || permissions.push;
+}
+
 const TEMPLATES = `query Templates($owner: String!, $repo: String!) {
   repository(owner: $owner, name: $repo) { pullRequestTemplates { filename body } }
 }`;

@@ -29,7 +29,7 @@ function loginEnv({ env, login }: Route): Env {
   return { ...settings, GIT_ASKPASS: '', SSH_ASKPASS: '', GIT_TRACE_REDACT: '1' };
 }
 
-async function transfer(route: Route, command: string[], refspec: string, branch: string): Promise<string> {
+export async function transfer(route: Route, command: string[], refspec: string, branch: string): Promise<string> {
   const { git, remote, login, signal } = route;
   const answer = await git.attempt([...command, '--', login?.url ?? remote, refspec], { env: loginEnv(route), signal });
   const said = `${answer.stderr}\n${answer.bytes.toString()}`;

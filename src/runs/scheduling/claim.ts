@@ -58,7 +58,7 @@ export function claimIdAfter(issue: Pick<IssueDetail, 'id' | 'identifier'>, clai
 }
 
 /** The claim's comment. What a person has typed into its `existing` text is kept, above ours. */
-function claimText(attempt: Attempt, status: Claim['status'], leaseMs = LEASE_MS, existing = ''): string {
+export function claimText(attempt: Attempt, status: Claim['status'], leaseMs = LEASE_MS, existing = ''): string {
   const { id, branch, step, outcome, commit } = attempt;
   const sentence = (doing: string): string => `Throughline ${doing} on this, on the branch \`${branch}\`.`;
   const typed = Object.values(DOING).reduce((text, it) => text.replace(sentence(it), ''), existing.replace(MARK, ''));

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { FIX_LABELS } from '../../protocol/fixes';
+import { FIX_LABELS, isSetupFault } from '../../protocol/fixes';
 import type { FailureInfo } from '../../protocol/panel';
 import { send } from '../host';
 import { Button } from './button';
@@ -39,6 +39,11 @@ export function FailureNotice({ failure, onRetry }: { failure: FailureInfo; onRe
     ),
     onRetry && <Button onClick={onRetry}>Retry</Button>,
     kind === 'unexpected' && <Button onClick={() => send({ type: 'showLog' })}>Show log</Button>,
+    isSetupFault(failure) && (
+      <Button kind="link" onClick={() => send({ type: 'checkSetup' })}>
+        Check setup
+      </Button>
+    ),
   ].filter(Boolean);
   return (
     <Notice tone="error" actions={actions.length > 0 && actions}>

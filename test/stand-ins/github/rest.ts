@@ -105,7 +105,10 @@ function finishMerge(pull: Pull, { sha, method, by }: MergeRequest) {
 
 /** By the published operation's id. Each gets the request's parameters and body as one object. */
 export const handlers: Record<string, Handler> = {
-  'repos/get': (_, { repository }) => ok(repositoryJson(repository)),
+  'repos/get'(_, { repository, grant }) {
+    const permissions = { push: repository.canWrite(grant.login), pull: true };
+    return ok({ ...repositoryJson(repository), permissions });
+  },
 
   'repos/get-collaborator-permission-level'({ username }, { repository }) {
     const role = repository.roleOf(username);

@@ -182,6 +182,10 @@ const resolvers: Record<string, Record<string, GraphQLFieldResolver<unknown, Con
       const issue = found('Issue', workspace.findIssue(id));
       return { success: true, issue: workspace.updateIssue(issue, issueFields(input, issue.team, workspace)) };
     },
+    issueDelete(_, { id }, { workspace }) {
+      workspace.trashIssue(found('Issue', workspace.findIssue(id)));
+      return { success: true, entity: null };
+    },
     issueUnarchive(_, { id }, { workspace }) {
       const issue = found('Issue', workspace.findIssue(id));
       return { success: true, entity: workspace.updateIssue(issue, { archivedAt: null, trashed: null }) };

@@ -124,6 +124,7 @@ export const schema = buildSchema(`
     issueRelationCreate(input: IssueRelationCreateInput!): IssueRelationPayload!
     issueCreate(input: IssueCreateInput!): IssuePayload!
     issueUpdate(id: String!, input: IssueUpdateInput!): IssuePayload!
+    issueDelete(id: String!): IssueArchivePayload!
     issueUnarchive(id: String!): IssueArchivePayload!
     commentCreate(input: CommentCreateInput!): CommentPayload!
     fileUpload(contentType: String!, filename: String!, size: Int!): UploadPayload!

@@ -108,7 +108,7 @@ describe('calling the command line', () => {
     it('names the variable of a rejected key, without showing the key', async () => {
       const { code, stderr } = await cli.run(['issues'], { env: { LINEAR_API_KEY: 'lin_api_revoked' } });
       assert.equal(code, 1);
-      assert.match(stderr, /rejected.*Check LINEAR_API_KEY\.\n$/);
+      assert.match(stderr, /rejected.*Check LINEAR_API_KEY\.\nRun throughline doctor to check your setup\.\n$/);
       assert.doesNotMatch(stderr, /lin_api_revoked/);
     });
 

@@ -1,20 +1,53 @@
 import assert from 'node:assert/strict';
 import { toolUse, webSearch } from '../../stand-ins/anthropic';
 import { repositoryRoot } from '../../support/paths';
+import { useGitHub } from '../github/setup';
 import { useCli } from './setup';
 
 describe('npm run test:live, against the stand-ins', () => {
   const cli = useCli();
-  const run = (env = {}) =>
-    cli.launch([process.execPath, '--import', 'tsx', 'scripts/test-live.ts'], { cwd: repositoryRoot, env }).ended;
+  const hub = useGitHub();
+  const run = (env = {}, ...args: string[]) =>
+    cli.launch([process.execPath, '--import', 'tsx', 'scripts/test-live.ts', '--project-dir', cli.folder, ...args], {
+      cwd: repositoryRoot,
+      env,
+    }).ended;
+
+  /** The team and the repository that are named are not those that the variables name. */
+  async function write() {
+    const [, team] = [cli.workspace.addIssue({ title: 'Real work' }), cli.workspace.addTeam({ key: 'TMP' })];
+    const [real, scratch] = ['acme/app', 'acme/scratch'].map((name) => hub.github.addRepository({ name }));
+    const env = { ...hub.github.env, ANTHROPIC_API_KEY: '', GITHUB_REPOSITORY: real.name };
+    const ended = await run(env, '--team', 'TMP', '--repository', scratch.name);
+    const issues = cli.workspace.issues.map((it) => [it.team === team, it.trashed]);
+    assert.deepEqual(issues, [[false, null], [true, true]], ended.stdout + ended.stderr);
+    assert.deepEqual([real.pulls, scratch.pulls.map(({ state }) => state)], [[], ['closed']], ended.stdout);
+    assert.equal(scratch.bare.git('for-each-ref', '--format=%(refname)', 'refs/heads'), 'refs/heads/main');
+    return ended;
+  }
+
+  it('writes only to the scratch team and repository, and cleans up', async () => {
+    const { code, stdout } = await write();
+    assert.match(stdout, /9 passed, 0 failed, 6 skipped\n$/);
+    assert.equal(code, 0);
+  });
+
+  it('cleans up after a failure too', async () => {
+    cli.linear.failNext('unauthorized', { on: 'commentCreate' });
+    hub.github.failNext('server-error', { on: 'issues/create-comment', times: 2 });
+    const { code, stdout } = await write();
+    assert.match(stdout, /7 passed, 2 failed, 6 skipped\n$/);
+    assert.equal(code, 1);
+  });
 
   it('passes, and writes nothing to Linear', async () => {
     cli.workspace.addIssue({ title: 'Add CSRF prevention' });
-    cli.anthropic.script(toolUse('ping'), 'pong', toolUse('look'), 'Broken.', '391', '392', '392', [
+    cli.anthropic.script('OK', toolUse('ping'), 'pong', toolUse('look'), 'Broken.', '391', '392', '392', [
       webSearch('zod', [{ url: 'https://zod.dev', title: 'Zod' }]),
       'Found.',
     ]);
     const { code, stdout } = await run();
+    assert.match(stdout, /^Passed +Draft/m);
     assert.match(stdout, /10 passed, 0 failed, 0 skipped\n$/);
     assert.equal(code, 0);
     assert.ok(cli.linear.requests.length > 0);
@@ -22,7 +55,7 @@ describe('npm run test:live, against the stand-ins', () => {
   });
 
   it('fails when a service behaves otherwise, and skips one that has no key', async () => {
-    cli.anthropic.script('I will not call it.', 'Nor that.', '391', '392', '392', [
+    cli.anthropic.script('OK', 'I will not call it.', 'Nor that.', '391', '392', '392', [
       webSearch('zod', 'unavailable'),
       'No luck.',
     ]);
