@@ -19,7 +19,7 @@ async function tryServer(servers: McpServers, name: string): Promise<Finding> {
     return passed(`It offers ${plural(definitions.length, 'tool')}.${unfit}`);
   } catch (error) {
     if (!(error instanceof Declined)) throw error;
-    return notSetUp('It lacks your approval, an input or a sign-in. Give that under MCP Servers, or with throughline mcp.');
+    return notSetUp('It lacks your approval, an input or a sign-in. Give that under Manage MCP Servers, or with throughline mcp.');
   }
 }
 

@@ -84,12 +84,14 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
     (await import('./chat/chat')).startChat({ ...shared, issues: await issues(), reviewFiles, tools }),
   );
 
+  const setup = onFirstUse(async () => (await import('./check-setup')).startSetupCheck(app, keys, panel, context.secrets));
+
   const commands: Commands<'general'> = {
     stop: () => Promise.all(started.map((feature) => feature.stop?.())),
     showLog: () => log.show(),
   };
   const general = (): Promise<{ commands: typeof commands }> => Promise.resolve({ commands });
-  const byName = { connections, issues, resources, chat, tools, planning, runs, general };
+  const byName = { connections, issues, resources, chat, tools, planning, runs, setup, general };
 
   return {
     followLinear: () => resources().then(() => undefined, report),
