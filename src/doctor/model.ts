@@ -63,7 +63,8 @@ export const modelCheck = (app: App, host: Pick<ChatSetup, 'tools' | 'language'>
       redact: app.secrets.redact,
     };
     const { stopReason, failure, spend } = await sendWithinCaps(agent, request, 'requesting', signal);
-    if (failure) return { ...failedWith(failure), spend, subject: 'model' };
+    const isModelsOwn = failure?.kind === 'not_found' || failure?.kind === 'refused';
+    if (failure) return { ...failedWith(failure), spend, subject: isModelsOwn ? 'model' : undefined };
     if (stopReason === null) return { ...failed('The reply broke off. Check again.'), spend };
 
     const all = plural(tools.length, 'tool');
