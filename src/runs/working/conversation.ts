@@ -8,7 +8,7 @@ import { recover, spendIn } from '../../agent/loop';
 import { textBlock } from '../../agent/model';
 import { webTools } from '../../agent/web';
 import { addSpend } from '../../base/cost';
-import { describeFailure } from '../../base/failure';
+import { describeFailure, Failure } from '../../base/failure';
 import { sleep } from '../../base/waiting';
 import { createBrowserToolbox } from '../../browser/checks/toolbox';
 import { instructionNotes } from '../../chat/instructions';
@@ -17,7 +17,7 @@ import { partsOf } from '../../workspace/changes/review';
 import { openStagingArea } from '../../workspace/changes/staging-area';
 import type { Files } from '../../workspace/tools/files';
 import type { Toolbox, ToolScope } from '../../workspace/tools/toolbox';
-import { type ActiveAttempt, pausingOnFaults } from '../context';
+import { type ActiveAttempt, conclude, pausingOnFaults } from '../context';
 import { limitsOf } from '../limits';
 import { passAnswerOn } from '../questions';
 import type { Submission } from '../records';
@@ -54,6 +54,8 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   const journal = observed(stored, (entry) => record(active, entry));
   const scope = scopeOf(journal, checkout);
   const isOpened = (): boolean => journal.entries.some((entry) => entry.type === 'note' && entry.pinned);
+  const isTold = (text: string): boolean =>
+    journal.entries.some((entry) => entry.type === 'message' && entry.text.includes(checkout.secrets.redact(text)));
   const post = (typed: string): void => {
     const text = checkout.secrets.redact(typed.toWellFormed());
     journal.append({ type: 'message', text, attachments: [], content: [textBlock(text)] });
@@ -75,12 +77,14 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
     async agent() {
       if (!isOpened()) {
         for (const it of [...(await instructionNotes(scope)), await openingNote(active, checkout)]) journal.append(it);
-        const fromPerson = attempt.brief ? `\n\nIt was sent back with this note:\n${attempt.brief}` : '';
+        const fromPerson = attempt.brief ? `\n\nThe user adds this note:\n${attempt.brief}` : '';
         post(
           `${attempt.kind === 'set_up' ? attemptTitle(attempt) : `Work on ${attempt.issue.identifier}`}.${fromPerson}`,
         );
       }
       await passAnswerOn(active, journal, post);
+      // Work that is resumed can be given a new note.
+      if (attempt.brief && !isTold(attempt.brief.toWellFormed())) post(attempt.brief);
       const onProgress = (progress: Progress): void => run.listener.onProgress?.(attempt.id, progress);
       async function gatherNotes(): Promise<void> {
         await pausingOnFaults(run, signal, () => run.control.proceed(signal));
@@ -99,11 +103,16 @@ function attemptAgent(active: ActiveAttempt, checkout: IssueCheckout, toolbox: T
   const { run } = active;
   const handIn = async (submission: Submission): Promise<void> =>
     active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
+  async function putBack(summary: string): Promise<void> {
+    if (active.attempt.kind !== 'issue')
+      throw new Failure('refused', 'This task is known to be about this repository.');
+    await conclude(active, 'elsewhere', (await checkSubmission({ summary }, checkout)).summary);
+  }
   // Not `get_issue`, since a report on an issue holds an agent's words.
   const fetching = webTools({ searches: 0, fetches: run.host.maxFetches(), sources: ['ask_user'] });
   return {
     prompt: SYSTEM,
-    tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn), ...fetching],
+    tools: async (scope) => [...(await toolbox(scope)), finishIssueTool(handIn, putBack), ...fetching],
     tuning: { effort: run.options.effort },
     approver: {
       decide(request) {
