@@ -9,6 +9,7 @@ import { isSetupFault } from '../base/setup-faults';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
 import { type CommonArgs, UsageError } from './arguments';
+import type { CommandName } from './commands';
 import { type Keys, readKeys } from './keys';
 import type { Linear } from './linear';
 import { readSettings } from './settings';
@@ -41,7 +42,7 @@ export interface Host extends App {
   close(): Promise<void>;
 }
 
-export async function openHost(args: CommonArgs, screen: Screen, stopping: AbortController): Promise<Host> {
+export async function openHost({ name, args }: { name: CommandName; args: CommonArgs }, screen: Screen, stopping: AbortController): Promise<Host> {
   const folder = resolve(args['project-dir'] ?? '.');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) {
     throw new UsageError(`--project-dir names ${folder}, which is not a folder.`);

@@ -36,7 +36,7 @@ async function main(): Promise<keyof typeof EXIT> {
     return 'done';
   }
   const [{ openHost }, run] = await Promise.all([import('./host'), LOADERS[call.name]()]);
-  const host = await openHost(call.args, screen, stopping);
+  const host = await openHost(call, screen, stopping);
   let outcome: Outcome = 'unfinished';
   try {
     outcome = await run(call.args, host);

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { dollars, plural } from '../../base/text';
 import type { Base } from '../../git/bases';
 import { priorityName } from '../../linear/issue';
+import { committedCommands } from '../../proof/project-commands';
 import type { BacklogHost } from '../../runs/host';
 import type { RunOptions } from '../../runs/records';
 import { openBacklog } from '../../runs/backlog';
@@ -13,7 +14,7 @@ import { scopeText } from '../../runs/scheduling/scope';
 import { baseText } from '../../runs/text';
 import { withoutIcons } from '../text';
 import { chooseScope } from './choose-scope';
-import { commandsIn, editProjectCommands } from './project-commands';
+import { editProjectCommands } from './project-commands';
 
 // What the user sees and decides before a run spends anything. Each gives the run's options, or undefined if they decline.
 
@@ -127,7 +128,7 @@ async function confirmStart(
   const commit = isMerged ? base.commit : (tip ?? base?.commit);
   const from = [tip && integration, base?.commit && baseText(base)].filter(Boolean).join(' and ');
   for (;;) {
-    const commands = commit ? await commandsIn(host, commit) : undefined;
+    const commands = commit ? await committedCommands(host, commit) : undefined;
     const checks = commands?.checks.join('; ') || 'none found';
     const detail = [
       [`Starts from ${from || 'nothing yet'}, on a branch of its own, and updates Linear.`, base?.remark]
