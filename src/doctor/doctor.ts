@@ -42,7 +42,7 @@ const settingsCheck = ({ setting }: App, inFiles: string[]): Check => ({
         faults.push(describeFailure(error).message);
       }
     }
-    return faults.length > 0 ? failed(faults.join(' ')) : passed('All are valid.');
+    return faults.length > 0 ? failed(faults.map((it) => it.replace(/(?<![.?])$/, '.')).join(' ')) : passed('All are valid.');
   },
 });
 

@@ -57,7 +57,7 @@ const hasSandbox = process.platform === 'linux' || process.platform === 'darwin'
     cli.settings(JSON.stringify(settings));
     cli.anthropic.script(httpError(400, { message: `No ${header} for ${cli.anthropic.apiKey} ${TRICKS}` }));
     const env = { ...hub.github.env, GH_TOKEN: token, LINEAR_API_KEY: key, ANTHROPIC_CUSTOM_HEADERS: `X-Team: ${header}` };
-    await cli.run(['run', '--check', 'API_TOKEN=t0ps3cret no-such-runner'], { cwd: folder, env: { XDG_CONFIG_HOME: tempFolder(), LINEAR_API_KEY: '' } });
+    await cli.run(['run', '--issue', 'ENG-404', '--check', 'API_TOKEN=t0ps3cret no-such-runner'], { cwd: folder, env: { XDG_CONFIG_HOME: tempFolder() } });
 
     const { code, stdout, stderr } = await cli.run(['doctor'], { env, cwd: folder });
     assert.match(stdout, /^Failed +Settings +~\/.config\/throughline\/settings.json: The setting throughline.limits.usd/m);
