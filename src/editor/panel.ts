@@ -32,6 +32,7 @@ export interface Panel {
   /** Opens the sidebar on a tab, or on Check Setup, and gives it the focus. Call it only in answer to the user. */
   reveal(tab: Tab | 'setup'): Promise<void>;
   readonly visible: boolean;
+  readonly tab: Tab | undefined;
 }
 
 export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, log: Log): Panel {
@@ -118,6 +119,9 @@ export function createPanel(extensionUri: vscode.Uri, memory: vscode.Memento, lo
       else showTab(tab);
       await vscode.commands.executeCommand(`${PANEL_VIEW}.focus`);
       if (!ready) await new Promise<void>((resolve) => awaitingReady.push(resolve));
+    },
+    get tab() {
+      return state.tab;
     },
     get visible() {
       return view?.visible ?? false;
