@@ -93,7 +93,7 @@ export const draftCheck = (app: App, folder: string | undefined): Check => ({
       const after = change && 'after' in change && change.after && textIn(change.after);
       if (after !== 'staged\nchanged\n') return failed(`A command’s change to a staged file was lost. ${REPORT_IT}`);
       const where = isProject ? 'this repository' : 'an empty folder';
-      return passed(`A command read and changed a staged file in ${where}, and nothing reached the disk.`);
+      return passed(`A command read and changed a staged file in ${where}, and none of your files changed.`);
     });
   },
 });

@@ -14,10 +14,10 @@ describe('npm run test:live, against the stand-ins', () => {
     }).ended;
 
   /** The team and the repository that are named are not those that the variables name. */
-  async function write() {
+  async function write(key = '') {
     const [, team] = [cli.workspace.addIssue({ title: 'Real work' }), cli.workspace.addTeam({ key: 'TMP' })];
     const [real, scratch] = ['acme/app', 'acme/scratch'].map((name) => hub.github.addRepository({ name }));
-    const env = { ...hub.github.env, ANTHROPIC_API_KEY: '', GITHUB_REPOSITORY: real.name };
+    const env = { ...hub.github.env, ANTHROPIC_API_KEY: key, GITHUB_REPOSITORY: real.name };
     const ended = await run(env, '--team', 'TMP', '--repository', scratch.name);
     const issues = cli.workspace.issues.map((it) => [it.team === team, it.trashed]);
     assert.deepEqual(issues, [[false, null], [true, true]], ended.stdout + ended.stderr);
@@ -26,17 +26,19 @@ describe('npm run test:live, against the stand-ins', () => {
     return ended;
   }
 
-  it('writes only to the scratch team and repository, and cleans up', async () => {
+  it('writes only to the scratch team and repository, cleans up, and skips a service that has no key', async () => {
     const { code, stdout } = await write();
     assert.match(stdout, /9 passed, 0 failed, 6 skipped\n$/);
     assert.equal(code, 0);
   });
 
-  it('cleans up after a failure too', async () => {
+  it('fails when a service behaves otherwise, and cleans up then too', async () => {
+    const noSearch = [webSearch('zod', 'unavailable'), 'No luck.'];
+    cli.anthropic.script('OK', 'I will not call it.', 'Nor that.', '391', '392', '392', noSearch);
     cli.linear.failNext('unauthorized', { on: 'commentCreate' });
     hub.github.failNext('server-error', { on: 'issues/create-comment', times: 2 });
-    const { code, stdout } = await write();
-    assert.match(stdout, /7 passed, 2 failed, 6 skipped\n$/);
+    const { code, stdout } = await write(cli.anthropic.apiKey);
+    assert.match(stdout, /The tool was not called[^]*10 passed, 5 failed, 0 skipped\n$/);
     assert.equal(code, 1);
   });
 
@@ -52,15 +54,5 @@ describe('npm run test:live, against the stand-ins', () => {
     assert.equal(code, 0);
     assert.ok(cli.linear.requests.length > 0);
     assert.doesNotMatch(JSON.stringify(cli.linear.requests), /mutation/);
-  });
-
-  it('fails when a service behaves otherwise, and skips one that has no key', async () => {
-    cli.anthropic.script('OK', 'I will not call it.', 'Nor that.', '391', '392', '392', [
-      webSearch('zod', 'unavailable'),
-      'No luck.',
-    ]);
-    const { code, stdout } = await run({ LINEAR_API_KEY: '' });
-    assert.match(stdout, /The tool was not called[^]*3 passed, 3 failed, 4 skipped\n$/);
-    assert.equal(code, 1);
   });
 });
