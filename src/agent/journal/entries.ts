@@ -153,6 +153,8 @@ export const entrySchema = z.discriminatedUnion('type', [
     ran: ranSchema.optional(),
     proof: provedSchema.optional(),
     limitation: limitationSchema.optional(),
+    /** The names and digests of the instruction files in it, so that each is given once. */
+    instructions: z.array(z.string()).optional(),
     settlesInstall: z.boolean().optional(),
     /** It tells the model that "Plan first" is on, or off. */
     planFirst: z.boolean().optional(),
