@@ -113,7 +113,11 @@ export function gitHubWrites(host: Host, repository: string, cleanUps: CleanUps)
       dist: host.dist,
     });
     const env = keylessEnv(app.credentials);
-    const access = createGitHubAccess({ variable }, () => env, () => [folder]);
+    const access = createGitHubAccess(
+      { variable },
+      () => env,
+      () => [folder],
+    );
     const server = access.usualServer();
     const token = await access.token(server);
     const client = connect(server.api, token, host.keys.network.fetch)(repository);

@@ -96,6 +96,8 @@ export async function startChrome(program: string, extraFlags: string[]): Promis
   } catch (error) {
     await stop();
     const cause = complaint.trim() || describeFailure(error).message;
-    throw new Failure('unavailable', `${program} did not start. It must be Chrome, Edge or Chromium. ${cause}`, { code: 'cannot_start' });
+    throw new Failure('unavailable', `${program} did not start. It must be Chrome, Edge or Chromium. ${cause}`, {
+      code: 'cannot_start',
+    });
   }
 }

@@ -17,7 +17,9 @@ const OUTPUT_CHARACTERS_FOR_MODEL = 4000;
 export async function runChecksAgain(scope: CommandScope, signal: AbortSignal, report: Report): Promise<void> {
   const { area, runner, draft } = scope;
   if ((await runner.targetOf({}, draft?.ownerIn(runner))) !== 'draft')
-    throw new Failure('unavailable', 'There is no sandbox now, so nothing can run on changes that are still staged.', { code: 'cannot_start' });
+    throw new Failure('unavailable', 'There is no sandbox now, so nothing can run on changes that are still staged.', {
+      code: 'cannot_start',
+    });
   for (const { command, folder, seconds } of await area.exclusively(() => evidenceFor(area))) {
     if (signal.aborted) return;
     const request = { command, folder: await resolveFolder(scope, folder), background: false };

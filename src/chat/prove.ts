@@ -47,7 +47,10 @@ export async function proveChanges(files: Files, prover: Prover, signal: AbortSi
   const staged = await area.exclusively(() => stagedStates(area, undefined, tooLarge));
   const host = prover.hostIn(rootOf(area, staged));
   const [git, problem, chosen] = await Promise.all([host.git(), host.sandboxProblem(), host.commands.read()]);
-  if (problem) throw new Failure('refused', `A proof needs the sandbox, and there is none here. ${problem}`, { code: 'cannot_start' });
+  if (problem)
+    throw new Failure('refused', `A proof needs the sandbox, and there is none here. ${problem}`, {
+      code: 'cannot_start',
+    });
   if (!git || !(await git.head()).commit)
     refuse('A proof needs a git repository with a commit. Run git init, and commit.');
 

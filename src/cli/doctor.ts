@@ -28,7 +28,11 @@ export async function printChecks(host: Host, isQuiet = false): Promise<Line[]> 
     screen.status(waiting.length > 0 ? `Checking ${waiting.join(', ')}` : undefined);
     for (const { finding, ...line } of isQuiet ? [] : lines.slice(printed)) {
       if (!finding) break;
-      const plain = { ...line, title: plainLine(line.title), finding: { ...finding, message: plainLine(finding.message) } };
+      const plain = {
+        ...line,
+        title: plainLine(line.title),
+        finding: { ...finding, message: plainLine(finding.message) },
+      };
       screen.result(rowOf(plain, (status, label) => screen.out(STYLES[status], label)));
       printed++;
     }
@@ -43,7 +47,12 @@ export async function doctor({ json }: DoctorArgs, host: Host): Promise<Outcome>
   if (!json) screen.result(`${versions}\n`);
   const lines = await printChecks(host, json);
   const ok = failuresIn(lines) === 0;
-  const checks = lines.map(({ id, title, finding }) => ({ id, title, status: finding?.status, message: finding?.message }));
+  const checks = lines.map(({ id, title, finding }) => ({
+    id,
+    title,
+    status: finding?.status,
+    message: finding?.message,
+  }));
   if (json) screen.json({ ok, versions, usd: usdOf(lines), checks });
   else screen.result(`\n${summaryOf(lines)}`);
   return ok ? 'done' : 'unfinished';

@@ -42,7 +42,11 @@ export interface Host extends App {
   close(): Promise<void>;
 }
 
-export async function openHost({ name, args }: { name: CommandName; args: CommonArgs }, screen: Screen, stopping: AbortController): Promise<Host> {
+export async function openHost(
+  { name, args }: { name: CommandName; args: CommonArgs },
+  screen: Screen,
+  stopping: AbortController,
+): Promise<Host> {
   const folder = resolve(args['project-dir'] ?? '.');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) {
     throw new UsageError(`--project-dir names ${folder}, which is not a folder.`);

@@ -26,7 +26,9 @@ const rethrow: OnMistake = (error) => {
 export async function readSettings(folder: string, onMistake = rethrow): Promise<Setting> {
   const userPath = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'throughline', 'settings.json');
   const repositoryPath = join(folder, '.vscode', 'settings.json');
-  const [userText, repositoryText] = await Promise.all([userPath, repositoryPath].map((path) => readUserFile(path).catch(onMistake)));
+  const [userText, repositoryText] = await Promise.all(
+    [userPath, repositoryPath].map((path) => readUserFile(path).catch(onMistake)),
+  );
   const user = await settingsIn(userPath, userText, () => true, onMistake);
   const mayMatter = /throughline|secret.?files/i.test(repositoryText ?? '');
   const isSecretFiles = (name: string | undefined): boolean => name === `${PREFIX}secretFiles`;

@@ -42,7 +42,11 @@ export interface Line {
   finding?: Finding;
 }
 
-export const passed = (message: string, more: Partial<Finding> = {}): Finding => ({ status: 'passed', message, ...more });
+export const passed = (message: string, more: Partial<Finding> = {}): Finding => ({
+  status: 'passed',
+  message,
+  ...more,
+});
 export const notSetUp = (message: string): Finding => ({ status: 'not_set_up', message });
 export const skipped = (message: string): Finding => ({ status: 'skipped', message });
 export const failed = (message: string): Finding => ({ status: 'failed', message });

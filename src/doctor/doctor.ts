@@ -42,13 +42,15 @@ const settingsCheck = ({ setting }: App, inFiles: string[]): Check => ({
         faults.push(describeFailure(error).message);
       }
     }
-    return faults.length > 0 ? failed(faults.map((it) => it.replace(/(?<![.?])$/, '.')).join(' ')) : passed('All are valid.');
+    return faults.length > 0
+      ? failed(faults.map((it) => it.replace(/(?<![.?])$/, '.')).join(' '))
+      : passed('All are valid.');
   },
 });
 
 /** Tries all that the product depends on. It only reads from Linear and GitHub, and no line's text holds a secret. */
 export async function checkSetup(app: App, host: DoctorHost, signal: AbortSignal): Promise<Line[]> {
-  const { keys, language, vault, explain = ({ message }) => message } = host;
+  const { keys, language, vault, explain = ({ message }: FailureInfo) => message } = host;
   const folders = app.workspace.rootPaths().filter((path) => existsSync(path));
   const [folder] = folders;
   const redactor = reportRedactor(app);

@@ -19,7 +19,9 @@ async function tryServer(servers: McpServers, name: string): Promise<Finding> {
     return passed(`It offers ${plural(definitions.length, 'tool')}.${unfit}`);
   } catch (error) {
     if (!(error instanceof Declined)) throw error;
-    return notSetUp('It lacks your approval, an input or a sign-in. Give that under Manage MCP Servers, or with throughline mcp.');
+    return notSetUp(
+      'It lacks your approval, an input or a sign-in. Give that under Manage MCP Servers, or with throughline mcp.',
+    );
   }
 }
 
@@ -28,14 +30,12 @@ export async function mcpChecks(servers: McpServers): Promise<Check[]> {
   const ofAll = (finding: Finding): Check => ({ id: 'mcp', title: 'MCP servers', run: () => finding });
   try {
     const { entries, faults } = await servers.list();
-    const each = entries.map(
-      ({ name }): Check => ({
-        id: `mcp:${name}`,
-        title: `MCP server ${name}`,
-        subject: 'mcp',
-        run: () => tryServer(servers, name),
-      }),
-    );
+    const each = entries.map(({ name }): Check => ({
+      id: `mcp:${name}`,
+      title: `MCP server ${name}`,
+      subject: 'mcp',
+      run: () => tryServer(servers, name),
+    }));
     if (faults.length > 0) return [ofAll(failed(faults.join(' '))), ...each];
     return each.length > 0 ? each : [ofAll(notSetUp('Your settings and this repository list none.'))];
   } catch (error) {

@@ -27,7 +27,8 @@ export const gitCheck = ({ credentials }: App, folder: string | undefined): Chec
       return failed(`Version ${version} is too old. Install ${LEAST_GIT} or later from https://git-scm.com.`);
     }
     const top = folder && (await gitIfRepository(folder, ['rev-parse', '--show-toplevel'], { env, signal }));
-    if (!top) return notSetUp(`Version ${version} works, but this is no repository. For runs and proofs, run git init.`);
+    if (!top)
+      return notSetUp(`Version ${version} works, but this is no repository. For runs and proofs, run git init.`);
     const identity = await git.attempt(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT'], { signal });
     const nameless = identity.ok ? '' : ' Set user.name and user.email for commits in your own name.';
     return passed(`Version ${version} reads this repository.${nameless}`);

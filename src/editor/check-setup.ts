@@ -87,7 +87,8 @@ export function startSetupCheck(app: App, keys: Keys, panel: Panel, vault: Vault
   return {
     commands: {
       // Asking again while it is at work only shows it, and spends nothing more.
-      checkSetup: () => Promise.all([(checking ??= check().finally(() => (checking = undefined))), panel.reveal('setup')]),
+      checkSetup: () =>
+        Promise.all([(checking ??= check().finally(() => (checking = undefined))), panel.reveal('setup')]),
     },
     dispose: () => closing.abort(),
   };

@@ -93,7 +93,9 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   );
   const offerPullRequests = async (): Promise<void> => (await github()).offerIn(await chat());
 
-  const setup = onFirstUse(async () => (await import('./check-setup')).startSetupCheck(app, keys, panel, context.secrets));
+  const setup = onFirstUse(async () =>
+    (await import('./check-setup')).startSetupCheck(app, keys, panel, context.secrets),
+  );
 
   const commands: Commands<'general'> = {
     stop: () => Promise.all(started.map((feature) => feature.stop?.())),

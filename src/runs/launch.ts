@@ -92,7 +92,9 @@ async function prepareRun(context: RunContext): Promise<PreparedRun> {
   const problem = await host.sandboxProblem();
   if (problem && !options.isolated) {
     const advice = 'On a disposable machine, throughline run --isolated does without.';
-    throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`, { code: 'cannot_start' });
+    throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`, {
+      code: 'cannot_start',
+    });
   }
   if (problem) await remark(context, 'There is no sandbox, so the agent’s commands run with all your rights.');
 

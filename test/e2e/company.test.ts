@@ -96,13 +96,18 @@ describe('The editor at a company', () => {
 
     await button('Check setup').click();
     const line = (title: string) => editor.panel.getByRole('listitem').filter({ hasText: new RegExp(`^${title} `) });
-    await line('Proxy').getByText(/refused to connect to anthropic.invalid/).waitFor();
+    await line('Proxy')
+      .getByText(/refused to connect to anthropic.invalid/)
+      .waitFor();
     await line('Linear').getByText('See Proxy.').waitFor();
     await sees('1 thing needs mending.');
     assert.deepEqual(await editor.accessibilityViolations(), []);
     await line('Proxy').getByRole('button', { name: 'Proxy settings' }).click();
     await editor.page.locator('.settings-editor').waitFor();
-    await editor.page.getByRole('button', { name: /^Close/ }).last().click();
+    await editor.page
+      .getByRole('button', { name: /^Close/ })
+      .last()
+      .click();
     await button('Copy report').click();
     await editor.page.getByText('The report is copied').waitFor();
     await button('Back').click();

@@ -47,7 +47,10 @@ export function trustedCertificates(setting: string, inVariables: readonly strin
   // It is slow to load, and only needed with a certificate of the user's.
   const tls = process.getBuiltinModule('node:tls');
   const system = (tls as { getCACertificates?: (kind: 'system') => string[] }).getCACertificates?.('system') ?? [];
-  const own = [...[...SYSTEM_LISTS, ...inVariables].flatMap(ifReadable), ...(setting ? certificatesNamedBy(THE_SETTING, setting) : [])];
+  const own = [
+    ...[...SYSTEM_LISTS, ...inVariables].flatMap(ifReadable),
+    ...(setting ? certificatesNamedBy(THE_SETTING, setting) : []),
+  ];
   // The lists overlap, with their lines broken in different places.
   return [
     ...new Map([...tls.rootCertificates, ...system, ...own].map((pem) => [pem.replace(/\s/g, ''), pem])).values(),

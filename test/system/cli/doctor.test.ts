@@ -35,8 +35,8 @@ const hasSandbox = process.platform === 'linux' || process.platform === 'darwin'
     cli.settings(JSON.stringify({ 'throughline.mcpServers': { mine } }));
     cli.anthropic.script('OK');
 
-    const { code, ok, usd, lines, stdout } = await doctor({ ...hub.github.env, ...cli.linear.app }, folder);
-    const passing = 'settings anthropic model linear linear_app github git sandbox draft browser mcp:mine commands';
+    const { code, ok, usd, lines, stdout } = await doctor(hub.github.env, folder);
+    const passing = 'settings anthropic model linear github git sandbox draft browser mcp:mine commands';
     for (const id of passing.split(' ')) assert.match(lines[id], /^passed/, stdout);
     for (const id of ['certificates', 'proxy', 'mcp:theirs']) assert.match(lines[id], /^not_set_up/);
     assert.match(lines.commands, /Checks: `npm (run )?test.*On the PATH: npm\./);
@@ -44,7 +44,10 @@ const hasSandbox = process.platform === 'linux' || process.platform === 'darwin'
     assert.ok(!existsSync(marker));
     assert.equal(git(folder, 'status', '--porcelain', '--ignored'), '');
     assert.doesNotMatch(JSON.stringify(cli.linear.requests), /mutation/);
-    assert.deepEqual(hub.github.requests.filter(({ isWrite }) => isWrite), []);
+    assert.deepEqual(
+      hub.github.requests.filter(({ isWrite }) => isWrite),
+      [],
+    );
   });
 
   it('names each cause, with a broken settings file as one line, and prints no secret', async () => {
@@ -53,14 +56,29 @@ const hasSandbox = process.platform === 'linux' || process.platform === 'darwin'
     const repository = hub.github.addRepository();
     const folder = repository.clone();
     const gone = { command: join(home, 'no-server') };
-    const settings = { 'throughline.limits.usd': -1, 'throughline.browser.path': '~/none', 'throughline.mcpServers': { gone } };
+    const settings = {
+      'throughline.limits.usd': -1,
+      'throughline.browser.path': '~/none',
+      'throughline.mcpServers': { gone },
+    };
     cli.settings(JSON.stringify(settings));
     cli.anthropic.script(httpError(400, { message: `No ${header} for ${cli.anthropic.apiKey} ${TRICKS}` }));
-    const env = { ...hub.github.env, GH_TOKEN: token, LINEAR_API_KEY: key, ANTHROPIC_CUSTOM_HEADERS: `X-Team: ${header}` };
-    await cli.run(['run', '--issue', 'ENG-404', '--check', 'API_TOKEN=t0ps3cret no-such-runner'], { cwd: folder, env: { XDG_CONFIG_HOME: tempFolder() } });
+    const env = {
+      ...hub.github.env,
+      GH_TOKEN: token,
+      LINEAR_API_KEY: key,
+      ANTHROPIC_CUSTOM_HEADERS: `X-Team: ${header}`,
+    };
+    await cli.run(['run', '--issue', 'ENG-404', '--check', 'API_TOKEN=t0ps3cret no-such-runner'], {
+      cwd: folder,
+      env: { XDG_CONFIG_HOME: tempFolder() },
+    });
 
     const { code, stdout, stderr } = await cli.run(['doctor'], { env, cwd: folder });
-    assert.match(stdout, /^Failed +Settings +~\/.config\/throughline\/settings.json: The setting throughline.limits.usd/m);
+    assert.match(
+      stdout,
+      /^Failed +Settings +~\/.config\/throughline\/settings.json: The setting throughline.limits.usd/m,
+    );
     assert.match(stdout, /^Failed +Model +Anthropic refused the request: No \[redacted/m);
     assert.match(stdout, /^Failed +Linear .*rejected.* Check LINEAR_API_KEY\.$/m);
     assert.match(stdout, /^Failed +GitHub +GitHub rejected the token from GH_TOKEN/m);

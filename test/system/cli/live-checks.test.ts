@@ -20,7 +20,14 @@ describe('npm run test:live, against the stand-ins', () => {
     const env = { ...hub.github.env, ANTHROPIC_API_KEY: key, GITHUB_REPOSITORY: real.name };
     const ended = await run(env, '--team', 'TMP', '--repository', scratch.name);
     const issues = cli.workspace.issues.map((it) => [it.team === team, it.trashed]);
-    assert.deepEqual(issues, [[false, null], [true, true]], ended.stdout + ended.stderr);
+    assert.deepEqual(
+      issues,
+      [
+        [false, null],
+        [true, true],
+      ],
+      ended.stdout + ended.stderr,
+    );
     assert.deepEqual([real.pulls, scratch.pulls.map(({ state }) => state)], [[], ['closed']], ended.stdout);
     assert.equal(scratch.bare.git('for-each-ref', '--format=%(refname)', 'refs/heads'), 'refs/heads/main');
     return ended;
