@@ -21,6 +21,8 @@ export interface Base {
 export interface Bases {
   /** The newest commit of `ref`, or else of the default branch. A remote's branch is fetched first. */
   findBase(ref: string | undefined, signal: AbortSignal): Promise<Base>;
+  /** By what this clone knows, with no fetch. */
+  isDefaultBranch(branch: string): Promise<boolean>;
   /** Undefined if the two share no history. */
   mergeBase(a: string, b: string): Promise<string | undefined>;
 }
@@ -28,16 +30,28 @@ export interface Bases {
 export function basesOf(git: Git): Bases {
   return {
     findBase: (ref, signal) => (ref === undefined ? defaultBase(git, signal) : givenBase(git, ref, signal)),
+    async isDefaultBranch(branch) {
+      const remote = mainRemote(await remotesOf(git));
+      for (const name of await defaultNames(git, remote)) {
+        const isThere =
+          (await commitOf(git, `refs/heads/${name}`)) ?? (await commitOf(git, `refs/remotes/${remote ?? ''}/${name}`));
+        if (isThere) return name === branch;
+      }
+      return true;
+    },
     mergeBase: async (a, b) => (await git.attempt(['merge-base', a, b])).bytes.toString().trim() || undefined,
   };
 }
 
+/** The likeliest first. Where nothing names a default branch, it is the one that the user is on. */
+async function defaultNames(git: Git, remote: string | undefined): Promise<string[]> {
+  const known = remote && (await git(['for-each-ref', '--format=%(symref:lstrip=3)', `refs/remotes/${remote}/HEAD`]));
+  return [known, ...USUAL_DEFAULTS, await currentBranch(git)].flatMap((name) => name || []);
+}
+
 async function defaultBase(git: Git, signal: AbortSignal): Promise<Base> {
   const remote = mainRemote(await remotesOf(git));
-  const current = await currentBranch(git);
-  const known = remote && (await git(['for-each-ref', '--format=%(symref:lstrip=3)', `refs/remotes/${remote}/HEAD`]));
-  // Where nothing names a default branch, it is the one that the user is on.
-  const names = [known, ...USUAL_DEFAULTS, current].flatMap((name) => name || []);
+  const names = await defaultNames(git, remote);
   const found = remote ? await onRemote(git, remote, ['HEAD', ...names], signal) : {};
   if (found.commit && found.branch && remote) {
     const name = `${remote}/${found.branch}`;
@@ -50,7 +64,7 @@ async function defaultBase(git: Git, signal: AbortSignal): Promise<Base> {
     const commit = await commitOf(git, `refs/heads/${name}`);
     if (commit) return { name, commit, remark: found.remark };
   }
-  return { name: current ?? 'HEAD', commit: await commitOf(git, 'HEAD'), remark: found.remark };
+  return { name: (await currentBranch(git)) ?? 'HEAD', commit: await commitOf(git, 'HEAD'), remark: found.remark };
 }
 
 async function givenBase(git: Git, ref: string, signal: AbortSignal): Promise<Base> {

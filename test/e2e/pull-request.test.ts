@@ -9,6 +9,7 @@ import { type Editor, launchEditor } from '../support/editor';
 import { eventually } from '../support/eventually';
 import { repositoryRoot } from '../support/paths';
 import { git, tempFolder, writeFiles } from '../support/temp';
+import { command, feature, finish, scripted, TINY } from '../system/runs/agent';
 import { editCall } from './chat-driver';
 
 describe('From an issue to a merged pull request', () => {
@@ -264,6 +265,36 @@ describe('From an issue to a merged pull request', () => {
     await editor.panel.getByRole('link', { name: /gitlab\.example\/acme\/app\/-\/merge_requests\/new/ }).waitFor();
     await look('elsewhere');
     assert.equal(git(elsewhere, 'rev-parse', 'eng-2'), inRepository('rev-parse', 'HEAD'));
+  });
+
+  it('opens a run’s work, and has its conversation answer a review while the window is open', async () => {
+    await button('Back').click();
+    inRepository('remote', 'set-url', 'origin', `${repository.url}.git`);
+    repository.bare.commit('main', TINY);
+    const { identifier } = linear.workspace.addIssue({ title: 'Add the banner' });
+    const louder = [command('echo louder >> src/a.txt'), finish(undefined, { summary: 'It is louder now.' })];
+    anthropic.respondWith(scripted({ [identifier]: [feature('a'), louder] }));
+    await editor.runCommand('Refresh Issues');
+    await showIssues();
+    if (await button('Back to issues').isVisible()) await button('Back to issues').click();
+    await editor.panel.getByRole('treeitem', { name: /Add the banner/ }).click();
+    await button('Hand to agent').click();
+    await dialog('Start').click();
+    await editor.panel.getByRole('button', { name: /Add the banner.*Checked/ }).click({ timeout: 90_000 });
+    await look('run-offer');
+    await button('Open pull request').dblclick();
+    await button('Push and open').click();
+    await button('Refresh the pull request').waitFor();
+
+    const own = repository.pulls.at(-1)!;
+    const thread = own.startThread('teammate', 'Louder, please.', { path: 'src/a.txt' });
+    await button('Refresh the pull request').click();
+    await eventually(() => thread.comments.length === 2, 90_000);
+    assert.match(thread.comments[1].body, new RegExp(`^It is louder now.\n\nPushed ${own.commit}`));
+    repository.finishCheck(own.commit, 'success');
+    await refreshUntil('Ready to merge');
+    await button('Merge').waitFor();
+    await look('run');
   });
 
   it('has put no token in a file, the panel or a request to the model', async () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { sendBack } from '../../../src/runs/working/review';
+import { sendBack } from '../../../src/runs/decisions/send-back';
 import { toolUse, webFetch } from '../../stand-ins/anthropic';
 import { edits, finish, proofOf } from './agent';
-import { useRuns } from './setup';
+import { OPTIONS, useRuns } from './setup';
 
 const [SPEC, OWN] = ['https://spec.example/a', 'https://own.example/b'];
 
@@ -24,7 +24,11 @@ describe('A run’s agent', () => {
     assert.match(request.tools.find(({ name }) => name === 'run_command').description, /There is no sandbox/);
 
     const { host, withWorks } = runs.open(folder);
-    const second = await withWorks(await (await sendBack(host, first.attempts[0].id, 'Postgres')).ended);
+    const second = await withWorks(
+      await (
+        await sendBack(host, first.attempts[0].id, { note: 'Postgres', settings: OPTIONS })
+      ).ended,
+    );
     assert.deepEqual(second.outcomes, ['ENG-1 done']);
     assert.equal(second.attempts[0].journalId, first.attempts[0].journalId);
     assert.match(
