@@ -37,7 +37,15 @@ function linesOf({ screen: { out } }: Host, attempt: Attempt): string {
   return [
     `${plainLine(attemptTitle(attempt))}: ${out(colour, outcome ? OUTCOME_NAMES[outcome.status] : 'Unfinished')}${where}`,
     ...(outcome?.reasons ?? []).map((reason) => indent(plainLine(reason), '  ')),
+    ...[pullRequestLine(attempt) ?? [], attempt.pullRequestProblem ?? []]
+      .flat()
+      .map((it) => indent(plainLine(it), '  ')),
   ].join('\n');
+}
+
+function pullRequestLine({ pullRequest }: Attempt): string | undefined {
+  if (!pullRequest || pullRequest.number !== undefined) return pullRequest?.url;
+  return `Pushed to a remote that is not on GitHub. ${pullRequest.url ? `Open the request at ${pullRequest.url}` : ''}`;
 }
 
 function jsonOf({ ending, spend, project, base }: Run, attempts: Attempt[]): object {
@@ -47,7 +55,7 @@ function jsonOf({ ending, spend, project, base }: Run, attempts: Attempt[]): obj
     branch: project?.branch ?? null,
     base: base ?? null,
     usd: spend.usd,
-    issues: attempts.map(({ issue, kind, outcome, branch, commit, checks, spend }) => ({
+    issues: attempts.map(({ issue, kind, outcome, branch, commit, checks, spend, pullRequest }) => ({
       identifier: issue.identifier,
       title: issue.title,
       kind,
@@ -55,6 +63,7 @@ function jsonOf({ ending, spend, project, base }: Run, attempts: Attempt[]): obj
       reasons: outcome?.reasons ?? [],
       branch,
       commit: commit ?? null,
+      ...(pullRequest?.url && { pullRequest: pullRequest.url }),
       checks: checks.map(({ kind, name, outcome, message }) => ({ kind, name, outcome, message })),
       usd: spend.usd,
     })),

@@ -61,7 +61,13 @@ async function containsWorkOf(blocker: IssueDetail, git: ProjectGit, base: strin
   const { local, remote } = await git.tips(blocker.branchName);
   const commit = reportedCommit(blocker) ?? remote ?? local;
   if (!commit || (await git.contains(base, commit))) return true;
-  // A squash or a rebase leaves only the issue's name behind.
-  const named = new RegExp(`(?<![a-z0-9])${blocker.identifier}(?!\\d)`, 'i');
-  return (await git.log(base, blocker.identifier)).some(({ message }) => named.test(message.split('\n', 1)[0] ?? ''));
+  // A squash or a rebase leaves only names behind: the issue's, in the subject or a line of its own, or its pull request's.
+  const name = `${blocker.identifier}(?!\\d)`;
+  const named = new RegExp(`^.*(?<![a-z0-9])${name}|\\n(Refs:|Closes) ${name}`, 'i');
+  if ((await git.log(base, blocker.identifier)).some(({ message }) => named.test(message))) return true;
+  for (const { url } of blocker.attachments) {
+    const [, number] = /\/pull\/(\d+)$/.exec(url) ?? [];
+    if (number && (await git.log(base, `(#${number})`)).length > 0) return true;
+  }
+  return false;
 }

@@ -2,7 +2,7 @@ import { Failure } from '../../base/failure';
 import { type Checkout, openCheckout, staysUncommitted } from '../../proof/checkout';
 import { installInto, SetUpFailed } from '../../proof/installs';
 import type { CheckRecord } from '../../proof/records';
-import { type ActiveAttempt, checkerOf } from '../context';
+import { type ActiveAttempt, checkerOf, remark } from '../context';
 import type { Attempt } from '../records';
 import { type Clone, latestBase, worktreeName } from '../scheduling/branches';
 import { commitMessage } from './commits';
@@ -25,7 +25,7 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   const base = attempt.base ?? (await latestBase(run, attempt.mergesInto));
   await active.save({ base });
   const worktree = await run.git.worktree(worktreeName(attempt.branch), base, attempt.branch);
-  const checkout = await openCheckout(run.checking, worktree);
+  const [checkout, style] = await Promise.all([openCheckout(run.checking, worktree), run.git.messageStyle(base)]);
   const specs = await copySpecsIn(active, checkout, base);
 
   let isSetUp = false;
@@ -34,7 +34,8 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
     staysUncommitted(name, checkout.secrets) || specs.some((spec) => spec.name === name);
   async function commit(message: string, evenIfEmpty = false): Promise<string> {
     const id = await worktree.commit(checkout.secrets.redact(message), { evenIfEmpty, leaveOut });
-    await active.save({ commit: id });
+    await active.save({ commit: id, uncommitted: worktree.uncommitted });
+    for (const text of [...worktree.missing, ...worktree.uncommitted]) await remark(run, text);
     return id;
   }
 
@@ -52,7 +53,7 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
         return [error.check];
       }
     },
-    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, isHandedIn), evenIfEmpty),
+    commit: ({ isHandedIn, evenIfEmpty }) => commit(commitMessage(attempt, style, isHandedIn), evenIfEmpty),
     async bringIn(other, name) {
       if (attempt.commit && (await run.git.contains(attempt.commit, other))) return [];
       const conflicts = await worktree.merge(other);
@@ -63,9 +64,9 @@ export async function openIssueCheckout(active: ActiveAttempt): Promise<IssueChe
   };
 }
 
-/** With `push`, puts the work where a run on another machine can go on with it. */
+/** With `push`, puts the work where a run on another machine can go on with it. A pull request gets only checked work. */
 export async function pushAttempt({ git, push }: Clone, attempt: Attempt): Promise<void> {
-  if (!push || !attempt.commit || attempt.commit === attempt.base) return;
+  if (!push || attempt.pullRequest?.state === 'open' || !attempt.commit || attempt.commit === attempt.base) return;
   if (await git.push(attempt.commit, attempt.branch)) return;
   throw new Failure('conflict', `${attempt.branch} has other commits on the remote, so it was not pushed.`);
 }
