@@ -1,4 +1,5 @@
-import type { Git } from '../base/git';
+import { commitTree } from './signing';
+import type { Layout } from './worktrees';
 
 const MAX_COMMITS = 2_000;
 
@@ -10,7 +11,8 @@ export interface Squashes {
   withSquashed(target: string, branch: string, mergeBase: string): Promise<string>;
 }
 
-export function squashesIn(git: Git): Squashes {
+export function squashesIn(layout: Layout): Squashes {
+  const { git } = layout;
   const commits = async (...range: string[]): Promise<string[]> =>
     (await git(['rev-list', '--topo-order', `--max-count=${MAX_COMMITS}`, ...range])).split('\n').filter(Boolean);
 
@@ -42,7 +44,7 @@ export function squashesIn(git: Git): Squashes {
         for (const [candidate] of [...landed].filter(([, theirs]) => theirs === paths)) {
           if ((await patchId(candidate)) !== (await patchId(`${commit} ${mergeBase}`))) continue;
           const message = `Record that ${candidate.slice(0, 7)} is a squash of ${commit.slice(0, 7)}`;
-          return git(['commit-tree', `${target}^{tree}`, '-p', target, '-p', commit, '-m', message]);
+          return commitTree(layout, `${target}^{tree}`, [target, commit], `${message}\n`);
         }
       }
       return target;

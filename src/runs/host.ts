@@ -3,6 +3,7 @@ import type { Entry } from '../agent/journal/entries';
 import type { Model } from '../agent/model';
 import type { Answerer } from '../agent/tools/ask-user';
 import type { Store } from '../base/storage/store';
+import type { PullRequests } from '../github/pull-requests';
 import type { IssueName } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
 import type { ProjectFolder } from '../plan/project-file';
@@ -24,6 +25,7 @@ export interface BacklogHost extends ProofHost {
   store: Store;
   runs: RunStore;
   scope: ScopeChoice;
+  pullRequests(): Promise<PullRequests>;
   createRepository(paths: string[]): Promise<void>;
   /** The tools of an attempt, on its checkout's commands and browser. */
   toolbox(runner: Runner, browser: Toolbox, answerer: Answerer): Toolbox;

@@ -1,55 +1,42 @@
 import * as vscode from 'vscode';
-import type { App } from '../../app/app';
 import { runOptionsOf } from '../../app/options';
 import { Failure } from '../../base/failure';
-import type { AttemptAction } from '../../protocol/runs';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
 import type { Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
-import { approve, checkOut, discard, sendBack } from '../../runs/working/review';
-import type { Keys } from '../connections/keys';
-import type { Issues } from '../issues/issues';
-import type { Log } from '../log';
 import { reportFailure } from '../notify';
-import type { Panel } from '../panel';
 import { plainText } from '../text';
 import { type Board, createBoard } from './board';
 import { runText, showChanges } from './changes';
+import { createDecisions, type Decisions } from './decisions';
+import { type Following, startFollowing } from './following';
 import { backlogHosts } from './hosts';
+import type { RunsNeeds } from './needs';
 import { commandsIn, editProjectCommands } from './project-commands';
 import { askAboutBacklog, askAboutIssue } from './start';
 
-export interface RunsNeeds extends App {
-  keys: Keys;
-  issues: Pick<Issues, 'pick'>;
-  panel: Panel;
-  log: Log;
-}
-
-export interface RunsController {
+export interface RunsController extends Decisions {
   board: Board;
+  following: Following;
   workOnBacklog(): Promise<void>;
   editCommands(): Promise<void>;
   handToAgent(issueId: string): Promise<void>;
   showChanges(workId: string): Promise<void>;
   runText(uri: vscode.Uri): Promise<string>;
   note(workId: string, text: string): Promise<void>;
-  decide(workId: string, action: AttemptAction): Promise<void>;
   dispose(): void;
 }
-
-const confirm = async (question: string, detail: string, yes: string): Promise<boolean> =>
-  (await vscode.window.showInformationMessage(question, { modal: true, detail }, yes)) === yes;
-
-const busy = <T>(title: string, active: () => Promise<T>): Thenable<T> =>
-  vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, active);
 
 export function createRunsController(needs: RunsNeeds): RunsController {
   const { panel, log, keys } = needs;
   const hosts = backlogHosts(needs);
   const board = createBoard(() => hosts.all(), panel, log);
+  const following = startFollowing(needs, () => hosts.all(), board);
   // A run that paused on an expired key goes on as soon as there is a new one.
-  const onNewKey = keys.onDidChange(() => board.resumeUnauthorized());
+  const onNewKey = keys.onDidChange(() => {
+    board.resumeUnauthorized();
+    following.retry();
+  });
 
   async function follow(run: ActiveRun): Promise<void> {
     board.adopt(run);
@@ -88,31 +75,9 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     }
   }
 
-  const actions: Record<AttemptAction, (found: ReturnType<Board['find']>) => Promise<void>> = {
-    async approve({ host, attempt }) {
-      const detail = `${attempt.branch} is merged into the branch that you have checked out.`;
-      if (!attempt.mergesInto && !(await confirm(`Merge ${attempt.issue.identifier}?`, detail, 'Merge'))) return;
-      await busy(`Merging ${attempt.issue.identifier}`, () => approve(host, attempt.id, board.listener));
-      if (attempt.mergesInto) await board.open(undefined);
-    },
-    async check_out({ host, attempt }) {
-      await checkOut(host, attempt.id);
-      vscode.window.setStatusBarMessage(`$(git-branch) Switched to ${attempt.branch}`, 4_000);
-    },
-    async send_back({ host, attempt }) {
-      const title = `Send ${attempt.issue.identifier} back`;
-      const note = await vscode.window.showInputBox({ title, prompt: 'What should change?', ignoreFocusOut: true });
-      if (note !== undefined) await follow(await sendBack(host, attempt.id, note, board.listener));
-    },
-    async discard({ host, attempt }) {
-      const detail = `The branch ${attempt.branch} is deleted, and the issue goes back to the backlog.`;
-      if (await confirm(`Discard the work on ${attempt.issue.identifier}?`, detail, 'Discard'))
-        await discard(host, attempt.id);
-    },
-  };
-
   return {
     board,
+    following,
     workOnBacklog: () => askAndStart(askAboutBacklog),
     async editCommands() {
       const host = await hosts.choose();
@@ -130,7 +95,7 @@ export function createRunsController(needs: RunsNeeds): RunsController {
       await run.note(id, text);
       panel.emit({ type: 'noteSent', text });
     },
-    decide: (id, action) => actions[action](board.find(id)).finally(() => board.refresh()),
-    dispose: () => void vscode.Disposable.from(board, onNewKey).dispose(),
+    ...createDecisions(needs, board, follow),
+    dispose: () => void vscode.Disposable.from(following, board, onNewKey).dispose(),
   };
 }

@@ -3,6 +3,7 @@ import type { IssueDetail } from '../../linear/issue';
 import { commentIdOf, unlessTaken } from '../../linear/post-once';
 import { moveTo } from '../backlog';
 import { type ActiveAttempt, conclude } from '../context';
+import { publish } from '../pull-requests/publish';
 import { handOff } from '../reporting/hand-off';
 import { attemptReport } from '../reporting/report';
 import { advance, latestBase } from '../scheduling/branches';
@@ -39,13 +40,14 @@ export function merge(active: ActiveAttempt, proveAgain: () => Promise<void>): P
   });
 }
 
-/** Tells Linear the outcome, and ends the attempt. Every write has an id of its own, so after a crash all of this is simply done again. */
+/** Tells GitHub and Linear the outcome, and ends the attempt. Every write has an id of its own, so after a crash all of this is simply done again. */
 export async function report(active: ActiveAttempt): Promise<void> {
   const { run, attempt, linear } = active;
+  if (!(await publish(active))) return;
   if (attempt.outcome?.status === 'elsewhere') {
     await putBack(active);
   } else {
-    const issue = attempt.outcome?.status === 'lost' ? undefined : await postReport(active);
+    const issue = attempt.outcome?.status === 'lost' || attempt.round ? undefined : await postReport(active);
     if (issue && attempt.outcome?.status === 'done' && attempt.kind !== 'set_up' && issue.state.type !== 'completed')
       await setDone(active, issue);
     await releaseClaim(linear, attempt, 'ended', issue);
