@@ -9,7 +9,7 @@ import noImportCycles from './scripts/no-import-cycles.mjs';
 const order = [
   ...['base', 'agent', 'workspace', 'instructions', 'git', 'shell', 'browser', 'mcp', 'interpreter'],
   ...['linear', 'github', 'resources', 'plan', 'proof', 'chat', 'runs', 'delegation'],
-  ...['app', 'protocol', 'editor', 'cli', 'webview'],
+  ...['app', 'doctor', 'protocol', 'editor', 'cli', 'webview'],
 ];
 const hostsMayNotImport = {
   cli: ['protocol', 'editor'],

@@ -13,6 +13,7 @@ import { readUserFile } from './user-files';
 export interface Keys {
   /** Throws a `not_connected` failure that names the variable. */
   endpoint(service: Service): Endpoint;
+  has(service: Service): boolean;
   /** Where the key for a service comes from. */
   variableFor(service: Service): string;
   network: Network;
@@ -83,6 +84,7 @@ export async function readKeys(
     env: () => ({ ...process.env, ...network.variables() }),
     variableFor: (service) =>
       isApp && service === 'linear' ? `${APP.id} and ${APP.secret}` : keyFor(service).variable,
+    has: (service) => keyFor(service).key !== '',
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],
     linearApp() {

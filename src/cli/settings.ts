@@ -13,18 +13,26 @@ const declared: Partial<Record<string, { default: unknown }>> = Object.fromEntri
 );
 const names = Object.keys(declared);
 
+type OnMistake = (error: unknown) => undefined;
+const rethrow: OnMistake = (error) => {
+  throw error;
+};
+
 /**
  * The editor's settings, with the editor's defaults, from a file of the user's own. A repository is not trusted with
- * them, so all that counts of its .vscode/settings.json is which further files it calls secret.
+ * them, so all that counts of its .vscode/settings.json is which further files it calls secret. If `onMistake`
+ * returns, the wrong setting or the unreadable file is passed over.
  */
-export async function readSettings(folder: string): Promise<Setting> {
+export async function readSettings(folder: string, onMistake = rethrow): Promise<Setting> {
   const userPath = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'throughline', 'settings.json');
   const repositoryPath = join(folder, '.vscode', 'settings.json');
-  const [userText, repositoryText] = await Promise.all([userPath, repositoryPath].map(readUserFile));
-  const user = await settingsIn(userPath, userText, () => true);
+  const [userText, repositoryText] = await Promise.all(
+    [userPath, repositoryPath].map((path) => readUserFile(path).catch(onMistake)),
+  );
+  const user = await settingsIn(userPath, userText, () => true, onMistake);
   const mayMatter = /throughline|secret.?files/i.test(repositoryText ?? '');
   const isSecretFiles = (name: string | undefined): boolean => name === `${PREFIX}secretFiles`;
-  const repository = await settingsIn(repositoryPath, mayMatter ? repositoryText : undefined, isSecretFiles);
+  const repository = await settingsIn(repositoryPath, mayMatter ? repositoryText : undefined, isSecretFiles, onMistake);
 
   const secretFiles = [user, repository].flatMap((values) => valueIn(values, 'secretFiles'));
   user.set(`${PREFIX}secretFiles`, secretFiles);
@@ -41,21 +49,23 @@ async function settingsIn(
   path: string,
   text: string | undefined,
   counts: (name: string | undefined) => boolean,
+  onMistake: OnMistake,
 ): Promise<Map<string, unknown>> {
   const values = new Map<string, unknown>();
-  const fault = (message: string): Failure => new Failure('refused', `${path}: ${message}`);
-  for (const [name, value] of text ? dotted(await parseObject(path, text), '') : []) {
+  const fault = (message: string): undefined => onMistake(new Failure('refused', `${path}: ${message}`));
+  const object = text ? await parseObject(path, text).catch(onMistake) : undefined;
+  for (const [name, value] of dotted(object ?? {}, '')) {
     if (!names.includes(name)) {
       const { isMeantForUs, likelyName } = await import('./setting-names');
       if (!isMeantForUs(name, names)) continue;
       const meant = likelyName(name, names);
-      if (counts(meant)) throw fault(`There is no setting ${name}. ${meant ? `Did you mean ${meant}?` : 'Remove it.'}`);
+      if (counts(meant)) fault(`There is no setting ${name}. ${meant ? `Did you mean ${meant}?` : 'Remove it.'}`);
     } else if (counts(name)) {
-      if (values.has(name)) throw fault(`The setting ${name} is given twice. Keep one.`);
+      if (values.has(name)) fault(`The setting ${name} is given twice. Keep one.`);
       try {
         values.set(name, checkSetting(name.slice(PREFIX.length) as keyof Settings, value));
       } catch (error) {
-        throw fault(describeFailure(error).message);
+        fault(describeFailure(error).message);
       }
     }
   }

@@ -101,12 +101,16 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   );
   const offerPullRequests = async (): Promise<void> => (await github()).offerIn(await chat());
 
+  const setup = onFirstUse(async () =>
+    (await import('./check-setup')).startSetupCheck(app, keys, panel, context.secrets),
+  );
+
   const commands: Commands<'general'> = {
     stop: () => Promise.all(started.map((feature) => feature.stop?.())),
     showLog: () => log.show(),
   };
   const general = (): Promise<{ commands: typeof commands }> => Promise.resolve({ commands });
-  const byName = { connections, issues, resources, github, chat, tools, planning, runs, general };
+  const byName = { connections, issues, resources, github, chat, tools, planning, runs, setup, general };
 
   return {
     followLinear: () => Promise.all([resources(), github()]).then(() => undefined, report),

@@ -92,7 +92,9 @@ export async function assertSandboxed(host: BacklogHost, isolated: boolean): Pro
   const problem = await host.sandboxProblem();
   if (!problem || isolated) return problem;
   const advice = 'On a disposable machine, throughline run --isolated does without.';
-  throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`);
+  throw new Failure('refused', `A run needs a sandbox, and there is none here. ${problem}\n${advice}`, {
+    code: 'cannot_start',
+  });
 }
 
 async function prepareRun(context: RunContext): Promise<PreparedRun> {
