@@ -12,7 +12,8 @@ export const rust: Ecosystem = {
     const tests = `cargo test${all} --no-fail-fast`;
     const usesClippy = tree.files.some((path) => /^\.?clippy\.toml$/.test(path)) || manifest.includes('lints.clippy]');
     return {
-      setUp: `cargo build${all}`,
+      // What only tests need is built once too. Tests that do not compile are a matter for the check.
+      setUp: `(cargo test${all} --no-run || cargo build${all})`,
       tests,
       lints: usesClippy && machine.has('cargo-clippy') ? [`cargo clippy${all}`] : [],
       missing: lacking(machine, 'cargo'),

@@ -95,7 +95,7 @@ describe('A project’s commands', () => {
     tox: [{ 'tox.ini': '[testenv]\ndeps = pytest', 'setup.py': '', 'tests/test_a.py': '' }, [undefined, 'tox -e py']],
     unittest: [{ 'tests/test_a.py': 'class A(TestCase):' }, [undefined, 'python3 -m unittest discover -s tests']],
     Go: [{ 'go.mod': '' }, [undefined, 'go test ./...', 'go vet ./...']],
-    Rust: [{ 'Cargo.toml': '[workspace]' }, ['cargo build --workspace', 'cargo test --workspace --no-fail-fast']],
+    Rust: [{ 'Cargo.toml': '[workspace]' }, ['(cargo test --workspace --no-run || cargo build --workspace)', 'cargo test --workspace --no-fail-fast']],
     Maven: [{ 'pom.xml': '' }, [undefined, 'mvn --batch-mode --fail-at-end test']],
     'Gradle’s wrapper': [{ 'build.gradle.kts': '', gradlew: '' }, [undefined, 'bash gradlew --continue test']],
     Ruby: [
