@@ -9,11 +9,12 @@ import { textBlock } from '../agent/model';
 import { describeFailure, Failure } from '../base/failure';
 import { byteLength } from '../base/text';
 import { untilAborted } from '../base/waiting';
+import { watchInstructions } from '../instructions/instructions';
+import { calledSkill, skillNotes } from '../instructions/skills';
 import type { DraftScope } from '../shell/tools/chat-draft';
 import type { StagingArea } from '../workspace/changes/staging-area';
 import { type Attachment, redactBlocks, refuseIfSecret } from './attachment';
 import { watchEditFeedback } from './edit-feedback';
-import { instructionNotes } from './instructions';
 import { mentionNotes } from './mentions';
 import { approvalOf, isPlanning, planningNotes, proposedPlan } from './plan-first';
 import { chatAgent, type ChatSetup, createScope } from './setup';
@@ -59,6 +60,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
   const acceptsEdits = (): boolean => journal.entries.findLast((entry) => entry.type === 'mode')?.acceptEdits ?? false;
   const scope = createScope(journal, setup, () => (acceptsEdits() ? transcript.current.turn : undefined));
   const feedback = watchEditFeedback(scope, setup.language);
+  const conventions = watchInstructions(journal, setup);
   const expanded = new WeakSet<Entry>();
   let surroundings: Promise<string> | undefined;
   let running: { ending: Promise<Ending>; stop: AbortController } | undefined;
@@ -71,7 +73,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
     const { issue } = journal.header;
     const looking = surroundings ?? setup.surroundings();
     surroundings = undefined;
-    const [instructions, where] = await Promise.all([instructionNotes(scope), untilAborted(looking, signal)]);
+    const [instructions, where] = await Promise.all([conventions.opening(), untilAborted(looking, signal)]);
     const notes: EntryOf<'note'>[] = [{ type: 'note', content: [textBlock(where)], pinned: true }, ...instructions];
     if (!issue) return notes;
     const content = [
@@ -86,12 +88,14 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
       for (const note of notes) journal.append({ ...note, content: redactBlocks(note.content, secrets) });
     };
     add(await openingNotes(signal));
+    add(await conventions.arrived());
     add(await feedback.take());
     add(planningNotes(journal.entries));
     // More messages can arrive while the mentions of one are fetched.
     for (;;) {
       const message = waitingInputs(journal.entries).find((input) => input.type === 'message' && !expanded.has(input));
       if (message?.type !== 'message') return;
+      add(await skillNotes(setup, message.text));
       add(await mentionNotes(message.text, scope, setup.describeIssue, signal));
       expanded.add(message);
     }
@@ -143,7 +147,7 @@ export function openChat(stored: Journal, setup: ChatSetup, listener: ChatListen
           'A message can be at most 200 KB. Save the text as a file and mention it with @.',
         );
       }
-      refuseUnknownCommand(typed.trim());
+      if (!(await calledSkill(setup, typed.trim()))) refuseUnknownCommand(typed.trim());
       // Both ask git, so this costs little beside the search for secrets.
       if (!hasOpened()) surroundings = setup.surroundings();
       await secrets.refresh();

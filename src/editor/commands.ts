@@ -5,6 +5,7 @@ const COMMANDS = {
   connections: ['setAnthropicKey', 'setAnthropicWorkspace', 'setGatewayHeaders', 'connectLinear', 'signOut'],
   issues: ['refreshIssues', 'openIssue', 'startWork', 'createIssue'],
   resources: ['findResources'],
+  github: ['connectGitHub', 'openPullRequest'],
   chat: [
     'selectModel',
     'goToChat',
@@ -22,7 +23,7 @@ const COMMANDS = {
     'rejectAllChanges',
     'undoChanges',
   ],
-  tools: ['manageCommandPermissions', 'showBackgroundCommands', 'runBrowserChecks'],
+  tools: ['manageCommandPermissions', 'manageMcpServers', 'showBackgroundCommands', 'runBrowserChecks'],
   planning: ['planProject', 'newSpec'],
   runs: ['workOnBacklog', 'handToAgent', 'projectCommands'],
   general: ['stop', 'showLog'],

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { copySampleApp } from '../demo';
 import { toolUse } from '../stand-ins/anthropic';
+import { startProtectedMcp } from '../stand-ins/mcp-sign-in';
 import { eventually } from '../support/eventually';
 import { writeFiles } from '../support/temp';
 import { pageAt, portIn, serverScript } from '../system/shell/setup';
@@ -235,6 +236,50 @@ test('a pinned note`;
     await button('Deny').click();
     await sees('That is all.');
     assert.match(lastRequest(), /"6213".*is 42.*declined/);
+  });
+
+  it('follows the repository’s instructions, completes a skill, and asks what its MCP server needs', async () => {
+    const { editor } = chat;
+    const remote = await startProtectedMcp();
+    const wiki = { type: 'http', url: `${remote.url}/mcp`, headers: { 'X-Pin': '${input:pin}' } };
+    writeFiles(editor.folder, {
+      'CLAUDE.md': 'Use tabs.',
+      '.claude/skills/release/SKILL.md': '---\ndescription: Cuts a release and writes its notes\n---\nTag $ARGUMENTS.',
+      '.vscode/mcp.json': JSON.stringify({ servers: { wiki } }),
+    });
+    try {
+      await chat.box().pressSequentially('/rel');
+      await editor.panel.getByRole('option', { name: /release Cuts a release/ }).waitFor();
+      await chat.box().press('Enter');
+      chat.anthropic.script('Tagged.');
+      await chat.box().pressSequentially('2.0');
+      await chat.box().press('Enter');
+      const dialog = editor.page.getByRole('dialog');
+      await dialog.getByText('Use the MCP server wiki from .vscode/mcp.json?').waitFor();
+      await dialog.getByRole('button', { name: 'Allow' }).click();
+      await editor.answerInput('9713-5520');
+      await dialog.getByRole('button', { name: 'Sign in' }).click();
+      await editor.notification('Finish signing in to wiki').waitFor();
+
+      // This editor forwards no ports, so the sign-in cannot end. The message and both answers outlast it.
+      await editor.reload();
+      await eventually(async () => assert.equal(await chat.box().inputValue(), '/release 2.0'));
+      await chat.box().press('Enter');
+      await dialog.getByRole('button', { name: 'Sign in' }).click();
+      await editor.notification('Finish signing in to wiki').getByRole('button', { name: 'Cancel' }).click();
+      await until('Tagged.');
+      await sees('Following CLAUDE.md');
+      await sees('Using the skill release');
+      assert.match(lastRequest(), /Use tabs\..*Tag 2\.0\./);
+
+      await editor.runCommand('Manage MCP Servers');
+      await editor.pick('wiki');
+      await editor.pick('Forget');
+      await editor.notification('wiki will ask again').waitFor();
+    } finally {
+      rmSync(join(editor.folder, '.vscode/mcp.json'));
+      await remote.close();
+    }
   });
 
   it('ends a background server when the extension host is killed', async () => {

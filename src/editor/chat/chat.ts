@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { Journal } from '../../agent/journal/journal';
 import { openQuestion } from '../../agent/journal/questions';
-import type { App } from '../../app/app';
+import { type App, sourcesOf } from '../../app/app';
 import { chatSetupOf } from '../../app/options';
 import type { ChatTools } from '../../app/tools';
-import { describeFailure } from '../../base/failure';
+import { describeFailure, unlessNotFound } from '../../base/failure';
 import type { Attachment } from '../../chat/attachment';
 import type { Chat } from '../../chat/chat';
 import { openChats } from '../../chat/chats';
@@ -25,7 +26,7 @@ import { createAttachments } from './attachments';
 import { showChats } from './chat-view';
 import { askAndRewind } from './going-back';
 import { createHistory } from './history';
-import { createMentionSearch } from './mention-search';
+import { createMentionSearch, skillMatches } from './mention-search';
 import type { OpenChat } from './open-chat';
 import { createOpenChats } from './open-chats';
 import { openReference } from './open-reference';
@@ -43,8 +44,15 @@ interface Needs extends App {
 
 export interface ChatFeature extends Feature<'chat'> {
   addToChat(label: string, text: string): Promise<void>;
-  /** Shows a stored chat, and sends it a message from the user. Resolves once the message is stored. */
-  sendTo(id: string, text: string, attachments?: Attachment[]): Promise<void>;
+  /** Shows a stored chat, else the issue's or a new one, and sends it a message from the user. Resolves once that is stored. */
+  sendTo(to: { chatId?: string; issueId?: string }, text: string, attachments: Attachment[]): Promise<void>;
+  chatsAbout(issueId: string): Promise<string[]>;
+  /** For reading only. Undefined if the chat is blank or deleted. */
+  journalOf(id: string): Promise<Journal | undefined>;
+  /** The id of the shown chat, if any of its changes have been accepted. */
+  readonly shownWithAccepted: string | undefined;
+  /** Another chat is shown, a turn has ended, or the user has decided on changes. */
+  onDidSettle(listener: () => void): vscode.Disposable;
   reviewText(uri: vscode.Uri): Promise<string>;
   stop(): Promise<unknown>;
   close(): Promise<void>;
@@ -121,7 +129,7 @@ export function startChat(needs: Needs): ChatFeature {
   async function chatAboutIssue(id: string, isFresh = false): Promise<void> {
     await chats.restored;
     const last = chats.all().findLast(({ name }) => name.issue?.id === id);
-    const earlier = isFresh ? undefined : (last?.id ?? (await history.chatAbout(id)));
+    const earlier = isFresh ? undefined : (last?.id ?? (await history.chatsAbout(id))[0]);
     if (earlier) {
       await chats.show(earlier);
     } else {
@@ -170,6 +178,8 @@ export function startChat(needs: Needs): ChatFeature {
   });
   chats.handle(composerIntentSchema, {
     findMentions: async ({ query }) => panel.update({ mentions: { query, matches: await findMentions(query) } }),
+    findSkills: async ({ query }) =>
+      panel.update({ mentions: { query, matches: await skillMatches(sourcesOf(needs), query) } }),
     // In line too, so that an image pasted just before Enter goes with that message.
     attachImage: ({ name, base64 }, open) =>
       open.inOrder(() => attachments.addImage(open.id, name, Buffer.from(base64, 'base64'))),
@@ -194,8 +204,19 @@ export function startChat(needs: Needs): ChatFeature {
       await attachments.addText(chats.shown.id, label, text);
       await focusMessage();
     },
-    async sendTo(id, text, attached = []) {
-      const open = await chats.show(id);
+    chatsAbout: (issueId) => history.chatsAbout(issueId),
+    journalOf: async (id) =>
+      chats.all().find((it) => it.id === id)?.chat?.journal ?? unlessNotFound(journals.open(id, 'never')),
+    get shownWithAccepted() {
+      return chats.shown.chat?.journal.entries.some(({ type }) => type === 'writing') ? chats.shown.id : undefined;
+    },
+    onDidSettle: (listener) =>
+      chats.onDidChange(
+        (it) => /^(shown|end|reviewed|undone)$/.test(it.type === 'entry' ? it.entry.type : it.type) && listener(),
+      ),
+    async sendTo({ chatId, issueId }, text, attached) {
+      await (chatId ? chats.show(chatId) : issueId ? chatAboutIssue(issueId) : chats.showBlank());
+      const open = chats.shown;
       await Promise.all([open.inOrder(() => send(open, text, attached)), focusMessage()]);
     },
     reviewText: (uri) => review.textOf(uri),

@@ -5,7 +5,7 @@ import { Button } from '../components/button';
 import { Icon } from '../components/icon';
 import { send, useDraft } from '../host';
 
-const ICONS = { linear: 'issues', command: 'terminal', origin: 'globe', mcp: 'plug' };
+const ICONS = { linear: 'issues', github: 'git-pull-request', command: 'terminal', origin: 'globe', mcp: 'plug' };
 
 interface CardProps {
   id: string;

@@ -38,7 +38,7 @@ describe('throughline chat with no terminal', () => {
     assert.equal(
       cli.anthropic.requests[0].tools!.map((tool) => tool.name).join(' '),
       'read_file list_files search_files edit_file write_file delete_file move_file get_issue search_issues search_docs ' +
-        'create_issue update_issue comment_on_issue run_command code_interpreter browser explore update_plan ask_user ' +
+        'create_issue update_issue comment_on_issue reply_to_review run_command code_interpreter browser explore update_plan ask_user ' +
         'web_fetch web_search',
     );
     assert.match(cli.told(), /a needle.*42042/);
@@ -189,8 +189,8 @@ describe('throughline chat with no terminal', () => {
     for (const [options, usage, requests, message] of [
       [[], {}, 50, /limit of 50 steps/],
       [['--max-steps', '2'], {}, 2, /limit of 2 steps \(--max-steps\)/],
-      [[], { output_tokens: 200_000 }, 18, /spending limit of \$5 /],
-      [['--budget', '3', '--model', 'claude-opus-5-6'], { output_tokens: 100_000 }, 12, /spending limit of \$3 /],
+      [[], { output_tokens: 200_000 }, 21, /spending limit of \$5 /],
+      [['--budget', '3', '--model', 'claude-opus-5-6'], { output_tokens: 100_000 }, 13, /spending limit of \$3 /],
     ] as const) {
       cli.anthropic.reset();
       cli.anthropic.respondWith(() => ({ content: [read('a.txt')], usage }));
