@@ -74,7 +74,10 @@ async function managerOf(tree: Tree, machine: Machine): Promise<Manager> {
   const needsLater = isBerry && version !== '' && !/^yarnPath:/m.test(await textOf(tree, `${folder}.yarnrc.yml`));
   const byCorepack = (needsLater || !machine.has(name)) && ['pnpm', 'yarn'].includes(name) && machine.has('corepack');
   // Scripts call pnpm by its name.
-  const link = byCorepack && name === 'pnpm' ? ' && corepack enable --install-directory node_modules/.bin pnpm' : '';
+  const link =
+    byCorepack && name === 'pnpm'
+      ? ' && mkdir -p node_modules/.bin && corepack enable --install-directory node_modules/.bin pnpm'
+      : '';
   const program = byCorepack ? `corepack ${name}` : name;
   const frozen = name === 'npm' ? 'ci' : `install ${isBerry ? '--immutable' : '--frozen-lockfile'}`;
   const unlocked = name === 'npm' ? 'install --no-package-lock' : `install${isBerry ? ' --no-immutable' : ''}`;

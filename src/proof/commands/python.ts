@@ -13,6 +13,7 @@ const pyprojectSchema = z.object({
   'dependency-groups': groups,
   tool: z.record(z.string(), z.unknown()).catch({}),
 });
+const uvSchema = z.object({ 'default-groups': z.array(z.string()) }).catch({ 'default-groups': ['dev'] });
 type Pyproject = z.infer<typeof pyprojectSchema>;
 
 const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|uv\.lock|manage\.py|requirements[^/]*\.txt)$/;
@@ -66,11 +67,13 @@ async function environmentOf(tree: Tree, machine: Machine, usesPytest: boolean):
       `${python} -m ${module}`;
 
   if (has('uv.lock') && machine.has('uv')) {
+    const defaults = uvSchema.parse(pyproject.tool.uv)['default-groups'];
+    const fromDefaults = defaults.flatMap((name) => membersOf(pyproject['dependency-groups'], name));
     const options = [...extras.map((it) => ` --extra ${it}`), ...testGroups.map((it) => ` --group ${it}`)].join('');
     return {
       setUp: machine.ownPython ? undefined : `uv sync --frozen${options}`,
       run: (module) => `uv run ${module === 'pytest' ? '' : 'python -m '}${module}`,
-      packages: [...fromGroups, ...fromExtras, ...membersOf(pyproject['dependency-groups'], 'dev')].join('\n'),
+      packages: [...fromGroups, ...fromExtras, ...fromDefaults].join('\n'),
     };
   }
   if (machine.ownPython) return { run: byPython(machine.ownPython), packages: '' };

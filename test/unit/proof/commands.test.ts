@@ -44,7 +44,7 @@ describe('A project’s commands', () => {
     'pnpm through Corepack': [
       { ...JEST, 'pnpm-lock.yaml': '' },
       [
-        'corepack pnpm install --frozen-lockfile && corepack enable --install-directory node_modules/.bin pnpm',
+        'corepack pnpm install --frozen-lockfile && mkdir -p node_modules/.bin && corepack enable --install-directory node_modules/.bin pnpm',
         'corepack pnpm test',
       ],
       without('pnpm'),
@@ -73,6 +73,14 @@ describe('A project’s commands', () => {
       ['pnpm install --frozen-lockfile', 'pnpm --recursive --no-bail run test'],
     ],
     uv: [UV, ['uv sync --frozen --group tests', 'uv run pytest']],
+    'uv’s default groups': [
+      {
+        'pyproject.toml':
+          '[dependency-groups]\na = ["mypy"]\n[tool.uv]\ndefault-groups = ["a"]\n[tool.mypy]\nfiles = "src"',
+        'uv.lock': '',
+      },
+      ['uv sync --frozen', 'uv run pytest', 'uv run python -m mypy'],
+    ],
     'uv’s lockfile with no uv': [UV, [`${PIP} -e . 'pytest>=8'`, '.venv/bin/python -m pytest'], without('uv')],
     'the user’s own environment': [
       UV,
@@ -95,7 +103,10 @@ describe('A project’s commands', () => {
     tox: [{ 'tox.ini': '[testenv]\ndeps = pytest', 'setup.py': '', 'tests/test_a.py': '' }, [undefined, 'tox -e py']],
     unittest: [{ 'tests/test_a.py': 'class A(TestCase):' }, [undefined, 'python3 -m unittest discover -s tests']],
     Go: [{ 'go.mod': '' }, [undefined, 'go test ./...', 'go vet ./...']],
-    Rust: [{ 'Cargo.toml': '[workspace]' }, ['(cargo test --workspace --no-run || cargo build --workspace)', 'cargo test --workspace --no-fail-fast']],
+    Rust: [
+      { 'Cargo.toml': '[workspace]' },
+      ['(cargo test --workspace --no-run || cargo build --workspace)', 'cargo test --workspace --no-fail-fast'],
+    ],
     Maven: [{ 'pom.xml': '' }, [undefined, 'mvn --batch-mode --fail-at-end test']],
     'Gradle’s wrapper': [{ 'build.gradle.kts': '', gradlew: '' }, [undefined, 'bash gradlew --continue test']],
     Ruby: [
