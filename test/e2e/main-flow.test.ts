@@ -129,7 +129,7 @@ describe('From a Linear issue to a reviewed change', () => {
     await editor.screenshot('stale-evidence');
     await button('Run again').dblclick();
     await shows(/^npm test\s+failed\s+Proven.*before the latest edits\s+Run again\s+Prove$/);
-    assert.equal(await editor.panel.getByText('exit code 1').count(), 2);
+    assert.equal(await editor.panel.locator('.transcript').getByText('exit code 1').count(), 2);
   });
 
   it('writes the rest with Accept all', async () => {
@@ -138,6 +138,18 @@ describe('From a Linear issue to a reviewed change', () => {
     assert.equal(onDisk('src/server.js'), withEdits(server, 0, 2, 3));
     assert.equal(onDisk('src/views.js'), withEdits(views, 4, 5));
     assert.equal(changedOnDisk(), ' M src/server.js\n M src/views.js\n M test/server.test.js');
+  });
+
+  it('opens a draft pull request that gives the failed test, and no proof of other files', async () => {
+    await button('Open pull request').click();
+    await button('Connect GitHub').click();
+    await editor.answerInput(demo.github.token);
+    await button('Commit, push and open draft').click();
+    await editor.panel.getByRole('link', { name: '#1 Add CSRF prevention' }).waitFor();
+    const [{ body }] = demo.github.repositories[0].pulls;
+    assert.match(body, /Not proven.+not the ones that were proven[^]*`npm test` \| ❌ Failed/);
+    assert.doesNotMatch(body, /✅/);
+    assert.equal(changedOnDisk(), '');
   });
 
   it('has made no hidden request, and put no key in the settings, the panel, the log or the chats', async () => {
