@@ -70,9 +70,11 @@ async function environmentOf(tree: Tree, machine: Machine, usesPytest: boolean):
     const defaults = uvSchema.parse(pyproject.tool.uv)['default-groups'];
     const fromDefaults = defaults.flatMap((name) => membersOf(pyproject['dependency-groups'], name));
     const options = [...extras.map((it) => ` --extra ${it}`), ...testGroups.map((it) => ` --group ${it}`)].join('');
+    // Otherwise each checkout would compile the packages again, and build the project again for its newer files.
+    const uvRun = machine.ownPython ? 'uv run' : 'uv run --no-sync';
     return {
-      setUp: machine.ownPython ? undefined : `uv sync --frozen${options}`,
-      run: (module) => `uv run ${module === 'pytest' ? '' : 'python -m '}${module}`,
+      setUp: machine.ownPython ? undefined : `uv sync --frozen --compile-bytecode${options}`,
+      run: (module) => `${uvRun} ${module === 'pytest' ? '' : 'python -m '}${module}`,
       packages: [...fromGroups, ...fromExtras, ...fromDefaults].join('\n'),
     };
   }

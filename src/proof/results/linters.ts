@@ -3,7 +3,7 @@ import { type Places, testName, type TestResults } from './report';
 
 /** Those that go through every file, so that a problem which was there before hides no new one. */
 export const LINTERS =
-  /^(npx |(pnpm|bundle) exec |yarn |uv run )?(\S*python3? -m )?(eslint|standard|(vue-)?tsc|tsgo|go vet|ruff check|flake8|mypy|rubocop)(\s|$)/;
+  /^(npx |(pnpm|bundle) exec |yarn |uv run (--no-sync )?)?(\S*python3? -m )?(eslint|standard|(vue-)?tsc|tsgo|go vet|ruff check|flake8|mypy|rubocop)(\s|$)/;
 
 const WITH_FILE = /^\s*(\S[^:(]*\.\w+)(?::\d+(?::\d+)?|\(\d+,\d+\)):(?: error:?)? (?!note:)(.+)/;
 /** ESLint names a file once, above its problems. */

@@ -72,14 +72,14 @@ describe('A project’s commands', () => {
       { 'package.json': '{}', 'pnpm-workspace.yaml': '', 'pnpm-lock.yaml': '', 'a/package.json': JEST['package.json'] },
       ['pnpm install --frozen-lockfile', 'pnpm --recursive --no-bail run test'],
     ],
-    uv: [UV, ['uv sync --frozen --group tests', 'uv run pytest']],
+    uv: [UV, ['uv sync --frozen --compile-bytecode --group tests', 'uv run --no-sync pytest']],
     'uv’s default groups': [
       {
         'pyproject.toml':
           '[dependency-groups]\na = ["mypy"]\n[tool.uv]\ndefault-groups = ["a"]\n[tool.mypy]\nfiles = "src"',
         'uv.lock': '',
       },
-      ['uv sync --frozen', 'uv run pytest', 'uv run python -m mypy'],
+      ['uv sync --frozen --compile-bytecode', 'uv run --no-sync pytest', 'uv run --no-sync python -m mypy'],
     ],
     'uv’s lockfile with no uv': [UV, [`${PIP} -e . 'pytest>=8'`, '.venv/bin/python -m pytest'], without('uv')],
     'the user’s own environment': [
@@ -184,7 +184,7 @@ describe('A project’s commands', () => {
         ['a/b.test.ts'],
         'cd a && npx vitest run --coverage.enabled=false b.test.ts',
       ],
-      [UV, ['tests/test_a.py'], 'uv run pytest tests/test_a.py'],
+      [UV, ['tests/test_a.py'], 'uv run --no-sync pytest tests/test_a.py'],
       [{ 'go.mod': '' }, ['a/a_test.go', 'a/b_test.go'], 'go test ./a'],
       [{ 'Cargo.toml': '' }, ['tests/a.rs'], 'cargo test --no-fail-fast --test a'],
       [{ Makefile: 'test:' }, ['a_test.c'], undefined],

@@ -121,7 +121,7 @@ test result: FAILED. 0 passed; 1 failed; 0 ignored\n`;
     ['tsc -p .', "a.ts(1,7): error TS1005: ';' expected.\n", ["a.ts > TS1005: ';' expected."], false],
     ['tsc -b', 'sh: 1: tsc: not found\n', [], false],
     ['go vet ./...', '# shop\n./a.go:3:2: unreachable code\n', ['./a.go > unreachable code'], true],
-    ['uv run python -m mypy', 'a.py:3: error: No  [misc]\na.py:3: note: See\n', ['a.py > No [misc]'], true],
+    ['uv run --no-sync python -m mypy', 'a.py:3: error: No  [misc]\na.py:3: note: See\n', ['a.py > No [misc]'], true],
   ];
   for (const [command, output, ...expected] of PRINTED) {
     it(`is read from what ${command} prints, ${expected[1] ? 'in whole' : 'in part'}`, async () => {
