@@ -74,6 +74,7 @@ const runOptions = {
   effort,
   list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
   push: { type: 'flag', help: 'Fetch and push the run’s branches' },
+  pr: { type: 'flag', help: 'Push finished work, and open its pull request' },
   isolated: { type: 'flag', help: 'This machine is disposable: run without a sandbox' },
   json,
 } satisfies Options;
@@ -81,6 +82,9 @@ export type RunArgs = Args<typeof runOptions>;
 
 const prOptions = { draft: { type: 'flag', help: 'Make it a draft' } } satisfies Options;
 export type PrArgs = Args<typeof prOptions>;
+
+const followOptions = { once: { type: 'flag', help: 'Make one pass, and exit' } } satisfies Options;
+export type FollowArgs = Args<typeof followOptions>;
 
 const mcpOptions = {
   forget: { type: 'text', placeholder: 'NAME', help: 'Drop a server’s approval, inputs and sign-in' },
@@ -153,6 +157,16 @@ export const commands = {
       'GITHUB_TOKEN or the login of gh. If it is cut short, run it again.',
     maxOperands: 0,
     options: prOptions,
+  },
+  follow: {
+    summary: 'Look after the pull requests that runs opened',
+    usage: ['[--once]'],
+    description:
+      'Has the agent answer failed checks, maintainers’ reviews and conflicts, in the\n' +
+      'conversation that did the work. It proves the work again, pushes it and replies.\n' +
+      'It tells Linear of merged and closed pull requests, and never merges one itself.',
+    maxOperands: 0,
+    options: followOptions,
   },
   mcp: {
     summary: 'List the MCP servers, and set them up',

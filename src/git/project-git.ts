@@ -1,15 +1,17 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { realpath, rm } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
-import { Failure } from '../base/failure';
 import { commitOf, gitFailure, gitIfRepository, records } from '../base/git';
 import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
 import { type Bases, basesOf } from './bases';
+import { mergeIntoCheckout } from './checkout-merge';
+import { pinLfsServer } from './filters';
+import { messageStyleOf, type MessageStyle } from './message-style';
 import { type Objects, objectsIn } from './objects';
 import { type Branches, branchesOf } from './remote';
+import { commitTree } from './signing';
 import { type Squashes, squashesIn } from './squashes';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
@@ -45,6 +47,11 @@ interface History {
   changes(from: string, to: string): Promise<ChangedFile[]>;
   /** The commits behind `tip` whose message has this text, newest first. With a path, only those that added it. */
   log(tip: string, text: string, path?: string): Promise<Commit[]>;
+  /** The commits behind `tip` that none of the `others` has, newest first and without merges. */
+  commitsOnlyIn(tip: string, others: (string | undefined)[]): Promise<Commit[]>;
+  /** Whether the first commit behind `tip` is on a branch of a remote, other than those that start with `except`. */
+  startsOnRemote(tip: string, except: string): Promise<boolean>;
+  messageStyle(tip: string): Promise<MessageStyle>;
 }
 
 /**
@@ -61,7 +68,7 @@ export interface ProjectGit extends Bases, Branches, History, Objects, Squashes,
   /** Commits these files of the user's folder with no parent, on no branch. */
   firstCommit(paths: string[]): Promise<string>;
   switchTo(branch: string): Promise<void>;
-  /** If that cannot be done cleanly, it fails and all is as it was. */
+  /** Uncommitted changes to other files stay. If it cannot be done cleanly, it fails and all is as it was. */
   mergeIntoCheckout(commit: string, message: string): Promise<void>;
 }
 
@@ -74,10 +81,12 @@ export interface GitOptions {
 
 /** Makes the folder a repository whose first commit has these files. */
 export async function createRepository({ root, env }: GitOptions, paths: string[]): Promise<void> {
-  const git = (await unattendedGit(root, env))(root);
+  const gitAt = await unattendedGit(root, env);
+  const git = gitAt(root);
   await git(['init', '--quiet', '--initial-branch=main']);
   await git(['update-index', '--add', '--', ...paths]);
-  await git(['commit', '--quiet', '--no-gpg-sign', '--allow-empty', '--message', FIRST_MESSAGE]);
+  const place = { git, gitAt, env, top: root, gitDir: join(root, '.git') };
+  await git(['update-ref', 'HEAD', await commitTree(place, await git(['write-tree']), [], `${FIRST_MESSAGE}\n`)]);
 }
 
 /** Undefined if the folder is in no repository. */
@@ -89,7 +98,12 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
 
   const gitAt = await unattendedGit(root, env);
   const git = gitAt(top, gitDir);
+  let lfsServer: Promise<string> | undefined;
   const layout: Layout = {
+    env,
+    top,
+    gitDir,
+    worktreeSettings: async () => [await (lfsServer ??= pinLfsServer(git, layout.commonDir))],
     git,
     gitAt,
     prefix,
@@ -98,13 +112,15 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     toTop: (path) => posix.join(prefix, path),
   };
 
+  const ownWorktrees = worktreesIn(worktrees, layout);
+
   return {
-    ...(await branchesOf(git)),
-    ...worktreesIn(worktrees, layout),
+    ...(await branchesOf(git, layout.commonDir)),
+    ...ownWorktrees,
     ...historyOf(layout),
     ...objectsIn(layout),
     ...basesOf(git),
-    ...squashesIn(git),
+    ...squashesIn(layout),
     parents: prefix
       .split('/')
       .slice(1)
@@ -127,7 +143,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
       const call = { env: { GIT_INDEX_FILE: join(gitDir, `index-${randomUUID()}`) } };
       try {
         await git(['update-index', '--add', '--', ...paths.map((path) => layout.toTop(path))], call);
-        return await git(['commit-tree', await git(['write-tree'], call), '-m', FIRST_MESSAGE]);
+        return await commitTree(layout, await git(['write-tree'], call), [], `${FIRST_MESSAGE}\n`);
       } finally {
         await rm(call.env.GIT_INDEX_FILE, { force: true });
       }
@@ -135,17 +151,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     async switchTo(branch) {
       await git(['switch', '--no-overwrite-ignore', '--no-guess', branch]);
     },
-    async mergeIntoCheckout(commit, message) {
-      // Aborting a merge cannot always bring back edits that were there before it.
-      if ((await git(['status', '--porcelain', '--untracked-files=no'])) || existsSync(join(gitDir, 'MERGE_HEAD'))) {
-        throw new Failure('refused', 'You have uncommitted changes. Commit or stash them first.');
-      }
-      const answer = await git.attempt(['merge', '--no-edit', '--no-overwrite-ignore', '--message', message, commit]);
-      if (answer.ok) return;
-      if (!existsSync(join(gitDir, 'MERGE_HEAD'))) throw gitFailure('merge', answer, 'refused');
-      await git(['merge', '--abort']);
-      throw new Failure('conflict', 'It does not merge cleanly into your branch. Nothing changed: merge it by hand.');
-    },
+    mergeIntoCheckout: (commit, message) => mergeIntoCheckout(layout, ownWorktrees, commit, message),
   };
 }
 
@@ -159,6 +165,11 @@ export function changedFilesIn(output: string): ChangedFile[] {
 
 function historyOf(layout: Layout): History {
   const { git } = layout;
+  const commits = async (args: string[]): Promise<Commit[]> =>
+    records(await git(['log', '-z', '--format=%H %B', ...args])).map((record) => ({
+      id: record.slice(0, record.indexOf(' ')),
+      message: record.slice(record.indexOf(' ') + 1),
+    }));
   return {
     async head() {
       const [commit, branch] = await Promise.all([commitOf(git, 'HEAD'), git(['branch', '--show-current'])]);
@@ -181,10 +192,12 @@ function historyOf(layout: Layout): History {
     async log(tip, text, path) {
       const search = ['--topo-order', '--fixed-strings', '--regexp-ignore-case', `--grep=${text}`];
       const where = path === undefined ? [tip, '--'] : ['--diff-filter=A', '--no-patch', tip, '--', layout.toTop(path)];
-      return records(await git(['log', '-z', '--format=%H %B', ...search, ...where])).map((record) => ({
-        id: record.slice(0, record.indexOf(' ')),
-        message: record.slice(record.indexOf(' ') + 1),
-      }));
+      return commits([...search, ...where]);
     },
+    startsOnRemote: async (tip, except) =>
+      !(await git(['rev-list', '-1', '--max-parents=0', tip, '--not', `--exclude=*/${except}*`, '--remotes', '--'])),
+    messageStyle: (tip) => messageStyleOf(git, tip),
+    commitsOnlyIn: (tip, others) =>
+      commits(['--no-merges', '--ignore-missing', tip, '--not', ...others.filter((it) => it !== undefined), '--']),
   };
 }

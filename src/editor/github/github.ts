@@ -5,6 +5,7 @@ import { gitIn } from '../../base/git';
 import type { Watcher } from '../../github/following/watcher';
 import { hasSomethingToSend, surveyWork } from '../../github/opening/checkout-work';
 import type { Opened } from '../../github/pull-requests';
+import type { PullRequest } from '../../github/records';
 import type { PullView } from '../../protocol/github';
 import type { Tab } from '../../protocol/panel';
 import type { Env } from '../../shell/environment';
@@ -33,6 +34,8 @@ interface Needs extends App {
   log: Log;
   issues: Issues;
   chat: () => Promise<ChatFeature>;
+  /** Hears of all of the window's pull requests after each look at one. */
+  onPulls: (pulls: PullRequest[]) => void;
 }
 
 export interface GitHubFeature extends Feature<'github'> {
@@ -62,6 +65,7 @@ export function startGitHub(needs: Needs): GitHubFeature {
     if (!isDeepStrictEqual(pullRequests, painted)) panel.update({ pullRequests: (painted = pullRequests) });
     // The engine writes to Linear by itself, so the list has not heard of it.
     const pulls = checkouts.known.flatMap(({ watcher }) => watcher.all().map(({ pull }) => pull));
+    if (pulls.length > 0) needs.onPulls(pulls);
     const before = told;
     told = new Map(pulls.map(({ url, issues }) => [url, issues.map((it) => it.told).join()]));
     if ([...told].some(([url, stage]) => (before.get(url) ?? stage) !== stage)) syncIssues();
