@@ -1,5 +1,6 @@
 import { type Journal, note } from '../../agent/journal/journal';
 import { textBlock } from '../../agent/model';
+import { defuseAddresses } from '../../base/addresses';
 import type { Checker } from '../../proof/checker';
 import { changeBetween, type Trial, type Verdict } from '../../proof/judge';
 import { findWeakenings } from '../../proof/rules/weakening';
@@ -21,7 +22,10 @@ export function announce(journal: Journal, attempt: Attempt): void {
   if (!round || isAnnounced(journal, attempt)) return;
   const where = conflicts.length > 0 ? ` There are conflict markers in: ${conflicts.join(', ')}` : '';
   const ours = note(round.task + where, { label: labelOf(round) });
-  journal.append({ ...ours, content: [...ours.content, ...(round.feedback ? [textBlock(round.feedback)] : [])] });
+  journal.append({
+    ...ours,
+    content: [...ours.content, ...(round.feedback ? [textBlock(defuseAddresses(round.feedback))] : [])],
+  });
 }
 
 /**
