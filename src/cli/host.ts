@@ -5,9 +5,11 @@ import { clearLeftovers } from '../app/clear-leftovers';
 import { GATEWAY_VARIABLES, WORKSPACES_PAGE } from '../base/connections/services';
 import { describeFailure, type Failure, type FailureInfo } from '../base/failure';
 import { overriding } from '../base/settings';
+import { isSetupFault } from '../base/setup-faults';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
 import { type CommonArgs, UsageError } from './arguments';
+import type { CommandName } from './commands';
 import { type Keys, readKeys } from './keys';
 import type { Linear } from './linear';
 import { readSettings } from './settings';
@@ -32,18 +34,28 @@ export interface Host extends App {
   /** A fault's message, with what to do about it on the command line. */
   explain(error: unknown): string;
   explainFailure(failure: FailureInfo): string;
+  /** Whether a fault has been explained of which `doctor` may say more. */
+  hasMetSetupFault(): boolean;
+  /** The mistakes in the settings files. They stop every command but `doctor`. */
+  settingsFaults: string[];
   onClose(release: () => unknown): void;
   close(): Promise<void>;
 }
 
-export async function openHost(args: CommonArgs, screen: Screen, stopping: AbortController): Promise<Host> {
+export async function openHost(
+  { name, args }: { name: CommandName; args: CommonArgs },
+  screen: Screen,
+  stopping: AbortController,
+): Promise<Host> {
   const folder = resolve(args['project-dir'] ?? '.');
   if (!existsSync(folder) || !statSync(folder).isDirectory()) {
     throw new UsageError(`--project-dir names ${folder}, which is not a folder.`);
   }
   const root = realpathSync.native(folder);
   const cleared = clearLeftovers([root]);
-  const setting = await readSettings(folder);
+  const settingsFaults: string[] = [];
+  const noteFault = (error: unknown): undefined => void settingsFaults.push(describeFailure(error).message);
+  const setting = await readSettings(folder, name === 'doctor' ? noteFault : undefined);
   const keys = await readKeys(args['env-file'], screen, setting);
   const secretFiles = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
   const roots = [{ name: basename(folder), path: root }];
@@ -66,6 +78,7 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
       ? (await import('./terminal/keyboard')).openKeyboard(screen, quit)
       : undefined;
   const releases: (() => unknown)[] = [() => keyboard?.close(), () => cleared];
+  let hasMetSetupFault = false;
   let linear: Promise<Linear> | undefined;
 
   const host: Host = {
@@ -82,8 +95,12 @@ export async function openHost(args: CommonArgs, screen: Screen, stopping: Abort
         connectLinear(app, keys.endpoint('linear'), screen, stopping.signal),
       )),
     explain: (error) => host.explainFailure(describeFailure(error)),
-    explainFailure: (failure) =>
-      app.secrets.redact([failure.message, adviceFor(failure, keys)].filter(Boolean).join(' ')),
+    explainFailure(failure) {
+      hasMetSetupFault ||= isSetupFault(failure);
+      return app.secrets.redact([failure.message, adviceFor(failure, keys)].filter(Boolean).join(' '));
+    },
+    hasMetSetupFault: () => hasMetSetupFault,
+    settingsFaults,
     onClose: (release) => void releases.unshift(release),
     async close() {
       for (const release of releases) {

@@ -26,6 +26,7 @@ const COMMANDS = {
   tools: ['manageCommandPermissions', 'manageMcpServers', 'showBackgroundCommands', 'runBrowserChecks'],
   planning: ['planProject', 'newSpec'],
   runs: ['workOnBacklog', 'handToAgent', 'projectCommands'],
+  setup: ['checkSetup'],
   general: ['stop', 'showLog'],
 } as const;
 

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { runOptionsOf } from '../../app/options';
 import { Failure } from '../../base/failure';
+import { committedCommands } from '../../proof/project-commands';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
 import type { Run, RunOptions } from '../../runs/records';
 import { startRun } from '../../runs/run';
@@ -12,7 +13,7 @@ import { createDecisions, type Decisions } from './decisions';
 import { type Following, startFollowing } from './following';
 import { backlogHosts } from './hosts';
 import type { RunsNeeds } from './needs';
-import { commandsIn, editProjectCommands } from './project-commands';
+import { editProjectCommands } from './project-commands';
 import { askAboutBacklog, askAboutIssue } from './start';
 
 export interface RunsController extends Decisions {
@@ -68,7 +69,7 @@ export function createRunsController(needs: RunsNeeds): RunsController {
     log.info(`A run ended: ${message}`);
     if (ending?.failure?.code === 'no_check_command') {
       await editProjectCommands(host, base?.commit);
-      const { checks, problem } = await commandsIn(host, base?.commit);
+      const { checks, problem } = await committedCommands(host, base?.commit);
       if (checks.length > 0 && !problem) await start(host, options);
     } else if (!panel.visible && (await vscode.window.showInformationMessage(plainText(message), 'Show run'))) {
       await panel.reveal('runs');
