@@ -20,7 +20,7 @@ const order = [
     'linear',
     'github',
   ],
-  ...['resources', 'plan', 'proof', 'chat', 'runs', 'app', 'protocol', 'editor', 'cli', 'webview'],
+  ...['resources', 'plan', 'proof', 'chat', 'runs', 'app', 'doctor', 'protocol', 'editor', 'cli', 'webview'],
 ];
 const hostsMayNotImport = {
   cli: ['protocol', 'editor'],

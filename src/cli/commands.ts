@@ -74,6 +74,7 @@ const runOptions = {
   effort,
   list: { type: 'flag', help: 'List the issues that are ready, and change nothing' },
   push: { type: 'flag', help: 'Fetch and push the run’s branches' },
+  pr: { type: 'flag', help: 'Push finished work, and open its pull request' },
   isolated: { type: 'flag', help: 'This machine is disposable: run without a sandbox' },
   json,
 } satisfies Options;
@@ -81,6 +82,9 @@ export type RunArgs = Args<typeof runOptions>;
 
 const prOptions = { draft: { type: 'flag', help: 'Make it a draft' } } satisfies Options;
 export type PrArgs = Args<typeof prOptions>;
+
+const followOptions = { once: { type: 'flag', help: 'Make one pass, and exit' } } satisfies Options;
+export type FollowArgs = Args<typeof followOptions>;
 
 const mcpOptions = {
   forget: { type: 'text', placeholder: 'NAME', help: 'Drop a server’s approval, inputs and sign-in' },
@@ -95,6 +99,9 @@ const serveOptions = {
   model,
 } satisfies Options;
 export type ServeArgs = Args<typeof serveOptions>;
+
+const doctorOptions = { json } satisfies Options;
+export type DoctorArgs = Args<typeof doctorOptions>;
 
 export const commands = {
   issues: {
@@ -154,6 +161,16 @@ export const commands = {
     maxOperands: 0,
     options: prOptions,
   },
+  follow: {
+    summary: 'Look after the pull requests that runs opened',
+    usage: ['[--once]'],
+    description:
+      'Has the agent answer failed checks, maintainers’ reviews and conflicts, in the\n' +
+      'conversation that did the work. It proves the work again, pushes it and replies.\n' +
+      'It tells Linear of merged and closed pull requests, and never merges one itself.',
+    maxOperands: 0,
+    options: followOptions,
+  },
   mcp: {
     summary: 'List the MCP servers, and set them up',
     usage: ['[--forget NAME]'],
@@ -171,6 +188,16 @@ export const commands = {
       'It needs the webhook’s signing secret in LINEAR_WEBHOOK_SECRET.',
     maxOperands: 0,
     options: serveOptions,
+  },
+  doctor: {
+    summary: 'Check that everything is set up',
+    usage: ['[--json]'],
+    description:
+      'Tries your keys, the proxy, the model, the sandbox, git, the browser, MCP servers\n' +
+      'and GitHub, for under a cent, and exits with 1 if something needs mending. What it\n' +
+      'prints holds no secrets, so you can paste it into a bug report.',
+    maxOperands: 0,
+    options: doctorOptions,
   },
 } satisfies Record<string, Command>;
 export type CommandName = keyof typeof commands;

@@ -4,6 +4,7 @@ import { createApp } from '../app/app';
 import { clearLeftovers } from '../app/clear-leftovers';
 import { dataFolder } from '../base/storage/files';
 import { createStore } from '../base/storage/store';
+import type { PullRequest } from '../github/records';
 import { issueInAddress } from './address';
 import type { ChatFeature } from './chat/chat';
 import type { Commands, FeatureName, Handler } from './commands';
@@ -14,6 +15,7 @@ import { createLog, type Log } from './log';
 import { reportFailure } from './notify';
 import { createPanel } from './panel';
 import type { ReadOnlyFiles } from './read-only-files';
+import type { RunsFeature } from './runs/runs';
 import { setting } from './settings';
 import { editorFiles } from './workspace';
 
@@ -84,21 +86,31 @@ export function createFeatures(context: vscode.ExtensionContext, reviewFiles: Re
   });
   const tools = onFirstUse(async () => (await import('./tools')).startTools(app, keys, log, context.secrets));
   const planning = onFirstUse(async () => (await import('./plan/plan')).startPlanning(app));
-  const runs = onFirstUse(async () => (await import('./runs/runs')).startRuns({ ...shared, issues: await issues() }));
+  const runs: () => Promise<RunsFeature> = onFirstUse(async () =>
+    (await import('./runs/runs')).startRuns({ ...shared, issues: await issues(), github }),
+  );
+  const onPulls = (pulls: PullRequest[]): void =>
+    void runs()
+      .then((it) => it.follow(pulls))
+      .catch(report);
   const chat: () => Promise<ChatFeature> = onFirstUse(async () =>
     (await import('./chat/chat')).startChat({ ...shared, issues: await issues(), reviewFiles, tools }),
   );
   const github = onFirstUse(async () =>
-    (await import('./github/github')).startGitHub({ ...shared, logins, issues: await issues(), chat }),
+    (await import('./github/github')).startGitHub({ ...shared, logins, issues: await issues(), chat, onPulls }),
   );
   const offerPullRequests = async (): Promise<void> => (await github()).offerIn(await chat());
+
+  const setup = onFirstUse(async () =>
+    (await import('./check-setup')).startSetupCheck(app, keys, panel, context.secrets),
+  );
 
   const commands: Commands<'general'> = {
     stop: () => Promise.all(started.map((feature) => feature.stop?.())),
     showLog: () => log.show(),
   };
   const general = (): Promise<{ commands: typeof commands }> => Promise.resolve({ commands });
-  const byName = { connections, issues, resources, github, chat, tools, planning, runs, general };
+  const byName = { connections, issues, resources, github, chat, tools, planning, runs, setup, general };
 
   return {
     followLinear: () => Promise.all([resources(), github()]).then(() => undefined, report),

@@ -1,6 +1,7 @@
 import { Failure } from '../base/failure';
 import { commitOf, type Git, gitFailure } from '../base/git';
 import { createQueue } from '../base/waiting';
+import { pushLfsObjects } from './filters';
 
 export interface Branches {
   /** A branch here, and on the remote as of the last fetch. */
@@ -9,11 +10,13 @@ export interface Branches {
   fetch(prefix: string): Promise<void>;
   /** Never forces: false if the remote branch has commits that this one lacks. */
   push(commit: string, branch: string): Promise<boolean>;
+  /** For a push that is made by other means. */
+  uploadLfsFiles(remote: string, commit: string): Promise<void>;
   deleteBranch(branch: string, options: { onRemote: boolean }): Promise<void>;
 }
 
 /** The branches as they are here and on `origin`, or on the first remote if none has that name. */
-export async function branchesOf(git: Git): Promise<Branches> {
+export async function branchesOf(git: Git, commonDir: string): Promise<Branches> {
   const remote = mainRemote(await remotesOf(git));
   const inTurn = createQueue();
   const tracking = (branch: string): string => `refs/remotes/${remote ?? 'origin'}/${branch}`;
@@ -24,7 +27,7 @@ export async function branchesOf(git: Git): Promise<Branches> {
   }
 
   async function push(refspec: string): Promise<boolean> {
-    const options = ['--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no'];
+    const options = ['--porcelain', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
     const answer = await git.attempt(['push', ...options, '--', theRemote(), refspec]);
     if (answer.ok) return true;
     const said = answer.bytes.toString() + answer.stderr;
@@ -46,7 +49,12 @@ export async function branchesOf(git: Git): Promise<Branches> {
         const answer = await git.attempt(['fetch', ...options, '--', theRemote(), refspec]);
         if (!answer.ok) throw gitFailure('fetch', answer, 'unavailable');
       }),
-    push: (commit, branch) => inTurn(() => push(`${commit}:refs/heads/${branch}`)),
+    push: (commit, branch) =>
+      inTurn(async () => {
+        await pushLfsObjects(git, commonDir, theRemote(), commit);
+        return push(`${commit}:refs/heads/${branch}`);
+      }),
+    uploadLfsFiles: (to, commit) => pushLfsObjects(git, commonDir, to, commit),
     async deleteBranch(branch, { onRemote }) {
       if (onRemote) await push(`:refs/heads/${branch}`);
       for (const ref of [`refs/heads/${branch}`, tracking(branch)]) await git(['update-ref', '-d', ref]);

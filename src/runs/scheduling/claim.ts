@@ -58,7 +58,7 @@ export function claimIdAfter(issue: Pick<IssueDetail, 'id' | 'identifier'>, clai
 }
 
 /** The claim's comment. What a person has typed into its `existing` text is kept, above ours. */
-function claimText(attempt: Attempt, status: Claim['status'], leaseMs = LEASE_MS, existing = ''): string {
+export function claimText(attempt: Attempt, status: Claim['status'], leaseMs = LEASE_MS, existing = ''): string {
   const { id, branch, step, outcome, commit } = attempt;
   const sentence = (doing: string): string => `Throughline ${doing} on this, on the branch \`${branch}\`.`;
   const typed = Object.values(DOING).reduce((text, it) => text.replace(sentence(it), ''), existing.replace(MARK, ''));
@@ -146,6 +146,8 @@ function whyLost({ attempt, run }: ActiveAttempt, issue: IssueDetail): string | 
   if (attempt.kind === 'set_up') return undefined;
   if (issue.archivedAt) return 'The issue was archived or deleted.';
   if (issue.assignee && issue.assignee.id !== run.viewerId) return `The issue was assigned to ${issue.assignee.name}.`;
+  // A planned project's issue is Done before its pull request is reviewed.
+  if (attempt.round && attempt.mergesInto && issue.state.type === 'completed') return undefined;
   const isPostponed = attempt.step !== 'claim' && ['triage', 'backlog'].includes(issue.state.type);
   return isClosed(issue.state) || isPostponed ? `The issue was moved to ${issue.state.name}.` : undefined;
 }

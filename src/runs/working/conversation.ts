@@ -26,6 +26,7 @@ import { finishIssueTool } from './finish-issue';
 import type { IssueCheckout } from './issue-checkout';
 import { openingNote } from './opening';
 import { INTERRUPTED, SYSTEM } from './prompt';
+import { announce, isAnnounced } from './round';
 import { checkSubmission } from './submission';
 
 const LOCK_POLL_MS = 200;
@@ -63,7 +64,8 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   };
 
   recover(journal);
-  if (isOpened() && !openQuestion(journal.entries)) journal.append(note(INTERRUPTED, { label: 'Resumed' }));
+  if (isOpened() && isAnnounced(journal, attempt) && !openQuestion(journal.entries))
+    journal.append(note(INTERRUPTED, { label: 'Resumed' }));
   await active.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
   run.inboxes.set(attempt.id, post);
 
@@ -86,6 +88,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
       await passAnswerOn(active, journal, post);
       // Work that is resumed can be given a new note.
       if (attempt.brief && !isTold(attempt.brief.toWellFormed())) post(attempt.brief);
+      announce(journal, attempt);
       const onProgress = (progress: Progress): void => run.listener.onProgress?.(attempt.id, progress);
       async function gatherNotes(): Promise<void> {
         await pausingOnFaults(run, signal, () => run.control.proceed(signal));
@@ -103,10 +106,13 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
 
 function attemptAgent(active: ActiveAttempt, checkout: IssueCheckout, toolbox: Toolbox): AgentDefinition<ToolScope> {
   const { run } = active;
-  const handIn = async (submission: Submission): Promise<void> =>
-    active.save({ submission: await checkSubmission(submission, checkout), step: 'prove' });
+  async function handIn(submission: Submission): Promise<void> {
+    const { round, submission: earlier } = active.attempt;
+    const checked = await checkSubmission(submission, checkout);
+    await active.save({ submission: { ...checked, proof: checked.proof ?? (round && earlier?.proof) }, step: 'prove' });
+  }
   async function putBack(summary: string): Promise<void> {
-    if (active.attempt.kind !== 'issue')
+    if (active.attempt.kind !== 'issue' || active.attempt.pullRequest)
       throw new Failure('refused', 'This task is known to be about this repository.');
     await conclude(active, 'elsewhere', (await checkSubmission({ summary }, checkout)).summary);
   }
