@@ -44,7 +44,7 @@ describe('A project’s commands', () => {
     'pnpm through Corepack': [
       { ...JEST, 'pnpm-lock.yaml': '' },
       [
-        'corepack pnpm install --frozen-lockfile && corepack enable --install-directory node_modules/.bin pnpm',
+        'corepack pnpm install --frozen-lockfile && mkdir -p node_modules/.bin && corepack enable --install-directory node_modules/.bin pnpm',
         'corepack pnpm test',
       ],
       without('pnpm'),
@@ -72,7 +72,15 @@ describe('A project’s commands', () => {
       { 'package.json': '{}', 'pnpm-workspace.yaml': '', 'pnpm-lock.yaml': '', 'a/package.json': JEST['package.json'] },
       ['pnpm install --frozen-lockfile', 'pnpm --recursive --no-bail run test'],
     ],
-    uv: [UV, ['uv sync --frozen --group tests', 'uv run pytest']],
+    uv: [UV, ['uv sync --frozen --compile-bytecode --group tests', 'uv run --no-sync pytest']],
+    'uv’s default groups': [
+      {
+        'pyproject.toml':
+          '[dependency-groups]\na = ["mypy"]\n[tool.uv]\ndefault-groups = ["a"]\n[tool.mypy]\nfiles = "src"',
+        'uv.lock': '',
+      },
+      ['uv sync --frozen --compile-bytecode', 'uv run --no-sync pytest', 'uv run --no-sync python -m mypy'],
+    ],
     'uv’s lockfile with no uv': [UV, [`${PIP} -e . 'pytest>=8'`, '.venv/bin/python -m pytest'], without('uv')],
     'the user’s own environment': [
       UV,
@@ -95,7 +103,10 @@ describe('A project’s commands', () => {
     tox: [{ 'tox.ini': '[testenv]\ndeps = pytest', 'setup.py': '', 'tests/test_a.py': '' }, [undefined, 'tox -e py']],
     unittest: [{ 'tests/test_a.py': 'class A(TestCase):' }, [undefined, 'python3 -m unittest discover -s tests']],
     Go: [{ 'go.mod': '' }, [undefined, 'go test ./...', 'go vet ./...']],
-    Rust: [{ 'Cargo.toml': '[workspace]' }, ['cargo build --workspace', 'cargo test --workspace --no-fail-fast']],
+    Rust: [
+      { 'Cargo.toml': '[workspace]' },
+      ['(cargo test --workspace --no-run || cargo build --workspace)', 'cargo test --workspace --no-fail-fast'],
+    ],
     Maven: [{ 'pom.xml': '' }, [undefined, 'mvn --batch-mode --fail-at-end test']],
     'Gradle’s wrapper': [{ 'build.gradle.kts': '', gradlew: '' }, [undefined, 'bash gradlew --continue test']],
     Ruby: [
@@ -173,7 +184,7 @@ describe('A project’s commands', () => {
         ['a/b.test.ts'],
         'cd a && npx vitest run --coverage.enabled=false b.test.ts',
       ],
-      [UV, ['tests/test_a.py'], 'uv run pytest tests/test_a.py'],
+      [UV, ['tests/test_a.py'], 'uv run --no-sync pytest tests/test_a.py'],
       [{ 'go.mod': '' }, ['a/a_test.go', 'a/b_test.go'], 'go test ./a'],
       [{ 'Cargo.toml': '' }, ['tests/a.rs'], 'cargo test --no-fail-fast --test a'],
       [{ Makefile: 'test:' }, ['a_test.c'], undefined],
