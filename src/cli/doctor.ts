@@ -1,7 +1,9 @@
-import type { Line, Status } from '../doctor/check';
+import { failedAs } from '../base/failure';
+import { type Check, failed, type Line, notSetUp, passed, type Status } from '../doctor/check';
 import { checkSetup } from '../doctor/doctor';
 import { failuresIn, rowOf, summaryOf, usdOf, versionsOf } from '../doctor/report';
 import type { KeyFacts } from '../doctor/services';
+import { createLinearTracker } from '../linear/client/tracker';
 import type { Outcome } from './arguments';
 import type { DoctorArgs } from './commands';
 import type { Host } from './host';
@@ -17,6 +19,29 @@ function keyFactsOf(host: Host): KeyFacts {
     linear: async () => ({ tracker: (await host.linear()).tracker, url: keys.endpoint('linear').url }),
   };
 }
+
+const APP_VARIABLES = 'LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET';
+
+/** It asks for a token as `serve` does, which leaves the app's other tokens valid. */
+const linearAppCheck = ({ keys }: Host): Check => ({
+  id: 'linear_app',
+  title: 'Linear app',
+  async run({ signal }) {
+    const app = keys.linearApp(true);
+    if (!app) return notSetUp(`Only throughline serve needs ${APP_VARIABLES}, to take delegated issues.`);
+    const { url, fetch, ...login } = app;
+    const redact = (text: string): Promise<string> => Promise.resolve(text);
+    const tracker = createLinearTracker({ credential: { kind: 'app', ...login }, url, fetch, redact });
+    try {
+      const { name, organization } = await tracker.viewer(signal);
+      const message = `${new URL(url).host} takes ${APP_VARIABLES}, as ${name} in ${organization.name}.`;
+      return passed(message, { reached: url });
+    } catch (error) {
+      if (!failedAs(error, 'unauthorized') || error.info.fix) throw error;
+      return failed(`${error.message} Check ${APP_VARIABLES}.`);
+    }
+  },
+});
 
 /** Prints each line as soon as those above it are known. What goes to stdout is the report. */
 export async function printChecks(host: Host, isQuiet = false): Promise<Line[]> {
@@ -38,7 +63,11 @@ export async function printChecks(host: Host, isQuiet = false): Promise<Line[]> 
     }
   }
   const explain: Host['explainFailure'] = (failure) => host.explainFailure(failure);
-  return checkSetup(host, { keys: keyFactsOf(host), settingsFaults, explain, onLines }, host.signal);
+  return checkSetup(
+    host,
+    { keys: keyFactsOf(host), ownChecks: [linearAppCheck(host)], settingsFaults, explain, onLines },
+    host.signal,
+  );
 }
 
 export async function doctor({ json }: DoctorArgs, host: Host): Promise<Outcome> {

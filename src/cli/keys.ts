@@ -23,8 +23,8 @@ export interface Keys {
   seen(): string[];
   /** Throws a `not_connected` failure too. */
   webhookSecret(): string;
-  /** The app that this command acts as in Linear, if it may and has been given one. */
-  linearApp(): (LinearApp & Omit<Endpoint, 'key'>) | undefined;
+  /** The app that this command acts as in Linear, if it may and has been given one. `doctor` asks as if it might. */
+  linearApp(may?: boolean): (LinearApp & Omit<Endpoint, 'key'>) | undefined;
   defaultTeam: string | undefined;
 }
 
@@ -76,7 +76,8 @@ export async function readKeys(
     certificates: setting('network.certificates'),
   }));
 
-  const isApp = mayBeApp && Object.values(APP).some(variable);
+  const hasApp = Object.values(APP).some(variable);
+  const isApp = mayBeApp && hasApp;
 
   return {
     network,
@@ -87,8 +88,8 @@ export async function readKeys(
     has: (service) => keyFor(service).key !== '',
     seen: () => seen,
     defaultTeam: given('LINEAR_TEAM_ID')[0],
-    linearApp() {
-      if (!isApp) return undefined;
+    linearApp(may = mayBeApp) {
+      if (!may || !hasApp) return undefined;
       const [clientId, clientSecret] = Object.values(APP).map((name) => {
         const value = cleanKey(variable(name) ?? '');
         if (value) return value;

@@ -35,8 +35,8 @@ const hasSandbox = process.platform === 'linux' || process.platform === 'darwin'
     cli.settings(JSON.stringify({ 'throughline.mcpServers': { mine } }));
     cli.anthropic.script('OK');
 
-    const { code, ok, usd, lines, stdout } = await doctor(hub.github.env, folder);
-    const passing = 'settings anthropic model linear github git sandbox draft browser mcp:mine commands';
+    const { code, ok, usd, lines, stdout } = await doctor({ ...hub.github.env, ...cli.linear.app }, folder);
+    const passing = 'settings anthropic model linear linear_app github git sandbox draft browser mcp:mine commands';
     for (const id of passing.split(' ')) assert.match(lines[id], /^passed/, stdout);
     for (const id of ['certificates', 'proxy', 'mcp:theirs']) assert.match(lines[id], /^not_set_up/);
     assert.match(lines.commands, /Checks: `npm (run )?test.*On the PATH: npm\./);
@@ -66,6 +66,8 @@ const hasSandbox = process.platform === 'linux' || process.platform === 'darwin'
     const env = {
       ...hub.github.env,
       GH_TOKEN: token,
+      ...cli.linear.app,
+      LINEAR_CLIENT_SECRET: '7d1b9c3e5a0f',
       LINEAR_API_KEY: key,
       ANTHROPIC_CUSTOM_HEADERS: `X-Team: ${header}`,
     };
@@ -81,12 +83,13 @@ const hasSandbox = process.platform === 'linux' || process.platform === 'darwin'
     );
     assert.match(stdout, /^Failed +Model +Anthropic refused the request: No \[redacted/m);
     assert.match(stdout, /^Failed +Linear .*rejected.* Check LINEAR_API_KEY\.$/m);
+    assert.match(stdout, /^Failed +Linear app .*no token.* Check LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET\.$/m);
     assert.match(stdout, /^Failed +GitHub +GitHub rejected the token from GH_TOKEN/m);
     assert.match(stdout, /^Failed +Browser +There is no program at ~\/none\./m);
     assert.match(stdout, /^Failed +MCP server gone /m);
     assert.match(stdout, /^Failed +Project commands .*Not on the PATH: no-such-runner\./m);
-    assert.match(stdout, /\n7 things need mending\.\n$/);
-    for (const secret of [key, header, token, home, cli.anthropic.apiKey, 't0ps3cret'])
+    assert.match(stdout, /\n8 things need mending\.\n$/);
+    for (const secret of [key, header, token, home, cli.anthropic.apiKey, 't0ps3cret', '7d1b9c3e5a0f'])
       assert.ok(!stdout.includes(secret), `${secret} in ${stdout}`);
     assertHarmless(stdout);
     assert.deepEqual([code, stderr], [1, '']);
