@@ -16,6 +16,14 @@ export function shorten(text: string, bytes: number): string {
   return start.length === text.length ? text : `${start}…`;
 }
 
+/** Turns each run of white space into one space, and trims the ends. */
+export const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+/** "a, b and 3 more", when `most` is 2. */
+export function namesUpTo(names: string[], most: number): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}
+
 /** "$1.50". Less than a cent is "$0.0042", or, `inCents`, the nearest cent or "<$0.01". */
 export function dollars(usd: number, { inCents = false } = {}): string {
   if (inCents && usd > 0 && usd < 0.005) return '<$0.01';

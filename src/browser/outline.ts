@@ -1,5 +1,6 @@
 import type { SerializedAXNode as AxNode } from 'puppeteer-core/internal/cdp/Accessibility.js';
 import { escapeRegExp } from '../base/regexp';
+import { oneLine } from '../base/text';
 
 // Reading, finding an element and expecting text all use the accessibility tree, so they agree on what a page shows.
 
@@ -17,7 +18,7 @@ const SILENT_ROLES =
 const FIELD_ROLES = /^(textbox|searchbox|spinbutton|combobox|slider|Date|DateTime|InputTime|ColorWell)$/;
 const STATES = ['checked', 'pressed', 'selected', 'expanded', 'disabled', 'invalid'] as const;
 
-const tidy = (text = ''): string => text.normalize().replace(/\s+/g, ' ').trim();
+const tidy = (text = ''): string => oneLine(text.normalize());
 
 const isField = ({ role }: AxNode): boolean => FIELD_ROLES.test(role);
 

@@ -1,13 +1,11 @@
 import * as z from 'zod';
 import { Failure } from '../base/failure';
+import { oneLine } from '../base/text';
 
 const FRONT_MATTER = /^\s*---[ \t]*\n([^]*?)^---[ \t]*(?:\n|$(?![^]))/my;
 const UNQUOTED = /^( *- +|[\w-]+:[ \t]+)(?![|>#]|(["']).*\2\s*$|\[\s*["'])(\S.*)$/gm;
 
-const words = z
-  .string()
-  .transform((text) => text.replace(/\s+/g, ' ').trim())
-  .catch('');
+const words = z.string().transform(oneLine).catch('');
 const flag = words.transform((text) => (text ? /^(true|yes|on)\b/i.test(text) : undefined));
 /** A list, or one text with commas. A comma in braces belongs to its glob. */
 const globs = z

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../agent/tool';
-import { shorten } from '../base/text';
+import { oneLine, shorten } from '../base/text';
 import type { Interpreter } from './interpreter';
 
 const MAX_CODE_LENGTH = 1_000_000;
@@ -14,7 +14,7 @@ export function codeInterpreterTool(interpret: Interpreter): Tool {
     input: z.object({ code: z.string().refine((code) => code.length <= MAX_CODE_LENGTH, 'Send under 1 MB of code.') }),
     readOnly: true,
     prepare({ code }, signal) {
-      const line = { verb: 'Ran JavaScript', subject: shorten(code.trim().replace(/\s+/g, ' '), 80) };
+      const line = { verb: 'Ran JavaScript', subject: shorten(oneLine(code), 80) };
       return {
         line,
         async run() {

@@ -1,8 +1,7 @@
 import { codeBlock } from '../base/markdown';
-import { plural } from '../base/text';
+import { oneLine, plural } from '../base/text';
 import { MAX_SUMMARY_LENGTH, META_TITLE, type PlannedIssue } from '../linear/project';
 import { truncated } from './feature';
-import { oneLine } from './spec/prose';
 import type { Spec } from './spec/spec';
 import { normalised } from './titles';
 

@@ -8,10 +8,8 @@ import { defineTool, type Tool } from '../agent/tool';
 import { matchAnywhere } from '../base/globs';
 import { quoted } from '../base/quoted';
 import { shorten } from '../base/text';
+import { readingTools } from '../workspace/tools/file-tools';
 import type { Files } from '../workspace/tools/files';
-import { listFilesTool } from '../workspace/tools/list-files';
-import { readFileTool } from '../workspace/tools/read-file';
-import { searchFilesTool } from '../workspace/tools/search-files';
 import type { Checker } from './checker';
 import type { Trial } from './judge';
 import { type CheckRecord, checkSentence } from './records';
@@ -53,7 +51,7 @@ export async function readAgain(
   const definition: AgentDefinition = {
     ...reader,
     prompt: PROMPT,
-    tools: () => [readFileTool(files), listFilesTool(files), searchFilesTool(files), submitReviewTool(answer)],
+    tools: () => [...readingTools(files), submitReviewTool(answer)],
     approver: { decide: () => Promise.resolve({ approved: false, note: 'You can only read.' }) },
     limits: () => ({ ...reader.limits(), steps: MAX.steps }),
     redact,

@@ -1,3 +1,4 @@
+import { paragraphs } from '../base/markdown';
 import { quoted } from '../base/quoted';
 import { plural, shorten } from '../base/text';
 import type { DescribedIssue } from '../linear/issue';
@@ -50,7 +51,7 @@ export function taskText({ issue, survey, dismissed, maxSearches, redact }: Task
     dismissed.length > 0 && `The developer dismissed these, so leave them out:\n${dismissed.join('\n')}`,
     `Find resources for this issue. You have ${plural(maxSearches, 'search', 'searches')} in all.`,
   ];
-  return redact(parts.filter(Boolean).join('\n\n'));
+  return redact(paragraphs(...parts));
 }
 
 function section(tag: string, facts: Record<string, string | undefined>): string {

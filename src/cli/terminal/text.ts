@@ -1,4 +1,5 @@
 import stripAnsi from 'strip-ansi';
+import { oneLine } from '../../base/text';
 
 // Text from the model, Linear and files is data. It must not move the cursor, set the clipboard or reorder a line.
 const CONTROL = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -10,7 +11,7 @@ export function plain(text: string): string {
 }
 
 export function plainLine(text: string): string {
-  return plain(text).replace(/\s+/g, ' ').trim();
+  return oneLine(plain(text));
 }
 
 /** For what the user is asked to approve, where nothing may be left out. It also keeps JSON valid and exact. */

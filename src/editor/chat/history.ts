@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { JournalStore } from '../../agent/journal/journal-store';
 import { createChatSearch, exportChat, titleOf } from '../../chat/history';
 import { historyIntentSchema } from '../../protocol/chat';
+import { confirm } from '../dialogs';
 import type { Log } from '../log';
 import { reportFailure } from '../notify';
 import type { Panel } from '../panel';
@@ -55,7 +56,7 @@ export function createHistory({ journals, chats, panel, log, end, dropUnsent }: 
       const question = `Delete “${titleOf(await journals.read(id))}”?`;
       const isWorking = chats.all().some((open) => open.id === id && open.running);
       const detail = `${isWorking ? 'Its agent is stopped. ' : ''}Its staged changes and its undo go with it. Your files stay as they are.`;
-      if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
+      if (!(await confirm(question, detail, 'Delete', true))) return;
       await end(id);
       await journals.remove(id);
       await dropUnsent(id);

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
 import { cleanKey, type Endpoint, isWellFormedKey, serviceUrl } from '../../base/connections/endpoint';
 import { anthropicHeaders, keyIn, secretsInHeaders, type Variables } from '../../base/connections/gateway';
 import { GATEWAY_VARIABLES, SERVICES } from '../../base/connections/services';
+import { sha256 } from '../../base/digest';
 import { Failure, type Service } from '../../base/failure';
 import type { Credential } from '../../linear/tracker';
 import { secretName } from '../names';
@@ -102,10 +102,7 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
     storeGatewayHeaders: async (text) => (text ? secrets.store(HEADERS_SECRET, text) : secrets.delete(HEADERS_SECRET)),
     async linear() {
       const { credential, owner } = await linearCredential();
-      const account = createHash('sha256')
-        .update(`${url('linear')} ${owner}`)
-        .digest('hex')
-        .slice(0, 32);
+      const account = sha256(`${url('linear')} ${owner}`).slice(0, 32);
       return { credential, url: url('linear'), account };
     },
     async useLinearConnect() {

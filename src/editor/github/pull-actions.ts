@@ -25,7 +25,7 @@ const CI = {
   failed: 'A check has failed.',
 };
 
-const confirm = (question: string, detail: string, ...answers: string[]): Thenable<string | undefined> =>
+const ask = (question: string, detail: string, ...answers: string[]): Thenable<string | undefined> =>
   vscode.window.showInformationMessage(plainText(question), { modal: true, detail }, ...answers);
 
 /** Changes are made in the checkout, so that must be on the pull request's branch. False if the user would rather not. */
@@ -33,7 +33,7 @@ async function beOnBranch({ repository }: Checkout, { branch, number }: PullRequ
   if ((await repository.currentBranch()) === branch) return true;
   const hasWork = unsavedFiles.exist(repository) || (await repository.hasUncommittedWork());
   const detail = `Pull request #${number} is on that branch.${hasWork ? ' Your uncommitted changes are stashed: get them back with “Git: Pop Stash”.' : ''}`;
-  if (!(await confirm(`Switch to ${branch}?`, detail, 'Switch'))) return false;
+  if (!(await ask(`Switch to ${branch}?`, detail, 'Switch'))) return false;
   await unsavedFiles.save(repository);
   await repository.switchTo(branch, {
     base: undefined,
@@ -106,11 +106,7 @@ export async function merge({ pulls }: Checkout, pull: PullRequest, commit: stri
     issues.length > 0 && `${issues.map(({ identifier }) => identifier).join(', ')} will be done.`,
   ];
   const labels = status.mergeMethods.map((it) => METHODS[it]);
-  const chosen = await confirm(
-    `Merge pull request #${number} into ${base}?`,
-    detail.filter(Boolean).join(' '),
-    ...labels,
-  );
+  const chosen = await ask(`Merge pull request #${number} into ${base}?`, detail.filter(Boolean).join(' '), ...labels);
   const method = status.mergeMethods.find((it) => METHODS[it] === chosen);
   if (!method) return;
   const { outcome } = await pulls.merge(number, { commit, method });

@@ -6,6 +6,7 @@ import type { Repository } from '../../git/repository';
 import { findRepositories } from '../../git/repository';
 import type { Issue } from '../../linear/issue';
 import { issueOfBranch, type Started, type StartQuestions, startWork } from '../../linear/issues/start-work';
+import { confirm } from '../dialogs';
 import type { Log } from '../log';
 import { plainText, withoutIcons } from '../text';
 import { trustedFolders } from '../workspace';
@@ -20,10 +21,7 @@ async function workspaceRepositories(): Promise<Repository[]> {
 }
 
 const questions: StartQuestions = {
-  async whetherToStart(question, effects) {
-    const options = { modal: true, detail: effects.join('\n') };
-    return (await vscode.window.showWarningMessage(plainText(question), options, 'Start work')) !== undefined;
-  },
+  whetherToStart: (question, effects) => confirm(plainText(question), effects.join('\n'), 'Start work', true),
   async whichRepository(repositories) {
     const items = repositories.map((it) => ({ label: withoutIcons(basename(it.root)), description: it.root, it }));
     return (await vscode.window.showQuickPick(items, { placeHolder: 'Which repository gets the branch?' }))?.it;

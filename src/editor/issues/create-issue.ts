@@ -1,6 +1,7 @@
 import { v4 as randomId } from 'uuid';
 import * as vscode from 'vscode';
 import { Failure } from '../../base/failure';
+import { paragraphs } from '../../base/markdown';
 import type { Store } from '../../base/storage/store';
 import { type Issue, MAX_TITLE_LENGTH, priorityName, type Team, teamCalled } from '../../linear/issue';
 import type { IssueSession } from '../../linear/issues/session';
@@ -63,7 +64,7 @@ export async function createIssue(
   const fields = {
     teamId: form.team.id,
     title: form.title.trim(),
-    description: [form.description.trim(), form.code?.quote].filter(Boolean).join('\n\n'),
+    description: paragraphs(form.description.trim(), form.code?.quote),
     priority: form.priority,
     assigneeId: form.isMine ? viewer.id : null,
   };

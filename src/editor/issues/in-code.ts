@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { unlessNotFound } from '../../base/failure';
+import { oneLine } from '../../base/text';
 import { type Issue, priorityName } from '../../linear/issue';
 import { orCached } from '../../linear/issues/directory';
 import { openingOf } from '../../linear/issues/markdown';
@@ -105,7 +106,6 @@ export function provideInCode(linear: Linear): vscode.Disposable {
 
 /** The issue's own words are in a part that is not trusted, so that they can run no command. */
 async function hoverText(issue: Issue & { description?: string }): Promise<vscode.MarkdownString[]> {
-  const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
   const facts = [issue.state.name, priorityName(issue.priority), issue.assignee?.name ?? 'Unassigned'];
   const text = new vscode.MarkdownString('**', true)
     .appendText(oneLine(`${issue.identifier} ${issue.title}`))

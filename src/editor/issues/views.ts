@@ -1,4 +1,5 @@
 import type { FailureInfo } from '../../base/failure';
+import { paragraphs } from '../../base/markdown';
 import type { Grouping, Issue, IssueChanges, IssueDetail, IssueLink, State } from '../../linear/issue';
 import { changedFields, priorityName } from '../../linear/issue';
 import { groupIssues } from '../../linear/issues/groups';
@@ -71,7 +72,7 @@ export function unsentView(write: Write, syncFailure: FailureInfo | undefined, s
   const common = { id, failure, status, isComment: false } as const;
   if (write.kind === 'createIssue') {
     const { title, description } = write.fields;
-    return { ...common, label: 'New issue', text: [title, description].filter(Boolean).join('\n\n') };
+    return { ...common, label: 'New issue', text: paragraphs(title, description) };
   }
   const { id: issueId, identifier } = write.issue;
   if (write.kind !== 'updateIssue') {

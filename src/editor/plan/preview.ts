@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { describeFailure } from '../../base/failure';
-import { plural, shorten } from '../../base/text';
+import { oneLine, plural, shorten } from '../../base/text';
 import type { PlannedIssue } from '../../linear/project';
 import type { Draft } from '../../plan/planner';
 import { issueSummary, issueText, planHeadline, untickedNote, withText } from '../../plan/text';
+import { confirm } from '../dialogs';
 import { plainText, withoutIcons } from '../text';
 import { inEditor } from './scratch';
 
@@ -28,7 +29,7 @@ type Action = 'accept' | 'cancel' | 'again' | 'read' | { edit: PlannedIssue };
 /** The issues that the user has confirmed, as they edited them. Undefined if they left. */
 export async function preview(original: Draft, signal: AbortSignal): Promise<PlannedIssue[] | 'again' | undefined> {
   const draft = { ...original, titles: new Map(original.titles) };
-  if (draft.issues.length === 0) return (await confirm(draft, 0)) ? [] : undefined;
+  if (draft.issues.length === 0) return (await confirmPlan(draft, 0)) ? [] : undefined;
   const state: State = {
     issues: draft.issues,
     unticked: new Set(draft.unticked.keys()),
@@ -43,7 +44,7 @@ export async function preview(original: Draft, signal: AbortSignal): Promise<Pla
       if (await mayDiscard(state, signal)) return action === 'again' ? action : undefined;
     } else if (action === 'accept') {
       if (draft.isUpToDate && ticked.length === 0) return undefined;
-      if (await confirm(draft, ticked.length)) return ticked;
+      if (await confirmPlan(draft, ticked.length)) return ticked;
     } else if (action === 'read') {
       await inEditor({ name: 'Plan', text: wholePlan(draft, ticked), isReadOnly: true }, signal);
     } else {
@@ -71,9 +72,7 @@ function showList(draft: Draft, state: State, signal: AbortSignal): Promise<Acti
     description: withoutIcons(
       `${state.edited.has(issue.key) ? 'edited · ' : ''}${untickedNote(issue, draft)}${issueSummary(issue, draft)}`,
     ),
-    detail: withoutIcons(
-      shorten(issue.description.split(/^## /m, 1)[0]?.replace(/\s+/g, ' ').trim() ?? '', MAX_EXCERPT_BYTES),
-    ),
+    detail: withoutIcons(shorten(oneLine(issue.description.split(/^## /m, 1)[0] ?? ''), MAX_EXCERPT_BYTES)),
     buttons: [EDIT],
   }));
   pick.selectedItems = pick.items.filter(({ issue }) => !state.unticked.has(issue.key));
@@ -107,18 +106,15 @@ function showList(draft: Draft, state: State, signal: AbortSignal): Promise<Acti
 }
 
 /** Enter is too easily pressed in a filter box for it alone to create hundreds of issues. */
-async function confirm(draft: Draft, count: number): Promise<boolean> {
+function confirmPlan(draft: Draft, count: number): Promise<boolean> {
   const left = draft.issues.length - count;
   const detail = [
     ...(draft.issues.length === 0 ? draft.remarks : []),
     left > 0 && `${plural(left, 'unticked issue is', 'unticked issues are')} left out, and will be unticked next time.`,
     !draft.project && 'The project holds the spec, and gets one more issue for hand-offs.',
   ];
-  const options = { modal: true, detail: plainText(detail.filter(Boolean).join(' ')) };
   const verb = count === 0 ? 'Finish' : draft.project ? 'Add' : 'Create';
-  return (
-    (await vscode.window.showInformationMessage(plainText(`${planHeadline(draft, count)}?`), options, verb)) === verb
-  );
+  return confirm(plainText(`${planHeadline(draft, count)}?`), plainText(detail.filter(Boolean).join(' ')), verb);
 }
 
 async function mayDiscard({ edited }: State, signal: AbortSignal): Promise<boolean> {

@@ -14,10 +14,10 @@ import { sendBack } from '../../runs/decisions/send-back';
 import type { ActiveRun, BacklogHost } from '../../runs/host';
 import type { Attempt } from '../../runs/records';
 import { subjectOf } from '../../runs/working/commits';
+import { busy, confirm, listed } from '../dialogs';
 import { withoutIcons } from '../text';
 import type { Board } from './board';
 import type { RunsNeeds } from './needs';
-import { busy, confirm, listed } from './dialogs';
 
 const REASON_BYTES = 600;
 

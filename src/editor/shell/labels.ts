@@ -1,7 +1,7 @@
-import { shorten } from '../../base/text';
+import { oneLine, shorten } from '../../base/text';
 import { withoutIcons } from '../text';
 
 /** A command on one line. */
 export function labelOf(command: string, bytes = 200): string {
-  return withoutIcons(shorten(command.trim().replace(/\s+/g, ' '), bytes));
+  return withoutIcons(shorten(oneLine(command), bytes));
 }

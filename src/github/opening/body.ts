@@ -1,6 +1,6 @@
 import { sha256 } from '../../base/digest';
 import { codeSpan, paragraphs } from '../../base/markdown';
-import { dollars, shorten } from '../../base/text';
+import { dollars, oneLine, shorten } from '../../base/text';
 import type { Report } from '../records';
 import { inertMarkdown } from './inert-text';
 
@@ -36,7 +36,7 @@ export function whyUnproven({ unproven, checks }: Report): string | undefined {
 function partsOf(report: Report, identifiers: string[]): Record<Part, string> {
   const { summary, checks, costUsd } = report;
   const inert = (text: string): string => inertMarkdown(text, identifiers);
-  const line = (text: string, bytes: number): string => shorten(text.replace(/\s+/g, ' ').trim(), bytes);
+  const line = (text: string, bytes: number): string => shorten(oneLine(text), bytes);
   const cell = (text: string): string => inert(text).replaceAll('|', '\\|');
   const shown = checks.toSorted((a, b) => Number(a.passed) - Number(b.passed)).slice(0, LIMITS.checks);
   const rows = shown.map(({ name, passed, result = passed ? 'Passed' : 'Failed' }) => {

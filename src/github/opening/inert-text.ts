@@ -1,3 +1,5 @@
+import { oneLine } from '../../base/text';
+
 // Text from the model or from an issue must not act on GitHub or Linear: close or link an issue, notify someone, load
 // an image, or hide what comes after it. It still reads the same.
 
@@ -28,7 +30,7 @@ export function inertTitle(title: string, own: string[]): string {
   const keys = own.map(keyOf);
   const isOther = (id: string): boolean =>
     !own.includes(id.toUpperCase()) && (id === id.toUpperCase() || keys.includes(keyOf(id)));
-  return withoutGitHubLinks(title.replace(/\s+/g, ' ').trim()).replace(ANY_ID, (id) => (isOther(id) ? broken(id) : id));
+  return withoutGitHubLinks(oneLine(title)).replace(ANY_ID, (id) => (isOther(id) ? broken(id) : id));
 }
 
 /** Markdown that keeps its formatting, and names no issue in a way that Linear or GitHub would act on. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
-import { plural, shorten } from '../../base/text';
+import { oneLine, plural, shorten } from '../../base/text';
 import { type DescribedIssue, priorityName } from '../issue';
 import { askLinear, type Linear } from './linear';
 
@@ -10,7 +10,7 @@ const EXCERPT_BYTES = 200;
 export function searchIssuesTool(linear: Linear): Tool {
   function row({ identifier, title, state, priority, assignee, description }: DescribedIssue): string {
     const facts = [state.name, priorityName(priority), assignee?.name ?? 'unassigned'].join(', ');
-    const excerpt = shorten(linear.secrets.redact(description).replace(/\s+/g, ' ').trim(), EXCERPT_BYTES);
+    const excerpt = shorten(oneLine(linear.secrets.redact(description)), EXCERPT_BYTES);
     return `${identifier} ${title} (${facts})${excerpt && `\n  ${excerpt}`}`;
   }
 

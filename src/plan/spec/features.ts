@@ -1,8 +1,9 @@
-import { plural } from '../../base/text';
+import { paragraphs } from '../../base/markdown';
+import { oneLine, plural } from '../../base/text';
 import { type Feature, parsePriority, remarkAbout } from '../feature';
 import { aliasesOf, holdsFeatures, linesOf, valueOf } from './fields';
 import { attributesOf, type Element, fieldOf } from './outline';
-import { dedented, headingOf, markdownOf, oneLine, textAround, unescaped, withoutComments } from './prose';
+import { dedented, headingOf, markdownOf, textAround, unescaped, withoutComments } from './prose';
 import { inside, type Surroundings, whyUnticked } from './surroundings';
 import { isFeatureName } from './tags';
 
@@ -100,7 +101,7 @@ function readFeature(text: string, element: Element, holders: Set<Element>, arou
   const line = (field: string): string => oneLine(withoutComments(block(field)));
 
   const loose = textAround(text, element, parts).map((gap) => dedented(unescaped(withoutComments(gap))));
-  const description = [block('description'), ...loose].filter(Boolean).join('\n\n');
+  const description = paragraphs(block('description'), ...loose);
   const written = line('title') || oneLine(unescaped(attributes.get('name') ?? ''));
   const isListed = description !== '' && valueOf(text, element, /^(?:index|dependson)$/) !== '';
   const hasFields = isListed || fields.size >= (isNumbered(element.name) ? 1 : 2);

@@ -1,5 +1,6 @@
+import { oneLine } from '../../base/text';
 import { attributesOf, type Element, fieldOf } from './outline';
-import { markdownOf, oneLine, textAround, unescaped, withoutComments } from './prose';
+import { markdownOf, textAround, unescaped, withoutComments } from './prose';
 import { isFeatureName } from './tags';
 
 const ID_NAMES = /^(?:feature|req|requirement)?(?:id|uid|key|ref|slug)$/;

@@ -1,3 +1,4 @@
+import { oneLine } from '../../base/text';
 import type { Element } from './outline';
 import { CDATA, CODE, COMMENT } from './tags';
 
@@ -17,10 +18,6 @@ export function unescaped(text: string): string {
 
 export function withoutComments(text: string): string {
   return text.replace(new RegExp(`${CDATA}|${CODE}|(${COMMENT})`, 'g'), (found, comment) => (comment ? '' : found));
-}
-
-export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }
 
 /** Without the spec's own indentation, which Markdown would show as code. The first line follows a tag, so has none. */

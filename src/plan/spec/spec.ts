@@ -1,11 +1,11 @@
 import { Failure } from '../../base/failure';
-import { byteLength } from '../../base/text';
+import { byteLength, oneLine } from '../../base/text';
 import { derivedId } from '../../linear/writes';
 import type { Feature } from '../feature';
 import { checkSpecSize, type SpecSource } from '../project-file';
 import { findFeatures } from './features';
 import { type Element, outline } from './outline';
-import { markdownOf, oneLine, withoutComments } from './prose';
+import { markdownOf, withoutComments } from './prose';
 
 const MAX_FEATURES = 2000;
 

@@ -1,4 +1,4 @@
-import { shorten } from '../../base/text';
+import { oneLine, shorten } from '../../base/text';
 
 export interface Weakening {
   path: string;
@@ -15,8 +15,7 @@ const QUOTE_BYTES = 120;
 
 export const weakened = (path: string, reason: string): Weakening => ({ path, kind: 'weakened', reason });
 
-const oneLine = (text: string): string => text.slice(0, 100_000).replace(/\s+/g, ' ').trim();
-export const quote = (text: string): string => `“${shorten(oneLine(text), QUOTE_BYTES)}”`;
+export const quote = (text: string): string => `“${shorten(oneLine(text.slice(0, 100_000)), QUOTE_BYTES)}”`;
 
 /** Long texts are quoted from just before their first difference. */
 export function changed(kind: Weakening['kind'], path: string, line: number, old: string, current: string): Weakening {

@@ -1,6 +1,7 @@
 import { codeBlock, escapeMarkdown } from '../../base/markdown';
+import { oneLine } from '../../base/text';
 
-export const line = (text: string): string => escapeMarkdown(text.replace(/\s+/g, ' ').trim());
+export const line = (text: string): string => escapeMarkdown(oneLine(text));
 
 /** The end of an output, which is where the failure usually is. */
 export function outputBlock(output: string, length: number): string {

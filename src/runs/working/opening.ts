@@ -1,6 +1,7 @@
 import type { EntryOf } from '../../agent/journal/entries';
 import { type InputBlock, textBlock } from '../../agent/model';
 import { defuseAddresses } from '../../base/addresses';
+import { paragraphs } from '../../base/markdown';
 import { quoted, withoutTags } from '../../base/quoted';
 import { shorten } from '../../base/text';
 import { describeSurroundings } from '../../chat/surroundings';
@@ -84,7 +85,7 @@ function situationText(attempt: Attempt, checkCommand: string | undefined): stri
     attempt.kind === 'regression' &&
       'This issue was Done, and a later change broke it. Mend it, and keep what that change added. Its old proof can be your proof.',
   ].filter(Boolean);
-  const evidence = [attempt.evidence, failures].filter(Boolean).join('\n\n');
+  const evidence = paragraphs(attempt.evidence, failures);
   return [
     facts.length > 0 && `<note>${withoutTags(facts.join('\n'))}</note>`,
     evidence && quoted('check_output', shorten(evidence, BRIEF_BYTES)),

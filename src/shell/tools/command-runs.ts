@@ -3,7 +3,7 @@ import type { Ran, ToolLine } from '../../agent/journal/entries';
 import type { Report, ToolOutput } from '../../agent/tool';
 import { Failure } from '../../base/failure';
 import { paragraphs } from '../../base/markdown';
-import { plural, shorten } from '../../base/text';
+import { oneLine, plural, shorten } from '../../base/text';
 import { sleep } from '../../base/waiting';
 import { explainDenial } from '../commands/denials';
 import type { CommandRequest } from '../commands/gate';
@@ -170,5 +170,5 @@ export async function resultOf(
 }
 
 export function lineOf({ secrets }: CommandScope, { command }: CommandRequest, verb: string): ToolLine {
-  return { verb, subject: shorten(secrets.redact(command).trim().replace(/\s+/g, ' '), 200), isCommand: true };
+  return { verb, subject: shorten(oneLine(secrets.redact(command)), 200), isCommand: true };
 }

@@ -6,6 +6,7 @@ import type { Tab } from '../../protocol/panel';
 import { Button, IconButton } from '../components/button';
 import { EmptyState } from '../components/empty-state';
 import { Icon, Spinner } from '../components/icon';
+import { Placeholder } from '../components/placeholder';
 import { draftOf, send, setDraft, useDraft, usePanel, usePanelEvents } from '../host';
 import { Commits, Files } from './opening-files';
 import { ProblemNotice } from './problem';
@@ -68,13 +69,7 @@ function OpeningPage({ opening }: { opening: OpeningView }): VNode {
             {details && <Text label="Title" name={draftName(key, 'title')} given={details.title} isLine />}
             {details && <Text label="Description" name={draftName(key, 'description')} given={details.description} />}
             {work && details && <Results report={work.report} request={details} />}
-            {!request && !problem && (
-              <div class="placeholder" role="status" aria-label="Loading">
-                <div />
-                <div />
-                <div />
-              </div>
-            )}
+            {!request && !problem && <Placeholder label="Loading" />}
           </fieldset>
         )}
       </div>

@@ -5,6 +5,7 @@ import { Button, IconButton } from '../components/button';
 import { Icon } from '../components/icon';
 import { Markdown } from '../components/markdown';
 import { FailureNotice, Notice } from '../components/notice';
+import { Placeholder } from '../components/placeholder';
 import { IssueOffer, IssuePullRequest, useIsUnderReview } from '../github/offers';
 import { send, usePanel } from '../host';
 import { ResourcesSection } from '../resources/resources-section';
@@ -56,13 +57,7 @@ export function IssueDetail({ open: { id, summary, body, failure } }: { open: Op
         {failure && !(body && ['offline', 'rate_limited'].includes(failure.kind)) && (
           <FailureNotice failure={failure} onRetry={() => send({ type: 'showIssue', id })} />
         )}
-        {!body && !failure && (
-          <div class="placeholder" role="status" aria-label="Loading the issue">
-            <div />
-            <div />
-            <div />
-          </div>
-        )}
+        {!body && !failure && <Placeholder label="Loading the issue" />}
         {body &&
           (body.description.trim() ? (
             <Markdown text={body.description} images={images} isLinear />

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { Button, IconButton } from '../components/button';
 import { EmptyState } from '../components/empty-state';
 import { FailureNotice } from '../components/notice';
+import { Placeholder } from '../components/placeholder';
 import { send, useDraft, usePanel } from '../host';
 import { AutomaticResourcesOffer } from '../resources/automatic-offer';
 import { bestMatch, filterGroups, isPartial } from './filter';
@@ -90,13 +91,7 @@ function SyncFailure({ hasList }: { hasList: boolean }): VNode | null {
 
 function Placeholder(): VNode | null {
   if (usePanel('issueSync').failure) return null;
-  return (
-    <div class="placeholder" role="status" aria-label="Loading issues">
-      {[0, 1, 2, 3, 4, 5].map((line) => (
-        <div key={line} />
-      ))}
-    </div>
-  );
+  return <Placeholder label="Loading issues" lines={6} />;
 }
 
 function NoIssues({ filter }: { filter: string }): VNode {

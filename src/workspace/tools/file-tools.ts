@@ -8,7 +8,12 @@ import { type ReadElsewhere, readFileTool } from './read-file';
 import { searchFilesTool } from './search-files';
 import { writeFileTool } from './write-file';
 
+/** The file tools that change nothing. */
+export function readingTools(files: Files, elsewhere?: ReadElsewhere): Tool[] {
+  return [readFileTool(files, elsewhere), listFilesTool(files), searchFilesTool(files)];
+}
+
 export function fileTools(files: Files, elsewhere?: ReadElsewhere): Tool[] {
-  const makers = [listFilesTool, searchFilesTool, editFileTool, writeFileTool, deleteFileTool, moveFileTool];
-  return [readFileTool(files, elsewhere), ...makers.map((make) => make(files))];
+  const makers = [editFileTool, writeFileTool, deleteFileTool, moveFileTool];
+  return [...readingTools(files, elsewhere), ...makers.map((make) => make(files))];
 }
