@@ -1,14 +1,13 @@
 import type { Entry, Header } from '../../agent/journal/entries';
-import type { Claim, JournalStore, OpenJournal } from '../../agent/journal/journal-store';
+import type { JournalStore, OpenJournal } from '../../agent/journal/journal-store';
 import { advanceLive, type Live, WORKING } from '../../agent/live';
-import { recover } from '../../agent/loop';
 import { Failure } from '../../base/failure';
 import { createQueue } from '../../base/waiting';
 import { type Chat, openChat } from '../../chat/chat';
 import { chatHeader, type ChatSetup } from '../../chat/setup';
 import type { OwnState } from '../../protocol/chat';
 import type { Log } from '../log';
-import { reportFailure } from '../notify';
+import { HeldChat } from './held-chat';
 
 /** What the panel shows of a chat in which nothing is going on. */
 const NOTHING: OwnState = {
@@ -45,11 +44,7 @@ export class OpenChat {
   /** A command waits for the user to review the staged changes. */
   private awaitsReview = false;
   private readonly inTurn = createQueue();
-  private loaded: { chat: Chat; journal: OpenJournal } | undefined;
-  /** Its turn is over, though the journal could not say so, as on a full disk. The next action tries again. */
-  private isHalted = false;
-  /** Another window took it over, so this one takes it back only when asked. */
-  private wasTaken = false;
+  private readonly held: HeldChat;
   private blankAcceptsEdits = false;
   private blankPlansFirst = false;
   private users = 0;
@@ -60,7 +55,14 @@ export class OpenChat {
     public name: ChatName,
     private readonly needs: ChatNeeds,
     private readonly onChange: (change: ChatChange) => void,
-  ) {}
+  ) {
+    this.held = new HeldChat({
+      open: (claim) => needs.journals.open(this.id, claim),
+      chatOn: (journal) => this.chatOn(journal),
+      onLoaded: (journal) => this.onLoaded(journal),
+      log: needs.log,
+    });
+  }
 
   get id(): string {
     return this.name.id;
@@ -68,16 +70,16 @@ export class OpenChat {
 
   /** Undefined while it is blank, or at rest. */
   get chat(): Chat | undefined {
-    return this.loaded?.chat;
+    return this.held.loaded?.chat;
   }
 
   /** Another window holds the chat, or did until it crashed a moment ago. */
   get elsewhere(): boolean {
-    return this.loaded?.journal.writable === false;
+    return this.held.elsewhere;
   }
 
   get running(): boolean {
-    return this.chat?.transcript.idle === false && !this.elsewhere && !this.isHalted;
+    return this.chat?.transcript.idle === false && !this.elsewhere && !this.held.isHalted;
   }
 
   get isAwaitingReview(): boolean {
@@ -121,13 +123,13 @@ export class OpenChat {
         this.needs.log.info(`A turn ended: ${reason}${failure ? `. ${failure.message}` : ''}`);
       } catch (error) {
         if (this.chat !== chat || this.elsewhere) return;
-        this.isHalted = true;
+        this.held.isHalted = true;
         throw error;
       }
     });
   }
 
-  /** In line behind a run that is about to start, so that it stops that too. */
+  /** Stops the agent. It first waits for a run that is about to start, so that it stops that too. */
   async stop(): Promise<void> {
     await this.inTurn(() => Promise.resolve());
     await this.chat?.stop();
@@ -155,21 +157,21 @@ export class OpenChat {
   }
 
   load(): Promise<void> {
-    return this.inTurn(async () => (this.loaded || !this.isStored() ? undefined : this.reopen('if_free')));
+    return this.inTurn(async () => (this.held.loaded || !this.isStored() ? undefined : this.held.reopen('if_free')));
   }
 
   /** Follows what another window writes, and takes over once it lets go. */
   catchUp(): Promise<void> {
-    return this.inTurn(async () => (this.elsewhere ? this.follow() : undefined));
+    return this.inTurn(async () => (this.elsewhere ? this.held.follow() : undefined));
   }
 
   takeOver(): Promise<void> {
-    return this.inTurn(async () => (this.elsewhere ? this.reopen('by_force') : undefined));
+    return this.inTurn(async () => (this.elsewhere ? this.held.reopen('by_force') : undefined));
   }
 
-  /** Lets go of the journal, for another window or the command line, if `may` still holds when its turn comes. */
+  /** Lets go of the journal, for another window or the command line, unless `may` says no once the earlier actions are done. */
   rest(may = (): boolean => true): Promise<void> {
-    return this.inTurn(async () => (may() ? this.release() : undefined));
+    return this.inTurn(async () => (may() ? this.held.release() : undefined));
   }
 
   /** The window is going away, so a run is left for the next one to mark as interrupted. */
@@ -177,10 +179,10 @@ export class OpenChat {
     this.isClosed = true;
     // Ending half way through would leave its lock behind.
     await this.creating?.catch(() => undefined);
-    await this.loaded?.journal.close();
+    await this.held.loaded?.journal.close();
   }
 
-  /** One that is remembered as blank may have been started since, in another window or just before a crash. */
+  /** Whether it has a journal. A chat that is remembered as blank may have been started since, in another window or just before a crash. */
   isStored(): boolean {
     return !this.name.isBlank || this.needs.journals.has(this.id);
   }
@@ -191,51 +193,15 @@ export class OpenChat {
       // That can wait for the user's answer about an MCP server, and closing the window is one.
       if (this.isClosed) throw new Failure('conflict', 'The window is closing, so the message was not sent.');
       const journal = await (this.creating = this.needs.journals.create({ ...header, id: this.id }));
-      this.adopt(journal);
+      this.held.adopt(journal);
       if (this.blankAcceptsEdits) this.chat?.setAcceptsEdits(true);
       if (this.blankPlansFirst) this.chat?.setPlanFirst(true);
     }
-    if (!this.loaded) await this.reopen('if_free');
-    else if (this.elsewhere) await this.follow();
-    if (!this.loaded?.journal.writable)
-      throw new Failure('conflict', 'This chat is open in another window. Go on there, or take it over.');
-    if (this.isHalted) recover(this.loaded.chat.journal);
-    this.isHalted = false;
-    return this.loaded.chat;
+    return this.held.writable();
   }
 
-  private async follow(): Promise<void> {
-    const isLost = this.loaded?.journal.wasWritable === true;
-    this.wasTaken ||= isLost;
-    const journal = await this.needs.journals.open(this.id, this.wasTaken ? 'never' : 'if_free');
-    if (!isLost && !journal.writable && journal.entries.length === this.loaded?.journal.entries.length) return;
-    await this.release();
-    this.adopt(journal);
-  }
-
-  private async reopen(claim: Claim): Promise<void> {
-    const journal = await this.needs.journals.open(this.id, claim);
-    this.wasTaken = false;
-    await this.release();
-    this.adopt(journal);
-  }
-
-  private async release(): Promise<void> {
-    const { chat, journal } = this.loaded ?? {};
-    await chat?.stop().catch((error: unknown) => this.needs.log.error(error));
-    await chat?.area.exclusively(async () => journal?.close());
-    this.loaded = undefined;
-  }
-
-  private adopt(journal: OpenJournal): void {
-    this.isHalted = false;
-    try {
-      if (journal.writable) journal.keepingDate(() => recover(journal));
-    } catch (error) {
-      this.isHalted = true;
-      void reportFailure(error, this.needs.log);
-    }
-    const chat = openChat(journal, this.needs.setupFor(this), {
+  private chatOn(journal: OpenJournal): Chat {
+    return openChat(journal, this.needs.setupFor(this), {
       onEntry: (entry) => {
         if (['reply', 'result', 'end'].includes(entry.type)) this.live = WORKING;
         this.onChange({ type: 'entry', entry });
@@ -245,8 +211,10 @@ export class OpenChat {
         this.onChange({ type: 'state' });
       },
     });
-    this.loaded = { journal, chat };
-    this.name = { id: this.id, issue: journal.header.issue, isBlank: false };
+  }
+
+  private onLoaded({ header }: OpenJournal): void {
+    this.name = { id: this.id, issue: header.issue, isBlank: false };
     this.live = WORKING;
     this.onChange({ type: 'loaded' });
   }

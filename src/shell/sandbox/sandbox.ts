@@ -1,11 +1,10 @@
 import { delimiter, join } from 'node:path';
 import { isWithin } from '../../base/paths';
 import type { SecretValue } from '../../base/redaction/redaction';
-import { shortKey } from '../../base/storage/files';
 import { statsOf } from '../../base/storage/signature';
 import { isEnvFile } from '../../workspace/secrets/names';
 import type { Placement } from '../draft/layer';
-import { type Env, gitSettingsEnv } from '../environment';
+import type { Env } from '../environment';
 import type { Authority } from '../network/authority';
 import type { Reach } from '../network/gateway';
 import { PLACEHOLDER } from '../network/logins';
@@ -19,11 +18,12 @@ import { pathsNamedIn, readUserSettings } from '../user-settings';
 import { watchForAutoRunFiles } from './auto-run-files';
 import { type Confiner, readOnly, type View, writable } from './confiner';
 import { credentialPaths } from './credentials';
-import { type HiddenFile, hiddenFilesOf, isMasked, keepFromGit } from './hidden-files';
+import { gitEnv } from './git-env';
+import { type HiddenFile, hiddenFilesOf, isMasked } from './hidden-files';
 import { missedPaths } from './hints';
 import { openHome } from './home';
 import { existing, isInAny } from './paths';
-import { openProjectViews, type ProjectView } from './project-view';
+import { openProjectViews } from './project-view';
 import { watchSteps } from './steps';
 
 const KEPT_OUTPUT = 64_000;
@@ -111,17 +111,6 @@ export async function openSandbox(
     return { paths: outside, folders: folders.flatMap((folder) => opened.get(folder) ?? []) };
   }
 
-  function gitEnv(shown: ProjectView[], hidden: HiddenFile[], network: Network, changesGit: boolean): Env {
-    const filters = shown.flatMap(({ project, git }) => {
-      const own = hidden.filter((it) => it.project === project);
-      return git && own.length > 0 ? keepFromGit(own, git.gitDir, session.make('shared', shortKey(project.top))) : [];
-    });
-    // The signing key is hidden, and a test suite's own repositories need no signature. A real commit does.
-    const signs = !changesGit && network.settings.some(({ tool, text }) => tool === 'git' && /gpgsign/i.test(text));
-    const unsigned = ['commit.gpgSign', 'tag.gpgSign'].map((key): [string, string] => [key, 'false']);
-    return gitSettingsEnv(network.env, [...filters, ...(signs ? unsigned : [])]);
-  }
-
   async function start(
     command: Command,
     rules: Rules,
@@ -179,7 +168,7 @@ export async function openSandbox(
         npm_config_update_notifier: 'false',
         ...Object.fromEntries(passed),
         ...trust,
-        ...gitEnv(shown, hidden, network, changesGit),
+        ...gitEnv(session, shown, hidden, network, changesGit),
         ...command.env,
         BASH_ENV: watch.script,
       },
