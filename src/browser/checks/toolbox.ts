@@ -33,7 +33,8 @@ export function createBrowserToolbox(setup: BrowserSetup): { toolbox: Toolbox; c
       const { id } = scope.area.journal.header;
       const session = sessions.get(id) ?? createBrowserSession(setup.launch);
       sessions.set(id, session);
-      const tool = browserTool(scope, session, replayAction(scope, session, setup));
+      // Only a chat has a draft, and a user to ask.
+      const tool = browserTool(scope, session, replayAction(scope, session, setup), scope.draft !== undefined);
       const prepare: typeof tool.prepare = async (...call) => {
         // The page comes from a server on the draft, which should have the user's latest changes too.
         scope.draft?.ownerIn(setup.runner);

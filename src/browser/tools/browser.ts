@@ -43,10 +43,17 @@ const input = z.object({
 });
 type Input = z.infer<typeof input>;
 
-const description = `Use a real browser. Results show the page's accessibility tree, console errors and failed requests.
+const ORIGINS = {
+  chat: 'allow url: ask for a blocked origin. localhost needs no asking.',
+  run: 'Only localhost opens. allow is refused: nobody can approve it.',
+};
+
+const describe = (
+  origins: string,
+): string => `Use a real browser. Results show the page's accessibility tree, console errors and failed requests.
 open url (fresh: new profile and recording). click target; type text into target (or pick an option); press the key in text. A target is a line of the tree, as in: button "Save".
 expect / expect_no: wait until text is shown / gone. read: the whole tree, or its lines with text. screenshot.
-allow url: ask for a blocked origin. localhost needs no asking.
+${origins}
 save_check name, serve: save the steps since fresh as a regression check. serve is the command that starts the app on $PORT; give port only if the app cannot take one.
 replay name (default: all): run saved checks, each on its own server.`;
 
@@ -56,17 +63,24 @@ interface Call {
   scope: ToolScope;
   session: BrowserSession;
   signal: AbortSignal;
+  canAsk: boolean;
 }
 
-export function browserTool(scope: ToolScope, session: BrowserSession, prepareReplay: PrepareReplay): Tool {
+/** `canAsk` is false in a run, where nobody can allow an origin. */
+export function browserTool(
+  scope: ToolScope,
+  session: BrowserSession,
+  prepareReplay: PrepareReplay,
+  canAsk = true,
+): Tool {
   return defineTool({
     name: 'browser',
-    description,
+    description: describe(canAsk ? ORIGINS.chat : ORIGINS.run),
     input,
     readOnly: false,
     onlyLooks: ({ action }) => ['open', 'read', 'screenshot', 'expect', 'expect_no', 'allow'].includes(action),
     prepare(given, signal, report) {
-      const call = { scope, session, signal };
+      const call = { scope, session, signal, canAsk };
       const need = (field: 'url' | 'target' | 'text' | 'name' | 'serve'): string => required(given, field);
       const stepCall = (step: Step, verb: string, subject: string): PreparedCall => {
         const line = { verb, subject: shorten(scope.secrets.redact(subject), 200) };
@@ -172,12 +186,12 @@ async function perform(call: Call, step: Step, line: ToolLine): Promise<ToolOutp
   const isNew = fault !== undefined || page === undefined || page !== session.lastSeen;
   session.lastSeen = page;
 
-  const { report, remark } = takePageEvents(browser, scope);
-  // Only then is it worth the tokens: a server shows what is on disk.
-  const isStale = (fault !== undefined || 'open' in step) && (await scope.area.reviews()).length > 0;
+  const { report, remark } = takePageEvents(browser, call);
+  // Said only on opening a page or after a failure, to save tokens.
+  const mayBeStale = (fault !== undefined || 'open' in step) && (await scope.area.reviews()).length > 0;
   const content = paragraphs(
     fault ?? ('expect' in step || 'expect_no' in step ? 'As expected.' : 'Done.'),
-    isStale && 'Your staged edits are not on disk yet, so the page does not have them.',
+    mayBeStale && 'Your staged edits are not on disk yet. The page has them only if its server runs on your draft.',
     report,
     !browser.isOpen() && 'The page stopped responding, so the browser was closed.',
     isNew ? page : 'The page is unchanged.',
@@ -185,12 +199,14 @@ async function perform(call: Call, step: Step, line: ToolLine): Promise<ToolOutp
   return { content, isError: fault !== undefined, line: { ...line, remark } };
 }
 
-function takePageEvents(browser: Browser, scope: ToolScope): { report: string; remark: string | undefined } {
+function takePageEvents(browser: Browser, { scope, canAsk }: Call): { report: string; remark: string | undefined } {
   const events = browser.takeEvents();
   const blocked = blockedOrigins(events);
   const errors = events.filter(({ kind }) => kind === 'console error' || kind === 'failed request').length;
   const advice =
-    blocked.length > 0 && `If the task needs ${blocked.slice(0, 5).join(' or ')}, ask with allow, or open it.`;
+    canAsk &&
+    blocked.length > 0 &&
+    `If the task needs ${blocked.slice(0, 5).join(' or ')}, ask with allow, or open it.`;
   const remarks = [
     errors > 0 && plural(errors, 'error'),
     blocked.length > 0 && `${plural(blocked.length, 'origin')} blocked`,
@@ -209,7 +225,7 @@ async function read(call: Call, text = ''): Promise<ToolOutput> {
     .split('\n')
     .filter((line) => line.toLowerCase().includes(text.toLowerCase()));
   const outline = lines.length > 0 ? lines.join('\n') : `No line holds "${text}".`;
-  const report = takePageEvents(browser, call.scope).report || 'No new console errors or failed requests.';
+  const report = takePageEvents(browser, call).report || 'No new console errors or failed requests.';
   return { content: paragraphs(report, describePage({ ...view, outline }, READ_BYTES, redact)) };
 }
 

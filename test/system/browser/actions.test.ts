@@ -202,7 +202,7 @@ describe('browser actions', () => {
     const expected = `version: 1\nserve: node app.js --port $PORT\nsteps:\n${steps.map((step) => `  - ${step}\n`).join('')}`;
     assert.equal(await readStaged(scope.area, file), expected);
     assert.equal(existsSync(file), false);
-    assert.match((await open('/tasks')).text, /staged edits are not on disk yet/);
+    assert.match((await open('/tasks')).text, /not on disk yet.*only if its server runs on your draft/);
   });
 
   it('ends a wait when the user stops it, and goes on working', async () => {
@@ -210,6 +210,13 @@ describe('browser actions', () => {
     pages['/hang'] = () => stop.abort();
     assert.equal((await use({ action: 'open', url: `${site.url}/hang` }, { signal: stop.signal })).isError, undefined);
     assert.match((await open('/tasks')).text, /heading "Tasks"/);
+  });
+
+  it('offers to ask for an origin only where somebody can be asked', () => {
+    const definition = (canAsk: boolean) => JSON.stringify(browserTool(scope, session, assert.fail, canAsk).definition);
+    assert.match(definition(true), /ask for a blocked origin/);
+    assert.match(definition(false), /allow is refused/);
+    assert.doesNotMatch(definition(false), /\bask/);
   });
 
   it('has a definition of at most 1.2 KB', () => {
