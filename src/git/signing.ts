@@ -9,8 +9,8 @@ import { type GitAt, settingOf } from './unattended';
 
 const PROGRAMS: Partial<Record<string, string>> = { openpgp: 'gpg', x509: 'gpgsm', ssh: 'ssh-keygen' };
 
-/** The user's checkout. */
-interface Place {
+/** The user's own checkout, and the ways to run git for it. */
+export interface UsersCheckout {
   git: Git;
   gitAt: GitAt;
   env: NodeJS.ProcessEnv;
@@ -23,7 +23,12 @@ const cannotSign = (why: string): Failure =>
   new Failure('refused', `Your commits are signed, and this one could not be. ${why}`, { code: 'machine' });
 
 /** Makes a commit, which is signed if the user's are. It moves no branch. */
-export async function commitTree(place: Place, tree: string, parents: string[], message: string): Promise<string> {
+export async function commitTree(
+  place: UsersCheckout,
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
   const { git, gitAt, gitDir } = place;
   const [command, call] = [['commit-tree', tree, ...parents.flatMap((it) => ['-p', it])], { input: message }];
   if ((await settingOf(git, 'commit.gpgSign', '--bool')) !== 'true') return git(command, call);
@@ -32,7 +37,7 @@ export async function commitTree(place: Place, tree: string, parents: string[], 
   throw cannotSign(`${gitFailure('commit-tree', answer, 'refused').message} Unlock your key.`);
 }
 
-async function signingSettings({ git, env, top }: Place): Promise<string[]> {
+async function signingSettings({ git, env, top }: UsersCheckout): Promise<string[]> {
   function fullPath(name: string): string {
     const path = isAbsolute(name) ? { PATH: dirname(name) } : name === basename(name) ? env : {};
     const found = findProgram(basename(name), path, [top]);

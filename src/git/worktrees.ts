@@ -4,11 +4,11 @@ import { join, resolve } from 'node:path';
 import { commitOf, type Git, gitFailure, records } from '../base/git';
 import { makeFolder, PRIVATE_FOLDER, unlessMissing } from '../base/storage/files';
 import { lendKeys } from './filters';
-import { commitTree } from './signing';
+import { commitTree, type UsersCheckout } from './signing';
 import { stageAll } from './staging';
 import { type Source, submoduleSources } from './submodule-sources';
 import { type Submodules, submodulesOf } from './submodules';
-import { type GitAt, PLAIN_MERGE } from './unattended';
+import { PLAIN_MERGE } from './unattended';
 
 /** A checkout of the program's own, outside the user's. */
 export interface Worktree {
@@ -29,13 +29,7 @@ export interface Worktree {
 }
 
 /** Where a project lies in its repository. */
-export interface Layout {
-  git: Git;
-  gitAt: GitAt;
-  env: NodeJS.ProcessEnv;
-  /** Of the user's checkout. */
-  top: string;
-  gitDir: string;
+export interface Layout extends UsersCheckout {
   commonDir: string;
   /** For git in a worktree, whose files must not choose a server. */
   worktreeSettings(): Promise<string[]>;

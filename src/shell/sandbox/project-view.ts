@@ -26,6 +26,17 @@ export interface ProjectView {
   git: GitView | undefined;
 }
 
+/** The drafts that a command runs on. */
+export interface DraftsInUse {
+  placements: Placement[];
+  /** The secret files that they hold stand-ins for. */
+  hidden(): HiddenFile[];
+  /** The stand-ins that some command has read. */
+  readStandIns(): string[];
+  /** Call the result when the command has ended. */
+  use(): () => void;
+}
+
 export interface ProjectViews {
   ofDraft(placement: Placement): ProjectView;
   ofRealFiles(project: Project, hidden: HiddenFile[], changesGit: boolean): ProjectView;

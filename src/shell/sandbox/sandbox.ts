@@ -3,7 +3,6 @@ import { isWithin } from '../../base/paths';
 import type { SecretValue } from '../../base/redaction/redaction';
 import { statsOf } from '../../base/storage/signature';
 import { isEnvFile } from '../../workspace/secrets/names';
-import type { Placement } from '../draft/layer';
 import type { Env } from '../environment';
 import type { Authority } from '../network/authority';
 import type { Reach } from '../network/gateway';
@@ -23,7 +22,7 @@ import { type HiddenFile, hiddenFilesOf, isMasked } from './hidden-files';
 import { missedPaths } from './hints';
 import { openHome } from './home';
 import { existing, isInAny } from './paths';
-import { openProjectViews } from './project-view';
+import { type DraftsInUse, openProjectViews } from './project-view';
 import { watchSteps } from './steps';
 
 const KEPT_OUTPUT = 64_000;
@@ -33,17 +32,6 @@ export interface Sandboxed extends Started {
   observe(text: string): string;
   /** Says what was denied. Throws if the command never got to run. */
   finish(code: number): Promise<Exit>;
-}
-
-/** The drafts that a command runs on. */
-export interface DraftsInUse {
-  placements: Placement[];
-  /** The secret files that they hold stand-ins for. */
-  hidden(): HiddenFile[];
-  /** Those of them that some command has read. */
-  readStandIns(): string[];
-  /** Call the result when the command has ended. */
-  use(): () => void;
 }
 
 /** What a session's commands see and reach. */

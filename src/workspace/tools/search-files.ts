@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
 import { describeFailure, Failure } from '../../base/failure';
-import { plural } from '../../base/text';
+import { namesUpTo, plural } from '../../base/text';
 import { listStaged } from '../changes/overlay';
 import type { Match, Searched, SearchResult, Skipped, Wanted } from '../workspace';
 import { type Files, printable, resolveScope } from './files';
@@ -106,8 +106,7 @@ function rowsOf(matches: Match[], nameOf: (file: string) => string, hasContext: 
 function describeSkipped(skipped: Skipped[], nameOf: (file: string) => string): string[] {
   return Object.entries(SKIPPED).flatMap(([why, reason]) => {
     const names = skipped.filter((it) => it.why === why).map(({ file }) => nameOf(file));
-    const more = names.length > MAX_SKIPPED ? ` and ${names.length - MAX_SKIPPED} more` : '';
-    return names.length > 0 ? `[Skipped ${reason}: ${names.slice(0, MAX_SKIPPED).join(', ')}${more}]` : [];
+    return names.length > 0 ? `[Skipped ${reason}: ${namesUpTo(names, MAX_SKIPPED)}]` : [];
   });
 }
 
