@@ -27,7 +27,7 @@ export function planningNotes(entries: readonly Entry[]): EntryOf<'note'>[] {
   return toldIn(entries) ? [note(OFF, { planFirst: false })] : [];
 }
 
-/** While `isOn`, the tool refuses each call that is not known to leave all as it is. */
+/** While `isOn`, the tool refuses each call that might change something. */
 export function heldUntilApproved(tool: Tool, isOn: () => boolean): Tool {
   if (tool.readOnly) return tool;
   return {

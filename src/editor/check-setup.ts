@@ -25,7 +25,7 @@ const REMEDIES: Record<Subject, Remedy> = {
 function remedyOf(finding: Finding | undefined): Remedy | undefined {
   if (finding?.status !== 'failed' && finding?.status !== 'not_set_up') return undefined;
   const { failure, subject } = finding;
-  // The log has nothing of what a check has caught.
+  // An unexpected failure's remedy is "Show log", but a check logs nothing.
   const forFailure = failure && failure.kind !== 'unexpected' ? remedyFor(failure) : undefined;
   return forFailure ?? (subject && REMEDIES[subject]);
 }

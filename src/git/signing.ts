@@ -18,7 +18,7 @@ export interface UsersCheckout {
   gitDir: string;
 }
 
-/** It pauses a run, and the files stay in the worktree. */
+/** This failure pauses a run, and the files stay in the worktree. */
 const cannotSign = (why: string): Failure =>
   new Failure('refused', `Your commits are signed, and this one could not be. ${why}`, { code: 'machine' });
 

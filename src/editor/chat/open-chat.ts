@@ -169,7 +169,7 @@ export class OpenChat {
     return this.inTurn(async () => (this.elsewhere ? this.held.reopen('by_force') : undefined));
   }
 
-  /** Lets go of the journal, for another window or the command line, unless `may` says no once the earlier actions are done. */
+  /** Lets go of the journal, for another window or the command line. `may` is asked after the earlier actions. */
   rest(may = (): boolean => true): Promise<void> {
     return this.inTurn(async () => (may() ? this.held.release() : undefined));
   }
@@ -182,7 +182,7 @@ export class OpenChat {
     await this.held.loaded?.journal.close();
   }
 
-  /** Whether it has a journal. A chat that is remembered as blank may have been started since, in another window or just before a crash. */
+  /** Whether it has a journal. A blank chat may have got one since, in another window or just before a crash. */
   isStored(): boolean {
     return !this.name.isBlank || this.needs.journals.has(this.id);
   }

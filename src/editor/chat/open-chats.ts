@@ -27,16 +27,16 @@ export interface OpenChats {
   /** Resolves once the chat that this workspace last showed is open again. */
   readonly restored: Promise<void>;
   readonly shown: OpenChat;
-  /** The one that was shown last comes last. */
+  /** The open chats, with the most recently shown at the end. */
   all(): OpenChat[];
-  /** Those that work, or wait for the user. */
+  /** The chats that are working, or waiting for the user. */
   active(): ActiveChat[];
   show(id: string): Promise<OpenChat>;
   /** Shows a chat with no message. One that was left blank for this issue, or for none, comes back as it was left. */
   showBlank(issue?: Header['issue']): Promise<OpenChat>;
   /** Stops the chat and takes it off the lists. It stays in the history. */
   putAway(id: string): Promise<void>;
-  /** As the panel's, with the chat that the user was looking at, which may no longer be the one that is shown. */
+  /** Like `Panel.handle`. A handler also gets the chat that the user was looking at, even if it is hidden by now. */
   handle<Intent extends { type: string }>(schema: z.ZodType<Intent>, handlers: Handlers<Intent>): void;
   readonly onDidChange: vscode.Event<ChatChange & { open: OpenChat }>;
   close(): Promise<void>;
@@ -46,7 +46,7 @@ export function createOpenChats(needs: ChatNeeds, panel: Panel, memory: vscode.M
   const changed = new vscode.EventEmitter<ChatChange & { open: OpenChat }>();
   const inTurn = createQueue();
   const byId = new Map<string, OpenChat>();
-  /** A chat at rest keeps what was last known of it. */
+  /** Each chat's last known activity, which is kept after it lets go of its journal. */
   const activity = new Map<OpenChat, ActiveChat | undefined>();
   const unread = new Set<OpenChat>();
   const resting = new Set<OpenChat>();
@@ -58,7 +58,7 @@ export function createOpenChats(needs: ChatNeeds, panel: Panel, memory: vscode.M
   const { data: lastId } = z.uuid().safeParse(memory.get(REMEMBERED.shown));
   let shown = byId.get(lastId ?? '') ?? make({ id: lastId ?? crypto.randomUUID(), isBlank: !lastId });
   byId.set(shown.id, shown);
-  /** Being loaded, in order to be shown. */
+  /** The chat that is being loaded, to be shown next. */
   let wanted: OpenChat | undefined;
 
   const all = (): OpenChat[] => [...byId.values()];

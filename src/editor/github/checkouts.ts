@@ -28,9 +28,9 @@ export interface About {
 
 export interface Checkouts {
   all(): Promise<Checkout[]>;
-  /** As last found. */
+  /** The checkouts that the last search found. */
   readonly known: Checkout[];
-  /** Of those that have a remote. */
+  /** The forge of each checkout that has a remote. */
   forges(): Promise<Forge[]>;
   /** Undefined if the window has no repository. */
   locate(about: About): Promise<{ checkout: Checkout; subject: Subject } | undefined>;

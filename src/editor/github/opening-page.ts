@@ -42,7 +42,7 @@ export class OpeningPage {
     if (this.view.busy ?? this.view.pushed) return Promise.resolve();
     this.waitingLoads++;
     return this.inTurn(async () => {
-      // Only the last of several in line is worth making.
+      // When several loads are queued, only the last one runs.
       if (--this.waitingLoads > 0) return;
       const problem = await this.load().then(
         () => (this.lastTyped ? this.view.problem : this.unsavedProblem()),

@@ -28,7 +28,7 @@ const CI = {
 const ask = (question: string, detail: string, ...answers: string[]): Thenable<string | undefined> =>
   vscode.window.showInformationMessage(plainText(question), { modal: true, detail }, ...answers);
 
-/** Changes are made in the checkout, so that must be on the pull request's branch. False if the user would rather not. */
+/** Switches to the pull request's branch, after asking. False if the user declines. */
 async function beOnBranch({ repository }: Checkout, { branch, number }: PullRequest): Promise<boolean> {
   if ((await repository.currentBranch()) === branch) return true;
   const hasWork = unsavedFiles.exist(repository) || (await repository.hasUncommittedWork());
@@ -42,7 +42,7 @@ async function beOnBranch({ repository }: Checkout, { branch, number }: PullRequ
   return true;
 }
 
-/** The records are shared by all clones, and this one may never have had the branch. */
+/** Like `beOnBranch`, but fetches a missing branch first: another clone may have opened the pull request. */
 async function checkOut(checkout: Checkout, pull: PullRequest): Promise<boolean> {
   if (!(await checkout.repository.branches()).includes(pull.branch)) await checkout.pulls.fetch('head', pull.branch);
   return beOnBranch(checkout, pull);

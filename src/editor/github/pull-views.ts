@@ -49,7 +49,7 @@ function viewOf({ pull, failure }: Watched): PullView {
 export function handlePullRequests(needs: Needs, paint: () => void): () => PullView[] {
   const { checkouts, panel, log } = needs;
   const busy = new Map<string, string>();
-  /** Each lasts until the next button, or until the pull request ends. */
+  /** Each pull request's last failed action, kept until the next click or until the pull request ends. */
   const failed = new Map<string, { problem: Problem; again: () => Promise<void> }>();
 
   const views = (): PullView[] =>

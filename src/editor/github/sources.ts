@@ -37,7 +37,7 @@ export interface Source {
   load(choices: Choices): Promise<Loaded>;
   /** Makes the commit, if there is one to make. */
   commit?(choices: Choices, message: string): Promise<void>;
-  /** In place of the engine's own `open`. */
+  /** Opens the pull request, for a source that does not do so in the usual way. */
   open?: (proposal: Proposal) => Promise<Opened>;
   showFile?(path: string): Promise<unknown>;
   /** The remedies that it can carry out just now. */

@@ -2,7 +2,7 @@ import { deliveryOf } from '../../runs/decisions/project';
 import type { BacklogHost } from '../../runs/host';
 import type { Delivery, Run } from '../../runs/records';
 
-/** The user may merge the branch by hand. The tab is drawn far more often than git needs asking. */
+/** How long git's answer is reused: the tab is drawn often, but the user may merge the branch by hand. */
 const KEPT_MS = 10_000;
 
 /** What git has to say about the ways in which a folder's finished work can reach the user. */

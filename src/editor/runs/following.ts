@@ -9,7 +9,7 @@ import type { RunsNeeds } from './needs';
 
 /** Looks after the pull requests of this window's runs, one round at a time. The rounds show in the Runs tab. */
 export interface Following {
-  /** With all of the window's pull requests, each time that GitHub has been asked. */
+  /** Call it with all of the window's pull requests, each time that GitHub has been asked. */
   hear(pulls: PullRequest[]): void;
   /** Gives the rounds that were cut short another try. */
   retry(): void;

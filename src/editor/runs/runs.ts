@@ -7,7 +7,7 @@ import type { RunsNeeds } from './needs';
 
 export interface RunsFeature extends Feature<'runs'> {
   runText(uri: vscode.Uri): Promise<string>;
-  /** Has the runs' own among these pull requests looked after. */
+  /** Looks after those of the pull requests that a run opened. */
   follow(pulls: PullRequest[]): Promise<void>;
   stop(): Promise<void>;
   close(): Promise<void>;

@@ -19,7 +19,7 @@ export const pullSchema = z
     updated_at: z.string(),
     head: z.object({ sha: commitIdSchema }),
     base: z.object({ ref: z.string() }),
-    // Rows of a list lack these.
+    // GitHub leaves these out when it lists pull requests.
     mergeable: z.boolean().nullish(),
     mergeable_state: z.string().optional(),
   })

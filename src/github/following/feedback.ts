@@ -29,7 +29,7 @@ export interface Thread extends ThreadName {
 }
 
 export interface Review extends Remark {
-  /** Comment with this as the topic, to answer it. */
+  /** To answer the review, post a comment with this id as its topic. */
   id: string;
   requestsChanges: boolean;
   isNew: boolean;
@@ -42,7 +42,7 @@ export interface Feedback {
   failures: (Check & { log?: string })[];
   /** The unresolved ones. */
   threads: Thread[];
-  /** Those that say something, and that their author has not since withdrawn by approving. */
+  /** The reviews that say something, and that their author has not since withdrawn by approving. */
   reviews: Review[];
 }
 

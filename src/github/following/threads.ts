@@ -98,7 +98,7 @@ export type RawReview = z.infer<typeof reviewSchema>;
 export const listReviews = (client: Client, number: number): Promise<RawReview[]> =>
   client.list('GET /pulls/{pull_number}/reviews', { pull_number: number }, reviewSchema);
 
-/** Those that say something, and that their author has not since withdrawn by approving. */
+/** The reviews that say something, and that their author has not since withdrawn by approving. */
 export function standingReviews(all: RawReview[]): RawReview[] {
   return all.filter(
     ({ state, body, user }, index) =>

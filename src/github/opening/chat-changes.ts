@@ -23,7 +23,7 @@ export type ReadState = (file: string) => Promise<FileState | undefined>;
 export interface UncommittedFile extends ChangedFile {
   /** Whether any of its changes are a chat's. */
   isChats: boolean;
-  /** The file with only those, if it has others too. */
+  /** The file's text with only the chat's changes, if it has others too. */
   chatsText?: string;
 }
 

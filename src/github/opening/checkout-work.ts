@@ -27,7 +27,7 @@ export interface Subject {
   env: Env;
   readState: ReadState;
   issue?: Issue;
-  /** By which a branch is known to be an issue's. */
+  /** Linear's team keys, such as ENG, for finding an issue's identifier in a branch's name. */
   teamKeys: string[];
   /** For work that has no issue. */
   title?: string;

@@ -18,7 +18,7 @@ export interface Proposal {
   commit?: string;
   issues: IssueName[];
   origin: PullRequest['origin'];
-  /** These two are for a new pull request. The base is the default branch unless it is given. */
+  /** `title` and `base` apply only to a new pull request. `base` is the default branch unless it is given. */
   title: string;
   base?: string;
   report: Report;
@@ -59,7 +59,7 @@ interface Plan {
   asDraft: boolean;
 }
 
-/** Pushing to a branch that work is merged into would skip the review. */
+/** Refuses a branch that work is merged into, since pushing to it would skip the review. */
 export function requireOwnBranch(branch: string, bases: (string | undefined)[]): void {
   if (!bases.includes(branch)) return;
   const message = `A pull request needs a branch of its own, and work is merged into ${branch}. Switch to a new branch first.`;
@@ -99,7 +99,7 @@ export async function planOpening(target: Target, proposal: Proposal): Promise<P
   return { preview, head, last, report, asDraft };
 }
 
-/** Before the text is cut or escaped, which could make a secret unrecognisable. */
+/** Redacts a report. Call it before the text is cut or escaped, which could make a secret unrecognisable. */
 async function redacted(report: Report, redact: Target['redact']): Promise<Report> {
   const checks = report.checks.map(async ({ name, passed, result }) => ({
     name: await redact(name),

@@ -28,7 +28,7 @@ import { watchSteps } from './steps';
 const KEPT_OUTPUT = 64_000;
 
 export interface Sandboxed extends Started {
-  /** Shows it a piece of the output, which it gives back. */
+  /** Keeps the end of the output, which `finish` searches for denials. Gives the text back unchanged. */
   observe(text: string): string;
   /** Says what was denied. Throws if the command never got to run. */
   finish(code: number): Promise<Exit>;
@@ -39,7 +39,7 @@ export interface Sandbox extends Pick<Confiner, 'overlay' | 'close'> {
   hiddenFiles(rules: Rules, openings: Openings): HiddenFile[];
   /** On the drafts if they are given, and otherwise on the real files. */
   start(command: Command, rules: Rules, drafts: DraftsInUse | undefined, tell: Tell): Promise<Sandboxed>;
-  /** Those of the folders that the user has opened it to. */
+  /** The secret values in the outside folders that the user has let commands read. */
   secretValues(): SecretValue[];
 }
 
