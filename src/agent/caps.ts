@@ -41,7 +41,7 @@ export class CapReached extends Error {
 }
 
 /** What a request may use. Its worst case is set aside under every cap until it is settled. */
-export interface Reservation {
+interface Reservation {
   maxTokens: number;
   searches: number;
   /** Set if a cap allows less than was wanted. It is the ending for a reply that needs more. */

@@ -12,7 +12,7 @@ import { canSummarise, recoverFrom } from './recovery';
 import { type CappedReply, recordDiscarded, RequestRefused, sendWithRetries } from './request';
 import { toolsWithout } from './web';
 
-export type RecordedReply = CappedReply & { kept: boolean };
+type RecordedReply = CappedReply & { kept: boolean };
 
 /** Asks the model for its next reply and journals it, compacting the history when it is or proves too long. */
 export async function takeStep(agent: Agent, signal: AbortSignal): Promise<RecordedReply> {

@@ -9,7 +9,7 @@ export interface Problem extends Position {
   message: string;
 }
 
-export interface SymbolUse {
+interface SymbolUse {
   kind: string;
   definition: Position;
   references: Position[];

@@ -8,7 +8,7 @@ import { type PageEvent } from './page-event';
 const MAX_EVENTS = 50;
 const MAX_EVENT_LENGTH = 100_000;
 
-export interface Events {
+interface Events {
   watch(page: Page): void;
   /** Notes the address if the gate turns it away, and says whether it does. */
   noteIfBlocked(address: string): boolean;

@@ -41,7 +41,7 @@ const FLAGS = [
 const INHERITED =
   /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|FONTCONFIG_\w+|TEMP|TMP|SYSTEM(ROOT|DRIVE)|WINDIR|USERPROFILE|(LOCAL)?APPDATA|PROGRAM(FILES.*|DATA))$/i;
 
-export interface RunningChrome {
+interface RunningChrome {
   chrome: Chrome;
   /** Ends the browser and removes its profile. */
   stop: () => Promise<void>;

@@ -12,7 +12,7 @@ const LOAD_TIMEOUT_MS = 30_000;
 const RETRY_MS = 100;
 const KEY_NAMES: Partial<Record<string, string>> = { ctrl: 'control', cmd: 'meta', esc: 'escape', return: 'enter' };
 
-export interface Stage {
+interface Stage {
   /** The newest tab, which a step itself may change. */
   page(): Promise<Page>;
   patienceMs: number;

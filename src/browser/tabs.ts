@@ -10,7 +10,7 @@ const NETWORK_QUIET = { idleTime: 150, timeout: 3000 };
 const POPUP_TIMEOUT_MS = 15_000;
 const POPUP_POLL_MS = 50;
 
-export interface Tabs {
+interface Tabs {
   /** The newest one that is still open. */
   current: () => Promise<Page>;
   closePopups(): Promise<void>;

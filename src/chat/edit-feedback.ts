@@ -8,7 +8,7 @@ import type { Files } from '../workspace/tools/files';
 import { listProblems, visibleTo } from '../workspace/tools/positions';
 
 /** Notes for the agent about its edits: staged ones that went out of date, and new errors after accepted ones. */
-export interface EditFeedback {
+interface EditFeedback {
   observe(entry: Entry): void;
   take(): Promise<EntryOf<'note'>[]>;
 }

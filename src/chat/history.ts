@@ -10,7 +10,7 @@ interface Stored {
   entries: readonly Entry[];
 }
 
-export interface PastChat {
+interface PastChat {
   id: string;
   title: string;
   issue: Header['issue'];

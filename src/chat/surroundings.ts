@@ -13,13 +13,13 @@ const ROW_BYTES = 200;
 const PATIENCE_MS = 3_000;
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' };
 
-export interface Commands {
+interface Commands {
   setUp: string | undefined;
   checks: string[];
 }
 
 /** `files` are those of the root, by their paths from it. */
-export type FindCommands = (root: string, files: string[]) => Promise<Commands>;
+type FindCommands = (root: string, files: string[]) => Promise<Commands>;
 
 /**
  * Says where an agent is, which saves it its first few steps. It never fails: what cannot be learnt is left out. `branch`

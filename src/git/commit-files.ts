@@ -20,7 +20,7 @@ export async function uncommittedFiles(top: string, env: NodeJS.ProcessEnv): Pro
   return [...new Map([...changedFilesIn(tracked), ...added].map((file) => [file.path, file])).values()];
 }
 
-export interface Commit {
+interface Commit {
   paths: string[];
   /** For those of which only some changes are wanted: the text to commit in place of what is on disk. */
   texts?: Map<string, string>;

@@ -30,7 +30,7 @@ export interface Commit {
 }
 
 /** What the user has checked out. */
-export interface Head {
+interface Head {
   /** Undefined before the first commit. */
   commit: string | undefined;
   /** Empty when there is none. */

@@ -20,7 +20,7 @@ import { fetchBranch, pushBranch, type Route, trackIfNew } from './opening/trans
 import { type PullRequest, type Records, recordsIn } from './records';
 import { tellLinear } from './tell-linear';
 
-export interface Seen {
+interface Seen {
   pullRequest: PullRequest;
   /** Why Linear could not be told. The next `refresh` tries again. */
   linearFailure?: FailureInfo;
@@ -57,7 +57,7 @@ export interface PullRequests {
   fetch(from: 'base' | 'head', branch: string, signal?: AbortSignal): Promise<string>;
 }
 
-export interface PullRequestOptions {
+interface PullRequestOptions {
   /** A folder of the user's checkout. */
   folder: string;
   access: GitHubAccess;

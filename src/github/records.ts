@@ -6,7 +6,7 @@ import { issueNameSchema } from '../linear/issue';
 import { pullStateSchema } from './client/pulls';
 
 /** What the body says of the work. */
-export const reportSchema = z.object({
+const reportSchema = z.object({
   /** Markdown, which may be the model's. */
   summary: z.string(),
   /** What Throughline ran on this commit, and how it went, such as "Failed before, passes now". */

@@ -23,7 +23,7 @@ const pathsSchema = z.object({ file_path: path, new_path: path, directory_path: 
 type Note = EntryOf<'note'>;
 
 /** What a conversation is told of the conventions. All of it comes as notes, so the prompt never changes. */
-export interface Instructions {
+interface Instructions {
   /** Those that always apply, and the list of skills. */
   opening(): Promise<Note[]>;
   /** Those of the folders and kinds of file that the agent has just come to. */

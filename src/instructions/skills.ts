@@ -16,7 +16,7 @@ const MAX_DESCRIPTION_BYTES = 1_024;
 const MAX_LISTING_BYTES = 16_000;
 
 /** Instructions for one kind of task, which stay out of the conversation until they are wanted. */
-export interface Skill {
+interface Skill {
   name: string;
   description: string;
   text: string;

@@ -40,7 +40,7 @@ export interface McpTool {
   inputSchema?: unknown;
 }
 
-export interface McpCall {
+interface McpCall {
   server: string;
   tool: string;
   input: Record<string, unknown>;

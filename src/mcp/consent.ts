@@ -13,7 +13,7 @@ export interface Browser {
   signal: AbortSignal;
 }
 
-export interface EntryQuestion {
+interface EntryQuestion {
   title: string;
   /** Exactly as the repository has it. */
   entry: string;

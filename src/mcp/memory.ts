@@ -20,7 +20,7 @@ export const vaultIn = (store: Store): Vault => ({
   delete: (name) => store.remove(`secrets/${name}`),
 });
 
-export interface Slot<T> {
+interface Slot<T> {
   read(): Promise<T | undefined>;
   write(value: T): Promise<void>;
 }

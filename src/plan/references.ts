@@ -21,7 +21,7 @@ export interface Named {
 }
 
 /** One name in a list of dependencies. It has no key if it matches no feature, or several. */
-export interface Reference {
+interface Reference {
   name: string;
   key: string | undefined;
 }

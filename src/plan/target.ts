@@ -9,7 +9,7 @@ import type { PlanRequest } from './planner';
 import { PROJECT_FILE, type ProjectFile } from './project-file';
 
 /** Where a plan goes. */
-export interface Target {
+interface Target {
   team: Team;
   projectId: string;
   project: Project | undefined;

@@ -43,7 +43,7 @@ export class SetUpFailed extends Error {
   }
 }
 
-export async function setUpAt(checking: Checking, commit: string): Promise<SetUp | undefined> {
+async function setUpAt(checking: Checking, commit: string): Promise<SetUp | undefined> {
   const { givenSetUp: command, machine } = checking;
   const tree = await checking.filesAt(commit);
   if (command === undefined) return findSetUp(tree, machine);

@@ -14,7 +14,7 @@ const choiceSchema = z.object({
 });
 
 /** The commands that the user has put in place of those that are found. */
-export type ChosenCommands = Omit<z.infer<typeof choiceSchema>, 'version'>;
+type ChosenCommands = Omit<z.infer<typeof choiceSchema>, 'version'>;
 
 export interface CommandChoice {
   read(): Promise<ChosenCommands>;

@@ -62,7 +62,7 @@ export interface ChangesRow {
 }
 
 /** An install that accepted changes call for. */
-export interface InstallView {
+interface InstallView {
   command: string;
   folder: string;
   isSandboxed: boolean;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
 
-export interface LinkView {
+interface LinkView {
   id: string;
   title: string;
   url: string;

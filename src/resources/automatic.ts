@@ -22,7 +22,7 @@ export interface Automation {
 }
 
 /** `skipped`: the issue is gone or closed, is a project's META issue, or has its comment. A covered one may have no links. */
-export type Coverage =
+type Coverage =
   { status: 'skipped' | 'capped' } | { status: 'covered'; links: Resource[]; delivery?: Delivery<TopicComment> };
 
 /** Finds resources for an open issue and posts them. It does not search if the user or a teammate has done so. */

@@ -12,7 +12,7 @@ const LONGEST_CATCH_UP_MS = 7 * 24 * 60 * MINUTE;
 const cursorsSchema = z.object({ version: z.literal(1), teams: z.record(z.string(), z.number()) });
 
 /** The new issues that a webhook server has yet to deal with. After a crash, `catchUp` finds them again. */
-export interface Inbox {
+interface Inbox {
   /** Starts following a team from now, unless it is followed already. */
   follow(teamId: string): Promise<void>;
   /** An issue that is delivered twice is dealt with once. */

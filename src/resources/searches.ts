@@ -6,7 +6,7 @@ import { plural } from '../base/text';
 import { type Domains, searchScope } from './domains';
 import type { Page } from './links';
 
-export interface Searches {
+interface Searches {
   pages: Page[];
   /** Searches that answered, with pages or without. Only these are paid for. */
   answered: number;

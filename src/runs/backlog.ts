@@ -45,7 +45,7 @@ export interface Backlog {
 }
 
 /** The open issues, most pressing first and then oldest first, and how far the project has come. */
-export interface Listing {
+interface Listing {
   open: Listed[];
   progress: Run['project'];
 }

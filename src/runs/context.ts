@@ -14,7 +14,7 @@ import type { Records } from './run-store';
 import type { Clone } from './scheduling/branches';
 
 /** Changes the record at once, and resolves when that is on disk. */
-export type Save<T> = (changes: Partial<T>) => Promise<void>;
+type Save<T> = (changes: Partial<T>) => Promise<void>;
 
 /** What a run has from its start, before it has reached Linear or git. */
 export interface RunContext {

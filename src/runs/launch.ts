@@ -16,7 +16,7 @@ const HAND_OFF_MS = 10_000;
 const MAX_NOTE_LENGTH = 50_000;
 
 /** What a run does once it has found its backlog and its repository. */
-export type RunBody = (run: PreparedRun) => Promise<RunEnding>;
+type RunBody = (run: PreparedRun) => Promise<RunEnding>;
 
 /** Starts a run: creates its record, runs `body`, and records how that ended. The result pauses and stops it. */
 export function launch(host: BacklogHost, options: RunOptions, listener: RunListener, body: RunBody): ActiveRun {

@@ -15,7 +15,7 @@ import type { Rules } from './session/session-protocol';
 /** That of a repository inside the project can hold a login, as the project's own can. */
 export const isGitConfig = (file: string): boolean => file.endsWith(`${sep}.git${sep}config`);
 
-export interface SecretScan {
+interface SecretScan {
   /** Each with its name from the top, and its real path, which differs for a link. */
   files: { name: string; file: string }[];
   values: SecretValue[];

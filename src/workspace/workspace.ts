@@ -32,7 +32,7 @@ export interface SavedFile {
   format: FileFormat;
 }
 
-export interface WriteOptions {
+interface WriteOptions {
   /** For a file that is created. */
   format?: FileFormat;
   /** Called once nothing stands in the way, before anything is changed. */

@@ -7,7 +7,7 @@ const CHARACTERS_PER_TOKEN = 3;
 const THINKING_TOKENS_PER_MS = 0.15;
 
 /** What has arrived of a reply. */
-export interface StreamProgress {
+interface StreamProgress {
   add(event: Anthropic.MessageStreamEvent, snapshot: Anthropic.Message): Delta | undefined;
   content(): Block[];
   /** Output and searches are counted only at a stream's end, so a broken one's are estimated. Undefined before it began. */

@@ -9,7 +9,7 @@ export interface Source {
   title: string;
 }
 
-export interface TurnSummary {
+interface TurnSummary {
   /** A turn runs from a message to the next one that finds the agent idle. */
   turn: number;
   spend: Spend;

@@ -4,7 +4,7 @@ import { SERVICES } from './services';
 // A fault that only the user can mend is `unauthorized`: nothing retries it, runs pause, and unsent writes are kept.
 
 /** Something between us and the server is at fault. Whoever made the request knows which service it was for. */
-export class NetworkFailure extends Failure {}
+class NetworkFailure extends Failure {}
 
 export function needsFix(fix: FailureInfo['fix'], message: string): NetworkFailure {
   return new NetworkFailure('unauthorized', message, { fix });

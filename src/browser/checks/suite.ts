@@ -20,7 +20,7 @@ export interface CheckSetup extends Pick<Replay, 'launch' | 'claimPort' | 'patie
   owner?: DraftOwner;
 }
 
-export interface PreparedSuite {
+interface PreparedSuite {
   /** A check is a file in the repository, so its command and its origins are asked about like any other. */
   approval: ApprovalRequest | undefined;
   /** Needs the consent if there is an `approval`. Only the choice `origins` lets a check leave this machine. */

@@ -1,7 +1,7 @@
 import type { Screen, Style } from '../terminal/screen';
 import { plain } from '../terminal/text';
 
-export interface MarkdownStream {
+interface MarkdownStream {
   write(text: string): void;
   /** Prints what was held back, and ends the line. */
   end(): void;

@@ -14,7 +14,7 @@ type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
 
 const ERROR_LINES = 6;
 
-export interface Printer extends ChatListener {
+interface Printer extends ChatListener {
   /** Leaves out what the chat held when it was opened. */
   skipEarlier(): void;
 }

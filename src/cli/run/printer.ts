@@ -12,7 +12,7 @@ import { plainLine } from '../terminal/text';
 /** In a log, a command that goes on this long gets its latest line shown, and again as often. */
 const LOG_EVERY_MS = 15_000;
 
-export interface Printer extends Required<RunListener> {
+interface Printer extends Required<RunListener> {
   /** In the order in which they were taken up. */
   attempts(): Attempt[];
 }

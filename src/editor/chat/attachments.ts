@@ -50,7 +50,7 @@ interface Needs {
  * What will go with each chat's next message. It is stored, and so outlives a reload. The active selection is shown as
  * one of them, so nothing is sent unseen.
  */
-export interface Attachments {
+interface Attachments {
   addText(chatId: string, label: string, text: string): Promise<void>;
   addImage(chatId: string, name: string, bytes: Uint8Array): Promise<void>;
   addSelection(chatId: string): Promise<void>;

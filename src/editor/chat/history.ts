@@ -20,7 +20,7 @@ interface Needs {
   dropUnsent: (id: string) => Promise<void>;
 }
 
-export interface History {
+interface History {
   show(): Promise<void>;
   hide(): void;
   /** Newest first, without those that the user has gone back from. */

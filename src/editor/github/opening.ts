@@ -28,7 +28,7 @@ interface Needs {
 }
 
 /** The window's one page for opening a pull request. One that is about the checkout comes back after a reload. */
-export interface Opening {
+interface Opening {
   showAbout(about: About, tab: Tab): Promise<void>;
   show(source: Source, tab: Tab): Promise<void>;
   reload(): Promise<void>;

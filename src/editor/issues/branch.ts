@@ -52,7 +52,7 @@ function report({ issue, state, branch, waiting }: Started): string {
     .join(' ');
 }
 
-export interface Branch {
+interface Branch {
   startWork(reference: string): Promise<void>;
   dispose(): void;
 }

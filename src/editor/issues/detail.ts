@@ -23,7 +23,7 @@ interface Open {
   loading?: AbortController;
 }
 
-export interface Detail {
+interface Detail {
   readonly id: string | undefined;
   /** As the user sees it. */
   readonly issue: Issue | undefined;

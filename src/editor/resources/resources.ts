@@ -16,7 +16,7 @@ interface Needs extends ResearcherNeeds {
   addToChat: (label: string, text: string) => Promise<void>;
 }
 
-export interface Resources extends Feature<'resources'> {
+interface Resources extends Feature<'resources'> {
   /** Stops all research in this window. */
   stop: () => void;
 }

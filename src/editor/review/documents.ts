@@ -23,7 +23,7 @@ const UNCHECKED_LANGUAGES: Partial<Record<string, string>> = {
 };
 
 /** The review documents: one for each staged file, kept in step with it and closed when it is settled. */
-export interface ReviewDocuments {
+interface ReviewDocuments {
   layouts(): Layout[];
   /** A document belongs to one chat, so another's changes to the same file never appear in it. */
   update(chatId: string, reviews: Review[]): void;

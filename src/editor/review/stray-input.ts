@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 const DOUBLE_CLICK_MS = 400;
 
 /** A review moves on by itself, so one click or key too many would land on something that the user has not seen. */
-export interface StrayInput {
+interface StrayInput {
   /** `argument` is that of a command. A lens or a button gives one, and a key gives none. */
   isSecondClick(argument: unknown): boolean;
   /** Keeps the review's keys from editing the file that has the focus next, until the user moves the cursor or types. */

@@ -6,7 +6,7 @@ import type { Delivery, Run } from '../../runs/records';
 const KEPT_MS = 10_000;
 
 /** What git has to say about the ways in which a folder's finished work can reach the user. */
-export interface Deliveries {
+interface Deliveries {
   /** Without a remote there is nowhere to open a pull request. */
   hasRemote(host: BacklogHost): Promise<boolean>;
   /** For the project's latest run. */

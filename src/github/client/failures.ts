@@ -29,7 +29,7 @@ const STATUS_OF_TYPE: Partial<Record<string, number>> = {
 };
 
 /** GitHub's answer to a request that it did not carry out. */
-export interface Refusal {
+interface Refusal {
   status: number;
   headers: Partial<Record<string, string>>;
   data: unknown;
@@ -38,7 +38,7 @@ export interface Refusal {
 }
 
 /** A failure that GitHub answered, for callers to whom a status means something. */
-export class GitHubFailure extends Failure {
+class GitHubFailure extends Failure {
   constructor(
     readonly refusal: Refusal,
     ...failure: ConstructorParameters<typeof Failure>

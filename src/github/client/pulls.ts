@@ -3,7 +3,7 @@ import type { Client } from './client';
 import { writeOnce } from './write-once';
 
 export const pullStateSchema = z.enum(['open', 'merged', 'closed']);
-export const commitIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
+const commitIdSchema = z.string().regex(/^[\da-f]{40,64}$/);
 export const webAddressSchema = z.url({ protocol: /^https?$/ });
 
 export const pullSchema = z

@@ -2,7 +2,7 @@ import { plural } from '../../base/text';
 import type { PullRequest } from '../records';
 
 /** `catch_up` merges the base into the branch. */
-export type NextStep = 'fix' | 'catch_up' | 'ready' | 'merge';
+type NextStep = 'fix' | 'catch_up' | 'ready' | 'merge';
 
 /** How a pull request stands, in a few words, and the one thing that its author can do about it. */
 export interface Standing {

@@ -81,11 +81,7 @@ function isUnanswered({ comments }: RawThread): boolean {
   return !last?.viewerDidAuthor || (!isOurs(last) && comments.every((it) => it.viewerDidAuthor));
 }
 
-export type StatusReader = (
-  client: Client,
-  number: number,
-  isFresh: boolean,
-) => Promise<{ pull: Pull; status: Status }>;
+type StatusReader = (client: Client, number: number, isFresh: boolean) => Promise<{ pull: Pull; status: Status }>;
 
 /** Reads what has an ETag each time, which is free while nothing changes, and GraphQL only after a change. */
 export function createStatusReader(): StatusReader {

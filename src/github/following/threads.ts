@@ -92,7 +92,7 @@ const reviewSchema = z.object({
   commit_id: z.string().nullable(),
   user: z.object({ login: z.string(), type: z.string() }).nullable(),
 });
-export type RawReview = z.infer<typeof reviewSchema>;
+type RawReview = z.infer<typeof reviewSchema>;
 
 /** Oldest first. A reply in a thread counts as a review with no body. */
 export const listReviews = (client: Client, number: number): Promise<RawReview[]> =>

@@ -8,7 +8,7 @@ const PACE = { justChanged: 5_000, eager: 10_000, checksRunning: 20_000, idle: 2
 const EAGER_FOR = { justChanged: MINUTE, checksRunning: 60 * MINUTE };
 
 /** `eager`: the user has just come to look. */
-export type Attention = 'eager' | 'usual' | 'background';
+type Attention = 'eager' | 'usual' | 'background';
 
 export interface Watched {
   pull: PullRequest;

@@ -13,7 +13,7 @@ const LISTED_COMMITS = 30;
 const TRAILERS = /(^|\n\n)([\w-]+: .*\n?)+$/;
 
 /** A title in the style of the repository's commits, since a squash makes it one. */
-export async function titleFor(git: Git, { title, identifier, labels }: Issue): Promise<string> {
+async function titleFor(git: Git, { title, identifier, labels }: Issue): Promise<string> {
   return subjectIn(await messageStyleOf(git), { title, identifier, labels: labels.map(({ name }) => name) });
 }
 

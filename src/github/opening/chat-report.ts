@@ -26,7 +26,7 @@ export function accountsIn({ entries }: Journal): string[] {
   });
 }
 
-export interface Pushing {
+interface Pushing {
   /** The real path of each file that the push changes. */
   files: string[];
   /** False if some of the chat's changes stay behind, so that what is on disk is not what is pushed. */

@@ -20,7 +20,7 @@ const refusalSchema = z.object({
   headers: z.custom<Headers>(),
   errors: z.array(z.object({ message: z.string(), extensions: extensionsSchema.optional() })).catch([]),
 });
-export type Refusal = z.infer<typeof refusalSchema>;
+type Refusal = z.infer<typeof refusalSchema>;
 
 /** The HTTP reply behind an error of the SDK. Undefined when no whole reply arrived. */
 export function refusalIn(error: unknown): Refusal | undefined {

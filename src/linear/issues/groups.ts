@@ -1,6 +1,6 @@
 import { type Grouping, type Issue, priorityName, priorityRank } from '../issue';
 
-export interface Group {
+interface Group {
   key: string;
   name: string;
   issues: Issue[];

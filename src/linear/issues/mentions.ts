@@ -1,4 +1,4 @@
-export interface Mention {
+interface Mention {
   identifier: string;
   offset: number;
 }

@@ -46,7 +46,7 @@ export interface Outbox {
   discard(id: string): Promise<void>;
 }
 
-export interface OutboxOptions {
+interface OutboxOptions {
   tracker: Tracker;
   store: Store;
   /** The viewer's id. Writes belong to the user, so they outlast a key and are never sent as someone else. */

@@ -11,7 +11,7 @@ const SETTLED_MS = 60_000;
 
 /** Where a TODO is. The texts are digests, since a line may hold a secret. */
 const anchorSchema = z.object({ line: z.number(), text: z.string(), above: z.string(), below: z.string() });
-export type Anchor = z.infer<typeof anchorSchema>;
+type Anchor = z.infer<typeof anchorSchema>;
 
 const tagSchema = z.object({
   issueId: z.string(),
@@ -36,7 +36,7 @@ export function anchorAt(lines: string[], line: number): Anchor {
 }
 
 /** The TODO's line now: the one with its words, or, if it was reworded, with its neighbours. Among equals, the nearest. */
-export function findAnchor(lines: string[], anchor: Anchor): number | undefined {
+function findAnchor(lines: string[], anchor: Anchor): number | undefined {
   const candidates = lines.flatMap((text, line) => {
     if (!findTodo(text)) return [];
     const here = anchorAt(lines, line);

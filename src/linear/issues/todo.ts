@@ -10,7 +10,7 @@ const IN_COMMENT = new RegExp(String.raw`(?:^\s*[*;]+|\/\/+!?|\/\*+|#+|--|%+|"""
 // Outside a comment's first line only capitals count, since `todo` is also a common name.
 const ON_ITS_OWN = new RegExp(String.raw`^\s*(?:- (?:\[ \])?)?${MARK}`, 'd');
 
-export interface Todo {
+interface Todo {
   title: string;
   /** How to write the new issue's identifier into the line. */
   tag(identifier: string): { column: number; text: string };

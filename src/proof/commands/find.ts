@@ -20,7 +20,7 @@ export interface SetUp {
   rebuild?: string;
 }
 
-export interface Checks {
+interface Checks {
   commands: string[];
   /** Why they cannot run on this machine, and the fix. */
   problem?: string;

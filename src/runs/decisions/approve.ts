@@ -23,7 +23,7 @@ export interface Merging {
   others: string[];
 }
 
-export interface Approval extends Merging {
+interface Approval extends Merging {
   /** Work that is merged into another branch than the default one is not Done yet. */
   setsDone: boolean;
 }

@@ -26,7 +26,7 @@ const OUT_OF_ROUNDS = `Throughline has made ${MAX_UNATTENDED_ROUNDS} rounds of f
 const isFollowedIn = ({ path }: BacklogHost, { origin }: PullRequest): boolean =>
   origin.kind === 'run' && origin.folder === path;
 
-export type StartRound = (listener: RunListener) => ActiveRun;
+type StartRound = (listener: RunListener) => ActiveRun;
 
 /**
  * Does what a run's pull request calls for, given its latest status. If that is a round, it gives the means to start it.

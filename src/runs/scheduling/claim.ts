@@ -22,7 +22,7 @@ const DOING = { live: 'is working', lapsed: 'has paused its work', ended: 'worke
 /** A person or another run has the issue now. */
 export class ClaimLost extends Error {}
 
-export interface Claim {
+interface Claim {
   id: string;
   workId: string | undefined;
   /** The commit that has passed every check, from just before its merge. */

@@ -15,7 +15,7 @@ const trailerSchema = z.object({
   work: z.string(),
   proof: proofSchema.optional(),
 });
-export type Trailer = z.infer<typeof trailerSchema> & { commit: string };
+type Trailer = z.infer<typeof trailerSchema> & { commit: string };
 
 /** In the repository's style. A commit that the model has not handed in is marked as unfinished. */
 export function commitMessage(attempt: Attempt, style: MessageStyle, isHandedIn: boolean): string {

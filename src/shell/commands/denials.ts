@@ -54,7 +54,7 @@ const SIGNS: [RegExp, string][] = [
   ],
 ];
 
-export interface Denial {
+interface Denial {
   /** A program's own error can look like a denial, so only some are certain. */
   isCertain: boolean;
   explanation: string;

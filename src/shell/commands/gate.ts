@@ -30,7 +30,7 @@ export type Rights = Pick<CommandSpec, 'target' | 'openings' | 'changesGit'>;
  */
 export type Asking = 'real_files' | 'all' | 'privileges';
 
-export interface Gate {
+interface Gate {
   /** Undefined when the command needs none, or the allow list covers it. */
   approval: ApprovalRequest | undefined;
   /** Remembers what the user chose to allow from now on. */

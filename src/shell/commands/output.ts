@@ -14,7 +14,7 @@ interface View {
 }
 
 /** The start and the end of a stream of any size. Text leaves it only redacted. */
-export interface Output {
+interface Output {
   add(text: string): void;
   show(view: View): string;
   /** Shows what has been added since the last `take`. */

@@ -15,7 +15,7 @@ import { entriesIn, liesIn, openTree } from './tree';
 export type Wanted = Map<string, FileState | undefined>;
 
 /** One project's draft. It is the user's files, what was laid over them, and ignored output, and nothing else. */
-export interface Draft {
+interface Draft {
   /** `mayHaveChanged` is false if no command has run since the last call. */
   collect(mayHaveChanged: boolean): Promise<DraftChange[]>;
   /** `isIdle` is true if no command is running on the draft. */

@@ -8,7 +8,7 @@ const MAX_SAMPLED = 100;
 const CACHE = /^(\.(cache|tmp|vite.*)|__pycache__)$/;
 
 /** Keeps track of ignored files and folders. The draft's own stay until the user builds or installs there too. */
-export interface IgnoredOutput {
+interface IgnoredOutput {
   /** Records the user's side of those that are new to it. With `isStale`, the draft is yet to get them. */
   notice(names: string[], isStale?: boolean): void;
   names(): string[];

@@ -32,7 +32,7 @@ export interface Gateway {
 const portOf = ({ port, protocol }: URL): number => Number(port) || (protocol === 'https:' ? 443 : 80);
 const bareHost = ({ hostname }: URL): string => parents.stripBrackets(hostname);
 
-export const nameOf = (host: string): string =>
+const nameOf = (host: string): string =>
   isLoopback(new URL(`http://${isIP(host) === 6 ? `[${host}]` : host}`)) ? 'localhost' : host;
 
 /** Makes the sandbox's only way out, which judges each connection. With a `password`, it serves only those who give it. */

@@ -15,7 +15,7 @@ export interface Serving {
   onPorts(ports: number[]): void;
 }
 
-export interface Loopback {
+interface Loopback {
   /** Keeps both sides up to date from now on. Call the result when the command has ended. */
   join(serving: Serving | undefined): Promise<() => Promise<void>>;
 }

@@ -7,7 +7,7 @@ import type { SessionFolder } from '../session/session-folder';
 const MAX_SETS = 16;
 
 /** The package caches of one project's commands. The user's own tools never read them, so none can be poisoned. */
-export interface Caches {
+interface Caches {
   /** The folder that stands in for one of the user's. */
   folderFor(path: string): string;
   release(): Promise<void>;

@@ -30,7 +30,7 @@ export interface Overlay {
   refresh(): Promise<void>;
 }
 
-export interface Confined extends Started {
+interface Confined extends Started {
   /** The user's ports that are closed to it, where the system cannot tell which of them it tries. */
   closedPorts?: number[];
   /** Call it once the command has ended. */

@@ -12,7 +12,7 @@ const MISSING =
 const PATH = /(?<![\w.:/~-])(?:~|\.\.)?\/[^\s'"`:,;()<>|&]+/g;
 const MAX_PATHS = 200;
 
-export interface Surroundings {
+interface Surroundings {
   /** The real path of the folder that the command ran in. */
   folder: string;
   /** The folders that it saw, or saw a draft of. */

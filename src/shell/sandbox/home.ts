@@ -14,7 +14,7 @@ import { existing, isInAny, outermost } from './paths';
 import { cachePaths, pnpmHome, projectsInSystem, SYSTEM_FOLDERS, toolPaths } from './tools';
 
 /** The home folder that commands get: the user's tools, settings and caches in an otherwise empty one. */
-export interface Home {
+interface Home {
   mounts: Mount[];
   aliases: string[];
   /** Other projects that the system's folders would show. */

@@ -37,7 +37,7 @@ export interface DraftsInUse {
   use(): () => void;
 }
 
-export interface ProjectViews {
+interface ProjectViews {
   ofDraft(placement: Placement): ProjectView;
   ofRealFiles(project: Project, hidden: HiddenFile[], changesGit: boolean): ProjectView;
 }

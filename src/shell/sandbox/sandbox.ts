@@ -27,7 +27,7 @@ import { watchSteps } from './steps';
 
 const KEPT_OUTPUT = 64_000;
 
-export interface Sandboxed extends Started {
+interface Sandboxed extends Started {
   /** Keeps the end of the output, which `finish` searches for denials. Gives the text back unchanged. */
   observe(text: string): string;
   /** Says what was denied. Throws if the command never got to run. */

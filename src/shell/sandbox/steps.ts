@@ -4,7 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { statsOf } from '../../base/storage/signature';
 
-export interface StepWatch {
+interface StepWatch {
   /** For bash's BASH_ENV. */
   script: string;
   /** Call it once, when the command has ended. */

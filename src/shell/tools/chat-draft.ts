@@ -12,7 +12,7 @@ import type { FileStates, Openings, Session } from '../types';
 import { stageCommandChanges, type StagedChanges } from './command-changes';
 
 /** A chat's side of its draft: it lays the staged changes over the workspace, and stages what commands change there. */
-export interface Draft {
+interface Draft {
   /** Gives the runner what it needs to run this chat's commands. */
   ownerIn(runner: Runner): DraftOwner;
   /** The staged files as they were last laid. */

@@ -26,9 +26,9 @@ export interface CommandScope extends DraftScope {
   runner: Runner;
 }
 
-export type CommandOutput = ToolOutput & { content: string; line: ToolLine };
+type CommandOutput = ToolOutput & { content: string; line: ToolLine };
 
-export interface Execution {
+interface Execution {
   consent: Consent | undefined;
   seconds: number;
   signal: AbortSignal;

@@ -4,7 +4,7 @@ import type { Mention } from '../../protocol/chat';
 import { Icon } from '../components/icon';
 import { send, usePanel } from '../host';
 
-export interface MentionMenu {
+interface MentionMenu {
   list: VNode | undefined;
   activeId: string | undefined;
   /** True if the menu used the key. */
