@@ -5,14 +5,13 @@ import { textBlock } from '../../agent/model';
 import { defineTool, type PreparedCall, type Report, type Tool, type ToolOutput } from '../../agent/tool';
 import { Failure } from '../../base/failure';
 import { paragraphs } from '../../base/markdown';
-import { plural, shorten } from '../../base/text';
+import { shorten } from '../../base/text';
 import { untilAborted } from '../../base/waiting';
 import type { ToolScope } from '../../workspace/tools/toolbox';
 import { isLocal, webAddress } from '../addresses';
 import type { Step } from '../checks/check';
-import type { Browser } from '../chrome';
 import { StepFailure } from '../step-failure';
-import { blockedOrigins, describeEvents, describePage, jpegBlock } from './reports';
+import { describePage, jpegBlock, takePageEvents } from './reports';
 import { prepareSave } from './save';
 import type { BrowserSession } from './session';
 
@@ -197,24 +196,6 @@ async function perform(call: Call, step: Step, line: ToolLine): Promise<ToolOutp
     isNew ? page : 'The page is unchanged.',
   );
   return { content, isError: fault !== undefined, line: { ...line, remark } };
-}
-
-function takePageEvents(browser: Browser, { scope, canAsk }: Call): { report: string; remark: string | undefined } {
-  const events = browser.takeEvents();
-  const blocked = blockedOrigins(events);
-  const errors = events.filter(({ kind }) => kind === 'console error' || kind === 'failed request').length;
-  const advice =
-    canAsk &&
-    blocked.length > 0 &&
-    `If the task needs ${blocked.slice(0, 5).join(' or ')}, ask with allow, or open it.`;
-  const remarks = [
-    errors > 0 && plural(errors, 'error'),
-    blocked.length > 0 && `${plural(blocked.length, 'origin')} blocked`,
-  ];
-  return {
-    report: [describeEvents(events, scope.secrets.redact), advice].filter(Boolean).join('\n'),
-    remark: remarks.filter(Boolean).join(', ') || undefined,
-  };
 }
 
 async function read(call: Call, text = ''): Promise<ToolOutput> {

@@ -1,7 +1,8 @@
 import { imageBlock } from '../../agent/image';
 import type { InputBlock } from '../../agent/model';
 import { clipToBytes, plural, shorten } from '../../base/text';
-import type { PageView } from '../chrome';
+import type { ToolScope } from '../../workspace/tools/toolbox';
+import type { Browser, PageView } from '../chrome';
 import type { PageEvent } from '../page-event';
 
 // Pages and checks in words, for the model and the user. Text is redacted before it is cut, so no half secret is left.
@@ -28,3 +29,25 @@ export function describeEvents(events: PageEvent[], redact: Redact): string {
 }
 
 export const jpegBlock = (base64: string): InputBlock => imageBlock({ mediaType: 'image/jpeg', base64 });
+
+/** What has happened on the page since the last call: `report` for the model, and `remark` for the user. */
+export function takePageEvents(
+  browser: Browser,
+  { scope, canAsk }: { scope: ToolScope; canAsk: boolean },
+): { report: string; remark: string | undefined } {
+  const events = browser.takeEvents();
+  const blocked = blockedOrigins(events);
+  const errors = events.filter(({ kind }) => kind === 'console error' || kind === 'failed request').length;
+  const advice =
+    canAsk &&
+    blocked.length > 0 &&
+    `If the task needs ${blocked.slice(0, 5).join(' or ')}, ask with allow, or open it.`;
+  const remarks = [
+    errors > 0 && plural(errors, 'error'),
+    blocked.length > 0 && `${plural(blocked.length, 'origin')} blocked`,
+  ];
+  return {
+    report: [describeEvents(events, scope.secrets.redact), advice].filter(Boolean).join('\n'),
+    remark: remarks.filter(Boolean).join(', ') || undefined,
+  };
+}
