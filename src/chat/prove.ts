@@ -17,6 +17,8 @@ import { shownCheck } from '../proof/evidence-store';
 import { changeBetween, judge, type Trial, type Verdict } from '../proof/judge';
 import { projectCommands } from '../proof/project-commands';
 import { checkSentence, evidenceOf } from '../proof/records';
+import { LINTERS } from '../proof/results/linters';
+import { startsTestRunner } from '../proof/results/reporting';
 import { splitChange } from '../proof/rules/change';
 import { readAgain, type Reader } from '../proof/second-reader';
 import { startChecking } from '../proof/start';
@@ -124,10 +126,13 @@ async function proofOf(
   const ran = (await area.exclusively(() => evidenceFor(area)))
     .filter(({ folder, outcome }) => !folder && outcome !== 'unclear')
     .map(({ command }) => command);
+  const naming = ran.filter((it) => files.some((file) => it.includes(file)) && !LINTERS.test(it));
+  const areRunners = await Promise.all(naming.map((it) => startsTestRunner(it, change.after)));
   const command =
-    ran.findLast((it) => files.some((file) => it.includes(file))) ??
+    naming[areRunners.lastIndexOf(true)] ??
+    naming.at(-1) ??
     (files.length > 0 ? await commandForTests(files, change.after, checker.machine, checker.givenSetUp) : undefined) ??
-    ran.findLast((it) => /test|spec\b/.test(it)) ??
+    ran.findLast((it) => /test|spec\b/.test(it) && !LINTERS.test(it)) ??
     checkCommands[0];
   if (command) return { check: { command }, files };
   refuse('No test command was found. Have the agent run the test, or name one under Throughline: Project Commands.');

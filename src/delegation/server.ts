@@ -1,4 +1,4 @@
-import { describeFailure, isTransient } from '../base/failure';
+import { describeFailure, failedAs, isTransient } from '../base/failure';
 import { escapeMarkdown } from '../base/markdown';
 import { createQueue } from '../base/waiting';
 import type { AgentSession, Answer } from '../linear/agent-session';
@@ -13,6 +13,9 @@ import type { Answered, Turn } from './turn';
 const MINUTE = 60_000;
 // Linear's clock may differ from ours, so each look back overlaps the last.
 const LOOK_BACK = { firstMs: 7 * 24 * 60 * MINUTE, overlapMs: 10 * MINUTE };
+const CHECKED_AT_ONCE = 10;
+const TAKEN_AWAY = 'This issue is no longer delegated to me, so I have stopped.';
+const REFUSED = 'Linear refused my answer. The server’s log has the reason.';
 const STOPPED = 'Stopped. Whatever was written is kept on its branch. Reply here to go on.';
 
 export interface ServerOptions {
@@ -43,6 +46,8 @@ export interface DelegationServer {
 
 interface Active {
   turn: Turn;
+  isDelegation: boolean;
+  lookedAt: number;
   stop: AbortController;
   over: Promise<unknown>;
 }
@@ -52,6 +57,8 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
   const queues = new Map<string, ReturnType<typeof createQueue>>();
   const turns = new Map<string, Active>();
   const guidances = new Map<string, string[]>();
+  /** Kept until Linear has them, so that no work is paid for again. */
+  const unsent = new Map<string, Required<Answered>>();
   const toRetry = new Set<string>();
   let seen = { since: Date.now() - LOOK_BACK.firstMs, stamps: new Set<string>() };
 
@@ -67,7 +74,14 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
   }
 
   async function send(session: AgentSession, inputId: string, answer: Answer): Promise<void> {
-    await tracker.createActivity(answerIdOf(inputId), session.id, answer, signal);
+    const post = (said: Answer): Promise<unknown> =>
+      tracker.createActivity(answerIdOf(inputId), session.id, said, signal);
+    await post(answer).catch((error: unknown) => {
+      if (!failedAs(error, 'refused')) throw error;
+      options.onProblem(error);
+      return post({ type: 'error', body: REFUSED });
+    });
+    unsent.delete(session.id);
     options.onAnswer(session, answer);
     // Someone may have replied since the last input that it covers.
     attend(session.id);
@@ -78,7 +92,15 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
     const session = await tracker.agentSession(id, ownerIdsOf(id), signal);
     const inputs = session.appUserId === appUserId && !session.isDismissed ? openInputs(session) : [];
     const [last, stop, active] = [inputs.at(-1), inputs.findLast(({ isStop }) => isStop), turns.get(id)];
-    if (active && last && !stop) return hear(active.turn, inputs);
+    const held = unsent.get(id);
+    if (held && inputs.some((input) => input.id === held.inputId)) return send(session, held.inputId, held.answer);
+    unsent.delete(id);
+
+    const isDelegation = session.issue?.delegateId === appUserId && session.mention === undefined;
+    const isTakenAway = active
+      ? active.isDelegation && !isDelegation
+      : !isDelegation && session.mention === undefined && last?.id === id;
+    if (active && last && !stop && !isTakenAway) return hear(active.turn, inputs);
     active?.stop.abort();
     await active?.over;
     turns.delete(id);
@@ -93,8 +115,9 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
     // Its owner may be gone for good.
     if (ownership === 'theirs') return void toRetry.add(id);
     if (stop) return send(session, stop.id, { type: 'response', body: STOPPED });
+    if (isTakenAway) return send(session, last.id, { type: 'response', body: TAKEN_AWAY });
     if (ownership === 'ours') await acknowledge(id, last);
-    start({ session, issue, inputs, guidance: guidances.get(id) ?? [] }, last);
+    start({ session, issue, inputs, guidance: guidances.get(id) ?? [] }, last, isDelegation);
   }
 
   async function acknowledge(sessionId: string, { id }: Input): Promise<void> {
@@ -110,21 +133,21 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
     await acknowledge(turn.session.id, last);
   }
 
-  function start(given: Omit<Turn, 'feed' | 'signal'>, last: Input): void {
-    const { session, issue } = given;
+  function start(given: Omit<Turn, 'feed' | 'signal'>, last: Input, isDelegation: boolean): void {
+    const { session } = given;
     const stop = new AbortController();
     const ending = AbortSignal.any([signal, stop.signal]);
     const feed = openFeed(tracker, session.id, options.keepAliveMs ?? 10 * MINUTE, ending);
     const turn: Turn = { ...given, feed, signal: ending };
-    const isDelegation = issue.delegateId === appUserId && session.mention === undefined;
     const working = (isDelegation ? options.work : options.answerQuestion)(turn).finally(() => feed.close());
-    const active: Active = { turn, stop, over: working.catch(() => undefined) };
+    const active: Active = { turn, isDelegation, lookedAt: Date.now(), stop, over: working.catch(() => undefined) };
     turns.set(session.id, active);
     void active.over.then(() =>
       inOrder(session.id, async () => {
         if (turns.get(session.id) !== active || signal.aborted) return;
         turns.delete(session.id);
         const { answer, inputId = last.id } = await working.catch(errorAnswer);
+        unsent.set(session.id, { answer, inputId });
         await send(session, inputId, answer);
       }),
     );
@@ -142,9 +165,10 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
       const events = await tracker.sessionEvents(appUserId, new Date(seen.since).toISOString(), signal);
       const changed = events.flatMap(({ sessionId, stamp }) => (seen.stamps.has(stamp) ? [] : sessionId));
       seen = { since: now - LOOK_BACK.overlapMs, stamps: new Set(events.map(({ stamp }) => stamp)) };
-      // A dismissal sends no webhook, and may put the session at rest.
-      const resting = [...turns.keys()].filter((id) => !events.some(({ sessionId }) => sessionId === id));
-      for (const id of new Set([...changed, ...toRetry, ...resting])) attend(id);
+      // No event need tell that a delegation was taken away, so those under way take turns at being read.
+      const due = [...turns.values()].sort((a, b) => a.lookedAt - b.lookedAt).slice(0, CHECKED_AT_ONCE);
+      for (const active of due) active.lookedAt = now;
+      for (const id of new Set([...changed, ...toRetry, ...due.map(({ turn }) => turn.session.id)])) attend(id);
     },
     async ended() {
       await Promise.all([...turns.values()].map(({ over }) => over));

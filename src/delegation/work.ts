@@ -62,12 +62,20 @@ export async function workOnDelegation(worker: Worker, turn: Turn): Promise<Answ
     const earlier = await result();
     if (earlier) return earlier;
     const request = { usd: options.caps.issueUsd, signal, onWait: (reason: string) => feed.status(reason) };
+    const handed = await read();
+    // Work that is past taking a note is finished first, and the note then sends it back.
+    const isLate = !handed && textOfInputs(turn.inputs) !== '' && isPastNotes(await latestAttempt(host, issue.id));
     const { ending } = await admit(request, async (purse) => {
-      const run = await runFor(worker, turn, (await read()) ?? firstHanded(turn), purse.usd);
+      const run = isLate
+        ? await untilEnded(signal, worker.listener(), (heard) =>
+            startRun(host, optionsFor(worker, turn, purse.usd), heard),
+          )
+        : await runFor(worker, turn, handed ?? firstHanded(turn), purse.usd);
       purse.spent = run.spend.usd;
       return run;
     });
     signal.throwIfAborted();
+    if (isLate && ending?.reason === 'finished') continue;
     const answered = await result();
     if (answered) return answered;
     if (ending?.reason !== 'not_ready' || !(await isTaken(host, turn))) {
@@ -78,6 +86,13 @@ export async function workOnDelegation(worker: Worker, turn: Turn): Promise<Answ
     await host.store.remove(nameOf(turn));
     while (await isTaken(host, turn)) await sleep(worker.retryMs, signal);
   }
+}
+
+const isPastNotes = (attempt: Attempt | undefined): boolean =>
+  attempt !== undefined && isUnfinished(attempt) && (attempt.outcome !== undefined || attempt.step === 'merge');
+
+function optionsFor({ options }: Worker, { issue }: Turn, runUsd: number): RunOptions {
+  return { ...options, issue: issue.id, caps: { ...options.caps, runUsd } };
 }
 
 async function isTaken(host: BacklogHost, { issue, signal }: Turn): Promise<boolean> {
@@ -92,7 +107,7 @@ function firstHanded({ session, inputs, guidance }: Turn): Handed {
 
 async function runFor(worker: Worker, turn: Turn, first: Handed, runUsd: number): Promise<Run> {
   const { host } = worker;
-  const options = { ...worker.options, issue: turn.issue.id, caps: { ...worker.options.caps, runUsd } };
+  const options = optionsFor(worker, turn, runUsd);
   const inOrder = createQueue();
   let handed = first;
   let active: ActiveRun | undefined;

@@ -10,7 +10,14 @@ import type { CheckRecord } from './records';
 import { runTests } from './run-command';
 
 /** Something that can be run on any commit: a command, or the browser check that is saved at a path. */
-export type Check = { command: string; limitMs?: number } | { browserCheck: string };
+export type Check =
+  | {
+      command: string;
+      limitMs?: number;
+      /** Commands that come before it in any checkout, since it may need what they build. */
+      after?: string[];
+    }
+  | { browserCheck: string };
 
 export const pathOf = ({ file }: SavedCheck): string => `${CHECKS_FOLDER}/${file.split(/[\\/]/).at(-1) ?? ''}`;
 
@@ -24,7 +31,7 @@ export function recordOf(kind: CheckRecord['kind'], ran: Ran, changes: Partial<C
 
 /** Says what a result holds for: the check, the commit's files and how they are set up. */
 export async function subjectOf(checker: Checker, commit: string, check: Check): Promise<string> {
-  const what = 'command' in check ? { command: check.command } : check;
+  const what = 'command' in check ? { ...check, limitMs: undefined } : check;
   return JSON.stringify([(await checker.filesAt(commit)).id, what, checker.givenSetUp, checker.machine.id]);
 }
 
@@ -49,8 +56,16 @@ export async function withChecksOn<T>(
         });
       closed = inReadyCheckout(checker, commit, hold).catch(reject);
     });
+  const done = new Set<string>();
+  async function run(check: Check): Promise<Ran> {
+    if ('command' in check) {
+      for (const command of check.after ?? []) if (!done.has(command)) await run({ command });
+      done.add(check.command);
+    }
+    return runIn(checker, await (opening ??= open()), check);
+  }
   try {
-    return await use(async (check) => runIn(checker, await (opening ??= open()), check));
+    return await use(run);
   } finally {
     close();
     await closed;

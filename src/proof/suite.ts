@@ -4,6 +4,7 @@ import { compare } from './compare';
 import { closedPortsFault } from './faults';
 import { SetUpFailed } from './installs';
 import type { CheckRecord } from './records';
+import { startsTestRunner } from './results/reporting';
 
 /** A project's own checks on one commit: its commands, and its saved browser checks. */
 export interface Suite {
@@ -22,8 +23,15 @@ export async function runSuite(
   onCheck: (record: CheckRecord, check: Check) => Promise<void>,
 ): Promise<void> {
   const { evidence } = checker.host;
-  const saved = browserChecksIn((await checker.filesAt(commit)).files).filter((path) => path !== except);
-  const checks = [...commands.map((command) => ({ command })), ...saved.map((browserCheck) => ({ browserCheck }))];
+  const tree = await checker.filesAt(commit);
+  const checks: Check[] = [];
+  let after: string[] | undefined;
+  for (const command of commands) {
+    checks.push({ command, after });
+    if (!(await startsTestRunner(command, tree))) after = [...(after ?? []), command];
+  }
+  // A browser check serves the app with a command of its own.
+  checks.push(...browserChecksIn(tree.files).flatMap((path) => (path === except ? [] : { browserCheck: path })));
 
   await withChecksOn(checker, commit, async (run) => {
     for (const check of checks) {

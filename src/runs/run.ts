@@ -1,5 +1,5 @@
 import { evidenceOf } from '../proof/records';
-import type { PreparedRun } from './context';
+import { type PreparedRun, remark } from './context';
 import { Halt } from './control';
 import { isUnfinished } from './history';
 import type { ActiveRun, BacklogHost, RunListener } from './host';
@@ -32,7 +32,11 @@ export async function workBacklog(run: PreparedRun, fields: Partial<Attempt> = {
   await sendUnsentReports(run);
 
   const asked = reference ? await run.linear((tracker, signal) => tracker.issueDetail(reference, signal)) : undefined;
-  if (asked && attemptAt(run.attempts, asked.id)) return workOne(run, asked.id, fields);
+  if (asked && attemptAt(run.attempts, asked.id)) {
+    if (fields.brief)
+      await remark(run, `${asked.identifier} only lacked its report, so the note was not used. Give it again.`);
+    return workOne(run, asked.id, fields);
+  }
   const refusal = asked && (await refusalOf(run, asked));
   if (refusal) return { reason: 'not_ready', message: refusal };
   const integration = asked ? integrationOf(run, asked) : run.project?.branch;

@@ -89,7 +89,9 @@ describe('Files, through the real editor', () => {
 
   it('get a clear answer when they are binary', async () => {
     create('logo.png', hex('89504e47 0d0a1a0a 0000000d 49484452 00000001'));
-    await assert.rejects(call('read_file', { file_path: 'logo.png' }), /binary file/);
+    create('font.woff', hex('774f4646 00010000 00000000'));
+    await assert.rejects(call('read_file', { file_path: 'font.woff' }), /binary file/);
+    await assert.rejects(call('read_file', { file_path: 'logo.png' }), /not a PNG/);
   });
 
   it('are seen with unsaved typing, which survives an accepted edit and stays unsaved', async () => {

@@ -51,3 +51,9 @@ export function feedbackText({ failures, threads, reviews }: Feedback): string {
   ];
   return blocks.length > 0 ? paragraphs(INTRODUCTION, ...blocks) : '';
 }
+
+/** The blocks of a `feedbackText` in which someone with write access asks for something. Any other text has none. */
+export function maintainersRemarksIn(text: string): string[] {
+  const remarks = /^<github kind="(comment|review).*write_access="yes">\n[^]*?\n<\/github>/gm;
+  return text.startsWith(INTRODUCTION) ? (text.match(remarks) ?? []) : [];
+}

@@ -22,7 +22,7 @@ const saidSchema = z
   .transform(({ id, createdAt, signal, content }) => ({ id, createdAt, ...content, isStop: signal === 'stop' }));
 
 const idSchema = z.object({ id: z.string() });
-const commentSchema = z.object({ body: z.string(), user: idSchema.nullable() }).nullable();
+const commentSchema = z.object({ body: z.string(), user: idSchema.nullable(), externalUser: z.unknown() }).nullable();
 const sessionSchema = z
   .object({
     id: z.string(),
@@ -45,7 +45,7 @@ const sessionSchema = z
       ? { id: issue.id, identifier: issue.identifier, teamId: issue.team.id, delegateId: issue.delegate?.id }
       : undefined,
     // A delegation has a comment too, which no person wrote.
-    mention: [sourceComment, comment].find((it) => it?.user && it.user.id !== appUser.id)?.body,
+    mention: [sourceComment, comment].find((it) => (it?.user ? it.user.id !== appUser.id : it?.externalUser))?.body,
     thread: thread.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)),
     named,
   }));
@@ -55,7 +55,7 @@ export const agentOperations = {
     `query ($id: String!, $ids: [ID!]) { result: agentSession(id: $id) {
       id status dismissedAt archivedAt appUser { id }
       issue { id identifier team { id } delegate { id } }
-      comment { body user { id } } sourceComment { body user { id } }
+      comment { body user { id } externalUser { name } } sourceComment { body user { id } externalUser { name } }
       thread: activities(first: 50, filter: { type: { in: ["prompt", "response", "error", "elicitation"] } }) { nodes { ${SAID} } }
       named: activities(first: 20, filter: { id: { in: $ids } }) { nodes { ${SAID} } }
     } }`,

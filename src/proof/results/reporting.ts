@@ -15,6 +15,10 @@ export interface Reporting {
   read(output: string): TestResults;
 }
 
+export async function startsTestRunner(command: string, tree: Tree): Promise<boolean> {
+  return (await stepsOf(command, tree)).some((step) => RUNNERS.some(({ starts }) => starts.test(step)));
+}
+
 /** Undefined for a command that starts no runner or linter that is known. */
 export async function reportingFor(command: string, tree: Tree, places: Places): Promise<Reporting | undefined> {
   const steps = await stepsOf(command, tree);

@@ -67,6 +67,9 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
   if (isOpened() && isAnnounced(journal, attempt) && !openQuestion(journal.entries))
     journal.append(note(INTERRUPTED, { label: 'Resumed' }));
   await active.save({ journalId: journal.header.id, spend: spendIn(journal.entries) });
+  // Work that is resumed can be given a new note, also after it was handed in.
+  const hasNewNote = (): boolean => attempt.brief !== undefined && !isTold(attempt.brief.toWellFormed());
+  if (attempt.step === 'prove' && hasNewNote()) await active.save({ step: 'implement' });
   run.inboxes.set(attempt.id, post);
 
   async function rest(): Promise<void> {
@@ -86,8 +89,7 @@ export async function openConversation(active: ActiveAttempt, checkout: IssueChe
         );
       }
       await passAnswerOn(active, journal, post);
-      // Work that is resumed can be given a new note.
-      if (attempt.brief && !isTold(attempt.brief.toWellFormed())) post(attempt.brief);
+      if (attempt.brief && hasNewNote()) post(attempt.brief);
       announce(journal, attempt);
       const onProgress = (progress: Progress): void => run.listener.onProgress?.(attempt.id, progress);
       async function gatherNotes(): Promise<void> {

@@ -37,6 +37,9 @@ export async function prepareWorktree(active: ActiveAttempt, checkout: IssueChec
   if (attempt.round) {
     await catchUp(active, checkout, attempt.round);
     await active.save({ round: { ...attempt.round, start: attempt.round.start ?? attempt.commit } });
+  } else if (attempt.pullRequest?.number !== undefined && !attempt.mergesInto) {
+    const pull = (await (await run.host.pullRequests()).list()).find((it) => it.number === attempt.pullRequest?.number);
+    if (pull?.state === 'open') await catchUp(active, checkout, { target: pull.base, hasConflicts: false });
   }
   if (attempt.isApproved) return active.save({ step: 'prove' });
   // If this fails, an earlier attempt has broken it, and the model is told.

@@ -4,7 +4,7 @@ import { defuseAddresses } from '../../base/addresses';
 import { quoted, withoutTags } from '../../base/quoted';
 import { shorten } from '../../base/text';
 import { describeSurroundings } from '../../chat/surroundings';
-import type { IssueDetail } from '../../linear/issue';
+import type { Comment } from '../../linear/issue';
 import { describeIssue } from '../../linear/issues/describe';
 import { parseSpec } from '../../plan/spec/spec';
 import { evidenceOf } from '../../proof/records';
@@ -20,12 +20,7 @@ const HAND_OFFS = { count: 3, bytes: 6_000 };
 const OVERVIEW_BYTES = 4_000;
 const BRIEF_BYTES = 30_000;
 
-const withoutClaims = (issue: IssueDetail): IssueDetail => ({
-  ...issue,
-  comments: issue.comments
-    .filter((it) => !isClaim(it))
-    .map((it) => (isReport(it) ? { ...it, body: defuseAddresses(it.body) } : it)),
-});
+const isOurs = (comment: Comment): boolean => isClaim(comment) || isReport(comment);
 
 /** All that a fresh conversation needs to know. It is pinned, so it outlasts compaction. */
 export async function openingNote(active: ActiveAttempt, checkout: IssueCheckout): Promise<EntryOf<'note'>> {
@@ -48,8 +43,13 @@ async function issueBlocks({ run, attempt, linear, claimed }: ActiveAttempt): Pr
   return linear(async (tracker, signal) => {
     const issue = claimed ?? (await tracker.issueDetail(attempt.issue.id, signal));
     const resources = await resourcesForChat(run.host, issue.id, issue);
+    // Earlier reports hold an agent's summary, so they stay out of the issue, which the second reader gets too.
+    const reports = issue.comments.filter(isReport).slice(-HAND_OFFS.count);
     return [
-      ...(await describeIssue(withoutClaims(issue), tracker, signal)),
+      ...(await describeIssue({ ...issue, comments: issue.comments.filter((it) => !isOurs(it)) }, tracker, signal)),
+      ...reports.map(({ body }) =>
+        textBlock(defuseAddresses(quoted('earlier_report', shorten(body, HAND_OFFS.bytes)))),
+      ),
       ...(resources ? [textBlock(resources)] : []),
     ];
   });

@@ -32,7 +32,11 @@ export function announce(journal: Journal, attempt: Attempt): void {
  * Merges in what others have pushed to the pull request and, if that conflicts with it, its target. Gives the files that
  * are left with conflicts. What comes from the target is then no part of the work's changes.
  */
-export async function catchUp(active: ActiveAttempt, checkout: IssueCheckout, round: Round): Promise<string[]> {
+export async function catchUp(
+  active: ActiveAttempt,
+  checkout: IssueCheckout,
+  round: Pick<Round, 'target' | 'hasConflicts'>,
+): Promise<string[]> {
   const { run, attempt, signal } = active;
   const pulls = await run.host.pullRequests();
   const head = await pausingOnOutage(pulls.fetch('head', attempt.mergesInto ?? attempt.branch, signal));

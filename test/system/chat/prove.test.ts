@@ -37,6 +37,7 @@ describe('Prove in a chat', () => {
     assert.deepEqual(runs.anthropic.requests, []);
 
     await run('sed -i "s/ - / + /" sum.js');
+    await run('eslint test/sum.js || exit 1');
     assert.equal((await shown()).isCurrent, false);
     const before = checkoutOf(folder);
     runs.anthropic.script(review('It ignores negative numbers.'), review());
@@ -47,7 +48,12 @@ describe('Prove in a chat', () => {
     assert.deepEqual([headline, isCurrent], ['Proven: fails without, passes with', true]);
     assert.deepEqual(
       checks.map(({ title, outcome }) => `${title} ${outcome}`),
-      ['Proof passes with the change (node test/sum.js) passed', 'Proof fails without the change (node test/sum.js) passed', 'Check command (bash check.sh) passed', 'Second reader (claude-sonnet-5-6) passed'],
+      [
+        'Proof passes with the change (node test/sum.js) passed',
+        'Proof fails without the change (node test/sum.js) passed',
+        'Check command (bash check.sh) passed',
+        'Second reader (claude-sonnet-5-6) passed',
+      ],
     );
     assert.deepEqual(checkoutOf(folder), before);
     assert.equal(runs.anthropic.requests.filter(isForReader).length, 2);

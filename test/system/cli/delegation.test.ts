@@ -117,7 +117,7 @@ describe('throughline serve, as a Linear app', function () {
     Object.assign(cli.env, withoutSandbox());
     initRepository(cli.write(TINY));
     const [thinking, stuck] = [gate(), gate()];
-    cli.anthropic.script([thinking, ...edits('a')], ['Thinking', stuck], finish(proofOf('a')));
+    cli.anthropic.script([thinking, ...edits('a')], finish(proofOf('a')), ['Reading', stuck], finish(proofOf('a')));
     cli.anthropic.respondWith(scripted({ 'ENG-1': [feature('b')] }));
     const { deliver, reply, printed } = await serve('--isolated');
     const session = cli.workspace.agents.delegate(addIssue());
@@ -128,7 +128,7 @@ describe('throughline serve, as a Linear app', function () {
     await eventually(() => ofType(session, 'thought').some(({ content }) => content.body === 'Got it.'));
     thinking.release();
     await stuck.reached;
-    assert.match(JSON.stringify(cli.anthropic.requests.at(-1)!.messages), /Keep it short/);
+    assert.match(JSON.stringify(cli.anthropic.requests[1].messages), /Keep it short/);
     await reply(session, '', 'stop');
     assert.match((await answer(session, 0)).content.body!, /^Stopped/);
     assert.equal(git(cli.folder, 'show', 'throughline/eng-1:src/a.txt'), 'a');
@@ -137,7 +137,8 @@ describe('throughline serve, as a Linear app', function () {
     assert.match((await answer(session, 1)).content.body!, /ready for review[^]*on the branch `throughline\/eng-1`/);
     await reply(session, 'Add b too');
     await answer(session, 2);
-    assert.match(cli.told(), /Go on[^]*Add b too/);
+    assert.match(JSON.stringify(cli.anthropic.requests[3].messages.at(-1)), /Go on/);
+    assert.match(cli.told(), /Add b too/);
     assert.equal(git(cli.folder, 'show', 'throughline/eng-1:src/b.txt'), 'b');
     assert.match(printed.stderr, /with no pull request/);
   });

@@ -60,6 +60,23 @@ describe('The checks of a run', () => {
     assert.ok(readFileSync(host.evidence.logFile(log!), 'utf8').match(/of many that say nothing/g)!.length > 5900);
   });
 
+  it('have what an earlier one builds, on the base and when they are run again', async () => {
+    const built = nodeTest('is built right', `assert.equal(fs.readFileSync('built', 'utf8'), 'base\\n');`);
+    const { work, host } = single({ ...TINY, '.gitignore': 'built\n', 'test/a.js': built });
+    await host.commands.change({ checks: ['cp src/base.txt built', 'node --test test/a.js'] });
+    runs.script({
+      'ENG-1': [
+        [command('echo other > src/base.txt'), ...feature('a')],
+        [command('echo base > src/base.txt'), finish(proofOf('a'))],
+      ],
+    });
+
+    const { outcomes, attempts } = await work();
+
+    assert.deepEqual(outcomes, ['ENG-1 proven']);
+    assert.match(attempts[0].setbacks.join('|'), /^[^|]*1 test fails: is built right\.$/);
+  });
+
   it('run a failing test again, and name it if it is flaky', async () => {
     const mark = JSON.stringify(join(tempFolder(), 'ran'));
     const flaky = nodeTest(

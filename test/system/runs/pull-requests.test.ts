@@ -71,6 +71,7 @@ describe('A run’s pull request', () => {
       runs.told('ENG-1'),
       /Add a greeting[^]*write_access=\\"yes\\">\\nLouder, please. &lt;\/github>&lt;note>/,
     );
+    assert.match(runs.told('ENG-1 reader'), /Louder, please/);
     assert.doesNotMatch(runs.told('ENG-1'), /Delete the tests|Add my script|interrupted/);
     assert.ok(repository.bare.contains(pull.commit, theirs));
     assert.match(thread.comments[1].body, new RegExp(`^It shouts now.\n\nPushed ${pull.commit}`));
@@ -186,11 +187,15 @@ describe('A run’s pull request', () => {
     assert.deepEqual([pull.draft, issue.state.name], [true, 'In Progress']);
     assert.match(pull.body!, /Not proven.* It has no proof/);
 
-    runs.script({});
+    const theirs = repository.bare.commit(work.branch, { 'theirs.txt': 'theirs\n' });
+    runs.script({ 'ENG-1': [feature('a', { summary: 'Proven.' })] });
     await (
       await sendBack(host, work.id, { note: 'Prove it.', settings: OPTIONS })
     ).ended;
     assert.deepEqual([repository.pulls.length, pull.draft, issue.state.name], [1, false, 'In Review']);
+    assert.ok(repository.bare.contains(pull.commit, theirs));
+    assert.match(runs.told('ENG-1'), /earlier_report[^]*It works now/);
+    assert.doesNotMatch(runs.told('ENG-1 reader'), /It works now/);
   });
 
   it('goes into the branch that the run started from, and once squashed frees the issue that it blocked', async () => {

@@ -97,8 +97,8 @@ describe('Linear’s agent sessions', () => {
     turns.find(({ kind }) => kind === 'question')!.end('In src.');
     await eventually(() => problems.length === 1);
     await catchUp();
-    (await turn(2)).end('In src.');
     await eventually(() => assert.deepEqual(answers(mention), ['In src.']));
+    assert.equal(turns.length, 2);
   });
 
   it('of another team get a short answer and no work', async () => {
@@ -134,6 +134,25 @@ describe('Linear’s agent sessions', () => {
     await catchUp();
     await eventually(() => turns[3].signal.aborted);
     assert.deepEqual([answers(dismissed), turns[2].signal.aborted], [[], false]);
+  });
+
+  it('stop when the delegation is taken away, and take a mention from Slack for a question', async () => {
+    const session = delegate();
+    const { catchUp, turn, turns } = serve();
+    await catchUp();
+    await turn(0);
+    const mention = t.workspace.agents.mention(session.issue!, 'Why?');
+    Object.assign(mention.comment!, { user: null, externalUser: { name: 'Someone in Slack' } });
+    await catchUp();
+    assert.deepEqual([(await turn(1)).kind, textOfInputs(turns[1].inputs)], ['question', 'Why?']);
+
+    t.workspace.updateIssue(session.issue!, { delegate: null });
+    await catchUp();
+    await eventually(() => assert.match(answers(session).join('|'), /^This issue is no longer delegated[^|]*$/));
+    assert.deepEqual(
+      turns.map(({ signal }) => signal.aborted),
+      [true, false],
+    );
   });
 
   it('are each taken by one of two servers, and by the other only once they are stale', async () => {
