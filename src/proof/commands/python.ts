@@ -114,6 +114,10 @@ async function environmentOf(tree: Tree, machine: Machine, usesPytest: boolean):
 const mentions = (packages: string, name: string): boolean =>
   new RegExp(String.raw`^(name = ")?${name}(?![\w-])`, 'm').test(packages);
 
+/** Tests start the programs of their virtual environment by name. */
+const activated = (command: string): string =>
+  command.replace(/^(\S+\/bin)\/python /, (_, folder: string) => `PATH="$PWD/${folder}:$PATH" python `);
+
 export const python: Ecosystem = {
   manifests:
     /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(uv|poetry)\.lock|[^/]*(requirements|constraints)[^/]*\.txt|requirements\/.*\.txt)$/,
@@ -141,7 +145,7 @@ export const python: Ecosystem = {
     const lints = LINTS.filter((it) => (it.tool in tool || it.files.some(has)) && mentions(packages, it.tool));
     const checksTypes = z.object({ files: z.unknown().nonoptional() }).safeParse(tool.mypy).success;
     const isDjango = !usesPytest && has('manage.py');
-    const runner = run(usesPytest ? 'pytest' : isDjango ? 'manage test' : 'unittest');
+    const runner = activated(run(usesPytest ? 'pytest' : isDjango ? 'manage test' : 'unittest'));
     const start = ['tests', 'test'].find((it) => testFiles[0]?.startsWith(`${it}/`) && !has(`${it}/__init__.py`));
     return {
       ...environment,

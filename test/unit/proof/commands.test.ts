@@ -22,6 +22,7 @@ const manifest = (scripts: Files, rest = {}): string => JSON.stringify({ scripts
 const JEST = { 'package.json': manifest({ test: 'jest' }) };
 const PACKAGE = '[build-system]\n[project]\nname = "a"\n';
 const UV = { 'pyproject.toml': `${PACKAGE}[dependency-groups]\ntests = ["pytest>=8"]`, 'uv.lock': '' };
+const pytestIn = (folder: string): string => `PATH="$PWD/${folder}/bin:$PATH" python -m pytest`;
 const PIP = 'python3 -m venv .venv && .venv/bin/python -m pip install';
 
 async function found(files: Files, machine = without(), parents?: string[]): Promise<(string | undefined)[]> {
@@ -81,23 +82,23 @@ describe('A project’s commands', () => {
       },
       ['uv sync --frozen --compile-bytecode', 'uv run --no-sync pytest', 'uv run --no-sync python -m mypy'],
     ],
-    'uv’s lockfile with no uv': [UV, [`${PIP} -e . 'pytest>=8'`, '.venv/bin/python -m pytest'], without('uv')],
+    'uv’s lockfile with no uv': [UV, [`${PIP} -e . 'pytest>=8'`, pytestIn('.venv')], without('uv')],
     'the user’s own environment': [
       UV,
-      [undefined, 'venv/bin/python -m pytest'],
+      [undefined, pytestIn('venv')],
       { ...without('uv'), ownPython: 'venv/bin/python' },
     ],
     Poetry: [
       { 'pyproject.toml': '[tool.poetry]\n[tool.ruff]', 'poetry.lock': 'name = "ruff"', 'tests/test_a.py': '' },
       [
         'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
-        '.venv/bin/python -m pytest',
+        pytestIn('.venv'),
         '.venv/bin/python -m ruff check --no-fix --output-format concise',
       ],
     ],
     'lists of requirements': [
       { 'requirements.txt': 'a', 'requirements-dev.txt': 'pytest', 'requirements-docs.txt': '', 'test_a.py': '' },
-      [`${PIP} -r requirements.txt -r requirements-dev.txt`, '.venv/bin/python -m pytest'],
+      [`${PIP} -r requirements.txt -r requirements-dev.txt`, pytestIn('.venv')],
     ],
     'pytest’s settings alone': [{ 'pytest.ini': '' }, [undefined, 'python3 -m pytest']],
     tox: [{ 'tox.ini': '[testenv]\ndeps = pytest', 'setup.py': '', 'tests/test_a.py': '' }, [undefined, 'tox -e py']],
@@ -140,9 +141,9 @@ describe('A project’s commands', () => {
       (await findChecks(treeOf({ ...UV, ...files }), without('uv'), setUp)).commands.join();
 
     assert.equal(await checks(''), 'python3 -m pytest');
-    assert.equal(await checks('python3 -m venv venv'), 'venv/bin/python -m pytest');
+    assert.equal(await checks('python3 -m venv venv'), pytestIn('venv'));
     assert.equal(await checks(undefined, { 'init.sh': 'pip install --user .' }), 'python3 -m pytest');
-    assert.equal(await checks(`${PIP} -e . 'pytest>=8'`), '.venv/bin/python -m pytest');
+    assert.equal(await checks(`${PIP} -e . 'pytest>=8'`), pytestIn('.venv'));
   });
 
   it('name a program that the machine lacks', async () => {
