@@ -17,7 +17,7 @@ const LOADERS: Record<CommandName, () => Promise<(args: CommonArgs, host: Host) 
   pr: async () => (await import('./pr')).pr,
   follow: async () => (await import('./run/follow')).follow,
   mcp: async () => (await import('./mcp')).mcp,
-  serve: async () => (await import('./serve')).serve,
+  serve: async () => (await import('./serve/command')).serve,
   doctor: async () => (await import('./doctor')).doctor,
 };
 
