@@ -7,20 +7,9 @@ import noImportCycles from './scripts/no-import-cycles.mjs';
 
 // A folder under src may import only those before it. docs/architecture.md says what each holds.
 const order = [
-  ...[
-    'base',
-    'agent',
-    'workspace',
-    'instructions',
-    'git',
-    'shell',
-    'browser',
-    'mcp',
-    'interpreter',
-    'linear',
-    'github',
-  ],
-  ...['resources', 'plan', 'proof', 'chat', 'runs', 'app', 'doctor', 'protocol', 'editor', 'cli', 'webview'],
+  ...['base', 'agent', 'workspace', 'instructions', 'git', 'shell', 'browser', 'mcp', 'interpreter'],
+  ...['linear', 'github', 'resources', 'plan', 'proof', 'chat', 'runs', 'delegation'],
+  ...['app', 'doctor', 'protocol', 'editor', 'cli', 'webview'],
 ];
 const hostsMayNotImport = {
   cli: ['protocol', 'editor'],

@@ -56,7 +56,7 @@ export async function openHost(
   const settingsFaults: string[] = [];
   const noteFault = (error: unknown): undefined => void settingsFaults.push(describeFailure(error).message);
   const setting = await readSettings(folder, name === 'doctor' ? noteFault : undefined);
-  const keys = await readKeys(args['env-file'], screen, setting);
+  const keys = await readKeys(args['env-file'], screen, setting, name === 'serve');
   const secretFiles = [...setting('secretFiles'), ...globsFor(args['env-file'], root)];
   const roots = [{ name: basename(folder), path: root }];
   const onNewer = ({ message }: Failure): void => screen.warn(message);
@@ -91,9 +91,7 @@ export async function openHost(
     keys,
     onNewer,
     linear: () =>
-      (linear ??= import('./linear').then(({ connectLinear }) =>
-        connectLinear(app, keys.endpoint('linear'), screen, stopping.signal),
-      )),
+      (linear ??= import('./linear').then(({ connectLinear }) => connectLinear(app, keys, screen, stopping.signal))),
     explain: (error) => host.explainFailure(describeFailure(error)),
     explainFailure(failure) {
       hasMetSetupFault ||= isSetupFault(failure);
