@@ -7,9 +7,9 @@ import { NO_SPEND } from '../../src/base/cost';
 import { startAnthropic } from '../../test/stand-ins/anthropic';
 import { type Editor, launchEditor } from '../../test/support/editor';
 import { type Figure, inTurn, median, type Options, shown } from './figures';
+import { inPanel } from './page';
 import { range } from './sources';
 import { MODEL } from './stopwatch';
-import { inPanel } from './window';
 
 const MESSAGES = 2000;
 const KEYSTROKES = 60;

@@ -31,6 +31,15 @@ export async function inTurn<T>(rounds: number, first: () => Promise<T>, second:
   return results.map((side) => side.slice(1)) as [T[], T[]];
 }
 
+/** Milliseconds by name. Their only target is to grow little, so at ten times the size the usual one is timed too. */
+export async function growth(scale: number, time: (scale: number) => Promise<[string, number][]>): Promise<Figure[]> {
+  const usual = scale > 1 ? await time(1) : undefined;
+  return (await time(scale)).map(([name, value], index) => {
+    const against = usual && { name: 'the usual size', value: usual[index]![1], ratio: 1.5 };
+    return { name, unit: 'ms', value, against };
+  });
+}
+
 export const shown = (value: number): string =>
   value.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 2 : value < 100 ? 1 : 0 });
 
@@ -39,5 +48,6 @@ export function describe({ name, unit, value, against, limit }: Figure): string 
   const isReached = value <= (limit ?? -1) || (against && value / against.value <= against.ratio);
   const comparison = against && `, ${shown(value / against.value)}x ${against.name} (${amount(against.value)})`;
   const target = [against && `${against.ratio}x`, limit !== undefined && amount(limit)].filter(Boolean).join(' or ');
-  return `${name}: ${amount(value)}${comparison ?? ''}. Target ${target}: ${isReached ? 'reached' : 'MISSED'}`;
+  const verdict = target && `. Target ${target}: ${isReached ? 'reached' : 'MISSED'}`;
+  return `${name}: ${amount(value)}${comparison ?? ''}${verdict}`;
 }

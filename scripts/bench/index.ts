@@ -6,17 +6,35 @@ import { vsixPath } from '../../test/support/paths';
 import { fail, npmRun } from '../common';
 import { chat, prompt } from './chat';
 import { commands } from './commands';
+import { delegation } from './delegation';
+import { editor, review } from './editing';
 import { describe, type Figure, type Options, shown } from './figures';
 import { prefix, staged, start, steps } from './loop';
 import { search } from './search';
-import { activation, issues } from './window';
+import { activation, issues, panel } from './window';
 
 const vsix = async (): Promise<Figure[]> => [
   { name: 'VSIX', unit: 'MB', value: statSync(vsixPath).size / 1e6, limit: 3.5 },
 ];
 
 const measures = new Map<string, (options: Options) => Promise<Figure[]>>(
-  Object.entries({ start, steps, staged, prefix, prompt, activation, issues, chat, search, commands, vsix }),
+  Object.entries({
+    start,
+    steps,
+    staged,
+    prefix,
+    prompt,
+    activation,
+    editor,
+    issues,
+    panel,
+    review,
+    chat,
+    search,
+    commands,
+    delegation,
+    vsix,
+  }),
 );
 
 const USAGE = `Usage: npm run bench -- [MEASURE...] [--ten-times] [--rounds N] [--no-build]

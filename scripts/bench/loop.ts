@@ -1,40 +1,22 @@
-import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type MessagesRequest, startAnthropic, toolUse } from '../../test/stand-ins/anthropic';
 import { essence } from '../../test/stand-ins/anthropic/signatures';
-import { gitRepository } from '../../test/support/temp';
 import { type Agent, ourAgent, peerAgent, startAgent, timeAgent } from './agents';
 import { type Figure, inTurn, median, type Options, shown } from './figures';
-import { range, sourceFile, sourcePath } from './sources';
+import { createTask, mediansOf, STEPS } from './task';
 
-const STEPS = 110;
 const STAGED_FILES = 300;
 const UNFINISHED = 1;
 
 let peer: Promise<Agent> | undefined;
 const bothAgents = () => Promise.all([ourAgent(), (peer ??= peerAgent(process.env.THROUGHLINE_PEER_DIR))]);
 
-/** A repository in which each file is to be read and then edited. */
-function createTask(steps: number) {
-  const files = range(steps / 2);
-  const folder = gitRepository(Object.fromEntries(files.map((index) => [sourcePath(index), sourceFile(index)])));
-  const isEdited = (index: number) => readFileSync(join(folder, sourcePath(index)), 'utf8').includes('= 200;');
-  return {
-    folder,
-    callsOf: (agent: Agent) =>
-      files.map(sourcePath).flatMap((path) => [agent.read(path), agent.edit(path, '= 100;', '= 200;')]),
-    checkDone: () => assert.ok(files.every(isEdited), 'The agent did not write every edit'),
-  };
-}
-
 export async function start({ scale, rounds }: Options): Promise<Figure[]> {
   const [ours, pi] = await bothAgents();
   const { folder } = createTask(STEPS * scale);
   const time = (agent: Agent) => async () => (await timeAgent(agent, folder, [])).start;
   const [our, their] = await inTurn(rounds * 3, time(ours), time(pi));
-  const against = { name: 'pi', value: median(their), ratio: 0.6 };
+  const against = { name: 'pi', value: median(their), ratio: 0.55 };
   return [{ name: 'Start to first request', unit: 'ms', value: median(our), against }];
 }
 
@@ -44,8 +26,7 @@ export async function steps({ scale, rounds }: Options): Promise<Figure[]> {
     const task = createTask(STEPS * scale);
     const { steps, peak } = await timeAgent(agent, task.folder, task.callsOf(agent));
     task.checkDone();
-    const ofKind = (kind: number) => median(steps.filter((_, step) => step % 2 === kind));
-    return { step: median(steps), read: ofKind(0), edit: ofKind(1), peak };
+    return { ...mediansOf(steps), peak };
   };
   const [our, their] = await inTurn(rounds, time(ours), time(pi));
   const figure = (name: string, key: keyof (typeof our)[number], unit: string, ratio: number): Figure => ({
@@ -55,11 +36,11 @@ export async function steps({ scale, rounds }: Options): Promise<Figure[]> {
     against: { name: 'pi', value: median(their.map((run) => run[key])), ratio },
   });
   return [
-    figure(`Reply’s end to next request, over ${shown(STEPS * scale)} steps`, 'step', 'ms', 0.75),
+    figure(`Reply’s end to next request, over ${shown(STEPS * scale)} steps`, 'step', 'ms', 0.7),
     // Half the steps are of each kind, so the median of all falls in the gap between the two.
-    figure('  The reads alone', 'read', 'ms', 0.75),
-    figure('  The edits alone', 'edit', 'ms', 0.75),
-    figure('Peak memory', 'peak', 'MB', 0.85),
+    figure('  The reads alone', 'read', 'ms', 0.7),
+    figure('  The edits alone', 'edit', 'ms', 0.7),
+    figure('Peak memory', 'peak', 'MB', 0.75),
   ];
 }
 
