@@ -87,6 +87,25 @@ describe('Files, through the real editor', () => {
     assert.deepEqual(readFileSync(uri.fsPath), hex('a9 0a 80'));
   });
 
+  it('keep their encoding while they hold only ASCII, be it set for all, for a language, or by reopening', async () => {
+    async function assertSavedAs1252(name) {
+      await edit(name, 'b', '€');
+      await acceptAll();
+      assert.deepEqual(readFileSync(pathOf(name)), hex('80'));
+    }
+    for (const [name, key, value] of [
+      ['ascii.txt', 'files.encoding', 'windows1252'],
+      ['ascii.md', '[markdown]', { 'files.encoding': 'windows1252' }],
+    ] as const) {
+      create(name, 'b');
+      await configure(key, value);
+      await assertSavedAs1252(name).finally(() => configure(key, undefined));
+    }
+    const reopened = await vscode.workspace.openTextDocument(create('reopened.txt', 'b'), { encoding: 'windows1252' });
+    await vscode.window.showTextDocument(reopened);
+    await assertSavedAs1252('reopened.txt');
+  });
+
   it('get a clear answer when they are binary', async () => {
     create('logo.png', hex('89504e47 0d0a1a0a 0000000d 49484452 00000001'));
     await assert.rejects(call('read_file', { file_path: 'logo.png' }), /binary file/);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { remembered } from '../../base/remembered';
 import { type Review, textWith } from '../../workspace/changes/review';
 import { COMPARE_SCHEME, REVIEW_SCHEME } from '../names';
 import type { ReadOnlyFiles } from '../read-only-files';
@@ -35,6 +36,9 @@ export interface ReviewDocuments {
   compare(layout: Layout): Promise<void>;
   dispose(): void;
 }
+
+// A file that has not changed keeps its review, so one decision lays out one file.
+const layOutOnce = remembered(layOut);
 
 // The file's id is in hex because the editor decodes a query's percent signs once too often.
 const idOf = (chatId: string, file: string): string => `${chatId}-${Buffer.from(file).toString('hex')}`;
@@ -105,7 +109,7 @@ export function createReviewDocuments(files: ReadOnlyFiles): ReviewDocuments {
     layouts: () => [...layouts.values()],
     update(id, reviews) {
       chatId = id;
-      layouts = new Map(reviews.map((review) => [idOf(id, review.change.file), layOut(review)]));
+      layouts = new Map(reviews.map((review) => [idOf(id, review.change.file), layOutOnce(review)]));
       const open = vscode.workspace.textDocuments.map(({ uri }) => uri);
       files.refresh(open.filter((uri) => isOurs(uri) && layouts.has(uri.query)));
       repaint();
