@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { buffer, text } from 'node:stream/consumers';
+import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import which from 'which';
 import { Failure } from './failure';
@@ -90,8 +90,8 @@ export function gitIn(folder: string, options: GitOptions = {}): Git {
       detached: process.platform !== 'win32',
     });
     child.stdin.on('error', () => undefined).end(call.input);
-    const [bytes, stderr] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
-    return { ok: child.exitCode === 0, bytes, stderr };
+    const [bytes, stderr] = await Promise.all([bytesOf(child.stdout), bytesOf(child.stderr), once(child, 'close')]);
+    return { ok: child.exitCode === 0, bytes, stderr: stderr.toString() };
   }
 
   async function attempt(args: string[], call: Call = {}): Promise<Answer> {
@@ -116,6 +116,9 @@ export function gitIn(folder: string, options: GitOptions = {}): Git {
     sync,
   });
 }
+
+/** Node's own `buffer` copies a long listing twice more, through a Blob. */
+const bytesOf = async (stream: Readable): Promise<Buffer> => Buffer.concat((await stream.toArray()) as Buffer[]);
 
 function outputOf([command = '']: string[], answer: Answer): string {
   if (!answer.ok) throw gitFailure(command, answer, 'refused');

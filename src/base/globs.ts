@@ -35,5 +35,5 @@ function compile(globs: readonly string[]): { ofFile: RegExp; ofPath: RegExp } {
 
 function anyOf(globs: string[]): RegExp {
   const sources = globs.map((glob) => picomatch.makeRe(glob, { dot: true, nonegate: true, fastpaths: false }).source);
-  return new RegExp(sources.join('|') || '(?!)', 'is');
+  return new RegExp(sources.join('|') || '^(?!)', 'is');
 }

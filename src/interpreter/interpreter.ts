@@ -1,4 +1,3 @@
-import { Worker } from 'node:worker_threads';
 import { untilAborted } from '../base/waiting';
 
 const TIME_LIMIT_MS = 4000;
@@ -20,6 +19,7 @@ export type WorkerMessage = string | { started: true } | Omit<Evaluation, 'outpu
 /** `workerFile` is the built interpreter-worker.js. Each run has a thread of its own, which can always be ended. */
 export function createInterpreter(workerFile: string, limitMs = TIME_LIMIT_MS): Interpreter {
   return async (code, signal) => {
+    const { Worker } = await import('node:worker_threads');
     const worker = new Worker(workerFile, { workerData: code, execArgv: [], env: {} });
     const lines: string[] = [];
     let timer: NodeJS.Timeout | undefined;

@@ -93,7 +93,7 @@ const linux: Platform = {
   sandbox: 'bubblewrap',
   draftKind: 'overlay',
   async sandboxProblem(path) {
-    const [bwrap, nsenter] = await Promise.all(['bwrap', 'nsenter'].map((it) => which(it, { path, nothrow: true })));
+    const [bwrap, nsenter] = ['bwrap', 'nsenter'].map((it) => which.sync(it, { path, nothrow: true }));
     if (!bwrap || !nsenter) return 'To get one, install bubblewrap: sudo apt install bubblewrap util-linux';
     const trial = '--unshare-user --unshare-net --unshare-pid --ro-bind / / --dev /dev --proc /proc true'.split(' ');
     try {

@@ -17,6 +17,8 @@ function withoutSpareCopies(send: Fetch): typeof fetch {
 /** Makes the SDK's client. The SDK is large, so it loads with the first request. */
 export async function createClient({ key, url, headers = {}, fetch }: Endpoint): Promise<Client> {
   const { BaseAnthropic, Messages, Models } = await import('./sdk');
+  // Node loads its `fetch` at the first use, which takes longer than the SDK and should not wait for the request.
+  new Headers();
   const base = new BaseAnthropic({
     apiKey: key,
     baseURL: url,

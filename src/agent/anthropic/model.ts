@@ -35,7 +35,10 @@ export function createAnthropicModel(
   async function lookUp(): Promise<ModelFacts> {
     const ask = async (): Promise<ModelFacts> => lookUpModel(await connect(), id);
     try {
-      return await (store ? savedFactsOr(ask, store, { url: endpoint.url, id }) : ask());
+      const found = await (store ? savedFactsOr(ask, store, { url: endpoint.url, id }) : ask());
+      // A request follows, and its code can load while the caller waits for other programs.
+      await connect();
+      return found;
     } catch (error) {
       if ((await toFailure(error)).info.kind !== 'not_found') known = undefined;
       return assumedFacts(id);

@@ -9,7 +9,6 @@ import { type Encodings, unicodeEncodings } from './encodings';
 import { createFileStates } from './file-states';
 import { Guard, type Root } from './guard';
 import { listFiles } from './listing';
-import { searchInWorkers } from './search';
 import { spellingOf } from './spelling';
 import { type Buffers, createTextFiles } from './text-files';
 import { createTrackedTest } from './tracked';
@@ -73,13 +72,15 @@ export function createDiskWorkspace(options: DiskOptions): Workspace {
       return { file, text: [saved, buffers.unsaved().get(file) ?? ''].join('\n') };
     },
     isTracked: createTrackedTest(),
-    search(among, search, signal) {
+    async search(among, search, signal) {
       const listing = Promise.resolve(among).then(({ files, texts }) => ({
         files,
         names: search.glob ? files.map((file) => guard.nameOf(file)) : [],
         texts: new Map([...buffers.unsaved(), ...texts]),
       }));
-      return searchInWorkers(options.searchWorker, listing, search, signal);
+      // Its fault is met once the search has loaded.
+      listing.catch(() => undefined);
+      return (await import('./search')).searchInWorkers(options.searchWorker, listing, search, signal);
     },
   };
 }
