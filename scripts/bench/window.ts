@@ -118,9 +118,10 @@ export const panel = ({ scale: largest, rounds }: Options): Promise<Figure[]> =>
     try {
       for (const round of range(rounds)) {
         await view(/^Explorer/).click();
+        linear.requests.length = 0;
         await editor.reload();
-        await editor.page.locator('.explorer-folders-view').waitFor();
-        // A user opens the panel in a window that has finished loading.
+        // A user opens the panel in a window that has finished loading, where the extension has begun to ask Linear.
+        await eventually(() => linear.requests.some(({ field }) => field === 'viewer'), 120_000);
         await setTimeout(SETTLE_MS);
         const clickedAt = await click(editor, view(/^Throughline/));
         await listed();

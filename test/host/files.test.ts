@@ -107,8 +107,8 @@ describe('Files, through the real editor', () => {
   });
 
   it('get a clear answer when they are binary', async () => {
-    create('logo.png', hex('89504e47 0d0a1a0a 0000000d 49484452 00000001'));
-    await assert.rejects(call('read_file', { file_path: 'logo.png' }), /binary file/);
+    create('program', hex('7f454c46 02010100 00000000 00000000 02003e00'));
+    await assert.rejects(call('read_file', { file_path: 'program' }), /binary file/);
   });
 
   it('are seen with unsaved typing, which survives an accepted edit and stays unsaved', async () => {
