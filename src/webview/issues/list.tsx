@@ -66,7 +66,7 @@ export function IssueList({ openId }: { openId: string | undefined }): VNode {
         {list && <AutomaticResourcesOffer />}
       </div>
       {!list || (hasMore && isFiltering) ? (
-        <Placeholder />
+        <Loading />
       ) : groups.length > 0 ? (
         <IssueTree
           treeRef={tree}
@@ -89,7 +89,7 @@ function SyncFailure({ hasList }: { hasList: boolean }): VNode | null {
   return <FailureNotice failure={failure} onRetry={() => send({ type: 'refreshIssues' })} />;
 }
 
-function Placeholder(): VNode | null {
+function Loading(): VNode | null {
   if (usePanel('issueSync').failure) return null;
   return <Placeholder label="Loading issues" lines={6} />;
 }
