@@ -129,7 +129,13 @@ describe('From a Linear issue to a reviewed change', () => {
     await editor.screenshot('stale-evidence');
     await button('Run again').dblclick();
     await shows(/^npm test\s+failed\s+Proven.*before the latest edits\s+Run again\s+Prove$/);
-    assert.equal(await editor.panel.locator('.transcript').getByText(/^exit code 1/).count(), 2);
+    assert.equal(
+      await editor.panel
+        .locator('.transcript')
+        .getByText(/^exit code 1/)
+        .count(),
+      2,
+    );
   });
 
   it('writes the rest with Accept all', async () => {

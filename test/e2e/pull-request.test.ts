@@ -41,7 +41,10 @@ describe('From an issue to a merged pull request', () => {
   /** GitHub works out whether it can be merged only after the first look. */
   const refreshUntil = (text: string | RegExp) =>
     eventually(async () => {
-      await button('Refresh the pull request').click();
+      // The window's own polling may get there first, and a closed pull request has no such button.
+      await button('Refresh the pull request')
+        .click({ timeout: 1_500 })
+        .catch(() => undefined);
       await editor.panel.getByText(text).filter({ visible: true }).waitFor({ timeout: 1_500 });
     }, 30_000);
 
@@ -247,10 +250,9 @@ describe('From an issue to a merged pull request', () => {
     await editor.panel.getByRole('checkbox', { name: 'scratch.txt' }).click();
     await button('Commit, push and open').click();
     await editor.panel.getByRole('treeitem', { name: /Write the notes.*Pull request #2/ }).click();
-    assert.equal(stateOf(other), 'In Review');
+    await eventually(() => stateOf(other) === 'In Review');
     repository.pulls[1].close();
-    await button('Refresh the pull request').click();
-    await sees('Closed without being merged');
+    await refreshUntil(/^Closed without being merged/);
     await look('closed');
     assert.equal(stateOf(issue), 'Done');
   });

@@ -127,7 +127,7 @@ describe('Resources in the editor', () => {
 
     await editor.runCommand('New Chat');
     await inPanel('Chat about ENG-1').click();
-    await editor.panel.getByText('Second answer.').first().waitFor();
+    await editor.panel.getByText('Work on ENG-1').waitFor();
     await editor.panel.getByRole('tab', { name: 'Issues' }).click();
   });
 

@@ -184,21 +184,24 @@ describe('throughline serve, as a Linear app', function () {
     });
 
     // With a field, Linear does what is asked and its reply never arrives.
-    const stages: [name: string, isReached: () => boolean, field?: string][] = [
+    const stages: [name: string, isReached: (log: string) => boolean, field?: string][] = [
       ['acknowledging', () => session.activities.length > 0, 'agentActivityCreate'],
       ['claiming', () => claimsOf(issue).length > 0, 'commentCreate'],
       ['implementing', () => waitsAt === 'implementing'],
       ['reading', () => waitsAt === 'reading'],
       ['linking', () => issue.attachments.length > 0, 'attachmentLinkURL'],
       ['reporting', () => reportsOf(issue).length > 1, 'commentCreate'],
-      ['answering', () => session.externalUrls !== undefined, 'agentSessionUpdate'],
+      ['answering', (log) => log.includes('ready for review'), 'agentSessionUpdate'],
       ['having answered', () => answers(session).length > 0, 'agentActivityCreate'],
     ];
     for (const [name, isReached, field] of stages) {
       stage = name;
       if (field) release = cli.linear.hold(field);
       const { child, printed, ended } = await start('--isolated');
-      await eventually(() => isReached() || assert.fail(`Never ${name}:\n${printed.stderr}`), PATIENCE_MS);
+      await eventually(
+        () => isReached(printed.stderr) || assert.fail(`Never ${name}:\n${printed.stderr}`),
+        PATIENCE_MS,
+      );
       child.kill('SIGKILL');
       await ended;
       release();

@@ -73,7 +73,7 @@ Todo (3)
     assert.deepEqual(await cli.run(['issues', '--json']), {
       code: 1,
       stdout: '',
-      stderr: 'Linear cannot be reached. Check your network.\n',
+      stderr: 'Linear cannot be reached. Check your network.\nRun throughline doctor to check your setup.\n',
     });
   });
 

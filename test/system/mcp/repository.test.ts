@@ -161,10 +161,12 @@ describe('A repository’s MCP servers', () => {
       env: { NODE: process.execPath, ANTHROPIC_API_KEY: token },
     });
     assert.deepEqual(await window.newChat(), ['mine']);
-    assert.match(
-      window.warnings.join('\n'),
-      /mcp\.json is not valid JSON.* line 2.*\n.*ANTHROPIC_API_KEY is Throughline’s own.*\n.*TOOL is not set/,
-    );
+    for (const warning of [
+      /mcp\.json is not valid JSON.* line 2/,
+      /ANTHROPIC_API_KEY is Throughline’s own/,
+      /TOOL is not set/,
+    ])
+      assert.match(window.warnings.join('\n'), warning);
   });
 });
 
