@@ -90,7 +90,8 @@ async function runAll(jobs: Job[]): Promise<Results[]> {
   async function lane(own: Job[]): Promise<void> {
     for (let job; (job = own.shift() ?? waiting.shift());) results.push(await resultsOf(job));
   }
-  await Promise.all([lane(jobs.filter((job) => !split.includes(job))), lane([])]);
+  // Three, since each spends part of its time waiting for a process, a lock or the editor.
+  await Promise.all([lane(jobs.filter((job) => !split.includes(job))), lane([]), lane([])]);
   if (split.length > 0) console.log(`\n${split.map(({ suite }) => suite).join(' and ')} tests`);
   for (const { log } of beside) await new Promise((resolve) => process.stdout.write(readFileSync(log), resolve));
   return results;

@@ -15,7 +15,9 @@ export function readJUnit(xml: string): TestResults {
     else if (test && (name === 'failure' || name === 'error')) test.list = results.failed;
     else if (test?.list === results.passed && name === 'skipped') test.list = undefined;
   };
-  parser.onclosetag = (name) => void (name === 'testcase' && test?.list?.push(test.name));
+  parser.onclosetag = (name) => {
+    if (name === 'testcase') test?.list?.push(test.name);
+  };
   try {
     parser.write(xml).close();
     return test ? results : BROKEN;

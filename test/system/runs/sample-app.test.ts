@@ -73,7 +73,7 @@ const AGENT = {
     ],
     [toolUse('delete_file', { file_path: 'parts/0-main.js' }), proof('clear')],
   ],
-  'ENG-5': [[test('export', "page('/?export'), /My tasks/"), proof('export')], 'The export works. I checked it.'],
+  'ENG-5': [[test('export', "page('/?export'), /My tasks/"), proof('export')]],
 };
 
 describe('A spec of five dependent features', () => {
@@ -105,7 +105,7 @@ describe('A spec of five dependent features', () => {
       reportsOf(clearing)[0],
       /turned down[^]*Browser check \(add-task\): Step 2[^]*Passed: Browser check \(add-task\)/,
     );
-    assert.match(reportsOf(exporting)[0], /Not Done[^]*nothing has changed but tests[^]*I checked it/);
+    assert.match(reportsOf(exporting)[0], /Not Done[^]*nothing has changed but tests/);
     assert.match(reportsOf(meta).at(-1)!, /4 of 5 issues done[^]*ENG-5 Export as text: Waits for a person/);
 
     const picture = /!\[add-task\]\(<(.+)>\)/.exec(reportsOf(adding)[0])![1];

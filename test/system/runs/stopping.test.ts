@@ -74,7 +74,8 @@ describe('A backlog run stops, and says why,', () => {
       const { reason, message, ending } = await run();
       assert.equal(reason, 'failed');
       assert.match(message, expected);
-      assert.equal(ending!.failure!.code, message.includes('no check command') ? 'no_check_command' : undefined);
+      const code = message.includes('needs a sandbox') ? 'cannot_start' : undefined;
+      assert.equal(ending!.failure!.code, message.includes('no check command') ? 'no_check_command' : code);
     }
     assert.ok(!existsSync(join(uncommitted, '.git')));
     assert.deepEqual([runs.anthropic.requests, runs.workspace.comments], [[], []]);

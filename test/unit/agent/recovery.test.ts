@@ -59,7 +59,13 @@ describe('When Anthropic refuses a request', () => {
       /caching/,
       /Poison/,
     ],
-    ['some MCP tool, with no reason given', /"name":"mcp__a__old"/, undefined, /mcp__a__good, web search/, /Poison/],
+    [
+      'some MCP tool, with no reason given',
+      /"name":"mcp__a__old"/,
+      undefined,
+      /mcp__a__good, web fetch, web search/,
+      /Poison/,
+    ],
     ['anything else in the history', /"text":"Poison/, undefined, /from a summary/, /mcp__a__old.*<summary/],
   ] as const) {
     it(`for ${what}, the chat goes on without it, says so, and keeps its staged edits, also after a reload`, async () => {

@@ -33,7 +33,10 @@ describe('Going back to an earlier message', () => {
     assert.equal(all(line), 'a\nb\nc\n');
     assert.deepEqual([await staged(line), await staged(old)], [['a.txt'], ['c.txt']]);
     assert.equal((await line.say('A better turn')).reason, 'answered');
-    assert.doesNotMatch(JSON.stringify(chats.anthropic.requests.at(-1).messages), /wrong turn|b\.txt/);
+    const [opening, ...later] = chats.anthropic.requests.at(-1).messages;
+    // The first message lists the folder's files.
+    assert.doesNotMatch(JSON.stringify(opening), /wrong turn/);
+    assert.doesNotMatch(JSON.stringify(later), /wrong turn|b\.txt/);
 
     const listed = await createChatSearch(old.journals, assert.ifError)('');
     assert.deepEqual(

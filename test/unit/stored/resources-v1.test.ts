@@ -79,7 +79,7 @@ describe('Resources stored in format 1', () => {
     const teams = { [missed.team.id]: Date.now() - 2 * HOUR };
     const store = storeWith({ 'webhook-server/me.json': { version: 1, teams } });
 
-    const inbox = createInbox(store, t.connect(), 'me', undefined);
+    const inbox = createInbox(store, t.connect(), 'me', () => true);
     const handled: string[] = [];
     await inbox.catchUp(new AbortController().signal);
     await inbox.drain(async (id) => void handled.push(id));
