@@ -1,4 +1,5 @@
-import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, openSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import { parseArgs } from 'node:util';
 import { provisionBrowser, provisionEditor, provisionSandbox, systemProgram } from '../test/support/editor/provision';
@@ -45,13 +46,22 @@ interface Job {
   log?: string;
 }
 
+let compiled: string | undefined;
+
+/** tsx keeps what it has compiled in the temp folder. Each job has its own, so they are given one cache. */
+function withSharedCache(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const cache = join(env.TMPDIR ?? '', `tsx-${process.geteuid?.() ?? userInfo().username}`);
+  symlinkSync((compiled ??= tempFolder()), cache, 'junction');
+  return env;
+}
+
 async function runSuite({ suite, files, grep, log }: Job, resultsFile: string): Promise<void> {
   if (suite === 'host') return (await import('./host-suite')).runHostSuite(files, grep, resultsFile);
 
   const mocha = [process.execPath, join(repositoryRoot, 'node_modules', 'mocha', 'bin', 'mocha.js'), '--forbid-only'];
   // The e2e suite has to find the provisioned editor, and gives each editor a clean environment itself.
   const { THROUGHLINE_REFERENCE_DIR } = process.env;
-  const env = needsEditor(suite) ? process.env : cleanEnv({ THROUGHLINE_REFERENCE_DIR });
+  const env = needsEditor(suite) ? process.env : withSharedCache(cleanEnv({ THROUGHLINE_REFERENCE_DIR }));
   const options = grep ? ['--grep', grep] : [];
   const output = log ? openSync(log, 'a') : 'inherit';
   await run([...mocha, ...options, ...files], {
@@ -85,7 +95,9 @@ async function runAll(jobs: Job[]): Promise<Results[]> {
       log: join(tempFolder(), 'tests.log'),
     })),
   );
-  const waiting: Job[] = [...beside];
+  // The longest go first, so that no lane is left alone with one at the end.
+  const weight = ({ suite, files }: Job): number => (suite === 'system' ? files.length : 0);
+  const waiting: Job[] = beside.toSorted((a, b) => weight(b) - weight(a));
   const results: Results[] = [];
   async function lane(own: Job[]): Promise<void> {
     for (let job; (job = own.shift() ?? waiting.shift());) results.push(await resultsOf(job));

@@ -161,10 +161,13 @@ describe('From a Linear issue to a reviewed change', () => {
   it('has made no hidden request, and put no key in the settings, the panel, the log or the chats', async () => {
     assert.equal(demo.anthropic.requests.length, 7);
     assert.equal(demo.linear.workspace.comments.length, 2);
-    const stored = [editor.home, editor.userData]
-      .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
-      .filter((entry) => entry.isFile())
-      .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
+    // The window goes on writing, so a file that was listed may be gone.
+    const stored = await eventually(() =>
+      [editor.home, editor.userData]
+        .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+        .filter((entry) => entry.isFile())
+        .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8')),
+    );
     const everything = [...stored, await editor.panel.locator('html').innerHTML()].join('\n');
     assert.ok(stored.some((text) => text.includes('Implement this issue')));
     for (const key of [demo.anthropic.apiKey, demo.linear.apiKey]) assert.ok(!everything.includes(key), key);
