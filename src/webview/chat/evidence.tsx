@@ -68,7 +68,9 @@ function ProofResult({ status, headline, reasons, checks, isCurrent }: Proved): 
     <details class="proof" open={isCurrent && status !== 'proven'}>
       <summary class={`evidence-row ${isCurrent ? outcome : 'muted'}`}>
         <Icon name={isCurrent ? OUTCOMES[outcome].icon : 'history'} />
-        <span>{isCurrent ? headline : `${outcome === 'passed' ? 'Proven' : 'Not proven'} before the latest edits`}</span>
+        <span>
+          {isCurrent ? headline : `${outcome === 'passed' ? 'Proven' : 'Not proven'} before the latest edits`}
+        </span>
       </summary>
       {reasons.map((reason) => (
         <p class="small">{reason}</p>
