@@ -19,9 +19,9 @@ const RETRY_MS = 30_000;
 
 const serverSchema = z.object({ version: z.literal(1), id: z.uuid() });
 
-type Options = Pick<ServerOptions, 'appUserId' | 'teams' | 'signal' | 'onAnswer' | 'onProblem' | 'keepAliveMs'> &
+type Options = Pick<ServerOptions, 'appUserId' | 'teams' | 'signal' | 'onAnswer' | 'onProblem'> &
   Pick<RunOptions, 'isolated' | 'base'> &
-  Pick<Worker, 'listener'> & { retryMs?: number };
+  Pick<Worker, 'listener'>;
 
 interface Delegations {
   server: DelegationServer;
@@ -34,7 +34,7 @@ interface Delegations {
 /** What would fail every delegation fails here instead. */
 export async function openDelegations(app: App, host: BacklogHost, given: Options): Promise<Delegations> {
   const { store, setting } = app;
-  const { isolated, base, listener, signal, retryMs = RETRY_MS } = given;
+  const { isolated, base, listener, signal } = given;
   const [model, key] = [setting('model'), folderKey(host.path)];
   const [tracker] = await Promise.all([
     host.tracker(),
@@ -52,13 +52,12 @@ export async function openDelegations(app: App, host: BacklogHost, given: Option
   if (!lock) throw new Failure('conflict', 'Another throughline serve is taking delegations in this folder.');
 
   const cap = { store, name: `delegation-spend/${key}`, dailyUsd: setting('runs.dailyBudget'), now: () => new Date() };
-  const [admit, admitQuestion] = [setting('runs.parallel'), QUESTIONS_AT_ONCE].map((places) =>
-    createAdmission(places, cap, retryMs),
-  ) as [Worker['admit'], Worker['admit']];
+  const admit = createAdmission(setting('runs.parallel'), cap, RETRY_MS);
+  const admitQuestion = createAdmission(QUESTIONS_AT_ONCE, cap, RETRY_MS);
   const options = { ...runOptionsOf(app), parallel: 1, isolated, base, pr: !whyNoPullRequests };
   const server = createDelegationServer({
     ...{ ...given, tracker, serverId, repository: basename(host.path) },
-    work: (turn) => workOnDelegation({ host, options, admit, listener, retryMs }, turn),
+    work: (turn) => workOnDelegation({ host, options, admit, listener, retryMs: RETRY_MS }, turn),
     answerQuestion: (turn) =>
       answerQuestion({ host, serverId, model, base, limits: limitsOf(app), admit: admitQuestion }, turn),
   });

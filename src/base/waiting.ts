@@ -40,3 +40,13 @@ export async function repeat(task: () => Promise<void>, everyMs: number, signal:
     await sleep(everyMs, signal).catch(() => undefined);
   }
 }
+
+/** As `createQueue`, with a queue for each key. */
+export function createQueues(): <T>(key: string, task: () => Promise<T>) => Promise<T> {
+  const queues = new Map<string, ReturnType<typeof createQueue>>();
+  return (key, task) => {
+    const queue = queues.get(key) ?? createQueue();
+    queues.set(key, queue);
+    return queue(task);
+  };
+}

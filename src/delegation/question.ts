@@ -14,9 +14,7 @@ import type { BacklogHost } from '../runs/host';
 import { findBase } from '../runs/scheduling/branches';
 import { baseText, spendText } from '../runs/text';
 import { openStagingArea } from '../workspace/changes/staging-area';
-import { listFilesTool } from '../workspace/tools/list-files';
-import { readFileTool } from '../workspace/tools/read-file';
-import { searchFilesTool } from '../workspace/tools/search-files';
+import { readingTools } from '../workspace/tools/file-tools';
 import type { Admit } from './admission';
 import { textOfInputs } from './inputs';
 import { showEntry } from './progress';
@@ -57,7 +55,7 @@ export function answerQuestion(answerer: Answerer, turn: Turn): Promise<Answered
       const files = { area, secrets, seen: new Map<string, string>(), acceptAs: () => undefined };
       const definition: AgentDefinition = {
         prompt: PROMPT,
-        tools: () => [readFileTool(files), listFilesTool(files), searchFilesTool(files)],
+        tools: () => readingTools(files),
         approver: refuseAll,
         model: () => host.model(answerer.model),
         limits: () => ({ ...limits, usd: purse.usd }),

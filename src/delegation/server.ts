@@ -1,6 +1,6 @@
 import { describeFailure, failedAs, isTransient } from '../base/failure';
 import { escapeMarkdown } from '../base/markdown';
-import { createQueue } from '../base/waiting';
+import { createQueues } from '../base/waiting';
 import type { AgentSession, Answer } from '../linear/agent-session';
 import type { Team } from '../linear/issue';
 import type { Tracker } from '../linear/tracker';
@@ -54,7 +54,7 @@ interface Active {
 
 export function createDelegationServer(options: ServerOptions): DelegationServer {
   const { tracker, appUserId, teams, signal } = options;
-  const queues = new Map<string, ReturnType<typeof createQueue>>();
+  const inTurn = createQueues();
   const turns = new Map<string, Active>();
   const guidances = new Map<string, string[]>();
   /** Kept until Linear has them, so that no work is paid for again. */
@@ -64,9 +64,7 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
 
   /** A session's looks and answers take turns, so that no look is overtaken by an answer. */
   function inOrder(id: string, task: () => Promise<void>): void {
-    const queue = queues.get(id) ?? createQueue();
-    queues.set(id, queue);
-    queue(task).catch((error: unknown) => {
+    inTurn(id, task).catch((error: unknown) => {
       if (signal.aborted) return;
       if (describeFailure(error).kind !== 'not_found') toRetry.add(id);
       options.onProblem(error);

@@ -1,4 +1,4 @@
-import { createQueue } from '../base/waiting';
+import { createQueues } from '../base/waiting';
 import type { Checking } from './checker';
 import { removeDeadCheckouts } from './checkout';
 import { treeAt } from './tree';
@@ -17,7 +17,6 @@ export async function startChecking({ isolated, ...given }: Options): Promise<Ch
   ]);
   const hasSandbox = problem === undefined;
   const trees = new Map<string, ReturnType<Checking['filesAt']>>();
-  const queues = new Map<string, ReturnType<typeof createQueue>>();
 
   return {
     ...given,
@@ -32,10 +31,6 @@ export async function startChecking({ isolated, ...given }: Options): Promise<Ch
       for (const old of [...trees.keys()].slice(0, -KEPT_TREES)) trees.delete(old);
       return tree;
     },
-    inTurn(key, task) {
-      const queue = queues.get(key) ?? createQueue();
-      queues.set(key, queue);
-      return queue(task);
-    },
+    inTurn: createQueues(),
   };
 }
