@@ -24,6 +24,8 @@ export interface Worktree {
   commit(message: string, options: { leaveOut: (path: string) => boolean; evenIfEmpty?: boolean }): Promise<string>;
   /** Starts a merge, which `commit` completes. Gives the files that are left with conflicts. */
   merge(commit: string, options?: string[]): Promise<string[]>;
+  /** Puts a worktree that is on no branch at another commit. Files that neither has stay. */
+  moveTo(commit: string): Promise<void>;
   /** What differs from its commit, ignored or not. A folder with no tracked file is given as one path. */
   leftovers(): Promise<string[]>;
 }
@@ -130,7 +132,7 @@ interface OpenWorktree {
 function changesIn(
   { git, gitDir, branch, submodules, notes }: OpenWorktree,
   layout: Layout,
-): Pick<Worktree, 'commit' | 'merge' | 'leftovers'> {
+): Pick<Worktree, 'commit' | 'merge' | 'moveTo' | 'leftovers'> {
   const isMerging = (): boolean => existsSync(join(gitDir, 'MERGE_HEAD'));
 
   async function stage(message: string, leaveOut: (path: string) => boolean): Promise<void> {
@@ -162,6 +164,10 @@ function changesIn(
       if (!isMerging()) throw gitFailure('merge', answer, 'refused');
       const rows = records(await git(['ls-files', '-z', '--unmerged']));
       return [...new Set(rows.map((row) => layout.fromTop(row.slice(row.indexOf('\t') + 1))))];
+    },
+    async moveTo(commit) {
+      await git(['read-tree', '-u', '--reset', commit]);
+      await git(['update-ref', 'HEAD', commit]);
     },
     async leftovers() {
       const listed = await git(['ls-files', '-z', '--modified', '--others', '--directory', '--no-empty-directory']);

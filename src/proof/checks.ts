@@ -5,7 +5,7 @@ import { explainResult, prepareSuite } from '../browser/checks/suite';
 import { blockedOrigins } from '../browser/tools/reports';
 import type { Checker, Ran } from './checker';
 import type { CleanCheckout } from './checkout';
-import { inReadyCheckout } from './installs';
+import { inReadyCheckout, installInto } from './installs';
 import type { CheckRecord } from './records';
 import { runTests } from './run-command';
 
@@ -13,13 +13,14 @@ import { runTests } from './run-command';
 export type Check =
   | {
       command: string;
-      limitMs?: number;
+      /** Asked while it runs. Undefined stands for the usual limit. */
+      limitMs?: () => number | undefined;
       /** Commands that come before it in any checkout, since it may need what they build. */
       after?: string[];
     }
   | { browserCheck: string };
 
-export const pathOf = ({ file }: SavedCheck): string => `${CHECKS_FOLDER}/${file.split(/[\\/]/).at(-1) ?? ''}`;
+const pathOf = ({ file }: SavedCheck): string => `${CHECKS_FOLDER}/${file.split(/[\\/]/).at(-1) ?? ''}`;
 
 export const browserChecksIn = (files: string[]): string[] =>
   files.filter((path) => posix.dirname(path) === CHECKS_FOLDER && isCheckFile(posix.basename(path)));
@@ -29,6 +30,12 @@ export function recordOf(kind: CheckRecord['kind'], ran: Ran, changes: Partial<C
   return { kind, name, outcome, message, output, screenshot, log, ...changes };
 }
 
+/** The checker, saying of each activity that it is on the base. */
+export const withoutTheChange = (checker: Checker): Checker => ({
+  ...checker,
+  show: (activity, output) => checker.show(`${activity}, without the change`, output),
+});
+
 /** Says what a result holds for: the check, the commit's files and how they are set up. */
 export async function subjectOf(checker: Checker, commit: string, check: Check): Promise<string> {
   const what = 'command' in check ? { ...check, limitMs: undefined } : check;
@@ -37,12 +44,12 @@ export async function subjectOf(checker: Checker, commit: string, check: Check):
 
 /**
  * Gives `use` a way to run checks on the commit, one after another in one clean checkout. That is made only when the
- * first is run, since most results are known already.
+ * first is run, since most results are known already. A check that names another commit moves the checkout there.
  */
 export async function withChecksOn<T>(
   checker: Checker,
   commit: string,
-  use: (run: (check: Check) => Promise<Ran>) => Promise<T>,
+  use: (run: (check: Check, on?: string) => Promise<Ran>) => Promise<T>,
 ): Promise<T> {
   let opening: Promise<CleanCheckout> | undefined;
   let closed: Promise<unknown> | undefined;
@@ -57,12 +64,17 @@ export async function withChecksOn<T>(
       closed = inReadyCheckout(checker, commit, hold).catch(reject);
     });
   const done = new Set<string>();
-  async function run(check: Check): Promise<Ran> {
+  async function run(check: Check, on?: string): Promise<Ran> {
     if ('command' in check) {
       for (const command of check.after ?? []) if (!done.has(command)) await run({ command });
       done.add(check.command);
     }
-    return runIn(checker, await (opening ??= open()), check);
+    const checkout = await (opening ??= open());
+    if (on !== undefined && on !== checkout.commit) {
+      await checkout.worktree.moveTo((checkout.commit = on));
+      await installInto(checker, checkout, on);
+    }
+    return runIn(checker, checkout, check);
   }
   try {
     return await use(run);

@@ -1,15 +1,14 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import type { Checker } from './checker';
 import type { Check } from './checks';
 import { ensureInstalled, SetUpFailed } from './installs';
-import { failsWithout, passesWith, type Work } from './proof';
+import { passesWith } from './proof';
+import { type Add, type ProofTasks, proofTasks, type Task } from './proof-tasks';
 import { type CheckRecord, checkSentence, checkTitle, inOrderShown } from './records';
 import { type Change, splitChange } from './rules/change';
 import { findWeakenings } from './rules/weakening';
 import { runSuite } from './suite';
-
-const REPEATS = 2;
-/** A proof of a fix for an endless loop never ends on the base. */
-const BASE_LIMIT = { times: 10, leastMs: 120_000 };
 
 /** What is being judged. */
 export interface Trial {
@@ -33,13 +32,14 @@ export interface Verdict {
 }
 
 /** Hears of the results so far, each time that there is a new one. */
-export type OnChecks = (checks: CheckRecord[]) => Promise<void>;
+type OnChecks = (checks: CheckRecord[]) => Promise<void>;
 
 /** Runs the project's checks, and the proof once. This is all for work that was proven before, or that a person vouches for. */
 export function checkAgain(checker: Checker, trial: Trial, onChecks: OnChecks): Promise<Verdict> {
-  return runChecks(checker, trial, onChecks, async (add) => {
+  const withChange: Task = async (add) => {
     if (trial.proof) await add(await passesWith(checker, trial.commit, trial.proof.check, 1));
-  });
+  };
+  return runChecks(checker, trial, onChecks, { withChange });
 }
 
 /**
@@ -62,7 +62,8 @@ export async function judge(
   ]);
 
   const work = { ...parts, base, commit, changes: change.files };
-  const checked = await runChecks(checker, trial, onChecks, (add) => tryProof(checker, trial, work, add));
+  const tasks = proof ? proofTasks(checker, proof, trial.checkCommands, work) : {};
+  const checked = await runChecks(checker, trial, onChecks, tasks);
   if (checked.status === 'failed') return checked;
   const reasonsOf = (kind: string): string[] => weakenings.flatMap((it) => (it.kind === kind ? it.reason : []));
   const doubts = [
@@ -93,46 +94,27 @@ export async function changeBetween(checker: Checker, base: string, commit: stri
   return { before, after, files };
 }
 
-type Add = (record: CheckRecord) => Promise<void>;
-
-async function tryProof(checker: Checker, { proof, checkCommands }: Trial, work: Work, add: Add): Promise<void> {
-  if (!proof) return;
-  const { check, files } = proof;
-  const { ids } = await checker.filesAt(work.commit);
-  const missing = files.find((file) => !ids.has(file));
-  if (missing !== undefined) {
-    const message = 'It is not in the commit. Does .gitignore leave it out?';
-    return add({ kind: 'proof', name: missing, outcome: 'failed', message });
-  }
-  // As a check command, it is run once more anyway.
-  const times = REPEATS - Number('command' in check && checkCommands.includes(check.command));
-  const start = Date.now();
-  const passing = await passesWith(checker, work.commit, check, times);
-  await add(passing);
-  if (passing.outcome !== 'passed' || !work.changesBehaviour) return;
-  const limitMs = Math.max(BASE_LIMIT.leastMs, BASE_LIMIT.times * (Date.now() - start));
-  await add(await failsWithout(checker, work, 'command' in check ? { ...check, limitMs } : check, passing.name));
-}
-
-/** Sets the commit up, and runs the project's checks and `prove`. Each has checkouts of its own, so neither can help the other. */
+/** Sets the commit up, and runs the project's checks and the proof. Each has a checkout of its own, so none can help another. */
 async function runChecks(
   checker: Checker,
   { base, commit, checkCommands: commands, proof }: Trial,
   onChecks: OnChecks,
-  prove: (add: Add) => Promise<void>,
+  { withChange, withoutChange }: ProofTasks,
 ): Promise<Verdict> {
   let checks: CheckRecord[] = [];
   const add: Add = (record) => onChecks((checks = inOrderShown([...checks, record])));
   const except = proof && 'browserCheck' in proof.check ? proof.check.browserCheck : undefined;
-  const tasks = [() => prove(add), () => runSuite(checker, { base, commit, commands, except }, add)];
+  const suite: Task = () => runSuite(checker, { base, commit, commands, except }, add);
   // Two commands at once would otherwise meet on a port, or in the user's test database.
   const areApart = checker.isInPlace && !(await checker.host.permissions.read()).ports?.length;
   try {
     for (const record of await ensureInstalled(checker, commit)) await add(record);
-    for (const batch of areApart ? [tasks] : tasks.map((task) => [task])) {
-      const ends = await Promise.allSettled(batch.map((task) => task()));
-      for (const end of ends) if (end.status === 'rejected') throw end.reason;
-    }
+    const tasks = [withChange, suite, withoutChange].filter((task) => task !== undefined);
+    const faults: unknown[] = [];
+    await pLimit(areApart ? availableParallelism() : 1).map(tasks, async (task) => {
+      if (faults.length === 0) await task(add).catch((error: unknown) => faults.push(error));
+    });
+    if (faults.length > 0) throw faults[0];
   } catch (error) {
     if (!(error instanceof SetUpFailed)) throw error;
     await onChecks((checks = [error.check]));

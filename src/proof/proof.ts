@@ -2,7 +2,7 @@ import { PLAIN_MODE } from '../base/file-state';
 import type { FileEdit } from '../git/objects';
 import type { ChangedFile } from '../git/project-git';
 import type { Checker, Ran } from './checker';
-import { type Check, recordOf, subjectOf, withChecksOn } from './checks';
+import { type Check, recordOf, subjectOf, withChecksOn, withoutTheChange } from './checks';
 import { declaresDependencies, INIT_SCRIPT } from './commands/find';
 import { SetUpFailed } from './installs';
 import type { CheckRecord } from './records';
@@ -41,7 +41,7 @@ export async function passesWith(checker: Checker, commit: string, proof: Check,
   );
 }
 
-export interface Work extends Parts {
+export interface SplitChange extends Parts {
   base: string;
   commit: string;
   changes: ChangedFile[];
@@ -55,32 +55,25 @@ const withText = (path: string, text: string): FileEdit => ({
 });
 
 /** Passes if the proof fails twice on the base with only the work's tests added, the second time with its new source files too, but empty. */
-export async function failsWithout(checker: Checker, work: Work, proof: Check, name: string): Promise<CheckRecord> {
+export async function failsWithout(checker: Checker, work: SplitChange, proof: Check): Promise<CheckRecord> {
   const { base, commit, tests, changes } = work;
   const taken = tests.map(({ path, text }) => (text === undefined ? { path, from: commit } : withText(path, text)));
   const manifests = changes.flatMap(({ path, status }) =>
     status !== 'deleted' && isInstalledFrom(path) ? { path, from: commit } : [],
   );
-  const show: Checker['show'] = (activity, output) => checker.show(`${activity}, without the change`, output);
 
   async function tryWith(edits: FileEdit[]): Promise<CheckRecord> {
     const bare = await checker.git.commitWith(base, edits);
     const empty = work.newSources.filter((path) => !isInstalledFrom(path)).map((path) => withText(path, ''));
-    const hollow = empty.length > 0 ? await checker.git.commitWith(bare, empty) : bare;
-    const [first, second] = await withChecksOn({ ...checker, show }, bare, async (run) => {
-      const ran = await run(proof);
-      return [ran, ran.outcome === 'failed' && hollow === bare ? await run(proof) : undefined];
-    });
-    const verdict = verdictOn(first, `It also passes on the base${added(tests)}, so it proves nothing.`);
-    if (verdict.outcome !== 'passed') return verdict;
-    if (second) return verdictOn(second, UNSTEADY);
     const files = empty.map(({ path }) => path).join(', ');
-    const last = await withChecksOn({ ...checker, show }, hollow, (run) => run(proof));
-    const hollowVerdict = verdictOn(
-      last,
-      `It also passes with nothing in ${files}, so it tests nothing that is in there.`,
-    );
-    return hollowVerdict.outcome === 'passed' ? verdict : hollowVerdict;
+    const ifEmptyPasses = `It also passes with nothing in ${files}, so it tests nothing that is in there.`;
+    return withChecksOn(withoutTheChange(checker), bare, async (run) => {
+      const first = verdictOn(await run(proof), `It also passes on the base${added(tests)}, so it proves nothing.`);
+      if (first.outcome !== 'passed') return first;
+      const hollow = empty.length > 0 ? await checker.git.commitWith(bare, empty) : bare;
+      const second = verdictOn(await run(proof, hollow), hollow === bare ? UNSTEADY : ifEmptyPasses);
+      return second.outcome === 'passed' ? first : second;
+    });
   }
 
   const subject = ['fails on', (await checker.filesAt(base)).id, ...tests.map(({ path }) => path)];
@@ -94,12 +87,12 @@ export async function failsWithout(checker: Checker, work: Work, proof: Check, n
     } catch (error) {
       if (!(error instanceof SetUpFailed)) throw error;
       const message = 'The base could not be set up.';
-      return { ...error.check, kind: 'proof_on_base', name, outcome: 'not_run', message };
+      return { ...error.check, kind: 'proof_on_base', outcome: 'not_run', message };
     }
   });
 }
 
-const added = (tests: Work['tests']): string =>
+const added = (tests: SplitChange['tests']): string =>
   tests.length > 0 ? ` with only ${tests.map(({ path }) => path).join(', ')} added` : '';
 
 function verdictOn(ran: Ran, ifItPasses: string): CheckRecord {

@@ -20,7 +20,7 @@ const EXCERPTS = { tests: 3, characters: 3_000 };
 interface RunOptions {
   /** It may end by starting the app. */
   mayServe?: boolean;
-  limitMs?: number;
+  limitMs?: () => number | undefined;
   reporting?: Reporting;
 }
 
@@ -86,7 +86,7 @@ export async function runTests(
   checker: Checker,
   checkout: CleanCheckout,
   command: string,
-  limitMs?: number,
+  limitMs: RunOptions['limitMs'],
 ): Promise<Ran> {
   const { folder } = checkout.worktree;
   const places = { folder, seenAt: checker.isInPlace ? checker.host.path : folder };
@@ -100,7 +100,7 @@ async function watch(
   checker: Checker,
   job: Job,
   name: string,
-  { limitMs = LIMITS.totalMs }: RunOptions,
+  options: RunOptions,
 ): Promise<{ message: string; isServing?: boolean } | undefined> {
   const minutes = (ms: number): string => plural(Math.floor(ms / MINUTE), 'minute');
   const start = Date.now();
@@ -114,6 +114,7 @@ async function watch(
     latest = { activity, output, at, closedAt };
     if (now - Math.max(at, closedAt) > SERVING_MS) return { message: 'It started the app.', isServing: true };
     if (now - at > LIMITS.silentMs) return { message: `It printed nothing for ${minutes(now - at)}, and was stopped.` };
+    const limitMs = options.limitMs?.() ?? LIMITS.totalMs;
     if (now - start > limitMs) return { message: `It did not end within ${minutes(limitMs)}.` };
     await Promise.race([job.ended, sleep(LIVE.everyMs, checker.signal)]);
   }

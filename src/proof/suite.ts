@@ -1,5 +1,5 @@
 import type { Checker, Ran } from './checker';
-import { browserChecksIn, type Check, recordOf, runOn, subjectOf, withChecksOn } from './checks';
+import { browserChecksIn, type Check, recordOf, runOn, subjectOf, withChecksOn, withoutTheChange } from './checks';
 import { compare } from './compare';
 import { closedPortsFault } from './faults';
 import { SetUpFailed } from './installs';
@@ -7,7 +7,7 @@ import type { CheckRecord } from './records';
 import { startsTestRunner } from './results/reporting';
 
 /** A project's own checks on one commit: its commands, and its saved browser checks. */
-export interface Suite {
+interface Suite {
   commit: string;
   /** A failure that this commit has too does not count. With none, every failure does. */
   base?: string;
@@ -91,9 +91,8 @@ async function runsOf(
 /** A pass from an earlier run is no ground for blame, since the machine may have changed. */
 async function runsOnBase(checker: Checker, base: string, check: Check): Promise<Ran[]> {
   if ('browserCheck' in check && !(await checker.filesAt(base)).ids.has(check.browserCheck)) return [];
-  const show: Checker['show'] = (activity, output) => checker.show(`${activity}, without the change`, output);
   try {
-    return await runsOf(checker, base, check, 1, (it) => runOn({ ...checker, show }, base, it));
+    return await runsOf(checker, base, check, 1, (it) => runOn(withoutTheChange(checker), base, it));
   } catch (error) {
     if (error instanceof SetUpFailed) return [error.check];
     throw error;

@@ -7,7 +7,8 @@ import { isEveryday, isWellKnown } from '../base/redaction/words';
 export type Env = Record<string, string>;
 
 // Besides our keys: the variables that make a program act as a part of the editor, or let it drive the editor.
-const NEVER_PASSED = /^(ANTHROPIC_|LINEAR_API_KEY$|VSCODE_|ELECTRON_|NODE_CHANNEL_|GIT_ASKPASS$|BROWSER$)/i;
+const NEVER_PASSED =
+  /^(ANTHROPIC_|LINEAR_(API_KEY|CLIENT_SECRET|WEBHOOK_SECRET)$|VSCODE_|ELECTRON_|NODE_CHANNEL_|GIT_ASKPASS$|BROWSER$)/i;
 const GITHUB_TOKEN = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$/i;
 const CREDENTIAL = /secret|passw|passphrase|credential|apikey|token($|_)|_(key|auth|pat)$/i;
 

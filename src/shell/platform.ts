@@ -88,16 +88,21 @@ function groupsBelow(pid: number): number[] {
   return [...groups.values()];
 }
 
+/** Each PATH on which bubblewrap has started. A problem is looked at again, so that mending it needs no restart. */
+const hasBubblewrap = new Set<string>();
+
 const linux: Platform = {
   ...posix,
   sandbox: 'bubblewrap',
   draftKind: 'overlay',
   async sandboxProblem(path) {
+    if (hasBubblewrap.has(path)) return undefined;
     const [bwrap, nsenter] = ['bwrap', 'nsenter'].map((it) => which.sync(it, { path, nothrow: true }));
     if (!bwrap || !nsenter) return 'To get one, install bubblewrap: sudo apt install bubblewrap util-linux';
     const trial = '--unshare-user --unshare-net --unshare-pid --ro-bind / / --dev /dev --proc /proc true'.split(' ');
     try {
       await run(bwrap, trial, { env: { PATH: path }, timeout: 20_000 });
+      hasBubblewrap.add(path);
       return undefined;
     } catch (error) {
       const said = String((error as { stderr?: string }).stderr).trim();

@@ -32,7 +32,6 @@ export function createShell(options: ShellOptions): Shell {
   const sessions = new Set<Session>();
   const served = new Map<CommandSpec, number[]>();
   const userEnv = (): Env => commandEnv(options.env, options.ownKeys());
-  let hasSandbox = false;
 
   const rules = (): Rules => ({
     env: userEnv(),
@@ -66,12 +65,7 @@ export function createShell(options: ShellOptions): Shell {
 
   return {
     language: platform.language,
-    async sandboxProblem() {
-      // A problem is looked at again each time, so that installing what is missing needs no restart.
-      const problem = hasSandbox ? undefined : await platform.sandboxProblem(trustedPath(options.env, options.roots()));
-      hasSandbox = problem === undefined;
-      return problem;
-    },
+    sandboxProblem: () => platform.sandboxProblem(trustedPath(options.env, options.roots())),
     parse: async (command) => (platform.language === 'bash' ? parseApart(command, options.dist, userEnv()) : UNREAD),
     grantable: (path, from) => grantable(path, from, options.roots(), userEnv()),
     open() {

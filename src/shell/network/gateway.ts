@@ -38,7 +38,7 @@ const nameOf = (host: string): string =>
 /** Makes the sandbox's only way out, which judges each connection. With a `password`, it serves only those who give it. */
 export function createGateway(reach: () => Reach, onDenied: (denied: Denied) => void, password?: string): Gateway {
   const parent = parents.resolveParentProxy();
-  const guard = createResolvedAddressGuard();
+  let guard: ReturnType<typeof createResolvedAddressGuard> | undefined;
   const meantFor = new WeakMap<Duplex, URL>();
 
   const patternsFor = (host: string, port: number): string[] =>
@@ -59,7 +59,11 @@ export function createGateway(reach: () => Reach, onDenied: (denied: Denied) => 
     if (through) return parents.connectViaParentProxy(through, host, port);
     // Anyone may own a name under a wildcard, and point it at this machine.
     const isNamed = patternsFor(host, port).some((pattern) => !pattern.startsWith('*'));
-    return parents.dialDirect(host, port, isNamed ? undefined : guard.lookupFor(port));
+    return parents.dialDirect(
+      host,
+      port,
+      isNamed ? undefined : (guard ??= createResolvedAddressGuard()).lookupFor(port),
+    );
   }
 
   const agents = new Map<string, http.Agent>();

@@ -6,7 +6,8 @@ import { type Address, type Listener, listeners, openInSandbox } from './listene
 import type { Namespace } from './namespace';
 import { relay } from './relay';
 
-const POLL_MS = 200;
+/** Reading the kernel's table of sockets takes milliseconds, so that is done often only while a server may appear. */
+const POLL_MS = { serving: 200, otherwise: 1_000 };
 
 /** A command whose ports are offered to the machine. Those of others are not, so that test runs can share a port. */
 export interface Serving {
@@ -65,14 +66,23 @@ export function bridgeLoopback(namespace: Namespace, gateway: Gateway): Loopback
     await mirror(users, inSandbox, listen, (socket, { host, port }) => gateway.carry(socket, host, port));
   }
 
+  function schedule(): void {
+    clearInterval(timer);
+    const everyMs = servers.size > 0 ? POLL_MS.serving : POLL_MS.otherwise;
+    if (commands > 0) timer = setInterval(() => void inTurn(() => offer().then(standIn)), everyMs);
+  }
+
   return {
     async join(serving) {
       if (serving) servers.set(serving, { announced: '' });
-      if (commands++ === 0) timer = setInterval(() => void inTurn(() => offer().then(standIn)), POLL_MS);
+      commands++;
+      schedule();
       await inTurn(standIn);
       return async () => {
-        if (--commands === 0) clearInterval(timer);
-        if (serving && servers.delete(serving)) await inTurn(offer);
+        const wasServing = serving && servers.delete(serving);
+        commands--;
+        schedule();
+        if (wasServing) await inTurn(offer);
       };
     },
   };

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
+import { compiledCodeFolder } from '../../base/compiled-code';
 import { Failure } from '../../base/failure';
 import type { SecretValue } from '../../base/redaction/redaction';
 import { AS_PLAIN_NODE, type Env, trustedPath } from '../environment';
@@ -25,7 +26,7 @@ interface WorkerOptions {
 export function startSession(setup: SessionSetup, { dist, env, rules }: WorkerOptions): Session {
   const worker = spawn(process.execPath, [join(dist, 'session-worker.js')], {
     cwd: dist,
-    env: { ...env, PATH: trustedPath(env, setup.roots), ...AS_PLAIN_NODE },
+    env: { ...env, PATH: trustedPath(env, setup.roots), ...AS_PLAIN_NODE, NODE_COMPILE_CACHE: compiledCodeFolder() },
     detached: true,
     windowsHide: true,
     serialization: 'advanced',

@@ -18,15 +18,16 @@ export function workbench(page: Page) {
   const rowOf = (label: string) =>
     quickInput.locator('.monaco-list-row', { has: page.getByText(label, { exact: true }) }).first();
 
-  /** The list is computed as it opens, and a view that is still loading can take the focus, so this tries again. */
+  /** The list is computed as it opens, and a view that loads or an editor that closes can take the focus, so this tries again. */
   async function choose(query: string, label: string) {
     await eventually(async () => {
       if (await quickInput.isVisible()) await input.press('Escape', { timeout: 5000 });
       await page.keyboard.press('F1');
       await input.fill(query, { timeout: 5000 });
       await rowOf(label).waitFor({ timeout: 5000 });
+      // Looking and clicking are one step, so that the list cannot close between them.
+      return rowOf(label).evaluate((row: HTMLElement) => row.checkVisibility() && (row.click(), true));
     }, 60_000);
-    await rowOf(label).click();
   }
 
   /** Runs a command by its full title in the palette. Throughline's own need no category. */
