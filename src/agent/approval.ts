@@ -15,6 +15,8 @@ export interface ApprovalRequest {
   /** The ways to say yes. The first is the default. */
   choices: { id: string; label: string }[];
   caution?: string;
+  /** Check Setup can say more about the caution. */
+  isSetupFault?: boolean;
 }
 
 /** `values` holds every field as the user left it. */

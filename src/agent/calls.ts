@@ -1,6 +1,7 @@
 import { defuseAddresses } from '../base/addresses';
 import { describeFailure } from '../base/failure';
 import { MAX_RESULT_BYTES } from '../base/limits';
+import { CANNOT_START } from '../base/setup-faults';
 import { byteLength, clipToBytes } from '../base/text';
 import type { Agent } from './agent';
 import { SKIPPED, type ToolLine } from './journal/entries';
@@ -44,7 +45,8 @@ async function runCall(
     output = await runApproved(agent, prepared, signal);
   } catch (error) {
     if (signal.aborted) return undefined;
-    const { message } = describeFailure(error);
+    const { message, code } = describeFailure(error);
+    if (code === 'cannot_start') line = { ...line, remark: CANNOT_START };
     output = { content: ADDRESS_TOOLS.includes(call.name) ? defuseAddresses(message) : message, isError: true };
   }
   // Results keep the order of their calls, however fast each read was.

@@ -65,9 +65,9 @@ export async function openDelegations(app: App, host: BacklogHost, given: Option
     server,
     whyNoPullRequests,
     admit: (start) =>
-      admit({ usd: options.caps.issueUsd, signal, onWait: () => undefined }, async (purse) => {
+      admit({ usd: options.caps.issueUsd, signal, onWait: () => undefined }, async (budget) => {
         const run = await start();
-        purse.spent = run.spend.usd;
+        budget.spent = run.spend.usd;
         return run;
       }),
     close: () => lock.release(),

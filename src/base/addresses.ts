@@ -14,3 +14,7 @@ export function defuseAddresses(text: string, except?: ReadonlySet<string>): str
       : address.replace(/(?<=https?):\/\/[^/]*/gi, (start) => start.replace(/[:.]/g, '[$&]')),
   );
 }
+
+/** Undoes each %XX, for comparing addresses. Unlike `decodeURI`, it never throws. */
+export const withoutPercentEscapes = (address: string): string =>
+  address.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));

@@ -52,7 +52,7 @@ export class Failure extends Error {
 
   constructor(kind: FailureInfo['kind'], message: string, details: Omit<FailureInfo, 'kind' | 'message'> = {}) {
     super(message);
-    this.info = { kind, message, ...details };
+    this.info = { ...details, kind, message };
   }
 }
 

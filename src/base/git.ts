@@ -133,6 +133,14 @@ export function gitFailure(command: string, { stderr }: Answer, kind: 'refused' 
 /** Splits the output of a command that was given `-z`. */
 export const records = (output: string): string[] => output.split('\0').filter(Boolean);
 
+/** For `--stdin` with `-z`. */
+export const pathList = (paths: string[]): string => paths.map((path) => `${path}\0`).join('');
+
+export const SUBMODULE_MODE = '160000';
+
+/** Makes `git fetch` bring only what it is asked for. */
+export const PLAIN_FETCH = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+
 /** The folder and those above it, where they hold a `.git`. */
 function checkoutsAround(folder: string): string[] {
   const above = dirname(folder) === folder ? [] : checkoutsAround(dirname(folder));

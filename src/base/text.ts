@@ -34,3 +34,7 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   // The first use of a locale takes about 15 ms, so small numbers do without.
   return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? noun : nouns}`;
 }
+
+/** The text as one word of a POSIX shell's command. */
+export const shellWord = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;

@@ -12,7 +12,7 @@ const LOAD_TIMEOUT_MS = 30_000;
 const RETRY_MS = 100;
 const KEY_NAMES: Partial<Record<string, string>> = { ctrl: 'control', cmd: 'meta', esc: 'escape', return: 'enter' };
 
-interface Stage {
+interface StepContext {
   /** The newest tab, which a step itself may change. */
   page(): Promise<Page>;
   patienceMs: number;
@@ -43,29 +43,29 @@ export async function treeOf(page: Page): Promise<AxNode> {
   return root;
 }
 
-export async function performStep(step: Step, stage: Stage): Promise<void> {
-  if ('open' in step) return open(await stage.page(), step.open);
-  if ('press' in step) return press(await stage.page(), step.press);
-  if ('click' in step) return click(stage, step.click);
-  if ('type' in step) return type(stage, step.into, step.type);
+export async function performStep(step: Step, context: StepContext): Promise<void> {
+  if ('open' in step) return open(await context.page(), step.open);
+  if ('press' in step) return press(await context.page(), step.press);
+  if ('click' in step) return click(context, step.click);
+  if ('type' in step) return type(context, step.into, step.type);
   const [text, isWanted] = 'expect' in step ? [step.expect, true] : [step.expect_no, false];
-  await retryUntilDeadline(stage, async (page) => {
+  await retryUntilDeadline(context, async (page) => {
     if (showsText(await treeOf(page), text) === isWanted) return;
     throw new StepFailure(isWanted ? `The page does not show "${text}".` : `The page still shows "${text}".`);
   });
 }
 
 /** Pages change in their own time, and can be replaced in the middle of a look at them. */
-async function retryUntilDeadline<T>(stage: Stage, attempt: (page: Page) => Promise<T>): Promise<T> {
-  const deadline = Date.now() + stage.patienceMs;
+async function retryUntilDeadline<T>(context: StepContext, attempt: (page: Page) => Promise<T>): Promise<T> {
+  const deadline = Date.now() + context.patienceMs;
   for (;;) {
     const isLast = Date.now() >= deadline;
     try {
-      return await attempt(await stage.page());
+      return await attempt(await context.page());
     } catch (error) {
       if (isLast || isUnresponsive(error)) throw error;
     }
-    await sleep(RETRY_MS, stage.signal);
+    await sleep(RETRY_MS, context.signal);
   }
 }
 
@@ -110,8 +110,8 @@ async function handleOf(lines: Line[], target: string): Promise<ElementHandle | 
   return line?.node.elementHandle();
 }
 
-async function click(stage: Stage, target: string): Promise<void> {
-  const element = await retryUntilDeadline(stage, async (page) => {
+async function click(context: StepContext, target: string): Promise<void> {
+  const element = await retryUntilDeadline(context, async (page) => {
     const found = await find(page, target);
     const obstacle = await found.evaluate((element: PageElement) => {
       if (element.tagName === 'OPTION') return 'is an option: type its text into the list instead';
@@ -132,8 +132,8 @@ async function click(stage: Stage, target: string): Promise<void> {
 }
 
 /** Replaces what the field holds. In a drop-down list, picks the option with that text. */
-async function type(stage: Stage, target: string, text: string): Promise<void> {
-  const { field, outcome } = await retryUntilDeadline(stage, async (page) => {
+async function type(context: StepContext, target: string, text: string): Promise<void> {
+  const { field, outcome } = await retryUntilDeadline(context, async (page) => {
     const field = await find(page, target);
     await field.focus();
     const outcome = await field.evaluate((element: PageElement, wanted: string) => {

@@ -10,7 +10,7 @@ interface Stored {
   entries: readonly Entry[];
 }
 
-interface PastChat {
+export interface ChatSummary {
   id: string;
   title: string;
   issue: Header['issue'];
@@ -22,7 +22,7 @@ interface PastChat {
 }
 
 interface Found {
-  chat: Omit<PastChat, 'wasRewound'>;
+  chat: Omit<ChatSummary, 'wasRewound'>;
   text: string;
   rewoundFrom: string | undefined;
 }
@@ -37,7 +37,7 @@ export function titleOf({ header, entries }: Stored): string {
 export function createChatSearch(
   journals: JournalStore,
   onUnreadable: (error: unknown) => void,
-): (query: string) => Promise<PastChat[]> {
+): (query: string) => Promise<ChatSummary[]> {
   const cache = new Map<string, { updatedAt: number; found?: Found }>();
 
   async function load(id: string, updatedAt: number): Promise<Found> {
@@ -51,7 +51,7 @@ export function createChatSearch(
 
   return async (query) => {
     const words = query.toLowerCase().split(/\s+/);
-    const matches: PastChat[] = [];
+    const matches: ChatSummary[] = [];
     // Newest first, so a chat that the user has gone on with since counts as a line of its own again.
     const rewound = new Set<string | undefined>();
     for (const { id, updatedAt } of await journals.list()) {

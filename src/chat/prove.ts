@@ -1,4 +1,3 @@
-import { relative, sep } from 'node:path';
 import type { Proved } from '../agent/journal/entries';
 import { note } from '../agent/journal/journal';
 import type { Report } from '../agent/tool';
@@ -9,6 +8,7 @@ import { quoted } from '../base/quoted';
 import { shorten } from '../base/text';
 import type { FileEdit } from '../git/objects';
 import type { ProjectGit } from '../git/project-git';
+import { slashed } from '../instructions/levels';
 import type { Checker, ProofHost } from '../proof/checker';
 import { staysUncommitted } from '../proof/checkout';
 import { browserChecksIn } from '../proof/checks';
@@ -93,10 +93,8 @@ function rootOf({ workspace }: StagingArea, staged: FileStates): string {
   return root ?? refuse('The staged changes are in several folders of the workspace, and a proof is for one.');
 }
 
-const nameIn = (root: string, file: string): string => relative(root, file).replaceAll(sep, '/');
-
 const editsIn = (root: string, states: FileStates): FileEdit[] =>
-  [...states].map(([file, state]) => ({ path: nameIn(root, file), state }));
+  [...states].map(([file, state]) => ({ path: slashed(root, file), state }));
 
 /** The user's files with their unsaved typing, as a commit on no branch. */
 async function commitUsersFiles(git: ProjectGit, root: string, files: Files, staged: FileStates): Promise<string> {
@@ -105,7 +103,7 @@ async function commitUsersFiles(git: ProjectGit, root: string, files: Files, sta
   const onDisk = await git.commitCheckout(isLeftOut);
   const unsaved: FileStates = new Map();
   for (const file of area.workspace.unsavedFiles()) {
-    if (isWithin(root, file) && !staged.has(file) && !isLeftOut(nameIn(root, file)))
+    if (isWithin(root, file) && !staged.has(file) && !isLeftOut(slashed(root, file)))
       unsaved.set(file, await stagedState(area, file));
   }
   return unsaved.size > 0 ? git.commitWith(onDisk, editsIn(root, unsaved)) : onDisk;

@@ -48,7 +48,7 @@ export async function rewind(chat: Chat, turn: number, journals: JournalStore): 
   await journals.fork({ ...header, id, createdAt: Date.now(), rewoundFrom: header.id }, [
     ...entries.slice(0, start),
     ...carried,
-    { type: 'mode', acceptEdits: chat.acceptsEdits },
+    { type: 'mode', acceptEdits: chat.acceptsEdits, ...(chat.plansFirst && { planFirst: true }) },
     ...(label || carried.length > 0 ? [warning] : []),
   ]);
   return { id, message };

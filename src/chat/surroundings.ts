@@ -62,8 +62,7 @@ async function gitStatus(root: string, signal: AbortSignal): Promise<string> {
   if (!repositoryOf(root)) return 'It is not a git repository.';
   const git = gitIn(root, { settings: ['color.status=false', 'status.relativePaths=true', 'core.quotePath=false'] });
   const args = ['status', '--short', '--branch', '--no-ahead-behind', '--untracked-files=normal', '--', '.'];
-  // Without the lock, it cannot get in the way of the user's own git.
-  const [head = '', ...changed] = (await git(args, { signal, env: { GIT_OPTIONAL_LOCKS: '0' } })).split('\n');
+  const [head = '', ...changed] = (await git(args, { signal })).split('\n');
   const branch = `Branch: ${head.replace(/^## |\.\.\..*/g, '')}`;
   return [branch, `Changed files:${changed.length > 0 ? '' : ' none'}`, ...some(changed, MAX_ROWS.changed)].join('\n');
 }

@@ -4,7 +4,7 @@ import { dollars } from '../base/text';
 import { sleep, untilAborted } from '../base/waiting';
 
 /** What a task may spend, and where it keeps count of what it has. Null stands for a cost that is not known. */
-export interface Purse {
+export interface Budget {
   usd: number;
   spent: number | null;
 }
@@ -12,7 +12,7 @@ export interface Purse {
 /** Runs a task once there is a free place, and room under today's cap for the `usd` that it may cost. */
 export type Admit = <T>(
   request: { usd: number; signal: AbortSignal; onWait: (reason: string) => void },
-  task: (purse: Purse) => Promise<T>,
+  task: (budget: Budget) => Promise<T>,
 ) => Promise<T>;
 
 export function createAdmission(places: number, cap: DailyCap, retryMs: number): Admit {
@@ -25,8 +25,8 @@ export function createAdmission(places: number, cap: DailyCap, retryMs: number):
       for (;;) {
         const reservation = await reserveToday(cap, { least: wanted, most: wanted });
         if (reservation) {
-          const purse: Purse = { usd: reservation.usd, spent: 0 };
-          return task(purse).finally(() => reservation.settle(purse.spent ?? purse.usd));
+          const budget: Budget = { usd: reservation.usd, spent: 0 };
+          return task(budget).finally(() => reservation.settle(budget.spent ?? budget.usd));
         }
         onWait(`Today’s cap of ${dollars(cap.dailyUsd)} has no room for this. It starts once there is, or tomorrow.`);
         await sleep(retryMs, signal);

@@ -1,4 +1,5 @@
 import { escapeMarkdown } from '../base/markdown';
+import { changeTracker } from '../base/remembered';
 import { createQueue } from '../base/waiting';
 import type { Activity, SessionUpdate } from '../linear/agent-session';
 import type { Tracker } from '../linear/tracker';
@@ -21,7 +22,7 @@ export interface Feed {
 
 export function openFeed(tracker: Tracker, sessionId: string, keepAliveMs: number, signal: AbortSignal): Feed {
   const inOrder = createQueue();
-  const sent = new Map<string, string>();
+  const isNew = changeTracker();
   let waiting = 0;
   let isOpen = true;
   let latest = 'Working';
@@ -42,7 +43,6 @@ export function openFeed(tracker: Tracker, sessionId: string, keepAliveMs: numbe
   }
 
   const think = (text: string): void => post({ type: 'thought', body: escapeMarkdown(text), isPassing: true });
-  const isNew = (topic: string, value: string): boolean => sent.get(topic) !== value && Boolean(sent.set(topic, value));
 
   return {
     step: (action, parameter = '', result) =>

@@ -6,7 +6,7 @@ import type { RunListener } from '../runs/host';
 import type { Attempt } from '../runs/records';
 import { line, section } from '../runs/reporting/markdown';
 import { checkLine, headingOf } from '../runs/reporting/report';
-import { spendText } from '../runs/text';
+import { OUTCOME_NAMES, spendText } from '../runs/text';
 import type { Feed } from './feed';
 
 const STATUSES = { pending: 'pending', doing: 'inProgress', done: 'completed' } as const;
@@ -70,8 +70,14 @@ export function outcomeAnswer(attempt: Attempt): Answer {
   const where = pullRequest?.url
     ? `[${escapeLinkText(label)}](<${pullRequest.url}>)`
     : commit !== base && status !== 'elsewhere' && `The work is on the server, on the branch \`${branch}\`.`;
+  const heading =
+    status === 'lost'
+      ? 'The issue was taken away'
+      : status === 'elsewhere'
+        ? OUTCOME_NAMES.elsewhere
+        : headingOf(attempt, status);
   const body = paragraphs(
-    `**${status === 'lost' ? 'The issue was taken away' : headingOf(attempt, status)}**`,
+    `**${heading}**`,
     ...reasons.map(line),
     submission && escapeMarkdown(submission.summary),
     section('Checks', checks.map(checkLine)),

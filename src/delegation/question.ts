@@ -40,7 +40,7 @@ export function answerQuestion(answerer: Answerer, turn: Turn): Promise<Answered
   const { host, limits } = answerer;
   const { feed, signal } = turn;
   const task = taskOf(turn);
-  return answerer.admit({ usd: limits.usd, signal, onWait: (reason) => feed.status(reason) }, async (purse) => {
+  return answerer.admit({ usd: limits.usd, signal, onWait: (reason) => feed.status(reason) }, async (budget) => {
     const [git, tracker] = await Promise.all([gitOf(host), host.tracker()]);
     const [base, issue] = await Promise.all([
       findBase(git, answerer.base, signal),
@@ -58,13 +58,13 @@ export function answerQuestion(answerer: Answerer, turn: Turn): Promise<Answered
         tools: () => readingTools(files),
         approver: refuseAll,
         model: () => host.model(answerer.model),
-        limits: () => ({ ...limits, usd: purse.usd }),
+        limits: () => ({ ...limits, usd: budget.usd }),
         redact: secrets.redact,
       };
       const begun = await taskJournal(definition, secrets.redact(paragraphs(about, task).toWellFormed()));
       const journal = observed(begun, (entry) => showEntry(feed, entry));
       const { reason, failure } = await runAgent(await buildAgent(definition, { journal }, undefined), signal).finally(
-        () => (purse.spent = spendIn(journal.entries).usd),
+        () => (budget.spent = spendIn(journal.entries).usd),
       );
       signal.throwIfAborted();
       if (reason !== 'answered')

@@ -60,7 +60,7 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
   /** Kept until Linear has them, so that no work is paid for again. */
   const unsent = new Map<string, Required<Answered>>();
   const toRetry = new Set<string>();
-  let seen = { since: Date.now() - LOOK_BACK.firstMs, stamps: new Set<string>() };
+  let seen = { since: Date.now() - LOOK_BACK.firstMs, keys: new Set<string>() };
 
   /** A session's looks and answers take turns, so that no look is overtaken by an answer. */
   function inOrder(id: string, task: () => Promise<void>): void {
@@ -161,8 +161,8 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
     async catchUp() {
       const now = Date.now();
       const events = await tracker.sessionEvents(appUserId, new Date(seen.since).toISOString(), signal);
-      const changed = events.flatMap(({ sessionId, stamp }) => (seen.stamps.has(stamp) ? [] : sessionId));
-      seen = { since: now - LOOK_BACK.overlapMs, stamps: new Set(events.map(({ stamp }) => stamp)) };
+      const changed = events.flatMap(({ sessionId, key }) => (seen.keys.has(key) ? [] : sessionId));
+      seen = { since: now - LOOK_BACK.overlapMs, keys: new Set(events.map(({ key }) => key)) };
       // No event need tell that a delegation was taken away, so those under way take turns at being read.
       const due = [...turns.values()].sort((a, b) => a.lookedAt - b.lookedAt).slice(0, CHECKED_AT_ONCE);
       for (const active of due) active.lookedAt = now;

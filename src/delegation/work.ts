@@ -65,13 +65,13 @@ export async function workOnDelegation(worker: Worker, turn: Turn): Promise<Answ
     const handed = await read();
     // Work that is past taking a note is finished first, and the note then sends it back.
     const isLate = !handed && textOfInputs(turn.inputs) !== '' && isPastNotes(await latestAttempt(host, issue.id));
-    const { ending } = await admit(request, async (purse) => {
+    const { ending } = await admit(request, async (budget) => {
       const run = isLate
         ? await untilEnded(signal, worker.listener(), (heard) =>
-            startRun(host, optionsFor(worker, turn, purse.usd), heard),
+            startRun(host, optionsFor(worker, turn, budget.usd), heard),
           )
-        : await runFor(worker, turn, handed ?? firstHanded(turn), purse.usd);
-      purse.spent = run.spend.usd;
+        : await runFor(worker, turn, handed ?? firstHanded(turn), budget.usd);
+      budget.spent = run.spend.usd;
       return run;
     });
     signal.throwIfAborted();

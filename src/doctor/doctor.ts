@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
 import type { App } from '../app/app';
 import { startChatTools } from '../app/tools';
 import { describeFailure, type FailureInfo } from '../base/failure';
 import type { Language } from '../base/language';
 import { SETTING_KEYS } from '../base/settings';
+import { oneLine } from '../base/text';
 import type { Vault } from '../mcp/memory';
 import { type Check, failed, type Line, passed, runChecks } from './check';
 import { ABSENT_USER, mcpChecks } from './mcp';
@@ -73,7 +73,7 @@ export async function checkSetup(app: App, host: DoctorHost, signal: AbortSignal
       draftCheck(lenient, folder),
       browserCheck(app, tools.launch),
       ...(await mcpChecks(tools.servers)),
-      ...folders.map((it) => commandsCheck(lenient, it, folders.length > 1 ? basename(it) : undefined)),
+      ...folders.map((it) => commandsCheck(lenient, it, folders.length > 1 ? app.workspace.nameOf(it) : undefined)),
     ];
     let lines = checks.map(({ id, title }): Line => ({ id, title: oneLine(title) }));
     host.onLines(lines);
@@ -96,5 +96,3 @@ function envOf({ credentials }: App): NodeJS.ProcessEnv {
     return process.env;
   }
 }
-
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();

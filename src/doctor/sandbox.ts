@@ -8,8 +8,7 @@ import { PLAIN_MODE, textIn } from '../base/file-state';
 import { repositoryOf } from '../base/git-directory';
 import { isWithin } from '../base/paths';
 import { noteTemporary } from '../base/storage/leftovers';
-import { shorten } from '../base/text';
-import { shellWord } from '../proof/commands/ecosystem';
+import { shellWord, shorten } from '../base/text';
 import type { Openings, Session } from '../shell/types';
 import { type Check, failed, type Finding, passed, skipped } from './check';
 

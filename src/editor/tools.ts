@@ -8,6 +8,7 @@ import type { Keys } from './connections/keys';
 import { editorLanguage } from './language';
 import type { Log } from './log';
 import { manageMcpServers, mcpUser } from './mcp';
+import { commandToOpenSettings } from './notify';
 import { onSettingChange } from './settings';
 import { showBackgroundCommands } from './shell/background';
 import { managePermissions } from './shell/permissions';
@@ -32,7 +33,7 @@ export function startTools(app: App, { network }: Keys, log: Log, vault: Vault):
     if (shown.has(message)) return;
     shown.add(message);
     if (await vscode.window.showWarningMessage(plainText(message), 'Open settings')) {
-      await vscode.commands.executeCommand('workbench.action.openSettings', 'throughline.mcpServers');
+      await vscode.commands.executeCommand(...commandToOpenSettings('@id:throughline.mcpServers'));
     }
   }
 

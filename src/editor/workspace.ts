@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { realFolder } from '../base/paths';
 import { splicesBetween } from '../workspace/changes/hunks';
 import { splitLines } from '../workspace/changes/lines';
 import { type Encodings, hasBom, unicodeEncodings } from '../workspace/disk/encodings';
@@ -31,13 +31,7 @@ export function editorFiles(): Pick<DiskOptions, 'roots' | 'encodings' | 'buffer
   return { roots: () => roots, encodings, buffers, dispose: () => void subscriptions.dispose() };
 }
 
-export function realPathOf(uri: vscode.Uri): string {
-  try {
-    return realpathSync.native(uri.fsPath);
-  } catch {
-    return uri.fsPath;
-  }
-}
+export const realPathOf = (uri: vscode.Uri): string => realFolder(uri.fsPath);
 
 /** The URI that the editor knows a real path by, which differs when a folder was opened through a link. */
 export function uriOf(file: string): vscode.Uri {

@@ -1,8 +1,8 @@
-import { describeFailure, Failure } from '../base/failure';
-import { commitOf, type Git, gitFailure } from '../base/git';
+import { Failure } from '../base/failure';
+import { commitOf, type Git, gitFailure, PLAIN_FETCH } from '../base/git';
 import { plural } from '../base/text';
 import { timeLimit } from '../base/waiting';
-import { mainRemote, remotesOf } from './remote';
+import { mainRemote, remoteNames } from './remote';
 import { USUAL_DEFAULTS } from './repository';
 import { currentBranch } from './switch-branch';
 
@@ -31,7 +31,7 @@ export function basesOf(git: Git): Bases {
   return {
     findBase: (ref, signal) => (ref === undefined ? defaultBase(git, signal) : givenBase(git, ref, signal)),
     async isDefaultBranch(branch) {
-      const remote = mainRemote(await remotesOf(git));
+      const remote = mainRemote(await remoteNames(git));
       for (const name of await defaultNames(git, remote)) {
         const isThere =
           (await commitOf(git, `refs/heads/${name}`)) ?? (await commitOf(git, `refs/remotes/${remote ?? ''}/${name}`));
@@ -50,7 +50,7 @@ async function defaultNames(git: Git, remote: string | undefined): Promise<strin
 }
 
 async function defaultBase(git: Git, signal: AbortSignal): Promise<Base> {
-  const remote = mainRemote(await remotesOf(git));
+  const remote = mainRemote(await remoteNames(git));
   const names = await defaultNames(git, remote);
   const found = remote ? await onRemote(git, remote, ['HEAD', ...names], signal) : {};
   if (found.commit && found.branch && remote) {
@@ -68,7 +68,7 @@ async function defaultBase(git: Git, signal: AbortSignal): Promise<Base> {
 }
 
 async function givenBase(git: Git, ref: string, signal: AbortSignal): Promise<Base> {
-  const remotes = await remotesOf(git);
+  const remotes = await remoteNames(git);
   const named = remotes.find((it) => ref.startsWith(`${it}/`));
   const local = ref.startsWith('-') ? undefined : await commitOf(git, ref);
   const remote = named ?? (local ? undefined : mainRemote(remotes));
@@ -108,13 +108,12 @@ async function onRemote(
     if (!ref) return {};
     const branch = ref.slice('refs/heads/'.length);
     if ((await commitOf(git, tracking(branch))) !== commits.get(ref)) {
-      const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-      await ask(['fetch', ...options, '--', remote, `+${ref}:${tracking(branch)}`], signal);
+      await ask(['fetch', ...PLAIN_FETCH, '--', remote, `+${ref}:${tracking(branch)}`], signal);
     }
     return { branch, commit: await commitOf(git, tracking(branch)) };
   } catch (error) {
     signal.throwIfAborted();
-    const cause = error instanceof Failure ? describeFailure(error).message : 'It did not answer.';
+    const cause = error instanceof Failure ? error.message : 'It did not answer.';
     const remark = `${remote} could not be fetched, so the base may be out of date. ${cause}`;
     for (const branch of names.filter((name) => name !== 'HEAD')) {
       const commit = await commitOf(git, tracking(branch));

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../base/failure';
-import { commitOf, type Git, gitFailure, records } from '../base/git';
-import { pathList } from './staging';
+import { commitOf, type Git, gitFailure, pathList, records } from '../base/git';
 import { PLAIN_MERGE, settingOf } from './unattended';
 import type { Layout, Worktrees } from './worktrees';
 

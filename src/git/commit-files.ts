@@ -1,10 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { Failure } from '../base/failure';
 import { commitOf, type Git, gitFailure, gitIn, records } from '../base/git';
 import { type ChangedFile, changedFilesIn } from './project-git';
 import { refuseIfUnfinished } from './switch-branch';
+import { withTemporaryIndex } from './temporary-index';
 
 const SHOWN_OUTPUT = 4_000;
 const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
@@ -44,8 +42,7 @@ export async function commitFiles(
   refuseIfUnfinished(gitFolder);
 
   // An index of its own, as `git commit --only` makes, which could not take part of a file.
-  const own = { env: { GIT_INDEX_FILE: join(gitFolder, `index-${randomUUID()}`) } };
-  try {
+  await withTemporaryIndex(gitFolder, async (own) => {
     await git(['read-tree', 'HEAD'], own);
     await git(['add', '--all', '--force', ...FROM_INPUT], { ...own, input: changed.join('\0') });
     for (const [path, input] of texts) {
@@ -60,9 +57,7 @@ export async function commitFiles(
       const advice = 'Git or one of your hooks refused the commit. Your changes are still in their files.';
       throw new Failure('refused', `${advice}\n${said}`.trim(), { code: 'commit_refused' });
     }
-  } finally {
-    await rm(own.env.GIT_INDEX_FILE, { force: true });
-  }
+  });
   const commit = await git(['rev-parse', 'HEAD']);
   await unstageFilesOf(git, commit);
   return commit;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { type Git, gitFailure } from '../base/git';
+import { type Git, gitFailure, pathList } from '../base/git';
 import { unlessMissing } from '../base/storage/files';
 import { isNeededFilter, settingOf } from './unattended';
 
@@ -16,7 +16,7 @@ export async function lendKeys(usersGitDir: string, gitDir: string): Promise<voi
 }
 
 /** The setting that keeps LFS to the server of the user's checkout, whatever a worktree's .lfsconfig names. */
-export async function pinLfsServer(git: Git, commonDir: string): Promise<string> {
+export async function lfsServerSetting(git: Git, commonDir: string): Promise<string> {
   const said = existsSync(join(commonDir, 'lfs')) ? (await git.attempt(['lfs', 'env'])).bytes.toString() : '';
   const [, web = '', ssh] = /^Endpoint=(.*) \(auth=.*\n(?: +SSH=(.+))?/m.exec(said) ?? [];
   return `lfs.url=${ssh ?? web}`;
@@ -34,7 +34,7 @@ export async function pushLfsObjects(git: Git, commonDir: string, remote: string
 export async function unfiltered(git: Git, gitDir: string, paths: string[]): Promise<Map<string, string>> {
   const reasons = new Map<string, string>();
   if (paths.length === 0) return reasons;
-  const input = paths.map((path) => `${path}\0`).join('');
+  const input = pathList(paths);
   const rows = (await git(['check-attr', '-z', '--stdin', 'filter'], { input })).matchAll(
     /([^\0]+)\0filter\0([^\0]*)\0/g,
   );

@@ -1,4 +1,5 @@
 import { type Git, records } from '../base/git';
+import { oneLine } from '../base/text';
 
 const SAMPLE = 50;
 const ID = String.raw`[A-Z][A-Z\d]{0,9}-\d+`;
@@ -49,10 +50,7 @@ export async function messageStyleOf(git: Git, tip = 'HEAD'): Promise<MessageSty
 
 /** Words a subject in that style. A title that is in it already keeps its start. */
 export function subjectIn({ form, isLowerCase }: MessageStyle, { title, identifier, labels = [] }: Subject): string {
-  const line = title
-    .replace(/\s+/g, ' ')
-    .trim()
-    .replace(/(?<!\.)\.$/, '');
+  const line = oneLine(title).replace(/(?<!\.)\.$/, '');
   if (form !== 'plain' && FORMS[form].test(line)) return line;
   const isFix = /^fix/i.test(line) || labels.some((label) => /\b(bug|defect|regression)/i.test(label));
   const type = isFix ? 'fix' : 'feat';

@@ -1,8 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type FileState, isExecutable } from '../base/file-state';
-import { records } from '../base/git';
+import { pathList, records } from '../base/git';
+import { withTemporaryIndex } from './temporary-index';
 import type { Layout } from './worktrees';
 
 /** A file as another commit has it, or as given. With no `state`, it is taken away. */
@@ -37,15 +35,12 @@ export function objectsIn(layout: Layout): Objects {
   }
 
   /** Commits what one call of `update-index` makes of the parent's files. */
-  async function commitAfter(parent: string, update: string[], input: string): Promise<string> {
-    const env = { GIT_INDEX_FILE: join(layout.commonDir, `index-${randomUUID()}`) };
-    try {
+  function commitAfter(parent: string, update: string[], input: string): Promise<string> {
+    return withTemporaryIndex(layout.commonDir, async ({ env }) => {
       await git(['read-tree', parent], { env });
       await git(['update-index', '--replace', '-z', ...update], { env, input });
-      return await git(['commit-tree', await git(['write-tree'], { env }), '-p', parent, '-m', 'Try a proof']);
-    } finally {
-      await rm(env.GIT_INDEX_FILE, { force: true });
-    }
+      return git(['commit-tree', await git(['write-tree'], { env }), '-p', parent, '-m', 'Try a proof']);
+    });
   }
 
   return {
@@ -81,7 +76,7 @@ export function objectsIn(layout: Layout): Objects {
         git(['ls-files', '-z', '--others', '--exclude-standard']),
       ]);
       const added = records(others).filter((path) => !path.endsWith('/') && !leaveOut(layout.fromTop(path)));
-      const input = [...records(changed), ...added].map((path) => `${path}\0`).join('');
+      const input = pathList([...records(changed), ...added]);
       return commitAfter('HEAD', ['--add', '--remove', '--stdin'], input);
     },
   };

@@ -1,18 +1,18 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { randomUUID } from 'node:crypto';
-import { realpath, rm } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { commitOf, gitFailure, gitIfRepository, records } from '../base/git';
 import { isWithin } from '../base/paths';
 import { unlessMissing } from '../base/storage/files';
 import { type Bases, basesOf } from './bases';
 import { mergeIntoCheckout } from './checkout-merge';
-import { pinLfsServer } from './filters';
+import { lfsServerSetting } from './filters';
 import { messageStyleOf, type MessageStyle } from './message-style';
 import { type Objects, objectsIn } from './objects';
 import { type Branches, branchesOf } from './remote';
 import { commitTree } from './signing';
 import { type Squashes, squashesIn } from './squashes';
+import { withTemporaryIndex } from './temporary-index';
 import { unattendedGit } from './unattended';
 import { type Layout, type Worktrees, worktreesIn } from './worktrees';
 
@@ -103,7 +103,7 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
     env,
     top,
     gitDir,
-    worktreeSettings: async () => [await (lfsServer ??= pinLfsServer(git, layout.commonDir))],
+    worktreeSettings: async () => [await (lfsServer ??= lfsServerSetting(git, layout.commonDir))],
     git,
     gitAt,
     prefix,
@@ -139,15 +139,11 @@ export async function openProjectGit({ root, worktrees, env }: GitOptions): Prom
       if ((await commitOf(git, `refs/heads/${branch}`)) !== from) return false;
       throw gitFailure('update-ref', answer, 'unavailable');
     },
-    async firstCommit(paths) {
-      const call = { env: { GIT_INDEX_FILE: join(gitDir, `index-${randomUUID()}`) } };
-      try {
+    firstCommit: (paths) =>
+      withTemporaryIndex(gitDir, async (call) => {
         await git(['update-index', '--add', '--', ...paths.map((path) => layout.toTop(path))], call);
-        return await commitTree(layout, await git(['write-tree'], call), [], `${FIRST_MESSAGE}\n`);
-      } finally {
-        await rm(call.env.GIT_INDEX_FILE, { force: true });
-      }
-    },
+        return commitTree(layout, await git(['write-tree'], call), [], `${FIRST_MESSAGE}\n`);
+      }),
     async switchTo(branch) {
       await git(['switch', '--no-overwrite-ignore', '--no-guess', branch]);
     },

@@ -1,5 +1,5 @@
 import { Failure } from '../base/failure';
-import { commitOf, type Git, gitFailure } from '../base/git';
+import { commitOf, type Git, gitFailure, PLAIN_FETCH } from '../base/git';
 import { createQueue } from '../base/waiting';
 import { pushLfsObjects } from './filters';
 
@@ -17,7 +17,7 @@ export interface Branches {
 
 /** The branches as they are here and on `origin`, or on the first remote if none has that name. */
 export async function branchesOf(git: Git, commonDir: string): Promise<Branches> {
-  const remote = mainRemote(await remotesOf(git));
+  const remote = mainRemote(await remoteNames(git));
   const inTurn = createQueue();
   const tracking = (branch: string): string => `refs/remotes/${remote ?? 'origin'}/${branch}`;
 
@@ -44,9 +44,8 @@ export async function branchesOf(git: Git, commonDir: string): Promise<Branches>
     },
     fetch: (prefix) =>
       inTurn(async () => {
-        const options = ['--quiet', '--prune', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
         const refspec = `+refs/heads/${prefix}*:${tracking(prefix)}*`;
-        const answer = await git.attempt(['fetch', ...options, '--', theRemote(), refspec]);
+        const answer = await git.attempt(['fetch', ...PLAIN_FETCH, '--prune', '--', theRemote(), refspec]);
         if (!answer.ok) throw gitFailure('fetch', answer, 'unavailable');
       }),
     push: (commit, branch) =>
@@ -62,7 +61,7 @@ export async function branchesOf(git: Git, commonDir: string): Promise<Branches>
   };
 }
 
-export async function remotesOf(git: Git): Promise<string[]> {
+export async function remoteNames(git: Git): Promise<string[]> {
   return (await git(['remote'])).split('\n').filter(Boolean);
 }
 

@@ -55,6 +55,8 @@ async function signingSettings({ git, env, top }: UsersCheckout): Promise<string
   const settings = [`gpg.${format}.program=${fullPath(own || general || (PROGRAMS[format] ?? format))}`];
   if (format !== 'ssh') return settings;
   if (key) return existsSync(resolve(top, key)) ? [...settings, `user.signingKey=${resolve(top, key)}`] : settings;
-  const pinned = keyCommand.replace(/^"([^"]+)"|^\S+/, (word, name?: string) => JSON.stringify(fullPath(name ?? word)));
-  return pinned ? [...settings, `gpg.ssh.defaultKeyCommand=${pinned}`] : settings;
+  const withFullPath = keyCommand.replace(/^"([^"]+)"|^\S+/, (word, name?: string) =>
+    JSON.stringify(fullPath(name ?? word)),
+  );
+  return withFullPath ? [...settings, `gpg.ssh.defaultKeyCommand=${withFullPath}`] : settings;
 }

@@ -1,10 +1,5 @@
-import { type Git, records } from '../base/git';
+import { type Git, pathList, records, SUBMODULE_MODE } from '../base/git';
 import { unfiltered } from './filters';
-
-export const SUBMODULE_MODE = '160000';
-
-/** For `--stdin` with `-z`. */
-export const pathList = (paths: string[]): string => paths.map((path) => `${path}\0`).join('');
 
 /**
  * Stages all but the ignored files, the new ones to `leaveOut` and submodules, and gives the reason for each file that

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../base/failure';
-import { commitOf, type Git, gitFailure, gitIfRepository, records } from '../base/git';
+import { commitOf, type Git, gitFailure, gitIfRepository, PLAIN_FETCH, records } from '../base/git';
 import { makeFolder, PRIVATE_FOLDER, shortKey } from '../base/storage/files';
 import { type GitAt, settingOf, unattendedGit } from './unattended';
 
@@ -50,10 +50,12 @@ export function submoduleSources(top: string, cache: string, env: NodeJS.Process
     const gitAt = await unattendedGit(top, env, gitDir);
     const git = gitAt(gitDir, gitDir);
     if (!(await commitOf(git, commit))) {
-      const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
       // As in git's own submodule commands, this allows only the protocols that are safe for an address from a file.
       const call = { env: { GIT_PROTOCOL_FROM_USER: '0' } };
-      const answer = await git.attempt(['fetch', ...options, ...(own ? [] : ['--depth=1']), 'origin', commit], call);
+      const answer = await git.attempt(
+        ['fetch', ...PLAIN_FETCH, ...(own ? [] : ['--depth=1']), 'origin', commit],
+        call,
+      );
       if (!answer.ok) throw gitFailure('fetch', answer, 'unavailable');
     }
     return { git, gitAt, gitDir, folder, commit };

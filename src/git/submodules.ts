@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { copyFile, readFile, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeFailure } from '../base/failure';
-import { commitOf, type Git } from '../base/git';
+import { commitOf, type Git, PLAIN_FETCH, SUBMODULE_MODE } from '../base/git';
 import { makeFolder, shortKey, unlessMissing } from '../base/storage/files';
 import { writePrivateFile } from '../base/storage/whole-files';
-import { pinLfsServer } from './filters';
-import { stageAll, SUBMODULE_MODE } from './staging';
+import { lfsServerSetting } from './filters';
+import { stageAll } from './staging';
 import type { FindSource, Source } from './submodule-sources';
 
 // A worktree's submodules. `git submodule` would obey the worktree's .gitmodules, which the model can write, so each is
@@ -39,7 +39,7 @@ export function submodulesOf(
 
   async function fill(path: string, source: Source): Promise<Submodule> {
     const [folder, index] = [join(top, path), join(indexes, shortKey(path))];
-    const plain = source.gitAt(folder, source.gitDir, [await pinLfsServer(source.git, source.gitDir)]);
+    const plain = source.gitAt(folder, source.gitDir, [await lfsServerSetting(source.git, source.gitDir)]);
     const git = withIndex(plain, index);
     const had = await unlessMissing(readFile(`${index}.commit`, 'utf8'));
     if (had !== source.commit) {
@@ -113,17 +113,7 @@ async function makeRepository(folder: string, { gitAt, gitDir, commit }: Source,
   await rm(own, { recursive: true, force: true });
   await gitAt(folder)(['init', '--quiet', '--template=']);
   const git = gitAt(folder, own, ['protocol.file.allow=always', 'protocol.version=2']);
-  await git([
-    'fetch',
-    '--quiet',
-    '--keep',
-    '--depth=1',
-    '--no-tags',
-    '--no-write-fetch-head',
-    '--no-recurse-submodules',
-    gitDir,
-    commit,
-  ]);
+  await git(['fetch', ...PLAIN_FETCH, '--keep', '--depth=1', gitDir, commit]);
   await git(['update-ref', '--no-deref', 'HEAD', commit]);
   await copyFile(index, join(own, 'index'));
 }

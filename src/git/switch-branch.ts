@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../base/failure';
 import { commitOf, type Git, records } from '../base/git';
+import { remoteNames } from './remote';
 
 export interface SwitchOptions {
   /** Where a new branch starts, as `defaultBranch` or `branches` names it. HEAD by default. */
@@ -72,7 +73,7 @@ interface Target {
 
 async function targetFor(git: Git, branch: string, base: string | undefined): Promise<Target> {
   if (await commitOf(git, `refs/heads/${branch}`)) return { branch, how: 'reused', start: `refs/heads/${branch}` };
-  const remotes = (await git(['remote'])).split('\n').filter(Boolean);
+  const remotes = await remoteNames(git);
   for (const remote of remotes.sort((a, b) => Number(b === 'origin') - Number(a === 'origin'))) {
     const start = `refs/remotes/${remote}/${branch}`;
     if (await commitOf(git, start)) return { branch, how: 'reused', start, create: '--track' };

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { cleanKey, isLoopback, isWellFormedKey } from '../base/connections/endpoint';
+import { cleanKey, isSafeAddress, isWellFormedKey } from '../base/connections/endpoint';
 import { Failure } from '../base/failure';
 import { findProgram } from '../base/git';
 
@@ -51,12 +51,6 @@ export const serverOf = (site: string): Server => ({
   site,
   api: isCloud(site) ? site.replace('//', '//api.') : `${site}/api/v3`,
 });
-
-/** A token never travels unencrypted beyond this machine. */
-export function isSafeAddress(address: string): boolean {
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url));
-}
 
 /** `env` is for the `gh` program, which is never taken from `folders`. */
 export function createGitHubAccess(

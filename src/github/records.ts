@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Failure } from '../base/failure';
+import { escapeLinkText } from '../base/markdown';
 import { shortKey } from '../base/storage/files';
 import type { Store } from '../base/storage/store';
 import { issueNameSchema } from '../linear/issue';
@@ -126,3 +127,7 @@ export function recordsIn(store: Store, site: string, repository: string): Recor
     exclusively: (number, task) => store.exclusively(`${name}-${number}`, task),
   };
 }
+
+/** In Markdown. */
+export const linkTo = ({ number, url }: PullRequest): string =>
+  `[${escapeLinkText(`Pull request #${number}`)}](${url})`;

@@ -1,11 +1,10 @@
 import { unlessNotFound } from '../base/failure';
-import { escapeLinkText } from '../base/markdown';
 import type { LinkedIssue } from '../linear/client/links';
 import { firstState, inWorkflowOrder, isClosed, type IssueName, type State } from '../linear/issue';
 import { postOnce, unlessTaken } from '../linear/post-once';
 import type { AskLinear } from '../linear/tracker';
 import { derivedId } from '../linear/writes';
-import { type PullRequest, type Records, stageOf } from './records';
+import { linkTo, type PullRequest, type Records, stageOf } from './records';
 
 type Rule = LinkedIssue['team']['gitRules'][number];
 
@@ -39,7 +38,7 @@ async function tellIssue(linear: AskLinear, name: IssueName, pull: PullRequest, 
   }
 
   if (pull.state === 'closed') {
-    const link = `[${escapeLinkText(`Pull request #${number}`)}](${url})`;
+    const link = linkTo(pull);
     await postOnce(linear, name, `closed ${url}`, () => `${link} was closed without being merged.`);
   }
   const state = pull.state === 'merged' && hasOtherOpen ? undefined : nextState(issue, pull);

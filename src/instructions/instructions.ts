@@ -1,4 +1,4 @@
-import { dirname, sep } from 'node:path';
+import { dirname } from 'node:path';
 import picomatch from 'picomatch/posix';
 import * as z from 'zod';
 import type { Entry, EntryOf } from '../agent/journal/entries';
@@ -142,7 +142,7 @@ function ruleNotes(rules: Rule[], entries: readonly Entry[], sources: Sources): 
 }
 
 function scopeOf({ level: { folder, root }, applies }: Rule, { workspace }: Sources): string {
-  const name = root !== undefined && (folder + sep).startsWith(root + sep) ? workspace.nameOf(folder) : '';
+  const name = root !== undefined && isWithin(root, folder) ? workspace.nameOf(folder) : '';
   const scope = [Array.isArray(applies) && applies.join(', '), name && `${name}/`].filter(Boolean).join(' in ');
   return scope && `, for ${scope}`;
 }

@@ -6,15 +6,16 @@ import { MAX_FILE_BYTES } from '../base/limits';
 import { isWithin, realFolder } from '../base/paths';
 import { readText } from '../base/storage/read-text';
 import { withLf } from '../workspace/changes/lines';
-import type { Files } from '../workspace/tools/files';
+import type { Secrets } from '../workspace/secrets/secrets';
+import type { Workspace } from '../workspace/workspace';
 
 const MARKDOWN = /\.(md|mdc|markdown)$|(^|[\\/])\.cursorrules$/i;
 const MAX_DEPTH = 4;
 
 /** Where an agent finds its instructions and skills. */
 export interface Sources {
-  workspace: Files['area']['workspace'];
-  secrets: Files['secrets'];
+  workspace: Workspace;
+  secrets: Secrets;
   /** The user's home folder. A run has none, so that it works the same on every machine. */
   home?: string;
 }

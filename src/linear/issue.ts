@@ -183,3 +183,14 @@ export function parseIdentifier(text: string): string | undefined {
 export function otherOwner({ assignee, delegate }: Issue, viewerId: string): string | undefined {
   return assignee?.id === viewerId || delegate?.id === viewerId ? undefined : assignee?.name;
 }
+
+type Numbered = Pick<Issue, 'identifier'>;
+type Dated = Pick<Issue, 'identifier' | 'createdAt'>;
+
+export const byIdentifier = (a: Numbered, b: Numbered): number =>
+  a.identifier.localeCompare(b.identifier, 'en', { numeric: true });
+
+/** Oldest first. The issues of one batch can have the same time, so their numbers decide. */
+export const byAge = (a: Dated, b: Dated): number => a.createdAt.localeCompare(b.createdAt) || byIdentifier(a, b);
+
+export const issueNameOf = ({ id, identifier, title }: IssueName): IssueName => ({ id, identifier, title });

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { isLoopback, isWellFormedKey } from '../base/connections/endpoint';
+import { isSafeAddress, isWellFormedKey } from '../base/connections/endpoint';
 import { Failure } from '../base/failure';
 import { createRedactor, type SecretValue } from '../base/redaction/redaction';
-import { secretValuesIn } from '../base/redaction/values';
+import { isCredentialName, secretValuesIn } from '../base/redaction/values';
 
 // Entries are usually pasted from another tool's settings, so numbers count as text and unknown fields are ignored.
 const word = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
@@ -21,9 +21,9 @@ const programSchema = z.object({
 
 const remoteSchema = z.object({
   url: z.string().refine((address) => {
-    const url = URL.canParse(address) ? new URL(address) : undefined;
-    if (!url || url.username || url.password) return false;
-    return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url));
+    if (!isSafeAddress(address)) return false;
+    const { username, password } = new URL(address);
+    return !username && !password;
   }, 'must be https, or http on this machine, with any credentials in headers'),
   headers: z.record(z.string(), headerValue).default({}),
   type: z.string().optional(),
@@ -67,8 +67,6 @@ function namedArguments(args: string[]): [string, string][] {
     return [/(key|token|secret|password|authorization|cookie)$/i.test(name) ? name : '', value];
   });
 }
-
-export const isCredentialName = (name: string): boolean => /key|token|secret|auth|pass|credential|cookie/i.test(name);
 
 /** Hides the credentials that a server was given, should it repeat them. */
 export function redactorFor(config: ServerConfig, others: SecretValue[] = []): (text: string) => string {

@@ -200,12 +200,15 @@ function cappedFetch(fetch: Fetch, onExcess: () => void): Fetch {
   return async (url, init) => {
     const response = await fetch(url, init);
     if (!response.ok || !response.body) return response;
+    const isEventStream = response.headers.get('content-type')?.includes('text/event-stream');
     let bytes = 0;
     const meter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, stream) {
         bytes += chunk.length;
         if (bytes > MAX_MESSAGE_BYTES) onExcess();
         else stream.enqueue(chunk);
+        // One stream can carry many messages, each of which ends with a blank line.
+        if (isEventStream && ['\n\n', '\n\r\n'].some((end) => Buffer.from(chunk).includes(end))) bytes = 0;
       },
     });
     return new Response(response.body.pipeThrough(meter), response);

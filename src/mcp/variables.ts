@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve, sep } from 'node:path';
 import type { SecretValue } from '../base/redaction/redaction';
+import { isCredentialName } from '../base/redaction/values';
 import { readText } from '../base/storage/read-text';
-import { badlySetUp, isCredentialName, parseServerConfig, type Program, type ServerConfig } from './config';
+import { badlySetUp, parseServerConfig, type Program, type ServerConfig } from './config';
 import type { Entry, Input } from './entries';
 
 const VARIABLE = /\$\{(?:(env|input|command|config):(?!-))?([^{}]+?)(?::-([^{}]*))?\}/g;

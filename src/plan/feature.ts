@@ -1,3 +1,4 @@
+import { paragraphs } from '../base/markdown';
 import { MAX_TITLE_LENGTH } from '../linear/issue';
 import { META_TITLE, type PlannedIssue } from '../linear/project';
 import { type Named, referenceFinder } from './references';
@@ -56,13 +57,11 @@ function descriptionOf({ title, description, sections, steps, criteria }: Featur
     { heading: 'Test steps', body: steps },
     { heading: 'Acceptance criteria', body: criteria || usual.map((it) => `- [ ] ${it}`).join('\n') },
   ];
-  return [
+  return paragraphs(
     title.length > MAX_TITLE_LENGTH && !description.startsWith(title) && title,
     description,
     ...parts.map(({ heading, body }) => body && `## ${heading}\n\n${body}`),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 /** One issue for each feature. A blocker may also be one of the `known` titles. */

@@ -6,6 +6,7 @@ import { describeFailure, Failure } from '../base/failure';
 import { unlessMissing } from '../base/storage/files';
 import { namesOfFolder } from '../base/storage/folder-names';
 import { createUsersFile, writeUsersFile } from '../base/storage/whole-files';
+import { oneLine } from '../base/text';
 import {
   checkSpecSize,
   PROJECT_FILE,
@@ -57,7 +58,7 @@ export function openProjectFolder(folder: string): ProjectFolder {
     try {
       written = JSON.parse(text);
     } catch (error) {
-      throw damaged(`it is not valid JSON (${describeFailure(error).message.replace(/\s+/g, ' ')})`);
+      throw damaged(`it is not valid JSON (${oneLine(describeFailure(error).message)})`);
     }
     if (newerSchema.safeParse(written).success) {
       throw new Failure('refused', `${PROJECT_FILE} was written by a newer Throughline. Update to use it.`);

@@ -1,4 +1,4 @@
-import { codeBlock } from '../base/markdown';
+import { codeBlock, codeSpan, escapeMarkdown } from '../base/markdown';
 import { oneLine, plural } from '../base/text';
 import { MAX_SUMMARY_LENGTH, META_TITLE, type PlannedIssue } from '../linear/project';
 import { truncated } from './feature';
@@ -26,7 +26,7 @@ export function metaIssue(projectName: string): PlannedIssue {
 }
 
 export function additionNote(path: string, issues: { identifier: string; title: string }[]): string {
-  const lines = issues.slice(0, MAX_LISTED).map(({ identifier, title }) => `- ${identifier} ${title}`);
+  const lines = issues.slice(0, MAX_LISTED).map(({ identifier, title }) => `- ${identifier} ${escapeMarkdown(title)}`);
   if (issues.length > MAX_LISTED) lines.push(`- and ${issues.length - MAX_LISTED} more`);
-  return `### Added ${plural(issues.length, 'feature')} from \`${path}\`\n\n${lines.join('\n')}`;
+  return `### Added ${plural(issues.length, 'feature')} from ${codeSpan(path)}\n\n${lines.join('\n')}`;
 }

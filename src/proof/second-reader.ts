@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { refuseAll } from '../agent/approval';
 import { type AgentDefinition, buildAgent, taskJournal } from '../agent/definition';
 import type { Ending, Entry } from '../agent/journal/entries';
 import { type Journal, note, observed } from '../agent/journal/journal';
@@ -53,7 +54,7 @@ export async function readAgain(
     ...reader,
     prompt: PROMPT,
     tools: () => [...readingTools(files), submitReviewTool(answer)],
-    approver: { decide: () => Promise.resolve({ approved: false, note: 'You can only read.' }) },
+    approver: refuseAll,
     limits: () => ({ ...reader.limits(), steps: MAX.steps }),
     redact,
   };

@@ -5,6 +5,7 @@ import type { Item } from '../agent/journal/transcript';
 import type { Live } from '../agent/live';
 import type { Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
+import type { ChatSummary } from '../chat/history';
 import type { ChatStatus } from './chat-status';
 
 export type { ApprovalField, ApprovalRequest } from '../agent/approval';
@@ -82,16 +83,7 @@ export interface Mention {
   detail: string;
 }
 
-export interface ChatSummary {
-  id: string;
-  title: string;
-  issue: Header['issue'];
-  updatedAt: number;
-  spend: Spend;
-  stagedFiles: number;
-  /** The user went back to an earlier message, and another chat goes on from there. */
-  wasRewound: boolean;
-}
+export type { ChatSummary };
 
 /** A chat of this window that works, or waits for the user. */
 export interface ActiveChat extends Pick<ChatSummary, 'id' | 'title' | 'issue' | 'spend'> {

@@ -6,4 +6,4 @@ export const FIX_LABELS = {
 } as const;
 
 // eslint-disable-next-line @typescript-eslint/no-restricted-imports -- It imports only a type, so a browser can run it.
-export { isSetupFault } from '../base/setup-faults';
+export { CANNOT_START, isSetupFault } from '../base/setup-faults';

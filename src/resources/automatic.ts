@@ -43,8 +43,8 @@ export async function coverIssue(automation: Automation, reference: string, sign
     });
     await reservation.settle(spend.usd ?? budget.estimateUsd);
     if (answer.status === 'failed') {
-      const { kind, message, service } = answer.failure;
-      throw new Failure(kind, `${issue.identifier}: ${message}`, { service });
+      const { kind, message, ...details } = answer.failure;
+      throw new Failure(kind, `${issue.identifier}: ${message}`, details);
     }
   }
   signal.throwIfAborted();

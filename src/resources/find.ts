@@ -3,7 +3,7 @@ import { addSpend, type Spend } from '../base/cost';
 import type { FailureInfo } from '../base/failure';
 import type { Store } from '../base/storage/store';
 import { timeLimit } from '../base/waiting';
-import type { DescribedIssue, IssueName } from '../linear/issue';
+import { type DescribedIssue, type IssueName, issueNameOf } from '../linear/issue';
 import { wordsOf } from '../linear/tools/words';
 import type { Tracker } from '../linear/tracker';
 import type { Secrets } from '../workspace/secrets/secrets';
@@ -12,7 +12,7 @@ import { pageKey } from './links';
 import { taskText } from './prompt';
 import { surveyRepository } from './repository/survey';
 import { type Answer, research, type ResearchSettings } from './research';
-import { basisOf, changeSaved, readSaved } from './saved';
+import { basisOf, changeSaved } from './saved';
 
 const MAX_RELATED_ISSUES = 3;
 const RELATED_TIMEOUT_MS = 10_000;
@@ -43,7 +43,10 @@ export async function findResources(finder: Finder, issue: DescribedIssue, signa
   onActivity({ text: 'Reading the repository' });
   await secrets.refresh(signal);
   const survey = await surveyRepository(finder, issue, signal);
-  const dismissed = (await readSaved(store, issue.id)).dismissed.filter((it) => pageKey(it) !== undefined);
+  // A store that refuses to be written does so here, before anything is spent.
+  const dismissed = (await changeSaved(store, issue.id, () => ({}))).dismissed.filter(
+    (it) => pageKey(it) !== undefined,
+  );
 
   const task = taskText({ issue, survey, dismissed, maxSearches, redact });
   const [{ answer, spend }, issues] = await Promise.all([
@@ -99,5 +102,5 @@ async function relatedIssues(tracker: Tracker, issue: DescribedIssue, signal: Ab
   return (await tracker.searchIssues(issue.title, 10, inTime))
     .filter(isRelated)
     .slice(0, MAX_RELATED_ISSUES)
-    .map(({ id, identifier, title }) => ({ id, identifier, title }));
+    .map(issueNameOf);
 }

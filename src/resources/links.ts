@@ -1,3 +1,4 @@
+import { withoutPercentEscapes } from '../base/addresses';
 import { shorten } from '../base/text';
 import { type Domains, permits } from './domains';
 import type { Resource } from './submit-resources';
@@ -21,9 +22,7 @@ function webUrl(address: string): URL | undefined {
 export function pageKey(address: string): string | undefined {
   const url = webUrl(address);
   if (!url) return undefined;
-  const path = url.pathname
-    .replace(/\/$/, '')
-    .replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+  const path = withoutPercentEscapes(url.pathname.replace(/\/$/, ''));
   const query = new URLSearchParams([...url.searchParams].filter(([name]) => !TRACKING.test(name)));
   query.sort();
   // Some documentation sites keep the whole route in the fragment.

@@ -1,5 +1,6 @@
 import { Failure, unlessNotFound } from '../base/failure';
 import {
+  byAge,
   type Comment,
   firstState,
   isClosed,
@@ -130,11 +131,7 @@ async function readListing(backlog: Backlog): Promise<Listing> {
 }
 
 function byUrgency(a: Listed, b: Listed): number {
-  return (
-    priorityRank(a.priority) - priorityRank(b.priority) ||
-    a.createdAt.localeCompare(b.createdAt) ||
-    a.identifier.localeCompare(b.identifier, 'en', { numeric: true })
-  );
+  return priorityRank(a.priority) - priorityRank(b.priority) || byAge(a, b);
 }
 
 /** Moves the issue to its team's first state of that type. `known` keeps each team's states for the next call. */
@@ -153,3 +150,7 @@ export function moveTo(
     await tracker.updateIssue(issue.id, { stateId: state.id }, signal);
   });
 }
+
+/** Undefined if the issue has been deleted. */
+export const readIssue = (linear: AskLinear, id: string): Promise<IssueDetail | undefined> =>
+  linear((tracker, signal) => unlessNotFound(tracker.issueDetail(id, signal)));

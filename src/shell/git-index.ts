@@ -1,12 +1,10 @@
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
-import { gitIn, records } from '../base/git';
+import { gitIn, records, SUBMODULE_MODE } from '../base/git';
 import { type Repository, repositoryOf } from '../base/git-directory';
 import { readText } from '../base/storage/read-text';
 import { signatureAt } from '../base/storage/signature';
-
-const SUBMODULE_MODE = '160000';
 
 /** What git knows of the user's files, by their names from the repository's top. It is read again when it changes. */
 export interface GitIndex {

@@ -5,7 +5,7 @@ import { readText } from '../base/storage/read-text';
 import type { Env } from './environment';
 import { loginValuesIn } from './network/logins';
 import type { Project } from './project';
-import { words } from './sandbox/paths';
+import { within } from './sandbox/paths';
 
 /** One of the files in which the user sets up their tools. */
 export interface SettingsFile {
@@ -25,7 +25,6 @@ const expand = (path: string, home: string): string => path.trim().replace(/^(~|
 
 export function readUserSettings(env: Env): SettingsFile[] {
   const home = env.HOME ?? homedir();
-  const within = (folder: string, list: string): string[] => words(list).map((name) => join(folder, name));
   const config = env.XDG_CONFIG_HOME ?? join(home, '.config');
   const npm = (name: string): string | undefined =>
     env[`npm_config_${name}`] ?? env[`NPM_CONFIG_${name.toUpperCase()}`];

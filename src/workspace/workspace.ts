@@ -113,7 +113,7 @@ export interface Workspace {
   /** The files whose latest text is in an editor and not on the disk. */
   unsavedFiles(): string[];
   /** Gives a mark for each file that is the same for as long as its text is. Undefined where that cannot be told. */
-  stamps(): (file: string) => string | undefined;
+  signatures(): (file: string) => string | undefined;
   move(file: string, target: string): Promise<void>;
   /** Where two paths differ only in case and the disk takes them for one file, the one that it is listed under. */
   spellingOf(file: string, other: string): string | undefined;

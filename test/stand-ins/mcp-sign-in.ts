@@ -68,6 +68,7 @@ export async function startProtectedMcp() {
     server.registerTool('whoami', {}, ({ authInfo }) => ({
       content: [{ type: 'text', text: `You are ${authInfo.token}` }],
     }));
+    server.registerTool('large', {}, () => ({ content: [{ type: 'text', text: 'page '.repeat(800_000) }] }));
     await server.connect(transport);
     return transport;
   }

@@ -1,5 +1,6 @@
 import { blockedOnTheWay, networkFailure } from '../../base/connections/failures';
 import { describeFailure, Failure, type FailureInfo } from '../../base/failure';
+import { TOO_LONG_MESSAGE } from './refusals';
 
 export async function toFailure(error: unknown): Promise<Failure> {
   const sdk = await import('./sdk');
@@ -36,7 +37,7 @@ export async function toFailure(error: unknown): Promise<Failure> {
     return fail('rate_limited', 'Anthropic’s rate limit was reached.', retryTime(headers));
   }
   if (status === 413 || /prompt is too long/i.test(said)) {
-    return fail('too_long', 'This is more than the model can read at once. Send less, or start a new chat.');
+    return fail('too_long', TOO_LONG_MESSAGE);
   }
   if (status === 404) return fail('not_found', `Anthropic does not offer this model (${said}). Select another.`);
   if (status === 529 || type === 'overloaded_error') {

@@ -1,6 +1,8 @@
 import type { FailureInfo } from '../../base/failure';
 import type { ModelRequest, Refusal, Reply } from '../model';
 
+export const TOO_LONG_MESSAGE = 'This is more than the model can read at once. Send less, or start a new chat.';
+
 // The API tells its refusals apart only in words, and gateways have words of their own.
 const TOO_LONG = /context (limit|length|window)|too many (input )?tokens|(input|prompt) is too long/i;
 const OPTIONS =
@@ -19,8 +21,7 @@ export function remedyFor(
 
   const { message } = failure;
   if (TOO_LONG.test(message)) {
-    const advice = 'This is more than the model can read at once. Send less, or start a new chat.';
-    return { failure: { ...failure, kind: 'too_long', message: advice } };
+    return { failure: { ...failure, kind: 'too_long', message: TOO_LONG_MESSAGE } };
   }
   const tool = tools[Number(/\btools[.[](\d+)/.exec(message)?.[1])];
   const web = /web[ _]?(search|fetch)/i.exec(message)?.[1]?.toLowerCase();

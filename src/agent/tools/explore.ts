@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { totalTokens } from '../../base/cost';
-import { dollars, plural, shorten } from '../../base/text';
+import { dollars, oneLine, plural, shorten } from '../../base/text';
 import { refuseAll } from '../approval';
 import { type AgentDefinition, buildAgent, taskJournal } from '../definition';
 import type { Ending, EntryOf } from '../journal/entries';
@@ -27,7 +27,7 @@ export function exploreTool(tools: () => Promise<Tool[]>): Tool {
     input: z.object({ question: z.string().trim().min(1) }),
     readOnly: true,
     prepare({ question }, signal, report, caller) {
-      const line = { verb: 'Exploring', subject: shorten(caller.redact(question).replace(/\s+/g, ' '), 300) };
+      const line = { verb: 'Exploring', subject: shorten(oneLine(caller.redact(question)), 300) };
       async function run(): Promise<ToolOutput> {
         const { remark, ...output } = await explore(question, explorer(caller, tools), caller, report, signal);
         return { ...output, line: { ...line, verb: 'Explored', remark } };

@@ -9,7 +9,11 @@ import { hasCode, shortKey } from '../storage/files';
 import { writePrivateFileSync } from '../storage/whole-files';
 import { needsFix } from './failures';
 
-const SYSTEM_LISTS = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+export const SYSTEM_LISTS = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/cert.pem',
+];
 export const THE_SETTING = 'The setting throughline.network.certificates';
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 

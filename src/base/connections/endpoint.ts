@@ -16,11 +16,16 @@ export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || /^127(\.\d+){3}$/.test(hostname);
 }
 
-/** The first address that is set, else the service's own. A key never travels unencrypted beyond this machine. */
+/** A key never travels unencrypted beyond this machine. */
+export function isSafeAddress(address: string): boolean {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url));
+}
+
+/** The first address that is set, else the service's own. */
 export function serviceUrl(service: Service, ...candidates: (string | undefined)[]): string {
   const address = candidates.map((candidate) => candidate?.trim()).find(Boolean) ?? SERVICES[service].url;
-  const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url))) return address;
+  if (isSafeAddress(address)) return address;
   const { name, urlVariable } = SERVICES[service];
   const message = `The address for ${name} must be https, or http on this machine. Check your settings and ${urlVariable}.`;
   throw new Failure('refused', message, { service });

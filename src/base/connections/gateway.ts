@@ -1,5 +1,5 @@
 import { Failure, type Service } from '../failure';
-import { secretValuesIn } from '../redaction/values';
+import { isCredentialName, secretValuesIn } from '../redaction/values';
 import { cleanKey, type Endpoint, isWellFormedKey } from './endpoint';
 import { GATEWAY_VARIABLES, SERVICES } from './services';
 
@@ -34,7 +34,7 @@ export function secretsInHeaders(text = ''): string[] {
   return linesOf(text).flatMap((line) => {
     const [name, given] = parseHeader(line) ?? ['', line.slice(line.indexOf(':') + 1).trim()];
     const value = given.replace(/^(Bearer|Basic|token) +/i, '');
-    const isNamedSo = /key|token|secret|auth|pass|credential|cookie/.test(name) && value.length >= 6;
+    const isNamedSo = isCredentialName(name) && value.length >= 6;
     const looksSo = value.length >= 8 && /\d/.test(value) && secretValuesIn(`secret=${value}`).length > 0;
     return !name.startsWith('anthropic-') && (isNamedSo || looksSo)
       ? [value]

@@ -9,7 +9,7 @@ const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'];
 /** We trust what these name. */
 export const AUTHORITY_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'];
 /** Where other programs look for their authorities. */
-const TRUST_VARIABLES = [
+export const TRUST_VARIABLES = [
   ...AUTHORITY_VARIABLES,
   ...'CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO CARGO_HTTP_CAINFO DENO_CERT'.split(' '),
 ];

@@ -92,3 +92,5 @@ export function variableNamesIn(envText: string): string[] {
   );
   return [...new Set(names)].filter((name) => !looksRandom(name));
 }
+
+export const isCredentialName = (name: string): boolean => /key|token|secret|auth|pass|credential|cookie/i.test(name);

@@ -1,9 +1,9 @@
 import { describeFailure } from '../../base/failure';
 import { readStaged } from '../../workspace/changes/overlay';
 import type { StagingArea } from '../../workspace/changes/staging-area';
-import { CHECKS_FOLDER, type SavedCheck } from './check';
+import type { SavedCheck } from './check';
 
-const CHECK_FILE = new RegExp(`^(.*)/\\${CHECKS_FOLDER}/([^/.][^/]*)\\.ya?ml$`, 'i');
+const CHECK_FILE = /^(.*)[\\/]\.throughline[\\/]checks[\\/]([^\\/.][^\\/]*)\.ya?ml$/i;
 
 /** The checks as the draft has them: those on the disk, with the staged and unsaved ones over them. */
 export async function withStagedChecks(onDisk: SavedCheck[], area: StagingArea): Promise<SavedCheck[]> {

@@ -1,6 +1,4 @@
-import { basename } from 'node:path';
 import { withSettings } from '../../app/app';
-import { backlogHostOf } from '../../app/backlog';
 import { runOptionsOf } from '../../app/options';
 import type { IssueName } from '../../linear/issue';
 import type { BacklogHost } from '../../runs/host';
@@ -10,10 +8,12 @@ import { previewRun } from '../../runs/scheduling/preview';
 import { untilEnded } from '../../runs/until-ended';
 import { type Outcome, UsageError } from '../arguments';
 import type { RunArgs } from '../commands';
+import { warnOfEffort } from '../effort';
 import type { Host } from '../host';
 import { choose } from '../terminal/choose';
 import { issueRows } from '../terminal/format';
 import { plainLine } from '../terminal/text';
+import { backlogOf } from './backlog';
 import { createPrinter } from './printer';
 import { givenCommand, rememberCommands } from './project-commands';
 import { printResult } from './result';
@@ -22,12 +22,14 @@ import { scopeFor } from './scope';
 export async function run(args: RunArgs, host: Host): Promise<Outcome> {
   if (args.list && args.issue) throw new UsageError('--list shows the whole backlog, so it takes no --issue.');
   if (args.note && !args.issue) throw new UsageError('--note is for one issue, so it needs --issue.');
-  const root = { name: basename(host.folder), path: host.root };
-  const backlog = backlogHostOf(host, root, { onNewer: host.onNewer, offerResume: (it) => offerResume(host, it) });
+  const backlog = backlogOf(host, (it) => offerResume(host, it));
   const options = { ...optionsOf(args, host), scope: await scopeFor(args, host, backlog) };
   if (args.list) return list(options, args.json ?? false, host, backlog);
 
   await rememberCommands(args, backlog);
+  // A missing key is reported by the run itself.
+  const model = options.effort && (await host.model(options.model).catch(() => undefined));
+  if (model) await warnOfEffort(withSettings(host, { effort: args.effort }), model, host);
   const printer = createPrinter(host, backlog.evidence);
   const ended = await untilEnded(host.signal, printer, (listener) => startRun(backlog, options, listener));
   printResult(host, ended, printer.attempts(), args.json ?? false);

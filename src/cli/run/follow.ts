@@ -1,6 +1,5 @@
-import { basename } from 'node:path';
-import { backlogHostOf } from '../../app/backlog';
 import { describeFailure, type FailureInfo } from '../../base/failure';
+import { changeTracker } from '../../base/remembered';
 import { sleep } from '../../base/waiting';
 import { standingOf } from '../../github/following/standing';
 import { createWatcher, type Watched } from '../../github/following/watcher';
@@ -14,6 +13,7 @@ import type { Outcome } from '../arguments';
 import type { FollowArgs } from '../commands';
 import type { Host } from '../host';
 import { plainLine } from '../terminal/text';
+import { backlogOf } from './backlog';
 import { wentWell } from './command';
 import { createPrinter } from './printer';
 import { printResult } from './result';
@@ -32,9 +32,7 @@ interface Following {
 }
 
 export function follow({ once }: FollowArgs, host: Host): Promise<Outcome> {
-  const root = { name: basename(host.folder), path: host.root };
-  const backlog = backlogHostOf(host, root, { onNewer: host.onNewer, offerResume: () => Promise.resolve([]) });
-  return followPullRequests(host, backlog, { once });
+  return followPullRequests(host, backlogOf(host), { once });
 }
 
 /** How each pull request stands goes to stdout, whenever that changes. */
@@ -44,8 +42,7 @@ export async function followPullRequests(host: Host, backlog: BacklogHost, follo
   const pulls = await backlog.pullRequests();
   const lookAfter = createFollower(backlog);
   const watcher = createWatcher(pulls, () => undefined);
-  const said = new Map<string, string>();
-  const isNews = (topic: string, text: string): boolean => said.get(topic) !== text && Boolean(said.set(topic, text));
+  const isNew = changeTracker();
   const retryAt = new Map<number, number>();
   const watched = new Set((await pulls.list()).filter(needsWatching).map(({ number }) => number));
   let outcome: Outcome = 'done';
@@ -53,7 +50,7 @@ export async function followPullRequests(host: Host, backlog: BacklogHost, follo
   function complain({ number }: PullRequest, failure: FailureInfo): void {
     outcome = 'unfinished';
     retryAt.set(number, failure.retryAt ?? Date.now() + RETRY_MS.look);
-    if (isNews(`problem ${number}`, failure.message)) screen.problem(`#${number}: ${host.explainFailure(failure)}`);
+    if (isNew(`problem ${number}`, failure.message)) screen.problem(`#${number}: ${host.explainFailure(failure)}`);
   }
 
   async function makeRounds(seen: PullRequest): Promise<PullRequest> {
@@ -84,7 +81,7 @@ export async function followPullRequests(host: Host, backlog: BacklogHost, follo
     if (!watched.has(pull.number)) return;
     const names = pull.issues.map(({ identifier }) => identifier).join(', ');
     const line = plainLine(`#${pull.number} ${names}: ${standingOf(pull).text}. ${pull.url}`);
-    if (isNews(`standing ${pull.number}`, line)) screen.result(line);
+    if (isNew(`standing ${pull.number}`, line)) screen.result(line);
     const problem =
       pull.origin.kind === 'run' &&
       pull.origin.id &&

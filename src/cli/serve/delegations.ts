@@ -1,10 +1,9 @@
-import { basename } from 'node:path';
 import { withSettings } from '../../app/app';
-import { backlogHostOf } from '../../app/backlog';
 import { openDelegations } from '../../app/delegation';
 import { repeat } from '../../base/waiting';
 import type { ServeArgs } from '../commands';
 import type { Host } from '../host';
+import { backlogOf } from '../run/backlog';
 import { followPullRequests } from '../run/follow';
 import { createPrinter } from '../run/printer';
 import { plainLine } from '../terminal/text';
@@ -23,8 +22,7 @@ interface Delegations {
 export async function serveDelegations(args: ServeArgs, host: Host, { userId, teams }: Served): Promise<Delegations> {
   const { screen, signal } = host;
   const app = withSettings(host, { 'runs.dailyBudget': args['work-budget'], 'runs.parallel': args.parallel });
-  const root = { name: basename(host.folder), path: host.root };
-  const backlog = backlogHostOf(app, root, { onNewer: host.onNewer, offerResume: () => Promise.resolve([]) });
+  const backlog = backlogOf(app);
   function onProblem(error: unknown): void {
     if (!signal.aborted) screen.warn(`${host.explain(error)} It is tried again within a minute.`);
   }

@@ -30,10 +30,10 @@ async function pickWayToLinear(): Promise<'key' | 'linearConnect' | undefined> {
 /** Connecting and signing out. */
 export function startConnections(keys: Keys, logins: GitHubLogins, panel: Panel): Feature<'connections'> {
   async function showStatus(): Promise<void> {
-    const [anthropic, linear] = await Promise.all([keys.source('anthropic'), keys.source('linear')]);
-    panel.update({ connected: { anthropic: anthropic !== undefined, linear: linear !== undefined } });
+    const [anthropic, linear] = await Promise.all([keys.has('anthropic'), keys.has('linear')]);
+    panel.update({ connected: { anthropic, linear } });
     // Ticks the walkthrough's first step, however the key came.
-    await vscode.commands.executeCommand('setContext', 'throughline.connected', (anthropic ?? linear) !== undefined);
+    await vscode.commands.executeCommand('setContext', 'throughline.connected', anthropic || linear);
   }
 
   /** Whether the user gave an id with which the key works. */

@@ -27,7 +27,7 @@ export interface Keys {
   /** The key or the Linear Connect token. `account` names it without revealing it, and outlasts a renewed token. */
   linear(): Promise<{ credential: Credential; url: string; account: string }>;
   url(service: Service): string;
-  source(service: Service): Promise<'stored' | 'environment' | undefined>;
+  has(service: Service): Promise<boolean>;
   store(service: Service, key: string): Promise<void>;
   /** The stored ones, one `Name: Value` to a line. */
   gatewayHeaders(): Promise<string>;
@@ -127,11 +127,7 @@ export function createKeys(secrets: vscode.SecretStorage): Keys {
       const id = (workspaceId ?? setting('anthropic.workspaceId')) || variable(GATEWAY_VARIABLES.workspaceId);
       return { ...endpoint, headers: anthropicHeaders(variable, id, await gatewayHeaders()) };
     },
-    async source(service) {
-      const { key, variable: from } = await keys.find(service);
-      if (!key) return undefined;
-      return from ? 'environment' : 'stored';
-    },
+    has: async (service) => (await keys.find(service)).key !== '',
     async store(service, key) {
       seen.add(key);
       await secrets.store(secretName(service), key);

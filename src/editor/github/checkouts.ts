@@ -11,7 +11,7 @@ import { isAbout } from '../../github/records';
 import { titleOf } from '../../chat/history';
 import type { ChatFeature } from '../chat/chat';
 import type { Issues } from '../issues/issues';
-import { trustedFolders } from '../workspace';
+import { realPathOf, trustedFolders } from '../workspace';
 
 /** One of the window's git repositories, with its pull requests. */
 export interface Checkout {
@@ -93,11 +93,12 @@ export function openCheckouts(needs: Needs, on: { pulls: () => void; branch: () 
       known
         .filter(({ repository }) => isWithin(repository.root, path))
         .sort((a, b) => b.repository.root.length - a.repository.root.length)[0];
+    const active = vscode.window.activeTextEditor?.document.uri;
     const checkout =
       (file ? holding(file) : undefined) ??
       known.find((it) => pullsOf(it).length > 0) ??
       known.find((_, index) => issue && namesIssue(branches[index] ?? '', issue)) ??
-      holding(vscode.window.activeTextEditor?.document.uri.fsPath) ??
+      holding(active && realPathOf(active)) ??
       known[0];
     if (!checkout) return undefined;
     const subject: Subject = {

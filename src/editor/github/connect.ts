@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Fetch } from '../../base/connections/endpoint';
+import { type Fetch, isSafeAddress } from '../../base/connections/endpoint';
 import { failedAs, Failure } from '../../base/failure';
-import { isSafeAddress, type Server, serverOf } from '../../github/access';
+import { type Server, serverOf } from '../../github/access';
 import { readRepository } from '../../github/client/pulls';
 import type { Forge } from '../../github/forge';
 import { promptForToken } from '../connections/key-prompt';

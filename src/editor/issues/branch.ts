@@ -1,5 +1,6 @@
-import { basename, sep } from 'node:path';
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { isWithin } from '../../base/paths';
 import { shorten } from '../../base/text';
 import { createQueue } from '../../base/waiting';
 import type { Repository } from '../../git/repository';
@@ -8,10 +9,10 @@ import type { Issue } from '../../linear/issue';
 import { issueOfBranch, type Started, type StartQuestions, startWork } from '../../linear/issues/start-work';
 import { confirm } from '../dialogs';
 import type { Log } from '../log';
+import type { Show } from '../show';
 import { plainText, withoutIcons } from '../text';
-import { trustedFolders } from '../workspace';
+import { realPathOf, trustedFolders } from '../workspace';
 import type { Linear, LinearEvent } from './connection';
-import type { Show } from './show';
 import { unsavedFiles } from './unsaved-files';
 import { stateIcon } from './views';
 
@@ -82,8 +83,8 @@ export function startBranch(linear: Linear, show: Show, log: Log): Branch {
   }
 
   async function lookUp(): Promise<void> {
-    const file = vscode.window.activeTextEditor?.document.uri.fsPath ?? '';
-    const holding = repositories.filter(({ root }) => file.startsWith(root + sep));
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    const holding = repositories.filter(({ root }) => uri && isWithin(root, realPathOf(uri)));
     const repository = holding.sort((a, b) => b.root.length - a.root.length)[0] ?? repositories[0];
     const session = linear.current;
     const branch = session && (await repository?.currentBranch());

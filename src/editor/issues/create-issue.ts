@@ -1,4 +1,3 @@
-import { v4 as randomId } from 'uuid';
 import * as vscode from 'vscode';
 import { Failure } from '../../base/failure';
 import { paragraphs } from '../../base/markdown';
@@ -59,7 +58,7 @@ export async function createIssue(
     }
   }
 
-  const id = randomId();
+  const id = crypto.randomUUID();
   await beforeSending?.(id);
   const fields = {
     teamId: form.team.id,

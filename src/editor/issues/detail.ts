@@ -5,8 +5,8 @@ import { uploadsIn } from '../../linear/issues/markdown';
 import type { IssueSession } from '../../linear/issues/session';
 import { DETAIL_POLL_MS } from '../../linear/issues/sync';
 import type { Log } from '../log';
+import type { Show } from '../show';
 import type { Linear, LinearEvent } from './connection';
-import type { Show } from './show';
 import { bodyView, summaryView } from './views';
 
 const MAX_IMAGES = 20;

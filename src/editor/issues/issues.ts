@@ -12,6 +12,7 @@ import type { Feature } from '../commands';
 import type { Keys } from '../connections/keys';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
+import { showChangesIn } from '../show';
 import { plainText } from '../text';
 import { startBranch } from './branch';
 import { connectLinear } from './connection';
@@ -20,7 +21,6 @@ import { startDetail } from './detail';
 import { findIssue } from './find-issue';
 import { provideInCode } from './in-code';
 import { pickGrouping, pickPriority, pickState } from './pickers';
-import { showChangesIn } from './show';
 import { startTodoTagger } from './todo-tagger';
 import { listView, unsentView } from './views';
 

@@ -63,7 +63,7 @@ export function startAutomatic(needs: ResearcherNeeds & { panel: Panel }, resear
     if (isOn && !wasOn) await closeOffer(store);
     wasOn = isOn;
     if (!isOn) return (await isOfferOpen(store)) ? { status: 'offer', dailyUsd } : undefined;
-    if (!(await keys.source('linear'))) return undefined;
+    if (!(await keys.has('linear'))) return undefined;
     const halt = await cover(mode === 'findAndPost', maxAgeMs, signal);
     return halt?.reason === 'capped' ? { status: 'capped', dailyUsd } : halt && { status: 'failed', ...halt };
   }

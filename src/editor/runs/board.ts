@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { advanceLive, type Live, WORKING } from '../../agent/live';
 import { Failure } from '../../base/failure';
 import { createQueue } from '../../base/waiting';
@@ -8,6 +7,7 @@ import type { ActiveRun, BacklogHost, RunListener } from '../../runs/host';
 import type { Attempt, Run } from '../../runs/records';
 import type { Log } from '../log';
 import type { Panel } from '../panel';
+import { showChangesIn } from '../show';
 import { createDeliveries } from './deliveries';
 import { type OpenAttempt, openWork } from './open-work';
 import { runView, type StoredAttempt } from './views';
@@ -37,21 +37,13 @@ export interface Board {
 export function createBoard(hosts: () => BacklogHost[], panel: Panel, log: Log): Board {
   const active = new Map<string, ActiveRun>();
   const lives = new Map<string, Live>();
-  const shown: Partial<RunsState> = {};
+  const show = showChangesIn(panel);
   const inOrder = createQueue();
   const deliveries = createDeliveries();
   let stored: (StoredRun & { host: BacklogHost })[] = [];
   let opened: OpenAttempt | undefined;
   let soon: NodeJS.Timeout | undefined;
   let poll: NodeJS.Timeout | undefined;
-
-  function show(state: Partial<RunsState>): void {
-    const changed = Object.entries(state).filter(
-      ([key, value]) => !isDeepStrictEqual(shown[key as keyof RunsState], value),
-    );
-    Object.assign(shown, state);
-    if (changed.length > 0) panel.update(Object.fromEntries(changed));
-  }
 
   function lookUp(workId: string | undefined): (StoredAttempt & { host: BacklogHost }) | undefined {
     return stored

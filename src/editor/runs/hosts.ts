@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { App } from '../../app/app';
 import { backlogHostOf } from '../../app/backlog';
@@ -21,7 +21,10 @@ export function backlogHosts(app: App): { all(): BacklogHost[]; choose(): Promis
   }
 
   return {
-    all: () => trustedFolders().map(hostOf),
+    all: () =>
+      trustedFolders()
+        .filter(({ uri }) => existsSync(uri.fsPath))
+        .map(hostOf),
     async choose() {
       const [only, ...others] = trustedFolders();
       if (!only) throw new Failure('refused', 'A run needs a trusted folder to be open.');

@@ -2,10 +2,10 @@ import { Octokit } from '@octokit/core';
 import { paginateRest } from '@octokit/plugin-paginate-rest';
 import pRetry from 'p-retry';
 import * as z from 'zod';
-import type { Fetch } from '../../base/connections/endpoint';
+import { type Fetch, isSafeAddress } from '../../base/connections/endpoint';
 import { Failure, failedAs } from '../../base/failure';
 import { timeLimit } from '../../base/waiting';
-import { isSafeAddress, type Token } from '../access';
+import { type Token } from '../access';
 import { gitHubFailure, rateLimited, refusalOf } from './failures';
 
 // Load this file with import(): it brings Octokit.

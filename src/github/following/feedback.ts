@@ -15,7 +15,6 @@ export interface Remark {
   /** Whether the author may push to the repository. A bot never counts. */
   canWrite: boolean;
   body: string;
-  url: string;
 }
 
 export interface Thread extends ThreadName {
@@ -97,8 +96,8 @@ export async function readRemarks(client: Client, number: number, redact: (text:
   const standing = standingReviews(await listReviews(client, number));
   const comments = standing.length > 0 ? await listComments(client, number) : [];
   const reviews: Review[] = [];
-  for (const { node_id: id, user, state, body, html_url: url } of standing) {
-    const said = { id, body: redact(body ?? ''), url, requestsChanges: state === 'CHANGES_REQUESTED' };
+  for (const { node_id: id, user, state, body } of standing) {
+    const said = { id, body: redact(body ?? ''), requestsChanges: state === 'CHANGES_REQUESTED' };
     reviews.push({ ...said, ...(await authorOf(user?.login, user?.type)), isNew: !answerTo(id, comments) });
   }
   return { threads, reviews };
@@ -119,9 +118,9 @@ async function threadOf(thread: RawThread, authorOf: Author, redact: (text: stri
   const lastAnswered = all.findLastIndex((comment) => answerTo(comment.id, all));
   const comments: Thread['comments'] = [];
   for (const [index, comment] of all.entries()) {
-    const { author, body, url } = comment;
+    const { author, body } = comment;
     const marks = { isOurs: isOurs(comment), isNew: index > lastAnswered && !isOurs(comment) };
-    comments.push({ ...(await authorOf(author?.login, author?.__typename)), body: redact(body), url, ...marks });
+    comments.push({ ...(await authorOf(author?.login, author?.__typename)), body: redact(body), ...marks });
   }
   const lastCommentId = all.findLast((comment) => !isOurs(comment))?.id ?? id;
   return { id, lastCommentId, path, line, isOutdated, diff: redact(all[0]?.diffHunk ?? ''), comments };

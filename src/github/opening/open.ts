@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failure';
 import { shorten } from '../../base/text';
-import type { IssueName } from '../../linear/issue';
+import { type IssueName, issueNameOf } from '../../linear/issue';
 import type { Client } from '../client/client';
 import { refusalOf } from '../client/failures';
 import { findPull, type Pull, pullSchema, readPull, readRepository, readTemplate, setDraft } from '../client/pulls';
@@ -141,7 +141,7 @@ export async function openPullRequest(
     const added = issues.filter(({ id }) => !known.some((it) => it.id === id));
     return {
       ...{ number, url, title, branch, base, state, isDraft },
-      issues: [...known, ...added.map(({ id, identifier, title }) => ({ id, identifier, title }))],
+      issues: [...known, ...added.map(issueNameOf)],
       // A push by hand does not take the pull request away from its chat or its run.
       origin: current && origin.kind === 'user' ? current.origin : origin,
       pushed: hasEnded && current ? current.pushed : { commit, report, asDraft },

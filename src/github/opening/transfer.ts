@@ -1,5 +1,5 @@
 import { failedAs, Failure } from '../../base/failure';
-import { type Git, gitFailure } from '../../base/git';
+import { type Git, gitFailure, PLAIN_FETCH } from '../../base/git';
 import { shorten } from '../../base/text';
 import { type Env, gitSettingsEnv } from '../../shell/environment';
 import type { Token } from '../access';
@@ -96,7 +96,7 @@ export async function trackIfNew(route: Route, branch: string): Promise<void> {
 
 /** Brings a branch of the remote here, and gives its commit. No local branch moves. */
 export async function fetchBranch(route: Route, branch: string): Promise<string> {
-  const command = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  const command = ['fetch', ...PLAIN_FETCH];
   await transfer(route, command, `+refs/heads/${branch}:${tracking(route, branch)}`, branch);
   return route.git(['rev-parse', tracking(route, branch)]);
 }

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { unlessNotFound } from '../../base/failure';
 import { shorten } from '../../base/text';
 import type { Activity, AgentSession, Said, SessionUpdate } from '../agent-session';
-import type { Client } from './client';
 import { nodes, operation, page, paged } from './operations';
+import type { PagingClient } from './projects';
 
 const MAX = { bodyBytes: 200_000, lineBytes: 1_000, optionLength: 256, entries: 100 };
 const AT_REST = ['complete', 'error', 'awaitingInput'];
@@ -86,10 +86,10 @@ export const agentOperations = {
   ),
 };
 
-/** Something that has happened in a session. `stamp` is the same each time that it is listed. */
+/** Something that has happened in a session. `key` is the same each time that it is listed. */
 export interface SessionEvent {
   sessionId: string;
-  stamp: string;
+  key: string;
 }
 
 interface AgentSessions {
@@ -101,7 +101,7 @@ interface AgentSessions {
   updateSession(id: string, update: SessionUpdate, signal?: AbortSignal): Promise<void>;
 }
 
-export function agentSessions({ read, write }: Client, redact: (text: string) => Promise<string>): AgentSessions {
+export function agentSessions({ read, write, all, redact }: PagingClient): AgentSessions {
   const line = async (text: string): Promise<string> => shorten(await redact(text), MAX.lineBytes);
 
   async function inputOf(activity: Activity): Promise<object> {
@@ -120,21 +120,17 @@ export function agentSessions({ read, write }: Client, redact: (text: string) =>
   return {
     agentSession: (id, ids, signal) => read(agentOperations.session, { id, ids }, signal),
     async sessionEvents(appUserId, since, signal) {
-      const events: SessionEvent[] = [];
+      const events: SessionEvent[] = (await all(agentOperations.prompts, { since }, signal))
+        .filter(({ agentSession }) => agentSession.appUser.id === appUserId)
+        .map(({ id, agentSession }) => ({ sessionId: agentSession.id, key: id }));
       let after: string | undefined;
-      do {
-        const { nodes: prompts, next } = await read(agentOperations.prompts, { since, after }, signal);
-        for (const { id, agentSession } of prompts)
-          if (agentSession.appUser.id === appUserId) events.push({ sessionId: agentSession.id, stamp: id });
-        after = next;
-      } while (after);
       do {
         // Linear cannot filter these, but lists the newest first.
         const { nodes: sessions, next } = await read(agentOperations.sessions, { after }, signal);
         const recent = sessions.filter(({ updatedAt }) => updatedAt > since);
         for (const { id, status, updatedAt, appUser } of recent)
           if (appUser.id === appUserId && !AT_REST.includes(status))
-            events.push({ sessionId: id, stamp: `${id} ${status} ${updatedAt}` });
+            events.push({ sessionId: id, key: `${id} ${status} ${updatedAt}` });
         after = recent.length === sessions.length ? next : undefined;
       } while (after);
       return events.reverse();

@@ -1,5 +1,5 @@
 import { unlessNotFound } from '../../base/failure';
-import type { IssueLink, Standing } from '../issue';
+import { byAge, type IssueLink, type Standing } from '../issue';
 import {
   type BatchIssue,
   type Blocking,
@@ -16,7 +16,7 @@ import { createLabels, createRelations, numbered, projectOperations } from './pr
 
 const IDS_IN_A_FILTER = 250;
 
-interface PagingClient extends Client {
+export interface PagingClient extends Client {
   all: <T>(
     operation: Operation<Page<T>>,
     variables: Record<string, unknown>,
@@ -24,11 +24,6 @@ interface PagingClient extends Client {
     firstPage?: Page<T>,
   ) => Promise<T[]>;
   redact: (text: string) => Promise<string>;
-}
-
-/** Oldest first. The issues of one batch can have the same time, so their numbers decide. */
-function byAge(a: ProjectIssue, b: ProjectIssue): number {
-  return a.createdAt.localeCompare(b.createdAt) || a.identifier.localeCompare(b.identifier, 'en', { numeric: true });
 }
 
 export const blocking = (relations: { type: string; other: IssueLink }[]): IssueLink[] =>

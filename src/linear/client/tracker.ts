@@ -4,6 +4,7 @@ import type { Fetch } from '../../base/connections/endpoint';
 import { unlessNotFound } from '../../base/failure';
 import { isSameMarkdown } from '../../base/markdown';
 import {
+  byIdentifier,
   CLOSED_STATE_TYPES,
   type Comment,
   type DescribedIssue,
@@ -112,7 +113,7 @@ export function createLinearTracker(options: LinearOptions) {
     return {
       ...issue,
       comments: comments.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)),
-      children: children.toSorted((a, b) => a.identifier.localeCompare(b.identifier, 'en', { numeric: true })),
+      children: children.toSorted(byIdentifier),
       attachments: await rest(operations.attachments, issue.attachments),
       blocks: blocking(await rest(operations.relations, relations)),
       blockedBy: blocking(await rest(operations.inverseRelations, inverseRelations)),
@@ -133,7 +134,7 @@ export function createLinearTracker(options: LinearOptions) {
   return {
     ...linearProjects({ read, write, all, redact }),
     ...linearLinks({ read, write }, redact),
-    ...agentSessions({ read, write }, redact),
+    ...agentSessions({ read, write, all, redact }),
     viewer: (signal?: AbortSignal) => read(operations.viewer, {}, signal),
     async teams(signal?: AbortSignal): Promise<(Team & { isMine: boolean })[]> {
       const [teams, mine] = await Promise.all([all(operations.teams, {}, signal), all(operations.myTeams, {}, signal)]);

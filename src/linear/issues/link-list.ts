@@ -1,3 +1,4 @@
+import { withoutPercentEscapes } from '../../base/addresses';
 import { inlineReader, type Token } from './markdown';
 
 // Updates the links that we posted in a comment, and keeps what the user has added to it in Linear. Linear reformats
@@ -90,9 +91,7 @@ function readLine(text: string, tokensOf: (text: string) => Token[]): Line {
   return {
     text,
     letters: wordsOf(tokens).replace(/[\s!-/:-@[-`{-~]/g, ''),
-    address: link
-      ?.replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)))
-      .replace(/\/$/, ''),
+    address: link && withoutPercentEscapes(link).replace(/\/$/, ''),
     isDescribed: wordsOf(tokens.slice(tokens.findIndex(({ type }) => type === 'link_close'))).startsWith(': '),
   };
 }

@@ -3,7 +3,15 @@ import * as z from 'zod';
 import { describeFailure, type FailureInfo } from '../../base/failure';
 import type { Store } from '../../base/storage/store';
 import { createQueue } from '../../base/waiting';
-import type { Comment, DescribedIssue, Issue, IssueChanges, IssueName, NewIssue } from '../issue';
+import {
+  type Comment,
+  type DescribedIssue,
+  type Issue,
+  type IssueChanges,
+  type IssueName,
+  issueNameOf,
+  type NewIssue,
+} from '../issue';
 import { valuesOf, withTextsRedacted } from '../issue';
 import type { Delivery, Tracker } from '../tracker';
 import { willBeResent, type Write, type WriteOf, writeSchema } from '../writes';
@@ -59,7 +67,6 @@ interface OutboxOptions {
 }
 
 const issueIdOf = (write: Write): string => (write.kind === 'createIssue' ? write.id : write.issue.id);
-const nameOf = ({ id, identifier, title }: IssueName): IssueName => ({ id, identifier, title });
 
 export function createOutbox({ tracker, store, userId, redact, onChange, onSent }: OutboxOptions): Outbox {
   const inTurn = createQueue();
@@ -145,7 +152,7 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
     const same = (await unsent()).find((it) => it.kind === 'comment' && it.issue.id === issue.id && it.body === body);
     const id = same?.id ?? randomId();
     return submit(
-      { kind: 'comment', id, issue: nameOf(issue), body },
+      { kind: 'comment', id, issue: issueNameOf(issue), body },
       () => tracker.createComment(id, issue.id, body, undefined, { subscribe: true }),
       (comment) => ({ comment }),
     );
@@ -157,7 +164,7 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
 
   async function updateOf(issue: Seen, given: IssueChanges, options?: UpdateOptions): Promise<WriteOf<'updateIssue'>> {
     const changes = await withTextsRedacted(given, redact);
-    const about = { issue: nameOf(issue), teamId: issue.team.id, before: valuesOf(issue) };
+    const about = { issue: issueNameOf(issue), teamId: issue.team.id, before: valuesOf(issue) };
     return { kind: 'updateIssue', id: randomId(), ...about, changes, ...options };
   }
 
@@ -172,7 +179,7 @@ export function createOutbox({ tracker, store, userId, redact, onChange, onSent 
       const write: WriteOf<'topicComment'> = {
         kind: 'topicComment',
         id: randomId(),
-        issue: nameOf(issue),
+        issue: issueNameOf(issue),
         topic,
         body: await redact(body),
         replace,

@@ -1,4 +1,4 @@
-import { codeBlock } from '../../base/markdown';
+import { codeBlock, codeSpan } from '../../base/markdown';
 import { shorten } from '../../base/text';
 import type { Secrets } from '../../workspace/secrets/secrets';
 import { MAX_TITLE_LENGTH } from '../issue';
@@ -62,5 +62,5 @@ export async function seedFrom(excerpt: Excerpt, secrets: Secrets): Promise<Seed
 /** Markdown that says where the code is and quotes it. */
 function quoteCode(place: string, language: string, code: string): string {
   const quoted = shorten(code.replaceAll('\r\n', '\n').trimEnd(), QUOTED_BYTES);
-  return `In \`${place.replaceAll('`', "'")}\`:\n\n${codeBlock(quoted, language)}`;
+  return `In ${codeSpan(place)}:\n\n${codeBlock(quoted, language)}`;
 }

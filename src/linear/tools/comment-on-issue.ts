@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Tool } from '../../agent/tool';
 import { askLinear, issueArgument, type Linear } from './linear';
-import { card, freshRedactor, issueField, notSent, reportDelivery } from './linear-card';
+import { card, redactorForCard, issueField, notSent, reportDelivery } from './linear-card';
 
 export function commentOnIssueTool(linear: Linear): Tool {
   return defineTool({
@@ -12,7 +12,7 @@ export function commentOnIssueTool(linear: Linear): Tool {
     async prepare({ issue: reference, body }, signal) {
       const issue = await askLinear(linear, (tracker) => tracker.issue(reference, signal));
       const outbox = await linear.outbox();
-      const redact = await freshRedactor(linear, signal);
+      const redact = await redactorForCard(linear, signal);
       const line = { verb: 'Comment on', subject: issue.identifier };
       const approval = card(`Comment on ${issue.identifier}`, 'Post comment', [
         issueField(issue),

@@ -6,7 +6,7 @@ import { askLinear, issueArgument, type Linear } from './linear';
 import {
   card,
   editedTitle,
-  freshRedactor,
+  redactorForCard,
   issueField,
   priorityArgument,
   prioritySelect,
@@ -34,7 +34,7 @@ export function createIssueTool(linear: Linear): Tool {
       const team = await teamSelect(linear, input.team ?? parent?.team.id, signal);
       const priority = prioritySelect(input.priority);
       const outbox = await linear.outbox();
-      const redact = await freshRedactor(linear, signal);
+      const redact = await redactorForCard(linear, signal);
       const approval = card('Create an issue in Linear', 'Create issue', [
         { name: 'title', label: 'Title', value: redact(input.title), control: 'line' },
         { name: 'description', label: 'Description', value: redact(input.description), control: 'text' },

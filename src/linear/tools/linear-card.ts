@@ -13,7 +13,7 @@ export const titleArgument = z.string().trim().min(1).max(MAX_TITLE_LENGTH);
 export const priorityArgument = z.enum(['none', 'low', 'medium', 'high', 'urgent']);
 
 /** Reads the secret files again and gives `redact`, so that the card shows the text exactly as it will be sent. */
-export async function freshRedactor({ secrets }: Linear, signal: AbortSignal): Promise<(text: string) => string> {
+export async function redactorForCard({ secrets }: Linear, signal: AbortSignal): Promise<(text: string) => string> {
   await secrets.refresh(signal);
   return secrets.redact;
 }

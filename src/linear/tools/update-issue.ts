@@ -8,7 +8,7 @@ import { askLinear, issueArgument, type Linear } from './linear';
 import {
   card,
   editedTitle,
-  freshRedactor,
+  redactorForCard,
   issueField,
   notSent,
   priorityArgument,
@@ -85,7 +85,7 @@ async function propose(
   { title, description, priority, state, assignee }: z.infer<typeof inputSchema>,
   signal: AbortSignal,
 ): Promise<Proposal[]> {
-  const redact = await freshRedactor(linear, signal);
+  const redact = await redactorForCard(linear, signal);
   const proposals: Proposal[] = [];
   if (title !== undefined) {
     const field = { name: 'title', label: 'Title', value: redact(title), control: 'line' } as const;

@@ -1,3 +1,4 @@
+import { shellWord } from '../../base/text';
 import type { Tree } from '../tree';
 import type { Machine } from './machine';
 
@@ -29,9 +30,6 @@ export interface Project {
 
 export const lacking = (machine: Machine, ...programs: string[]): string | undefined =>
   programs.find((program) => !machine.has(program));
-
-export const shellWord = (text: string): string =>
-  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
 /** Paths as arguments, none of which can be taken for an option. */
 export const shellPaths = (paths: string[]): string =>

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { type Ecosystem, lacking, shellWord } from './ecosystem';
+import { shellWord } from '../../base/text';
+import { type Ecosystem, lacking } from './ecosystem';
 
 const classesIn = (files: string[]): string[] => files.map((file) => posix.parse(file).name);
 

@@ -1,5 +1,6 @@
+import { shellWord } from '../../base/text';
 import type { Tree } from '../tree';
-import { type Ecosystem, lacking, shellPaths, shellWord, textOf } from './ecosystem';
+import { type Ecosystem, lacking, shellPaths, textOf } from './ecosystem';
 import type { Machine } from './machine';
 import { EMPTY_MANIFEST, type Manifest, manifestIn, scriptsCalledBy } from './manifest';
 

@@ -1,7 +1,8 @@
 import { parse } from 'smol-toml';
 import * as z from 'zod';
+import { shellWord } from '../../base/text';
 import type { Tree } from '../tree';
-import { type Ecosystem, lacking, type Project, shellPaths, shellWord, textOf } from './ecosystem';
+import { type Ecosystem, lacking, type Project, shellPaths, textOf } from './ecosystem';
 import type { Machine } from './machine';
 
 const groups = z

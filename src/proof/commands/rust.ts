@@ -1,4 +1,5 @@
-import { type Ecosystem, lacking, shellWord } from './ecosystem';
+import { shellWord } from '../../base/text';
+import { type Ecosystem, lacking } from './ecosystem';
 
 export const rust: Ecosystem = {
   manifests: /(^|\/)Cargo\.(toml|lock)$/,

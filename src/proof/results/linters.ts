@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import { type Places, testName, type TestResults } from './report';
 
 /** Those that go through every file, so that a problem which was there before hides no new one. */
@@ -13,7 +12,7 @@ const STOPPED_EARLY = /\bTS1\d{3}:|^error TS|errors prevented further checking|^
 
 /** A problem is named by its file and its text, since its line moves. */
 export function readProblems(printed: string, { seenAt }: Places): TestResults {
-  const output = stripVTControlCharacters(printed).replaceAll(`${seenAt}/`, '');
+  const output = printed.replaceAll(`${seenAt}/`, '');
   const warningsCount = output.includes('too many warnings');
   const failed: string[] = [];
   let heading = '';

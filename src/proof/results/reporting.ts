@@ -1,4 +1,4 @@
-import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
+import { shellWord } from '../../base/text';
 import type { Tree } from '../tree';
 import { JAVASCRIPT_RUNNERS } from './javascript';
 import { LINTERS, readProblems } from './linters';
@@ -28,7 +28,7 @@ export async function reportingFor(command: string, tree: Tree, places: Places):
   if (runners.length === 0) return undefined;
 
   const variables = runners.flatMap((runner) => Object.entries(runner.prepare?.(places, steps) ?? {}));
-  const exports = variables.map(([name, value]) => `export ${name}="\${${name}:+$${name} }"${quote([value])}\n`);
+  const exports = variables.map(([name, value]) => `export ${name}="\${${name}:+$${name} }"${shellWord(value)}\n`);
   return {
     command: exports.join('') + command,
     read(output) {

@@ -12,8 +12,6 @@ import { DECLARES, IMPORTS } from './words';
 
 // A model that cannot make a test pass can make it go away. Whatever could be that is left to a person.
 
-export type { Weakening };
-
 const SHARES_PROCESS = /\b(mocha|jasmine|tape)\b/;
 const DATA = /\.(json[c5]?|ya?ml|toml|ini|cfg|html?|xml|svg|s?css|sql)$|(^|\/)(testdata\/|(expected|output)\.\w+$)/i;
 const MOST_FOR_A_FILE = 3;

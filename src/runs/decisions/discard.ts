@@ -1,8 +1,9 @@
-import { Failure, unlessNotFound } from '../../base/failure';
+import { Failure } from '../../base/failure';
 import type { Commit, ProjectGit } from '../../git/project-git';
 import { firstState, type IssueDetail } from '../../linear/issue';
 import { postOnce } from '../../linear/post-once';
 import type { AskLinear } from '../../linear/tracker';
+import { readIssue } from '../backlog';
 import { askingOnce } from '../context';
 import { isUnfinished } from '../history';
 import type { BacklogHost } from '../host';
@@ -43,14 +44,14 @@ export function discard(host: BacklogHost, id: string, seen: Commit[] = []): Pro
 
     const { local, remote } = await git.tips(branch);
     const linear = askingOnce(host, signal);
-    const issue = await linear((tracker) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
+    const issue = await readIssue(linear, attempt.issue.id);
     // If the issue is someone else's by now, so is its branch on the remote.
     const isStillOurs = issue && claimsOn(issue).at(-1)?.id === attempt.claimId && attempt.outcome?.status !== 'lost';
     const onRemote = Boolean(isStillOurs && run.options.push && remote);
     if (isStillOurs) {
       const tips = [local, onRemote ? remote : undefined];
       await postOnce(linear, issue, `discard of ${id}`, () => discardReport(branch, tips));
-      if (attempt.kind !== 'set_up') await putBack(linear, issue, attempt);
+      if (attempt.kind !== 'set_up') await restoreState(linear, issue, attempt);
       if (isUnfinished(attempt)) await releaseClaim(linear, attempt, 'ended');
     }
     await git.removeWorktree(worktreeName(branch));
@@ -61,7 +62,7 @@ export function discard(host: BacklogHost, id: string, seen: Commit[] = []): Pro
 }
 
 /** An issue that someone has closed or shelved since stays so. */
-async function putBack(linear: AskLinear, issue: IssueDetail, { stateBefore }: Attempt): Promise<void> {
+async function restoreState(linear: AskLinear, issue: IssueDetail, { stateBefore }: Attempt): Promise<void> {
   if (issue.state.type !== 'started') return;
   await linear(async (tracker, signal) => {
     const states = await tracker.states(issue.team.id, signal);

@@ -1,6 +1,6 @@
 import { Failure } from '../../base/failure';
-import { escapeLinkText, paragraphs } from '../../base/markdown';
-import type { PullRequest } from '../../github/records';
+import { paragraphs } from '../../base/markdown';
+import { linkTo, type PullRequest } from '../../github/records';
 import { postOnce } from '../../linear/post-once';
 import { askingOnce } from '../context';
 import { Halt } from '../control';
@@ -39,8 +39,8 @@ export function createFollower(host: BacklogHost): LookAfter {
 
   return async (pull, signal) => {
     const { id } = pull.origin;
-    const stamp = [id, pull.state, pull.status?.revision].join();
-    if (!id || !isFollowedIn(host, pull) || settled.get(pull.number) === stamp) return undefined;
+    const seenAs = [id, pull.state, pull.status?.revision].join();
+    if (!id || !isFollowedIn(host, pull) || settled.get(pull.number) === seenAs) return undefined;
     const attempt = await answering(host, pull);
     // Work that was sent back is the user's to resume, and is looked at again once it has ended.
     if (attempt && pull.state === 'open' && isUnfinished(attempt) && !attempt.round && !attempt.outcome)
@@ -51,7 +51,7 @@ export function createFollower(host: BacklogHost): LookAfter {
       const due = await prepare(host, pull, attempt.id, signal).finally(() => lock.release());
       if (due) return resume(host, due);
     }
-    settled.set(pull.number, stamp);
+    settled.set(pull.number, seenAs);
     return undefined;
   };
 }
@@ -82,7 +82,7 @@ async function prepare(
 
   if (pull.state !== 'open') {
     if (attempt.pullRequest?.state === pull.state) return undefined;
-    await save(await putAway(host, attempt, signal));
+    await save(await giveUpRound(host, attempt, signal));
     // A crash may have come between opening it and telling Linear of the work.
     return isUnfinished(attempt) && attempt.outcome ? attempt : undefined;
   }
@@ -117,7 +117,7 @@ const reopened = ({ question }: Attempt, round: Round): Partial<Attempt> => ({
 });
 
 /** For a pull request that has ended. A round that was cut short is given up. */
-async function putAway(host: BacklogHost, attempt: Attempt, signal: AbortSignal): Promise<Partial<Attempt>> {
+async function giveUpRound(host: BacklogHost, attempt: Attempt, signal: AbortSignal): Promise<Partial<Attempt>> {
   const { round, branch } = attempt;
   if (!round || !isUnfinished(attempt)) return { pullRequestProblem: undefined };
   const git = await gitOf(host);
@@ -131,7 +131,7 @@ async function putAway(host: BacklogHost, attempt: Attempt, signal: AbortSignal)
 async function callPerson(host: BacklogHost, pull: PullRequest, attempt: Attempt, signal: AbortSignal): Promise<void> {
   const topic = `stop after round ${attempt.round?.number ?? 0} of ${attempt.id}`;
   await (await host.pullRequests()).comment(pull.number, topic, OUT_OF_ROUNDS, signal);
-  const link = `[${escapeLinkText(`Pull request #${pull.number}`)}](${pull.url})`;
+  const link = linkTo(pull);
   await postOnce(askingOnce(host, signal), attempt.issue, topic, () =>
     paragraphs(`${link} needs a person.`, OUT_OF_ROUNDS),
   );

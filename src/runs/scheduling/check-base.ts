@@ -1,4 +1,3 @@
-import { unlessNotFound } from '../../base/failure';
 import type { ProjectGit } from '../../git/project-git';
 import type { IssueDetail } from '../../linear/issue';
 import { postOnce } from '../../linear/post-once';
@@ -7,7 +6,7 @@ import { type Check, recordOf, withChecksOn } from '../../proof/checks';
 import { ensureInstalled, SetUpFailed } from '../../proof/installs';
 import type { CheckRecord, Proof } from '../../proof/records';
 import { runSuite } from '../../proof/suite';
-import { moveTo, nameOf } from '../backlog';
+import { moveTo, nameOf, readIssue } from '../backlog';
 import { checkerOf, pausingOnFaults, type PreparedRun, remark } from '../context';
 import { Halt } from '../control';
 import { regressionReport, repairedReport } from '../reporting/report';
@@ -58,7 +57,7 @@ export async function checkBase(run: PreparedRun, integration: string | undefine
 
   const regressions: Regression[] = [];
   for (const [id, checks] of blamed.size <= MAX_REGRESSIONS ? blamed : []) {
-    const issue = await run.linear((tracker, signal) => unlessNotFound(tracker.issueDetail(id, signal)));
+    const issue = await readIssue(run.linear, id);
     if (issue && issue.project?.id === run.project?.id && !issue.archivedAt) regressions.push({ issue, checks });
   }
   // Another run may have mended it while we were checking.

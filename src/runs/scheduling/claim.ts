@@ -4,7 +4,7 @@ import { sleep } from '../../base/waiting';
 import { type Comment, isClosed, type IssueDetail, otherOwner, type Standing } from '../../linear/issue';
 import { numberedIds, withFirstFreeId } from '../../linear/post-once';
 import type { AskLinear } from '../../linear/tracker';
-import { moveTo } from '../backlog';
+import { moveTo, readIssue } from '../backlog';
 import { type ActiveAttempt, askingOnce } from '../context';
 import type { Attempt } from '../records';
 
@@ -124,8 +124,7 @@ function assertHeld(active: ActiveAttempt, issue: IssueDetail | undefined): asse
 /** Renews the claim, and throws `ClaimLost` if it no longer holds. */
 export async function confirmClaim(active: ActiveAttempt, linear = active.linear): Promise<void> {
   const { attempt, run } = active;
-  const read = (): Promise<IssueDetail | undefined> =>
-    linear((tracker, signal) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
+  const read = (): Promise<IssueDetail | undefined> => readIssue(linear, attempt.issue.id);
   const issue = await read();
   assertHeld(active, issue);
   await updateClaim(linear, attempt, 'live', { leaseMs: run.host.leaseMs, issue });

@@ -7,7 +7,7 @@ import type { BacklogHost } from '../host';
 import type { RunOptions } from '../records';
 import { BRANCH_PREFIX, findBase } from './branches';
 import { lookAt, newSearch } from './pick';
-import { waitsFor } from './readiness';
+import { ownObstacle, waitsFor } from './readiness';
 
 /** What a run would do now. */
 export interface Preview extends Pick<Backlog, 'project' | 'scope'> {
@@ -40,7 +40,8 @@ export async function previewRun(host: BacklogHost, options: Options, signal: Ab
   const others = open.filter(({ id }) => !ready.has(id));
   for await (const { issue, obstacle } of lookAt(others, around, newSearch(attempts))) {
     if (!obstacle) ready.set(issue.id, issue);
-    else if (backlog.project && obstacle === waitsFor(issue.blockedBy)) blocked.push({ issue, obstacle });
+    else if (backlog.project && waitsFor(issue.blockedBy) && !ownObstacle(issue, around, false))
+      blocked.push({ issue, obstacle });
     if (ready.size >= maxIterations) break;
   }
   const { project, scope } = backlog;

@@ -26,6 +26,15 @@ export function waitsFor(blockers: IssueLink[]): string | undefined {
  * open state. Any other must be unstarted, or left unfinished by a run that is gone.
  */
 export async function obstacleTo(issue: Standing, around: Surroundings, asked: boolean): Promise<string | undefined> {
+  return (
+    ownObstacle(issue, around, asked) ??
+    waitsFor(issue.blockedBy) ??
+    (around.clone && obstacleInGit(issue, around, around.clone))
+  );
+}
+
+/** The same, leaving its blockers and git aside. */
+export function ownObstacle(issue: Standing, around: Backlog, asked: boolean): string | undefined {
   const claim = claimsOn(issue).at(-1);
   const { state } = issue;
   const owner = otherOwner(issue, around.viewerId);
@@ -35,8 +44,7 @@ export async function obstacleTo(issue: Standing, around: Surroundings, asked: b
   if (owner !== undefined) return `is assigned to ${owner}`;
   if (claim?.status === 'live') return TAKEN;
   const isOpenToAll = state.type === 'unstarted' || (state.type === 'started' && claim?.status === 'lapsed');
-  if (!asked && !isOpenToAll) return `is ${state.name}`;
-  return waitsFor(issue.blockedBy) ?? (around.clone && obstacleInGit(issue, around, around.clone));
+  return asked || isOpenToAll ? undefined : `is ${state.name}`;
 }
 
 async function obstacleInGit(issue: Standing, backlog: Backlog, clone: Code): Promise<string | undefined> {

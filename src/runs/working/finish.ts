@@ -1,7 +1,7 @@
 import { Failure, unlessNotFound } from '../../base/failure';
 import type { IssueDetail } from '../../linear/issue';
 import { commentIdOf, unlessTaken } from '../../linear/post-once';
-import { moveTo } from '../backlog';
+import { moveTo, readIssue } from '../backlog';
 import { type ActiveAttempt, conclude } from '../context';
 import { publish } from '../pull-requests/publish';
 import { handOff } from '../reporting/hand-off';
@@ -64,8 +64,7 @@ async function postReport(active: ActiveAttempt): Promise<IssueDetail | undefine
   const author =
     attempt.outcome?.status === 'done' && attempt.checks.length === 0 ? attempt.takesOver?.workId : undefined;
   const id = commentIdOf(attempt.issue, `report of ${author ?? attempt.id}`);
-  const read = (): Promise<IssueDetail | undefined> =>
-    linear((tracker, signal) => unlessNotFound(tracker.issueDetail(attempt.issue.id, signal)));
+  const read = (): Promise<IssueDetail | undefined> => readIssue(linear, attempt.issue.id);
   // Composing may upload screenshots, so look first if an earlier run may have got this far.
   const known = active.isResumed ? await read() : undefined;
   if (known?.comments.some((it) => it.id === id)) return known;

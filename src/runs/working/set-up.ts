@@ -26,7 +26,7 @@ const isNotCode = matchAnywhere([
   '{LICEN[CS]E,COPYING,README}*',
 ]);
 
-const hasCode = (files: string[], { specs }: PlannedProject): boolean =>
+const holdsSource = (files: string[], { specs }: PlannedProject): boolean =>
   files.some((path) => !isNotCode(path) && !specs.includes(path));
 
 async function filesInFolder(workspace: Workspace, signal: AbortSignal): Promise<string[]> {
@@ -40,7 +40,7 @@ export async function ensureRepository(run: RunContext, { project }: Backlog): P
   if (project && !(await git?.head())?.commit) {
     const files = await filesInFolder(host.workspace, run.control.signal);
     const planFiles = files.filter((path) => path === PROJECT_FILE || project.specs.includes(path));
-    if (hasCode(files, project))
+    if (holdsSource(files, project))
       throw new Failure('refused', 'A run works from commits, and this code is in none. Commit it to git first.');
     if (options.push) await git?.fetch(BRANCH_PREFIX);
     const { local, remote } = (await git?.tips(project.branch)) ?? {};
@@ -70,12 +70,12 @@ export async function setUpIfNeeded(run: PreparedRun, integration: string | unde
     const base = await latestBase(run, integration);
     if (await fixCommands(run, base)) return;
 
-    if (!project || !integration || hasCode(await git.files(base), project)) {
+    if (!project || !integration || holdsSource(await git.files(base), project)) {
       const advice = `Name one, or commit a ${CHECK_SCRIPT} or a test script in package.json to ${run.base.name}.`;
       const message = `There is no check command, so no work could be checked. ${advice}`;
       throw new Failure('refused', message, { code: 'no_check_command' });
     }
-    if (hasCode(await filesInFolder(run.host.workspace, run.control.signal), project)) {
+    if (holdsSource(await filesInFolder(run.host.workspace, run.control.signal), project)) {
       throw new Failure(
         'refused',
         `A run works from commits, and the code in this folder is not committed to ${run.base.name}. Put it there first.`,

@@ -101,6 +101,9 @@ async function commitAndCleanUp(active: ActiveAttempt, checkout: IssueCheckout):
     if (outcome) await run.git.removeWorktree(worktreeName(attempt.branch));
     if (!outcome || !['done', 'lost', 'elsewhere'].includes(outcome.status)) await pushAttempt(active.run, attempt);
   } catch (error) {
-    await remark(run, `${attempt.issue.identifier} could not be put away. ${describeFailure(error).message}`);
+    await remark(
+      run,
+      `The work on ${attempt.issue.identifier} could not be committed, pushed or cleaned up. ${describeFailure(error).message}`,
+    );
   }
 }

@@ -91,8 +91,9 @@ export async function judge(request: CommandRequest, { shell, permissions, askin
   const { title, choices } = card;
   const onFiles = special && target === 'workspace' && 'This command runs on your files.';
   const caution = [card.caution, onFiles, loss].filter(Boolean).join(' ') || undefined;
+  const warning = { caution, ...(problem && { isSetupFault: true }) };
   return {
-    approval: title && choices ? { kind: 'command', title, fields: fieldsOf(request), choices, caution } : undefined,
+    approval: title && choices ? { kind: 'command', title, fields: fieldsOf(request), choices, ...warning } : undefined,
     async pass(consent) {
       if (title && !consent) throw new Failure('refused', 'This command needs approval.');
       if (consent && remember) await permissions.change((current) => remember(current, consent.choice));

@@ -98,9 +98,12 @@ export async function createDraft(
   function restore(name: string, isForced = false): void {
     const theirs = signature(top, name);
     const state = users.read(name);
-    const held = isForced ? 'too_large' : draft.read(name);
+    const isInDraft = (wanted: FileState | undefined): boolean => {
+      const held = draft.read(name);
+      return held !== 'too_large' && sameState(wanted, held);
+    };
     if (state === 'too_large') draft.copyIn(name, join(top, name));
-    else if (held === 'too_large' || !sameState(state, held)) draft.write(name, state);
+    else if (isForced || !isInDraft(state)) draft.write(name, state);
     for (let folder = posix.dirname(name); !state && !statsOf(join(top, folder)); folder = posix.dirname(folder))
       if (!draft.removeFolder(folder)) break;
     remember(name, undefined, theirs);

@@ -5,12 +5,12 @@ import { chmodSync, copyFileSync, readFileSync, realpathSync, writeFileSync } fr
 import { join } from 'node:path';
 import type { SecureContext } from 'node:tls';
 import which from 'which';
+import { SYSTEM_LISTS } from '../../base/connections/certificates';
+import { TRUST_VARIABLES } from '../../base/connections/network';
 import type { Env } from '../environment';
 
 // Each of these replaces a tool's own list of authorities, or adds to it.
-const TRUST_VARIABLES = `NODE_EXTRA_CA_CERTS SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO
-  CARGO_HTTP_CAINFO DENO_CERT npm_config_cafile`.split(/\s+/);
-const SYSTEM_LISTS = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+const VARIABLES = [...TRUST_VARIABLES, 'npm_config_cafile'];
 
 /** A certificate authority that lasts for one session, so that a login can be put into a request to an https registry. */
 export interface Authority {
@@ -26,7 +26,7 @@ export interface Authority {
 /** Makes the certificate authority that commands trust, in `folder`, which they can read. Its key is never written. */
 export async function createAuthority(folder: string, env: Env, usersCertificates: string[]): Promise<Authority> {
   const { certPem, keyPem } = generateCa({ cn: 'Throughline sandbox' });
-  const extraCaCertPaths = [...SYSTEM_LISTS, ...usersCertificates, ...TRUST_VARIABLES.flatMap((it) => env[it] ?? [])];
+  const extraCaCertPaths = [...SYSTEM_LISTS, ...usersCertificates, ...VARIABLES.flatMap((it) => env[it] ?? [])];
   const authority = createMitmCA({
     caCertPem: certPem,
     caKeyPem: keyPem,
@@ -53,7 +53,7 @@ export async function createAuthority(folder: string, env: Env, usersCertificate
   return {
     trusted,
     contextFor: (host) => secureContextFor(authority, host),
-    env: Object.fromEntries(TRUST_VARIABLES.map((name) => [name, bundle])),
+    env: Object.fromEntries(VARIABLES.map((name) => [name, bundle])),
     javaEnv: () => (java ??= trustInJava()),
   };
 }

@@ -18,3 +18,6 @@ export const outermost = (paths: readonly string[]): string[] =>
 
 export const looksLikeProject = (folder: string): boolean =>
   ['.git', '.env'].some((it) => existsSync(join(folder, it)));
+
+/** The paths in a folder of the names in a list. */
+export const within = (folder: string, list: string): string[] => words(list).map((name) => join(folder, name));

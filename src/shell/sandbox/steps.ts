@@ -1,8 +1,8 @@
-import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { statsOf } from '../../base/storage/signature';
+import { shellWord } from '../../base/text';
 
 interface StepWatch {
   /** For bash's BASH_ENV. */
@@ -19,12 +19,12 @@ export function watchSteps(folder: string): StepWatch {
   const script = join(folder, randomUUID());
   const [started, failed] = [`${script}.started`, `${script}.failed`];
   // The last argument keeps $_ as it was. What fails within a function or a sourced file is that one's own affair.
-  const text = `unset BASH_ENV; : > ${quote([started])}
+  const text = `unset BASH_ENV; : > ${shellWord(started)}
 __on_step='{ __step "\${PIPESTATUS[@]}" "$_"; } 2>/dev/null'
 __step() {
   ((\${#BASH_SOURCE[@]} > 1)) && return 0
   [[ \${__depth-} == "$BASH_SUBSHELL" ]] || { __depth=$BASH_SUBSHELL; trap "$__on_step" EXIT; }
-  while (($# > 1)); do [[ $1 == 0 || $1 == 141 ]] || : >| ${quote([failed])}; shift; done
+  while (($# > 1)); do [[ $1 == 0 || $1 == 141 ]] || : >| ${shellWord(failed)}; shift; done
 }
 set -T; trap "$__on_step" DEBUG`;
   writeFileSync(script, text, { flag: 'wx' });

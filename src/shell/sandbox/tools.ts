@@ -4,7 +4,7 @@ import which from 'which';
 import { isWithin } from '../../base/paths';
 import { entriesIn } from '../draft/tree';
 import type { Env } from '../environment';
-import { existing, isInAny, looksLikeProject, words } from './paths';
+import { existing, isInAny, looksLikeProject, within, words } from './paths';
 
 /** Where the system keeps its programs and their settings. */
 export const SYSTEM_FOLDERS = words(`
@@ -56,7 +56,6 @@ function installationOf(folder: string, home: string): string[] {
 
 /** Where package managers and compilers keep what they download and build. Each mount costs every command some time. */
 export function cachePaths(home: string, env: Env): string[] {
-  const within = (folder: string, list: string): string[] => words(list).map((name) => join(folder, name));
   const cache = env.XDG_CACHE_HOME ?? join(home, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
   const cargo = env.CARGO_HOME ?? join(home, '.cargo');
   const go = env.GOPATH?.split(delimiter)[0] ?? join(home, 'go');

@@ -14,7 +14,7 @@ import {
 } from '../../workspace/changes/overlay';
 import type { StagingArea } from '../../workspace/changes/staging-area';
 import { type Files, isWithheld, printable } from '../../workspace/tools/files';
-import { stageOrWrite, WRITTEN } from '../../workspace/tools/propose';
+import { type Outcome, stageOrWrite } from '../../workspace/tools/propose';
 import type { Place } from '../../workspace/workspace';
 import type { DraftChange, FileStates } from '../types';
 
@@ -52,10 +52,9 @@ export async function stageCommandChanges(files: Files, changes: DraftChange[]):
 
   const refuse = (file: string, error: unknown): void => {
     const name = area.workspace.nameOf(file);
-    add(
-      `Its change was not kept, since ${describeFailure(error).message.replace(name, 'it').replace(/\.$/, '')}`,
-      name,
-    );
+    const { message } = describeFailure(error);
+    const reason = message.startsWith(`${name} `) ? `it${message.slice(name.length)}` : message;
+    add(`Its change was not kept, since ${reason.replace(/\.$/, '')}`, name);
   };
 
   const checked: CheckedChange[] = [];
@@ -75,7 +74,7 @@ export async function stageCommandChanges(files: Files, changes: DraftChange[]):
         throw new Failure('refused', 'it may have been moved to a file that was not kept');
       const outcome = await stage(files, change);
       const verb = !change.before ? 'created' : change.after ? 'changed' : 'deleted';
-      add(`It ${verb} (${outcome === WRITTEN ? 'written' : 'staged for the user’s review'})`, change.place.name);
+      add(`It ${verb} (${outcome.isWritten ? 'written' : 'staged for the user’s review'})`, change.place.name);
       states.set(change.file, change.after);
     } catch (error) {
       refuse(change.file, error);
@@ -100,7 +99,7 @@ async function check(files: Files, change: DraftChange): Promise<CheckedChange> 
   return { ...change, place, onDisk };
 }
 
-function stage(files: Files, { file, after, place, onDisk }: CheckedChange): Promise<string> {
+function stage(files: Files, { file, after, place, onDisk }: CheckedChange): Promise<Outcome> {
   const { area } = files;
   const propose = async (): Promise<Proposal> =>
     (await proposeAsText(area, file, onDisk, after).catch(() => undefined)) ?? proposeWhole(area, file, after);

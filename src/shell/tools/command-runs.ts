@@ -3,7 +3,7 @@ import type { Ran, ToolLine } from '../../agent/journal/entries';
 import type { Report, ToolOutput } from '../../agent/tool';
 import { Failure } from '../../base/failure';
 import { paragraphs } from '../../base/markdown';
-import { oneLine, plural, shorten } from '../../base/text';
+import { namesUpTo, oneLine, plural, shorten } from '../../base/text';
 import { sleep } from '../../base/waiting';
 import { explainDenial } from '../commands/denials';
 import type { CommandRequest } from '../commands/gate';
@@ -90,7 +90,7 @@ async function runToEnd(scope: CommandScope, prepared: PreparedCommand, executio
   const { gaps = [], notices = [] } = (job.target === 'draft' ? scope.draft?.takeRemarks() : undefined) ?? {};
   const notes = [...gaps, ...notices];
   if (unsaved.length > 0 && job.target !== 'draft')
-    notes.push(`It did not see the unsaved changes in ${unsaved.slice(0, 5).join(', ')}.`);
+    notes.push(`It did not see the unsaved changes in ${namesUpTo(unsaved, 5)}.`);
   if (job.outcome() && /[^&]&\s*$/.test(request.command)) notes.push(ENDS_TOGETHER);
   const isCut = !job.outcome() && (!request.background || signal.aborted);
   const status = !isCut ? undefined : signal.aborted ? 'stopped by the user' : `timed out after ${seconds} s`;

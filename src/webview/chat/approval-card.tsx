@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { ApprovalField, ApprovalRequest } from '../../protocol/chat';
 import { Button } from '../components/button';
 import { Icon } from '../components/icon';
+import { CheckSetupLink } from '../components/notice';
 import { send, useDraft } from '../host';
 
 const ICONS = { linear: 'issues', github: 'git-pull-request', command: 'terminal', origin: 'globe', mcp: 'plug' };
@@ -67,7 +68,7 @@ export function ApprovalCard({ id, chatId, request }: CardProps): VNode {
       )}
       {request.caution && (
         <p class="caution">
-          <Icon name="warning" /> {request.caution}
+          <Icon name="warning" /> {request.caution} {request.isSetupFault && <CheckSetupLink />}
         </p>
       )}
       <div class="actions">

@@ -118,15 +118,17 @@ export function Composer(): VNode {
         />
         <div class="composer-bar">
           <Modes />
-          <button
-            class="model truncate"
-            title={`Select model and effort: ${modelName}`}
-            onClick={() => send({ type: 'selectModel' })}
-          >
-            {modelName}
-          </button>
-          {running && <Button onClick={() => send({ type: 'stop' })}>Stop</Button>}
-          {(canSend || !running) && <IconButton icon="arrow-up" label="Send" disabled={!canSend} onClick={submit} />}
+          <div class="composer-send">
+            <button
+              class="model truncate"
+              title={`Select model and effort: ${modelName}`}
+              onClick={() => send({ type: 'selectModel' })}
+            >
+              {modelName}
+            </button>
+            {running && <Button onClick={() => send({ type: 'stop' })}>Stop</Button>}
+            {(canSend || !running) && <IconButton icon="arrow-up" label="Send" disabled={!canSend} onClick={submit} />}
+          </div>
         </div>
       </div>
     </>

@@ -99,8 +99,7 @@ function Progress({ lastLine }: { lastLine: string }): VNode {
     <p class="evidence-row">
       <Icon name="loading" spin />
       <span class="truncate muted">{lastLine || 'Running'}</span>
-      {/* It can appear under the second click of a double click on the button that started the command. */}
-      <Button kind="link" onClick={({ detail }) => detail < 2 && send({ type: 'stopUsersCommand' })}>
+      <Button kind="link" onClick={() => send({ type: 'stopUsersCommand' })}>
         Stop
       </Button>
     </p>

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Item } from '../../protocol/chat';
+import { CANNOT_START } from '../../protocol/fixes';
 import { Icon } from '../components/icon';
 import { Images } from '../components/images';
 import { LineCounts } from '../components/line-counts';
+import { CheckSetupLink } from '../components/notice';
 import { send } from '../host';
 
 type CallProps = Extract<Item, { kind: 'tool' }> & { linkFiles: boolean };
@@ -58,6 +60,11 @@ export function ToolCall({ line, status, output, images, linkFiles }: CallProps)
         <pre class="call-detail output unwrapped" tabIndex={0}>
           {excerpt}
         </pre>
+      )}
+      {status === 'error' && remark === CANNOT_START && (
+        <p class="call-detail">
+          <CheckSetupLink />
+        </p>
       )}
       <Images images={images} alt={`Image from: ${verb} ${subject ?? ''}`} />
     </div>

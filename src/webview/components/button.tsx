@@ -6,7 +6,7 @@ interface ButtonProps {
   icon?: string;
   title?: string;
   disabled?: boolean;
-  onClick: (event: MouseEvent) => void;
+  onClick: () => void;
   children: ComponentChildren;
 }
 

@@ -39,15 +39,19 @@ export function FailureNotice({ failure, onRetry }: { failure: FailureInfo; onRe
     ),
     onRetry && <Button onClick={onRetry}>Retry</Button>,
     kind === 'unexpected' && <Button onClick={() => send({ type: 'showLog' })}>Show log</Button>,
-    isSetupFault(failure) && (
-      <Button kind="link" onClick={() => send({ type: 'checkSetup' })}>
-        Check setup
-      </Button>
-    ),
+    isSetupFault(failure) && <CheckSetupLink />,
   ].filter(Boolean);
   return (
     <Notice tone="error" actions={actions.length > 0 && actions}>
       {failure.message}
     </Notice>
+  );
+}
+
+export function CheckSetupLink(): VNode {
+  return (
+    <Button kind="link" onClick={() => send({ type: 'checkSetup' })}>
+      Check setup
+    </Button>
   );
 }

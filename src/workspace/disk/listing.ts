@@ -1,5 +1,5 @@
 import { join, normalize, sep } from 'node:path';
-import { gitIfRepository, records } from '../../base/git';
+import { gitIfRepository, records, SUBMODULE_MODE } from '../../base/git';
 import type { Wanted } from '../workspace';
 import { filesNearTop, walkFolder } from './walk';
 
@@ -27,7 +27,7 @@ export async function listFiles(root: string, folder: string, wanted: Wanted, si
     const path = row.slice(isTracked ? row.indexOf('\t') + 1 : 2);
     // S is outside a sparse checkout. A file in conflict has several rows.
     if (row.startsWith('S ') || deleted.has(path) || path === files.at(-1)) continue;
-    if (isTracked ? row.startsWith('160000', 2) : path.endsWith('/')) repositories.add(path);
+    if (isTracked ? row.startsWith(SUBMODULE_MODE, 2) : path.endsWith('/')) repositories.add(path);
     else files.push(path);
   }
   // An empty submodule folder lists itself.

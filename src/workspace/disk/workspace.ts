@@ -51,7 +51,7 @@ export function createDiskWorkspace(options: DiskOptions): Workspace {
     nameOf: (file) => guard.nameOf(file),
     list: (folder, signal, wanted = 'visible') => list(folder, wanted, signal),
     spellingOf,
-    stamps() {
+    signatures() {
       const [unsaved, now] = [buffers.unsaved(), Date.now()];
       // The roots decide a file's name, and whether it may be read at all.
       const roots = guard

@@ -29,7 +29,10 @@ export function moveFileTool(files: Files): Tool {
               throw new Failure('conflict', `${to.name} already exists. Choose another path, or edit that file.`);
             }
             const outcome = await stageOrWrite(files, [from, to], () => proposeMove(area, from.file, to.file));
-            return { content: `Moved ${from.name} to ${to.name}. ${outcome}`, line: { verb: 'Moved', subject } };
+            return {
+              content: `Moved ${from.name} to ${to.name}. ${outcome.message}`,
+              line: { verb: 'Moved', subject },
+            };
           }),
       };
     },

@@ -14,7 +14,12 @@ import { type Files, requireFile } from './files';
 // What the tools that change files have in common.
 
 const STAGED = 'Staged for the user’s review.';
-export const WRITTEN = 'Written.';
+
+/** What became of a proposal. `message` tells the model. */
+export interface Outcome {
+  isWritten: boolean;
+  message: string;
+}
 
 export async function resolveEditable(files: Files, path: string): Promise<Place> {
   const place = requireFile(files, await files.area.workspace.resolve(path));
@@ -32,8 +37,8 @@ export async function resolveRemovable(files: Files, path: string): Promise<Plac
   throw new Failure('refused', `${place.givenName} is a link to ${place.name}. Ask the user to move or delete links.`);
 }
 
-/** Stages the proposal, or writes it at once if the chat accepts edits. Returns what to tell the model. */
-export async function stageOrWrite(files: Files, places: Place[], propose: () => Promise<Proposal>): Promise<string> {
+/** Stages the proposal, or writes it at once if the chat accepts edits. */
+export async function stageOrWrite(files: Files, places: Place[], propose: () => Promise<Proposal>): Promise<Outcome> {
   const { area } = files;
   if (files.isPlanning?.()) throw new Failure('refused', 'the user has yet to approve your plan.');
   const turn = files.acceptAs(places.flatMap(({ name, givenName }) => [name, givenName]));
@@ -42,16 +47,16 @@ export async function stageOrWrite(files: Files, places: Place[], propose: () =>
   const buildsOnStaged =
     turn !== undefined && (await Promise.all(touching.map(({ file }) => area.review(file)))).some(Boolean);
   const { change, now } = await propose();
-  const stage = (outcome: string): string => {
+  const stage = (message: string): Outcome => {
     area.put(change);
-    return outcome;
+    return { isWritten: false, message };
   };
   if (turn === undefined || buildsOnStaged) return stage(STAGED);
   const review = await reviewChange(change, area.workspace, now);
   if (isSettled(review)) return stage(STAGED);
   try {
     await applyParts(area, review, partsOf(review, false), turn);
-    return WRITTEN;
+    return { isWritten: true, message: 'Written.' };
   } catch (error) {
     if (error instanceof UnrecordedWrite) throw error;
     const { message } = describeFailure(error);
@@ -80,7 +85,7 @@ export function proposeText(
     );
     if (before === undefined || withLf(seen.get(place.file) ?? '') === withLf(before))
       seen.set(place.file, after ?? '');
-    return describeRevision(place, before, after, outcome);
+    return describeRevision(place, before, after, outcome.message);
   });
 }
 

@@ -7,7 +7,7 @@ import { eventually } from '../../support/eventually';
 import { git, initRepository, writeFiles } from '../../support/temp';
 import { times } from '../../unit/linear/client/setup';
 import { useGitHub } from '../github/setup';
-import { command, edits, feature, finish, isForReader, proofOf, scripted, TINY } from '../runs/agent';
+import { command, edits, feature, finish, isForReader, proofOf, scripted, TINY, write } from '../runs/agent';
 import { ageLocks, claimsOf, reportsOf, withoutSandbox } from '../runs/project';
 import { useCli } from './setup';
 
@@ -73,14 +73,15 @@ describe('throughline serve, as a Linear app', function () {
     );
   });
 
-  it('goes from a delegation through a question and its answer to a pull request, in the sandbox', async () => {
+  it('goes from a delegation through a question and its answer to a pull request that it looks after, in the sandbox', async () => {
     const repository = onGitHub();
     const assignee = cli.workspace.addUser();
     const issue = addIssue({ title: 'Add a greeting', assignee });
     const plan = toolUse('update_plan', { steps: [{ text: 'Choose the words', status: 'doing' }] });
     const question = toolUse('ask_user', { question: 'Which language?', options: ['French', 'Welsh'] });
+    const mend = [write('src/b.txt', 'b\n'), finish(proofOf('a'))];
     const look = command('echo "secret:$LINEAR_CLIENT_SECRET$GH_TOKEN."');
-    cli.anthropic.respondWith(scripted({ 'ENG-1': [[plan, look], question, feature('a')] }));
+    cli.anthropic.respondWith(scripted({ 'ENG-1': [[plan, look], question, feature('a'), mend] }));
     const session = cli.workspace.agents.delegate(issue);
     const first = await serve();
     await first.deliver(session);
@@ -97,7 +98,7 @@ describe('throughline serve, as a Linear app', function () {
     first.child.kill('SIGTERM');
     assert.equal((await first.ended).code, 0);
     cli.workspace.agents.reply(session, 'Welsh');
-    await serve();
+    const second = await serve();
 
     const { content } = await answer(session, 1);
     const [pull, ...others] = repository.pulls;
@@ -111,6 +112,14 @@ describe('throughline serve, as a Linear app', function () {
     const told = JSON.stringify(cli.anthropic.requests.findLast((it) => !isForReader(it))!.messages);
     assert.match(told, /secret:\.[^]*Which language[^]*Welsh[^]*Welsh/);
     assert.match(JSON.stringify(ofType(session, 'action').map((it) => it.content)), /src\/a.txt[^]*Second reader/);
+
+    second.child.kill('SIGTERM');
+    await second.ended;
+    const failing = pull.commit;
+    repository.finishCheck(failing, 'failure', { output: 'src/b.txt is missing' });
+    await serve();
+    await eventually(() => pull.commit !== failing, PATIENCE_MS);
+    assert.match(cli.told(), /src\/b.txt is missing/);
   });
 
   it('takes a reply during the work as a note, Stop as a stop, and a reply afterwards as a send-back', async () => {
@@ -141,6 +150,17 @@ describe('throughline serve, as a Linear app', function () {
     assert.match(cli.told(), /Add b too/);
     assert.equal(git(cli.folder, 'show', 'throughline/eng-1:src/b.txt'), 'b');
     assert.match(printed.stderr, /with no pull request/);
+  });
+
+  it('says so when an issue is for another repository', async () => {
+    Object.assign(cli.env, withoutSandbox());
+    initRepository(cli.write(TINY));
+    cli.anthropic.script(finish(undefined, { summary: 'It is about the mobile app.', wrong_repository: true }));
+    const { deliver } = await serve('--isolated');
+    const session = cli.workspace.agents.delegate(addIssue());
+    await deliver(session);
+
+    assert.match((await answer(session, 0)).content.body!, /^\*\*Not for this repository/);
   });
 
   it('answers a mention from the committed files, with no tool that changes anything', async () => {

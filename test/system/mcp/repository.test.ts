@@ -196,6 +196,12 @@ describe('Signing in to an MCP server', () => {
     });
   }
 
+  it('leaves a stream open that carries more than 10 MB in all', async () => {
+    const { url } = await protectedServer();
+    const { call } = host(tempFolder(), { mcpServers: { wiki: { type: 'sse', url: `${url}/sse` } }, answers: [true] });
+    for (let count = 0; count < 3; count++) assert.match(await call('wiki', 'large'), /^page page/);
+  });
+
   it('registers nothing unasked, takes no answer without its state, and reports a refusal', async () => {
     const { url, issuerHeaders } = await protectedServer();
     const mcpServers = { wiki: { url: `${url}/mcp` } };

@@ -46,12 +46,14 @@ describe('throughline run', () => {
     Object.assign(cli.env, withoutSandbox());
     const call = ['run', '--isolated', '--setup', 'touch ready', '--max-iterations', '1'];
 
-    const { code, stderr } = await cli.run([...call, '--check', 'test -f ready', '--model', 'claude-haiku-5-5']);
+    const model = ['--model', 'claude-haiku-4-5', '--effort', 'high'];
+    const { code, stderr } = await cli.run([...call, '--check', 'test -f ready', ...model]);
 
     assert.equal(code, 0, stderr);
+    assert.match(stderr, /claude-haiku-4-5 does not offer the effort high/);
     assert.match(stderr, /ENG-3 Issue 3 was left in progress. To take it up, run with --issue ENG-3/);
     assert.match(stderr, /ENG-1 ✓ Check command \(test -f ready\)[^]*limit of 1 issue/);
-    assert.deepEqual([cli.anthropic.requests[0].model, issues[1].state.name], ['claude-haiku-5-5', 'Todo']);
+    assert.deepEqual([cli.anthropic.requests[0].model, issues[1].state.name], ['claude-haiku-4-5', 'Todo']);
 
     const expired = await cli.run(call, { env: { ANTHROPIC_API_KEY: 'sk-ant-expired-0000000000000000' } });
     assert.deepEqual([expired.code, expired.stdout], [1, 'ENG-2 Issue 2: Unfinished (throughline/eng-2)\n']);

@@ -115,7 +115,9 @@ describe('Finished work', () => {
 
     writeFiles(folder, { 'src/base.txt': 'mine\n' });
     runs.linear.goOffline();
-    await assert.rejects(approve(host, work.id), /merged into main, but Linear was not told/);
+    await assert.rejects(approve(host, work.id), ({ info }) =>
+      /merged into main, but Linear was not told/.test(info.message),
+    );
     runs.linear.goOnline();
     await approve(host, work.id);
     assert.equal(readFileSync(join(folder, 'one.md'), 'utf8'), 'Docs\n');

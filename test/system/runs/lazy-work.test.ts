@@ -53,6 +53,17 @@ describe('Work that only looks done', () => {
     assert.match(outcome!.reasons[0], /^Check command/);
   });
 
+  it('is turned down as soon as its proof fails, though that would never end without the change', async () => {
+    const { run } = runs.project([{}], { files });
+    const test = write('test/a.sh', 'test -f src/a.txt && exit 1\nsleep 3600\n');
+    runs.script({ 'ENG-1': [[write('src/a.txt', 'a\n'), test, finish(proofOf('a'))], 'I give up.', 'Really.'] });
+
+    const [{ setbacks, checks }] = (await run()).attempts;
+
+    assert.match(setbacks[0], /Proof passes with the change .*Exit code 1/);
+    assert.ok(checks.length > 0 && checks.every(({ kind }) => kind !== 'proof_on_base'));
+  });
+
   it('is told from an honest Rust fix whose test is in the same source file', async function () {
     const { homedir } = userInfo();
     const env = { HOME: homedir, PATH: `${homedir}/.cargo/bin:${process.env.PATH}` };

@@ -239,7 +239,7 @@ describe('a command', () => {
     const generate = (count) => `mkdir -p gen/${count}; cd gen/${count}; seq ${count} | xargs touch`;
     assert.match((await run(generate(300))).text, /review\): 300 files in gen\/300\/\.$/);
     assert.match((await run(generate(5001))).text, /past the limit of 5,000 files.*: 5,001 files in gen\/5001\//);
-    assert.match((await run('head -c 10000001 /dev/zero > big')).text, /past the limit of 10 MB.*: big/);
+    assert.match((await run('head -c 10000001 /dev/zero > a')).text, /since it is past the limit of 10 MB.*: a\./);
     assert.deepEqual([(await staged()).length, await printed('ls gen big 2>/dev/null')], [300, 'gen:\n300']);
   });
 });

@@ -60,8 +60,16 @@ for (const access of [undefined, 'unsandboxed']) {
     });
 
     it('has none of our keys in its environment, under any name', async () => {
-      const env = { ANTHROPIC_API_KEY: 'one', LINEAR_API_KEY: 'two', COPY: `Bearer ${ownKey}`, KEPT: 'kept' };
-      const command = 'echo "$ANTHROPIC_API_KEY$LINEAR_API_KEY$COPY$ELECTRON_RUN_AS_NODE$KEPT"';
+      const env = {
+        ANTHROPIC_API_KEY: 'one',
+        LINEAR_API_KEY: 'two',
+        LINEAR_CLIENT_SECRET: 'three',
+        LINEAR_WEBHOOK_SECRET: 'four',
+        COPY: `Bearer ${ownKey}`,
+        KEPT: 'kept',
+      };
+      const command =
+        'echo "$ANTHROPIC_API_KEY$LINEAR_API_KEY$LINEAR_CLIENT_SECRET$LINEAR_WEBHOOK_SECRET$COPY$ELECTRON_RUN_AS_NODE$KEPT"';
       assert.equal((await project({ env }).run({ command, access })).text, 'kept\n\n[exit code 0]');
     });
 

@@ -68,6 +68,13 @@ describe('Going back to an earlier message', () => {
     assert.deepEqual(await staged(line), []);
   });
 
+  it('keeps Plan first on', async () => {
+    const old = await chats.start(FILES);
+    await old.say('Too soon');
+    old.chat.setPlanFirst(true);
+    assert.equal((await goBack(old, 1)).chat.plansFirst, true);
+  });
+
   it('keeps what the user has typed over since, and says so', async () => {
     const old = await chats.start(FILES);
     await old.calls(editOf('a.txt', 'a', 'A'), editOf('b.txt', 'b', 'B'));

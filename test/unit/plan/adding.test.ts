@@ -3,6 +3,7 @@ import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { META_TITLE } from '../../../src/linear/project';
 import { readSpec } from '../../../src/plan/project-folder';
+import { additionNote } from '../../../src/plan/records';
 import { tempFolder, writeFiles } from '../../support/temp';
 import { assertFails } from '../linear/client/setup';
 import { feature, spec, usePlanning } from './setup';
@@ -41,6 +42,10 @@ describe('Adding features to a project', () => {
       ['### Added 1 feature from `spec.txt`\n\n- ENG-4 Share'],
     );
     assert.deepEqual({ ...folder.file(), throughline: 0 }, { ...before, total_issues: 3, throughline: 0 });
+  });
+
+  it('keeps a title as text in that comment', () => {
+    assert.match(additionNote('a.md', [{ identifier: 'ENG-1', title: '![x](y)' }]), /- ENG-1 !\\\[x\\\]/);
   });
 
   it('has nothing to do for a spec that has not changed', async () => {

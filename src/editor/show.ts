@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { IssuesState } from '../../protocol/issues';
-import type { Panel } from '../panel';
+import type { PanelState } from '../protocol/panel';
+import type { Panel } from './panel';
 
-export type Show = (state: Partial<IssuesState>) => void;
+export type Show = (state: Partial<PanelState>) => void;
 
-/** Sends the panel only the fields that differ from what it has, since most syncs change nothing. */
+/** Sends the panel only the fields that differ from what it has, since most updates change nothing. */
 export function showChangesIn(panel: Panel): Show {
   const shown = new Map<string, unknown>();
   return (state) => {
