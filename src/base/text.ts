@@ -30,9 +30,11 @@ export function dollars(usd: number, { inCents = false } = {}): string {
   return `$${usd.toFixed(!inCents && usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
+/** A whole number, such as 12,000. `toLocaleString` would take 15 ms to load its data. */
+export const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  // The first use of a locale takes about 15 ms, so small numbers do without.
-  return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? noun : nouns}`;
+  return `${withCommas(count)} ${count === 1 ? noun : nouns}`;
 }
 
 /** The text as one word of a POSIX shell's command. */

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { describeFailure, failedAs, isTransient } from '../base/failure';
 import { escapeMarkdown } from '../base/markdown';
 import { createQueues } from '../base/waiting';
@@ -14,6 +15,8 @@ const MINUTE = 60_000;
 // Linear's clock may differ from ours, so each look back overlaps the last.
 const LOOK_BACK = { firstMs: 7 * 24 * 60 * MINUTE, overlapMs: 10 * MINUTE };
 const CHECKED_AT_ONCE = 10;
+/** In a burst of webhooks, more than this would keep the thread from answering the rest. */
+const READ_AT_ONCE = 10;
 const TAKEN_AWAY = 'This issue is no longer delegated to me, so I have stopped.';
 const REFUSED = 'Linear refused my answer. The server’s log has the reason.';
 const STOPPED = 'Stopped. Whatever was written is kept on its branch. Reply here to go on.';
@@ -55,6 +58,7 @@ interface Active {
 export function createDelegationServer(options: ServerOptions): DelegationServer {
   const { tracker, appUserId, teams, signal } = options;
   const inTurn = createQueues();
+  const reading = pLimit(READ_AT_ONCE);
   const turns = new Map<string, Active>();
   const guidances = new Map<string, string[]>();
   /** Kept until Linear has them, so that no work is paid for again. */
@@ -87,7 +91,7 @@ export function createDelegationServer(options: ServerOptions): DelegationServer
 
   async function look(id: string): Promise<void> {
     toRetry.delete(id);
-    const session = await tracker.agentSession(id, ownerIdsOf(id), signal);
+    const session = await reading(() => tracker.agentSession(id, ownerIdsOf(id), signal));
     const inputs = session.appUserId === appUserId && !session.isDismissed ? openInputs(session) : [];
     const [last, stop, active] = [inputs.at(-1), inputs.findLast(({ isStop }) => isStop), turns.get(id)];
     const held = unsent.get(id);

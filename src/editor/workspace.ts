@@ -1,12 +1,11 @@
-import { isUtf8 } from 'node:buffer';
 import * as vscode from 'vscode';
 import { realFolder } from '../base/paths';
 import { splicesBetween } from '../workspace/changes/hunks';
 import { splitLines } from '../workspace/changes/lines';
-import { type Encodings, hasBom, unicodeEncodings } from '../workspace/disk/encodings';
 import type { Root } from '../workspace/disk/guard';
 import type { Buffers } from '../workspace/disk/text-files';
 import type { DiskOptions } from '../workspace/disk/workspace';
+import { editorEncodings } from './encodings';
 
 /** The extension runs where the files are, so a remote workspace has `file` URIs too. */
 export function diskFolders(): vscode.WorkspaceFolder[] {
@@ -28,7 +27,12 @@ export function editorFiles(): Pick<DiskOptions, 'roots' | 'encodings' | 'buffer
     vscode.workspace.onDidChangeWorkspaceFolders(readRoots),
     vscode.workspace.onDidGrantWorkspaceTrust(readRoots),
   );
-  return { roots: () => roots, encodings, buffers, dispose: () => void subscriptions.dispose() };
+  return {
+    roots: () => roots,
+    encodings: editorEncodings(uriOf),
+    buffers,
+    dispose: () => void subscriptions.dispose(),
+  };
 }
 
 export const realPathOf = (uri: vscode.Uri): string => realFolder(uri.fsPath);
@@ -86,34 +90,3 @@ async function moveTabs(file: vscode.Uri, target: vscode.Uri | undefined): Promi
   const stale = tabsOfFile();
   if (stale.length > 0) await vscode.window.tabGroups.close(stale, true);
 }
-
-/** Whether the editor could only take these bytes for UTF-8: no open document, setting or guess may say otherwise. */
-function isSureToBeUtf8(uri: vscode.Uri, bytes: Uint8Array): boolean {
-  const settings = vscode.workspace.getConfiguration('files', uri);
-  const isAlways = (name: string, value: unknown): boolean =>
-    settings.get(name) === value && !settings.inspect(name)?.languageIds?.length;
-  if (!isUtf8(bytes) || hasBom(bytes) || bytes.includes(0)) return false;
-  if (!isAlways('encoding', 'utf8') || !isAlways('autoGuessEncoding', false)) return false;
-  const path = uri.path.toLowerCase();
-  return !vscode.workspace.textDocuments.some((it) => it.encoding !== 'utf8' && it.uri.path.toLowerCase() === path);
-}
-
-// Each question to the editor goes to the window and back, which takes longer than all the rest of a step.
-const encodings: Encodings = {
-  async of(file, bytes) {
-    const uri = uriOf(file);
-    if (!bytes) return vscode.workspace.getConfiguration('files', uri).get('encoding', 'utf8');
-    // Only a document tells what the settings, a BOM, guessing and "Reopen with Encoding" come to.
-    const opening = vscode.workspace.openTextDocument(uri);
-    if (!isSureToBeUtf8(uri, bytes)) return (await opening).encoding;
-    // It still opens, since many languages report problems only in open documents.
-    opening.then(undefined, () => undefined);
-    return 'utf8';
-  },
-  decode: async (bytes, encoding) =>
-    encoding === 'utf8' && !hasBom(bytes)
-      ? unicodeEncodings.decode(bytes, encoding)
-      : vscode.workspace.decode(bytes, { encoding }),
-  encode: async (text, encoding) =>
-    encoding === 'utf8' ? unicodeEncodings.encode(text, encoding) : vscode.workspace.encode(text, { encoding }),
-};

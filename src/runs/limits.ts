@@ -1,7 +1,7 @@
 import type { Limits } from '../agent/agent';
 import { type Allowance, type Cap, createCap } from '../agent/caps';
 import { type Spend, totalTokens } from '../base/cost';
-import { dollars, plural } from '../base/text';
+import { dollars, plural, withCommas } from '../base/text';
 import type { PreparedRun } from './context';
 import { Halt } from './control';
 import type { RunOptions } from './records';
@@ -16,7 +16,7 @@ const allowanceOf = ({ caps }: RunOptions, usd: number): Allowance => ({
 });
 
 const capText = ({ usd, tokens }: Allowance, spend: Spend): string =>
-  spend.usd === null ? `${tokens.toLocaleString('en')} tokens` : dollars(usd);
+  spend.usd === null ? `${withCommas(tokens)} tokens` : dollars(usd);
 
 /** The one that all of a run's issues share. */
 export const runCap = (options: RunOptions): Cap => createCap(allowanceOf(options, options.caps.runUsd));

@@ -1,5 +1,5 @@
 import { type Spend, totalTokens } from '../base/cost';
-import { dollars } from '../base/text';
+import { dollars, withCommas } from '../base/text';
 import type { Attempt, Outcome } from './records';
 
 export const STEP_NAMES: Record<Attempt['step'], string> = {
@@ -25,7 +25,7 @@ export const attemptTitle = ({ kind, issue }: Attempt): string =>
   kind === 'set_up' ? 'Set up the project' : `${issue.identifier} ${issue.title}`;
 
 export function spendText(spend: Spend): string {
-  return spend.usd === null ? `${totalTokens(spend).toLocaleString('en')} tokens` : dollars(spend.usd);
+  return spend.usd === null ? `${withCommas(totalTokens(spend))} tokens` : dollars(spend.usd);
 }
 
 export const baseText = ({ name, commit = '' }: { name: string; commit: string | undefined }): string =>

@@ -3,12 +3,19 @@ import type { Endpoint, Fetch } from '../../base/connections/endpoint';
 
 export type Client = Pick<Anthropic, 'messages' | 'models'>;
 
+/** After a redirect, Node 20 can send a text again, but not bytes. */
+const resendable = (init?: RequestInit): RequestInit | undefined =>
+  Buffer.isBuffer(init?.body) ? { ...init, body: init.body.toString() } : init;
+
 /** `fetch` copies each body in case of a redirect. An address that gave none is spared that, until a request fails. */
 function withoutSpareCopies(send: Fetch): typeof fetch {
   const direct = new Set<string>();
   return async (address, init) => {
     const url = address instanceof Request ? address.url : String(address);
-    const response = await send(url, direct.delete(url) ? { ...init, redirect: 'error', window: null } : init);
+    const response = await send(
+      url,
+      direct.delete(url) ? { ...init, redirect: 'error', window: null } : resendable(init),
+    );
     if (!response.redirected) direct.add(url);
     return response;
   };

@@ -2,18 +2,16 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { Endpoint } from '../../base/connections/endpoint';
 import { NO_SPEND, type Price, type Spend, spendOf, type Usage } from '../../base/cost';
 import { Failure } from '../../base/failure';
-import { remembered } from '../../base/remembered';
 import type { Store } from '../../base/storage/store';
 import { untilAborted } from '../../base/waiting';
 import type { Delta, Message, Model, ModelRequest, Reply } from '../model';
+import { type Body, bytesOf } from './body';
 import { assumedFacts, lookUpModel, type ModelFacts } from './catalog';
 import { type Client, createClient } from './client';
 import { toFailure } from './failures';
 import { remedyFor } from './refusals';
 import { savedFactsOr } from './saved-facts';
 import { followStream, usageOf } from './stream';
-
-type Body = Omit<Anthropic.MessageStreamParams, 'messages'> & { messages: Message[] };
 
 const MAX_OUTPUT_TOKENS = 64_000;
 const AS_JSON = { 'content-type': 'application/json' };
@@ -53,7 +51,7 @@ export function createAnthropicModel(
     let quiet: NodeJS.Timeout | undefined;
     try {
       const body = bodyOf(request, id, await facts(signal));
-      const stream = (await connect()).messages.stream(body, { signal, body: jsonOf(body), headers: AS_JSON });
+      const stream = (await connect()).messages.stream(body, { signal, body: bytesOf(body), headers: AS_JSON });
       // The SDK's own limit takes a ping for a sign of life.
       quiet = setTimeout(() => stream.abort(), QUIET_MS);
       stream.on('streamEvent', (event, snapshot) => {
@@ -113,19 +111,6 @@ function bodyOf(request: ModelRequest, model: string, facts: ModelFacts): Body {
     cache_control: cache,
     thinking: facts.adaptiveThinking ? { type: 'adaptive', display: 'summarized' } : undefined,
   };
-}
-
-const jsonOfBlock = remembered((block: object) => JSON.stringify(block));
-
-/** Adding strings copies nothing until the whole is read, where `join` would copy at each level. */
-const listOf = <T>(items: T[], json: (item: T) => string): string =>
-  `[${items.reduce((text, item) => `${text}${text && ','}${json(item)}`, '')}]`;
-
-/** Each request carries the whole history, which the SDK would turn into JSON anew. */
-function jsonOf({ messages, ...rest }: Body): string {
-  const jsonOfMessage = ({ role, content }: Message): string =>
-    `{"role":"${role}","content":${listOf(content, jsonOfBlock)}}`;
-  return `${JSON.stringify({ ...rest, stream: true }).slice(0, -1)},"messages":${listOf(messages, jsonOfMessage)}}`;
 }
 
 /** The cache looks back only 20 blocks from a marker, which a reply with many calls would outrun. */

@@ -1,7 +1,7 @@
 import type { PlanStep, Proved } from '../../agent/journal/entries';
 import { type Spend, totalTokens } from '../../base/cost';
 import type { FailureInfo } from '../../base/failure';
-import { dollars } from '../../base/text';
+import { dollars, withCommas } from '../../base/text';
 import { type Issue, type IssueName, priorityName } from '../../linear/issue';
 import type { Paint, Style } from './screen';
 import { plainLine } from './text';
@@ -28,7 +28,7 @@ export function lineCounts({ added = 0, removed = 0 }: { added?: number; removed
 }
 
 export function costText(spend: Spend): string {
-  const tokens = `${totalTokens(spend).toLocaleString('en')} tokens`;
+  const tokens = `${withCommas(totalTokens(spend))} tokens`;
   if (spend.usd === null) return `${tokens} · price unknown`;
   return `${tokens} · ${dollars(spend.usd, { inCents: true })}`;
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { createNetwork, type Network, type NetworkSettings } from '../../base/connections/network';
 import { describeFailure } from '../../base/failure';
-import { setting } from '../settings';
+import { fromSettings, setting } from '../settings';
 import { plainText } from '../text';
 
 export interface EditorNetwork extends Network {
@@ -25,7 +25,7 @@ const httpSchema = z.object({
  * with Kerberos or a dialog. So it does the routing wherever it can. It passes over NODE_EXTRA_CA_CERTS.
  */
 function readSettings(): NetworkSettings {
-  const http = httpSchema.parse(vscode.workspace.getConfiguration().get('http'));
+  const http = fromSettings('http', () => httpSchema.parse(vscode.workspace.getConfiguration().get('http')));
   const own = setting('network.proxy');
   const isOn = http.proxySupport !== 'off';
   return {

@@ -17,6 +17,8 @@ interface Open {
   /** The newest copy of the issue's own fields, from the list, a write or the detail. */
   issue?: Issue;
   detail?: IssueDetail;
+  /** Stands in for the detail while the rest of its lists is on the way. */
+  start?: IssueDetail;
   failure?: FailureInfo;
   images: Record<string, string>;
   loadedAt: number;
@@ -44,13 +46,13 @@ export function startDetail(linear: Linear, show: Show, isVisible: () => boolean
   const listed = (id: string): Issue | undefined => linear.current?.listed(id);
 
   function paint(): void {
-    const issue = shownIssue();
+    const [issue, body] = [shownIssue(), current?.detail ?? current?.start];
     show({
       issueImages: current?.images ?? {},
       openIssue: current && {
         id: current.id,
         summary: issue && summaryView(issue),
-        body: current.detail && bodyView(current.detail),
+        body: body && bodyView(body),
         failure: current.failure,
       },
     });
@@ -94,7 +96,10 @@ export function startDetail(linear: Linear, show: Show, isVisible: () => boolean
         paint();
         loaded.fire(cached);
       }
-      const detail = await session.detail(view.id, signal);
+      const detail = await session.detail(view.id, signal, (start) => {
+        view.start = start;
+        paint();
+      });
       signal.throwIfAborted();
       Object.assign(view, { detail, failure: undefined });
       takeIn(view, detail);
@@ -104,7 +109,7 @@ export function startDetail(linear: Linear, show: Show, isVisible: () => boolean
       session.directory.states(detail.team.id).catch((error: unknown) => log.error(error));
       await loadImages(view, detail, session, signal);
     } catch (error) {
-      if (!signal.aborted) view.failure = describeFailure(error);
+      if (!signal.aborted) Object.assign(view, { failure: describeFailure(error), start: undefined });
     }
     paint();
   }

@@ -4,7 +4,6 @@ import type { Fetch } from '../../base/connections/endpoint';
 import { unlessNotFound } from '../../base/failure';
 import { isSameMarkdown } from '../../base/markdown';
 import {
-  byIdentifier,
   CLOSED_STATE_TYPES,
   type Comment,
   type DescribedIssue,
@@ -21,10 +20,11 @@ import {
 import { agentSessions } from './agent-sessions';
 import { appAuthorization, type LinearApp } from './app-token';
 import { createClient } from './client';
+import { detailOf } from './detail';
 import { linearFailure } from './failures';
 import { linearLinks } from './links';
 import { type DetailPages, type Operation, operations, type Page } from './operations';
-import { blocking, linearProjects } from './projects';
+import { linearProjects } from './projects';
 import { createRateLimit } from './rate-limit';
 import { download, isUpload, uploadJpeg } from './uploads';
 
@@ -104,20 +104,18 @@ export function createLinearTracker(options: LinearOptions) {
     throw linearFailure('not_found', `${name} is not in Linear, or you have no access to it.`);
   }
 
-  async function withAllPages(pages: DetailPages, signal?: AbortSignal): Promise<IssueDetail> {
-    const { relations, inverseRelations, ...issue } = pages;
-    const rest = <T>(operation: Operation<Page<T>>, firstPage: Page<T>): Promise<T[]> =>
-      all(operation, { id: issue.id }, signal, firstPage);
-    const comments = await rest(operations.comments, issue.comments);
-    const children = await rest(operations.children, issue.children);
-    return {
-      ...issue,
-      comments: comments.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)),
-      children: children.toSorted(byIdentifier),
-      attachments: await rest(operations.attachments, issue.attachments),
-      blocks: blocking(await rest(operations.relations, relations)),
-      blockedBy: blocking(await rest(operations.inverseRelations, inverseRelations)),
-    };
+  const withAllPages = (pages: DetailPages, signal?: AbortSignal): Promise<IssueDetail> =>
+    detailOf(pages, (operation, firstPage) => all(operation, { id: pages.id }, signal, firstPage));
+
+  /** `onStart` gets the issue with the first page of each list, which is enough to show while the rest comes. */
+  async function issueDetail(
+    reference: string,
+    signal?: AbortSignal,
+    onStart?: (start: IssueDetail) => void,
+  ): Promise<IssueDetail> {
+    const pages = await lookUp(operations.issueDetail, reference, signal);
+    onStart?.(await detailOf(pages, (_, { nodes }) => Promise.resolve(nodes)));
+    return withAllPages(pages, signal);
   }
 
   async function search<T>(operation: Operation<T>, term: string, limit: number, signal?: AbortSignal): Promise<T> {
@@ -126,8 +124,6 @@ export function createLinearTracker(options: LinearOptions) {
 
   const issue = (reference: string, signal?: AbortSignal): Promise<DescribedIssue> =>
     lookUp(operations.issue, reference, signal);
-  const issueDetail = async (reference: string, signal?: AbortSignal): Promise<IssueDetail> =>
-    withAllPages(await lookUp(operations.issueDetail, reference, signal), signal);
   const comment = (id: string, signal?: AbortSignal): Promise<Comment | undefined> =>
     unlessNotFound(read(operations.comment, { id }, signal));
 

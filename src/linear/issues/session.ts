@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { describeFailure, failedAs, type FailureInfo } from '../../base/failure';
 import type { Store } from '../../base/storage/store';
 import { createQueue } from '../../base/waiting';
@@ -44,7 +45,7 @@ export interface IssueSession {
   refresh(): Promise<void>;
   /** Syncs if it is time to, and in the background only to send what is waiting. Call it as often as you like. */
   poll(options?: { inBackground: boolean }): Promise<void>;
-  detail(reference: string, signal?: AbortSignal): Promise<IssueDetail>;
+  detail: Tracker['issueDetail'];
   cachedDetail(id: string): Promise<IssueDetail | undefined>;
 }
 
@@ -89,7 +90,8 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
     const copy = issueSchema.parse(issue);
     seen.set(copy.id, copy);
     if (status.syncing) arrived.push(copy);
-    list &&= withIssues(list, [copy]);
+    // A new list would be sorted and compared for the panel, which is slow if it is long.
+    if (!isDeepStrictEqual(copy, listed(copy.id))) list &&= withIssues(list, [copy]);
   }
 
   async function showUnsent(writes: Write[]): Promise<void> {
@@ -131,12 +133,13 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
       const before = list?.issues ?? [];
       const synced = await syncList(tracker, list, { now: now(), full, signal });
       list = withIssues(synced, arrived);
-      for (const { id } of before) if (!listed(id) && !arrived.some((it) => it.id === id)) seen.delete(id);
+      const staying = new Set(list.issues.map(({ id }) => id));
+      const leaving = before.filter(({ id }) => !staying.has(id));
+      for (const { id } of leaving) if (!arrived.some((it) => it.id === id)) seen.delete(id);
       if (status.failure) directory.forget();
       setStatus({ syncing: false, syncedAt: list.syncedAt, failure: undefined });
       await cache.list.write(list);
-      const staying = new Set(list.issues.map(({ id }) => id));
-      for (const { id } of before) if (!staying.has(id)) await cache.detail(id).remove();
+      for (const { id } of leaving) await cache.detail(id).remove();
       await outbox.flush();
       await showUnsent(await outbox.unsent());
       emit({ type: 'synced', manual: full });
@@ -180,8 +183,8 @@ export async function openIssueSession(options: SessionOptions): Promise<IssueSe
         const held = waiting.find(({ failure }) => failure);
         if (now() >= nextSyncAt(attemptedAt, status.failure ?? held?.failure)) await sync(false);
       }),
-    async detail(reference, detailSignal) {
-      const issue = await tracker.issueDetail(reference, detailSignal).catch((error: unknown) => {
+    async detail(reference, detailSignal, onStart) {
+      const issue = await tracker.issueDetail(reference, detailSignal, onStart).catch((error: unknown) => {
         // The cached copy is shown instead, and the status has to say why.
         if (failedAs(error, 'offline', 'rate_limited')) setStatus({ failure: error.info });
         throw error;

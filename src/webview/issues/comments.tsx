@@ -7,7 +7,7 @@ import { Ago } from '../components/time';
 import { send, useDraft, usePanel } from '../host';
 import { UnsentNotice } from './unsent';
 
-const SHOWN_AT_FIRST = 100;
+const SHOWN_AT_FIRST = 20;
 
 interface CommentsProps {
   issueId: string;
