@@ -152,6 +152,7 @@ describe('Linear in the editor', () => {
   it('shows an issue whole, with its protected image and no live command link', async () => {
     await row('ENG-1 ').dblclick();
     const detail = editor.panel.getByRole('article');
+    await editor.panel.getByRole('button', { name: /^Show 4\d older$/ }).click();
     for (const words of ['Security', 'Hardening', 'Audit report', 'Remark 1.', 'Remark 60.'])
       await text(words).waitFor();
     await detail.getByRole('region', { name: 'Blocked by' }).getByText(theirs.title).waitFor();

@@ -46,6 +46,15 @@ describe('Reading from Linear', () => {
     );
   });
 
+  it('hands an issue’s first page over before it asks for the next', async () => {
+    const issue = t.workspace.addIssue();
+    times(60, (n) => t.workspace.addComment(issue, `Comment ${n}`));
+    const starts = [];
+    const onStart = ({ comments }) => starts.push([comments.length, t.linear.requests.length]);
+    const { comments } = await t.connect().issueDetail(issue.id, undefined, onStart);
+    assert.deepEqual([starts, comments.length], [[[50, 1]], 60]);
+  });
+
   it('does not miss an issue that changes between two pages', async () => {
     const [oldest] = times(260, () => t.workspace.addIssue());
     const release = t.linear.hold('issues');
