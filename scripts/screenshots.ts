@@ -34,15 +34,15 @@ async function main(): Promise<void> {
   await panel.getByRole('textbox', { name: 'Message' }).fill('Implement this');
   await page.keyboard.press('Enter');
   await panel.getByText('Scripted demo reply.').first().waitFor();
-  await click('Review');
-  await editor.lenses('Accept').nth(2).waitFor();
-  await capture('review', '.monaco-workbench');
-
   await click('Prove');
   await panel
     .getByText(/^Proven/)
     .first()
     .waitFor({ timeout: 120_000 });
+  await click('Review');
+  await editor.lenses('Accept').nth(2).waitFor();
+  await capture('review', '.monaco-workbench');
+
   await click('Accept all');
   await click('Open pull request');
   await panel.getByRole('button', { name: 'Commit, push and open', exact: true }).click({ trial: true });

@@ -33,6 +33,8 @@ export interface RunView extends Pick<Run, 'id' | 'startedAt' | 'project' | 'pau
   base: string | undefined;
   /** It runs in this window, which can therefore pause and stop it. */
   isHere: boolean;
+  /** It was for one issue and has finished, so its ending would only repeat that issue's line. */
+  isToldByItsIssue: boolean;
   failedChecks: CheckView[];
   attempts: AttemptRow[];
   /** On a planned project's latest run, while the user lacks some of its code. */

@@ -96,12 +96,12 @@ describe('Several chats at once', () => {
     await startOn('ENG-3');
     await send('Third', followUps);
     await title().fill('My own title');
-    await button('Other chats: 2 working').waitFor();
+    await button('2 other chats: 2 working').waitFor();
     await editor.screenshot('chats-card', { sidebarOnly: true });
 
     anthropic.script('One is done.');
     first.release();
-    await button('Other chats: 1 waiting, 1 working').click();
+    await button('2 other chats: 1 waiting, 1 working').click();
     assert.match(lastRequest(), /TOP,-,-,bottom/);
     await eventually(async () =>
       assert.match(await listed(), /^ENG-3.*your answer · \S*\$.*\|ENG-1.*to review · \S*\$.*\|ENG-2.*Working · \S*\$/),
@@ -125,7 +125,7 @@ describe('Several chats at once', () => {
   it('come back from a reload with what was typed, pasted and staged', async () => {
     await editor.reload();
     await shows('ENG-3');
-    await button('Other chats: 2 waiting').waitFor();
+    await button('2 other chats: 2 waiting').waitFor();
     await switchTo('ENG-1');
     await button('Remove shot.png').waitFor();
     assert.equal(await box().inputValue(), 'For the first');

@@ -44,6 +44,7 @@ export function runView({ run, works }: StoredRun, store: RunStore, isHere: bool
   return {
     ...{ id, startedAt, project, pause, ending, remarks, spend, isHere },
     title: project?.name ?? (options.issue ? 'One issue' : 'My issues'),
+    isToldByItsIssue: options.issue !== undefined && ending?.reason === 'finished' && works.length === 1,
     label: RUN_STEPS[run.step],
     base: run.base && baseText(run.base),
     failedChecks: run.checks.filter(({ outcome }) => outcome === 'failed').map((it) => shownCheck(it, store)),

@@ -118,7 +118,7 @@ export function Composer(): VNode {
         />
         <div class="composer-bar">
           <Modes />
-          <div class="composer-send">
+          <div class={effort ? 'composer-send with-effort' : 'composer-send'}>
             <button
               class="model truncate"
               title={`Select model and effort: ${modelName}`}

@@ -38,7 +38,7 @@ export function Switcher({ others }: { others: ActiveChat[] }): VNode | null {
   if (!first) return null;
   const waiting = others.filter(({ status }) => waitsForUser(status)).length;
   const counts = [waiting > 0 && `${waiting} waiting`, others.length > waiting && `${others.length - waiting} working`];
-  const label = `Other chats: ${counts.filter(Boolean).join(', ')}`;
+  const label = `${others.length} other ${others.length === 1 ? 'chat' : 'chats'}: ${counts.filter(Boolean).join(', ')}`;
   return (
     <button
       class="switcher small"

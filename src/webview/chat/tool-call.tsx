@@ -40,9 +40,11 @@ export function ToolCall({ line, status, output, images, linkFiles }: CallProps)
             <bdi dir="ltr">{subject}</bdi>
           </a>
         ) : (
-          <span class={isCommand ? 'subject truncate command' : 'subject truncate'} title={subject}>
-            {subject}
-          </span>
+          subject && (
+            <span class={isCommand ? 'subject truncate command' : 'subject truncate'} title={subject}>
+              {subject}
+            </span>
+          )
         )}{' '}
         <LineCounts added={added} removed={removed} />{' '}
         {remark && (

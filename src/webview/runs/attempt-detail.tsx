@@ -42,13 +42,15 @@ export function AttemptDetail({ attempt }: { attempt: AttemptView }): VNode {
       <header class="work-header">
         <IconButton icon="arrow-left" label="Back to runs" onClick={back} />
         <a href={url}>{identifier}</a>
-        <AttemptMark status={status} />
-        <span role="status">{label}</span>
         <Cost spend={spend} />
       </header>
       <div class="transcript" ref={scroller} tabIndex={0} role="region" aria-label={title} data-focus-home>
         <div class="work-page">
           <h2>{title}</h2>
+          <p class="step" role="status">
+            <AttemptMark status={status} />
+            <span>{label}</span>
+          </p>
           <p class="step small" title={branch}>
             <Icon name="git-branch" />
             <span class="truncate">{branch}</span>

@@ -41,7 +41,7 @@ export function RunSection({ run, isLatest, lastOpened }: RunProps): VNode {
       {ending?.failure && isCurrent ? (
         <FailureNotice failure={ending.failure} />
       ) : (
-        ending && <p class="muted">{ending.message}</p>
+        ending && !run.isToldByItsIssue && <p class="muted">{ending.message}</p>
       )}
       {!ending && <Controls run={run} />}
       {isCurrent && remarks.map((remark) => <p class="muted small">{remark}</p>)}
