@@ -113,6 +113,14 @@ describe('Linear in the editor', () => {
     assert.deepEqual(await editor.accessibilityViolations(), []);
   });
 
+  it('is ready for typing as soon as the panel has the focus', async () => {
+    await editor.reload();
+    await row('Backlog 998').waitFor();
+    await editor.runCommand('Throughline: Focus on Throughline View');
+    const { panel } = editor;
+    await hasFocus(panel.getByRole('tree').or(filter()).and(panel.locator(':focus')));
+  });
+
   it('reaches the last issue and comes back by keyboard alone', async () => {
     await editor.panel.locator('[role=tree][aria-busy=false]').waitFor();
     await filter().press('ArrowDown');
