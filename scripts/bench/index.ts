@@ -10,6 +10,7 @@ import { delegation } from './delegation';
 import { editor, review } from './editing';
 import { describe, type Figure, type Options, shown } from './figures';
 import { prefix, staged, start, steps } from './loop';
+import { runs } from './runs';
 import { search } from './search';
 import { activation, issues, panel } from './window';
 
@@ -32,6 +33,7 @@ const measures = new Map<string, (options: Options) => Promise<Figure[]>>(
     chat,
     search,
     commands,
+    runs,
     delegation,
     vsix,
   }),

@@ -271,7 +271,7 @@ describeOnTerminal('MCP servers and skills on a terminal', () => {
     assert.match(cli.told(), /mcp__wiki__whoami/);
     assert.doesNotMatch(terminal.raw(), /9713/);
 
-    assert.equal((await cli.run(['mcp'])).stdout, 'wiki (.vscode/mcp.json): 1 tool\n');
+    assert.equal((await cli.run(['mcp'])).stdout, 'wiki (.vscode/mcp.json): 2 tools\n');
     await cli.run(['mcp', '--forget', 'wiki']);
     assert.equal((await cli.run(['mcp'])).code, 1);
   });
