@@ -9,6 +9,12 @@ import { checkLine, headingOf } from '../runs/reporting/report';
 import { OUTCOME_NAMES, spendText } from '../runs/text';
 import type { Feed } from './feed';
 
+/** For the outcomes that `headingOf` would call a failure. */
+const OWN_HEADINGS: Partial<Record<string, string>> = {
+  lost: 'The issue was taken away',
+  elsewhere: OUTCOME_NAMES.elsewhere,
+};
+
 const STATUSES = { pending: 'pending', doing: 'inProgress', done: 'completed' } as const;
 const OUTCOMES = { passed: 'Passed', failed: 'Failed', not_run: 'Not checked' };
 
@@ -70,14 +76,8 @@ export function outcomeAnswer(attempt: Attempt): Answer {
   const where = pullRequest?.url
     ? `[${escapeLinkText(label)}](<${pullRequest.url}>)`
     : commit !== base && status !== 'elsewhere' && `The work is on the server, on the branch \`${branch}\`.`;
-  const heading =
-    status === 'lost'
-      ? 'The issue was taken away'
-      : status === 'elsewhere'
-        ? OUTCOME_NAMES.elsewhere
-        : headingOf(attempt, status);
   const body = paragraphs(
-    `**${heading}**`,
+    `**${OWN_HEADINGS[status] ?? headingOf(attempt, status)}**`,
     ...reasons.map(line),
     submission && escapeMarkdown(submission.summary),
     section('Checks', checks.map(checkLine)),

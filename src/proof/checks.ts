@@ -71,7 +71,8 @@ export async function withChecksOn<T>(
     }
     const checkout = await (opening ??= open());
     if (on !== undefined && on !== checkout.commit) {
-      await checkout.worktree.moveTo((checkout.commit = on));
+      checkout.commit = on;
+      await checkout.worktree.moveTo(on);
       await installInto(checker, checkout, on);
     }
     return runIn(checker, checkout, check);

@@ -45,7 +45,9 @@ export function proofTasks(
     async withChange(add) {
       let record: CheckRecord | undefined;
       try {
-        await add((record = await (passing = tryWithChange())));
+        passing = tryWithChange();
+        record = await passing;
+        await add(record);
       } finally {
         if (record?.outcome !== 'passed') needless.abort();
       }

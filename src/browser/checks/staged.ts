@@ -1,9 +1,11 @@
 import { describeFailure } from '../../base/failure';
 import { readStaged } from '../../workspace/changes/overlay';
 import type { StagingArea } from '../../workspace/changes/staging-area';
-import type { SavedCheck } from './check';
+import { CHECKS_FOLDER, type SavedCheck } from './check';
 
-const CHECK_FILE = /^(.*)[\\/]\.throughline[\\/]checks[\\/]([^\\/.][^\\/]*)\.ya?ml$/i;
+const SLASH = String.raw`[\\/]`;
+const FOLDER = CHECKS_FOLDER.replace('.', '\\.').replace('/', SLASH);
+const CHECK_FILE = new RegExp(String.raw`^(.*)${SLASH}${FOLDER}${SLASH}([^\\/.][^\\/]*)\.ya?ml$`, 'i');
 
 /** The checks as the draft has them: those on the disk, with the staged and unsaved ones over them. */
 export async function withStagedChecks(onDisk: SavedCheck[], area: StagingArea): Promise<SavedCheck[]> {

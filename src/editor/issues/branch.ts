@@ -84,7 +84,8 @@ export function startBranch(linear: Linear, show: Show, log: Log): Branch {
 
   async function lookUp(): Promise<void> {
     const uri = vscode.window.activeTextEditor?.document.uri;
-    const holding = repositories.filter(({ root }) => uri && isWithin(root, realPathOf(uri)));
+    const file = uri && realPathOf(uri);
+    const holding = repositories.filter(({ root }) => file && isWithin(root, file));
     const repository = holding.sort((a, b) => b.root.length - a.root.length)[0] ?? repositories[0];
     const session = linear.current;
     const branch = session && (await repository?.currentBranch());
