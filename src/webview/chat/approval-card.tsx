@@ -68,7 +68,10 @@ export function ApprovalCard({ id, chatId, request }: CardProps): VNode {
       )}
       {request.caution && (
         <p class="caution">
-          <Icon name="warning" /> {request.caution} {request.isSetupFault && <CheckSetupLink />}
+          <Icon name="warning" />
+          <span>
+            {request.caution} {request.isSetupFault && <CheckSetupLink />}
+          </span>
         </p>
       )}
       <div class="actions">
